@@ -1,0 +1,1 @@
+"""Geometry shaders in a Jupyter notebook, on any GPU."""

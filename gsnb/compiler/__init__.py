@@ -1,0 +1,1 @@
+"""Shader text in; WGSL, an interface and a plan out. Nothing here needs a GPU."""

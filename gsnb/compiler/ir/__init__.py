@@ -1,0 +1,1 @@
+"""The typed form that every language lowers to."""

@@ -1,0 +1,81 @@
+"""One whole stage in the IR: what a front end gives, and what the linker takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from gsnb.compiler.ir.nodes import Function, Storage, Variable
+from gsnb.errors import Span
+
+Stage: TypeAlias = Literal["vertex", "geometry", "fragment"]
+Language: TypeAlias = Literal["glsl", "hlsl", "cg", "wgsl"]
+
+INPUT_VERTICES = {"points": 1, "lines": 2, "lines_adjacency": 4, "triangles": 3, "triangles_adjacency": 6}
+OUTPUT_TOPOLOGIES = {
+    "points": "points",
+    "line_strip": "lines",
+    "lines": "lines",
+    "triangle_strip": "triangles",
+    "triangles": "triangles",
+}
+# The most that one invocation may emit, and the limit of a shader that declares none.
+MAX_VERTICES = 16384
+
+
+@dataclass(frozen=True, slots=True)
+class GeometryLayout:
+    input: str  # a key of INPUT_VERTICES
+    output: str  # a key of OUTPUT_TOPOLOGIES
+    max_vertices: int = MAX_VERTICES
+    invocations: int = 1
+    input_span: Span | None = None
+    output_span: Span | None = None
+
+    @property
+    def topology(self) -> str:
+        return OUTPUT_TOPOLOGIES[self.output]
+
+    @property
+    def corners(self) -> int:
+        """The vertices of one output primitive."""
+        return INPUT_VERTICES[self.topology]
+
+    @property
+    def is_list(self) -> bool:
+        """Whether each output primitive has vertices of its own, with no strips."""
+        return self.output == self.topology
+
+
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """Where graphics APIs differ. The defaults are OpenGL's."""
+
+    clip_depth_from_zero: bool = False
+    first_vertex_provokes: bool = False
+    origin_upper_left: bool = False
+    pixel_center_integer: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shader:
+    """`entry` has no parameters and no result: it reads input variables and writes output variables."""
+
+    stage: Stage
+    language: Language
+    text: str
+    entry: Function
+    # Every global that the source declares, used or not, and the built-in ones that it uses, in order.
+    variables: tuple[Variable, ...]
+    layout: GeometryLayout | None = None
+    conventions: Conventions = Conventions()
+
+    def stored_in(self, storage: Storage) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self.variables if variable.storage is storage)
+
+
+@dataclass(frozen=True, slots=True)
+class Stages:
+    vertex: Shader | None
+    geometry: Shader | None
+    fragment: Shader | None

@@ -1,0 +1,50 @@
+"""How the values of one vertex lie side by side in a buffer, in 32-bit words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gsnb.compiler.ir.nodes import Varying
+from gsnb.compiler.ir.types import Type, scalar_count
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One value. Its scalars follow each other with no gaps, and a bool is a word that holds 0 or 1."""
+
+    name: str
+    type: Type
+    offset: int
+    varying: Varying | None = None
+
+    @property
+    def words(self) -> int:
+        return scalar_count(self.type)
+
+
+@dataclass(frozen=True, slots=True)
+class VertexLayout:
+    fields: tuple[Field, ...]
+    stride: int
+
+    @classmethod
+    def pack(cls, values: Iterable[tuple[str, Type, Varying | None]]) -> VertexLayout:
+        fields, words = [], 0
+        for name, value_type, varying in values:
+            fields.append(Field(name, value_type, words, varying))
+            words += scalar_count(value_type)
+        # Wide loads and stores cost little more than narrow ones, so a third more memory is worth spending on them.
+        strides = (-(-words // width) * width for width in (4, 2, 1))
+        return cls(tuple(fields), max(1, next(stride for stride in strides if 3 * stride <= 4 * words)))
+
+    @property
+    def width(self) -> int:
+        """The words in one element of the buffer, as a kernel sees it."""
+        return next(width for width in (4, 2, 1) if self.stride % width == 0)
+
+    def find(self, name: str) -> Field | None:
+        return next((field for field in self.fields if field.name == name), None)
+
+    def find_system(self, system: str) -> Field | None:
+        return next((field for field in self.fields if field.varying and field.varying.system == system), None)

@@ -1,0 +1,66 @@
+"""Every error that gsnb raises, and the place in a user's shader that one can point at."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A run of characters on one line of the user's own text. Lines and columns count from 1."""
+
+    stage: str
+    line: int
+    column: int
+    length: int
+    line_text: str
+    file: str | None = None
+
+    def excerpt(self) -> str:
+        """The line, with carets under the run."""
+        gutter = f"{self.line:>4} | "
+        # Tabs are kept, so that the carets line up however wide a tab is shown.
+        indent = "".join(char if char == "\t" else " " for char in self.line_text[: self.column - 1])
+        return f"{gutter}{self.line_text}\n{'| ':>{len(gutter)}}{indent}{'^' * max(self.length, 1)}"
+
+
+class Error(Exception):
+    """The base of all gsnb errors."""
+
+
+class DataError(Error, ValueError):
+    """An argument, array, uniform or file cannot be used."""
+
+
+class DeviceError(Error):
+    """There is no usable GPU adapter, or it cannot do what was asked."""
+
+
+class LimitError(Error):
+    """The work is past a stated limit."""
+
+
+class ShaderError(Error):
+    """A fault in a shader. `line` is counted in the user's own text, and is None if no one line is at fault."""
+
+    def __init__(self, message: str, span: Span | None = None, *, stage: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.span = span
+        self.stage = span.stage if span else stage
+        self.line = span.line if span else None
+
+    def __str__(self) -> str:
+        if self.span is None:
+            return f"{self.stage} shader: {self.message}" if self.stage else self.message
+        file = f" ({self.span.file})" if self.span.file else ""
+        return f"{self.stage} shader{file}, line {self.line}: {self.message}\n{self.span.excerpt()}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message about an unknown name, or nothing if no known name is near."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[matches[0]]}'?" if matches else ""

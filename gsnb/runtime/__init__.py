@@ -1,0 +1,1 @@
+"""Carries out a compiled program on the wgpu device."""
