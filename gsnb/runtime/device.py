@@ -1,0 +1,68 @@
+"""The one GPU device, which gsnb shares with pygfx."""
+
+from __future__ import annotations
+
+import functools
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import wgpu
+
+from gsnb.errors import DeviceError
+
+_LINUX_FIX = "Install a Vulkan driver: `sudo apt install mesa-vulkan-drivers` gives one that needs no GPU."
+_OTHER_FIX = "Update the graphics driver: gsnb needs Vulkan, Metal or Direct3D 12."
+
+
+@functools.cache
+def get_device() -> wgpu.GPUDevice:
+    """pygfx's device, made on first use. Buffers can only be shared between users of the same device."""
+    try:
+        # Imported late, so that compiling a shader does not pay for it.
+        from pygfx.renderers.wgpu import get_shared
+    except RuntimeError as error:
+        raise DeviceError(
+            "wgpu's default device was made before pygfx could ask for the features that it needs. "
+            "Restart Python, and put `import pygfx` before the call to wgpu.get_default_device()."
+        ) from error
+    try:
+        with _quiet_drivers():
+            # Asked for first, since a failure inside pygfx leaves its shared object half made.
+            wgpu.get_default_device()
+            return get_shared().device
+    except RuntimeError as error:
+        fix = _LINUX_FIX if sys.platform == "linux" else _OTHER_FIX
+        raise DeviceError(f"No usable GPU adapter was found. {fix}") from error
+
+
+@functools.cache
+def is_cpu_adapter() -> bool:
+    """Whether the device is a software one, such as lavapipe or SwiftShader."""
+    return bool(get_device().adapter.info["adapter_type"] == "CPU")
+
+
+def limit(name: str) -> int:
+    """A limit of the device, named as wgpu names it: "max-storage-buffer-binding-size"."""
+    return int(get_device().limits[name])
+
+
+@contextmanager
+def _quiet_drivers() -> Iterator[None]:
+    """Hides two start-up messages that have no bearing on gsnb, and lets all others through."""
+
+    def matters(record: logging.LogRecord) -> bool:
+        return "downlevel" not in record.getMessage().lower()
+
+    with ExitStack() as undo:
+        logger = logging.getLogger("wgpu")
+        logger.addFilter(matters)
+        undo.callback(logger.removeFilter, matters)
+        if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+            # Drivers look for a Wayland display there, and libwayland prints an error if it is not set.
+            os.environ["XDG_RUNTIME_DIR"] = undo.enter_context(tempfile.TemporaryDirectory())
+            undo.callback(os.environ.pop, "XDG_RUNTIME_DIR")
+        yield
