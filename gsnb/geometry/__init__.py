@@ -1,0 +1,1 @@
+"""Input data on the CPU: vertices, draw modes, adjacency, shapes and mesh files."""

@@ -1,0 +1,76 @@
+"""Building the neighbours that `lines_adjacency` and `triangles_adjacency` shaders read, from plain primitives.
+
+`place` gives each vertex's welded identity (see `welding.weld`). The results name the caller's own vertices, so a
+neighbour across a seam keeps its own attributes.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.geometry.topologies import Indices, Offsets
+from gsnb.geometry.welding import edge_keys, is_collapsed, sort_into_groups
+
+
+def triangle_adjacency(triangles: Indices, place: Indices) -> Indices:
+    """Rows of six: each corner, then the far corner of the triangle across the edge that starts there.
+
+    An edge with no neighbour gets its own triangle's far corner. That neighbour is the triangle turned over, so the
+    rim of an open mesh is always a silhouette. A collapsed triangle has no neighbours and is nobody's. Where more
+    than two triangles meet at an edge, those that run along it in opposite directions are paired off in order.
+    """
+    welded = place[triangles]
+    start, end = welded.ravel(), np.roll(welded, -1, axis=1).ravel()
+    far = np.roll(triangles, -2, axis=1).ravel()
+    sound = np.flatnonzero(np.repeat(~is_collapsed(welded), 3))
+    start, end = start[sound], end[sound]
+    one, other = sound[_pairs(edge_keys(start, end), start < end)]
+    across = far.copy()
+    across[one], across[other] = far[other], far[one]
+    return np.stack([triangles, across.reshape(-1, 3)], axis=2).reshape(-1, 6)
+
+
+def line_adjacency(lines: Indices, place: Indices) -> Indices:
+    """Rows of four: the vertex before each segment, its two ends, and the vertex after it.
+
+    Segments that follow each other in the data and share an end are neighbours, so polylines that cross or touch
+    stay apart. The remaining ends are joined by position, which closes loops and links segments given in any order.
+    An open end repeats itself. A segment of no length is nobody's neighbour.
+    """
+    sound = np.flatnonzero(np.repeat(~is_collapsed(place[lines]), 2))
+    ends = lines.ravel()[sound]  # even: where a segment starts; odd: where it stops
+    welded = place[ends]
+    partner = np.full(len(ends), -1)
+
+    def join(one: Offsets, other: Offsets) -> None:
+        partner[one], partner[other] = other, one
+
+    stops = 2 * np.flatnonzero(welded[1:-1:2] == welded[2::2]) + 1
+    join(stops, stops + 1)
+    heads, tails = np.flatnonzero(partner < 0).reshape(-1, 2).T
+    closed = welded[heads] == welded[tails]
+    join(heads[closed], tails[closed])
+    loose = np.flatnonzero(partner < 0)
+    join(*loose[_pairs(welded[loose].astype(np.uint64), loose % 2 == 0)])
+
+    beyond = lines.flatten()
+    beyond[sound] = np.where(partner < 0, ends, ends[partner ^ 1])
+    return np.column_stack([beyond[0::2], lines, beyond[1::2]])
+
+
+def _pairs(keys: NDArray[np.uint64], forward: NDArray[np.bool_]) -> Offsets:
+    """Two rows of places that pair off equal keys: any two that are alone, else forward with backward, in order."""
+    order, starts, sizes = sort_into_groups(keys)
+    twos = starts[sizes == 2]
+    # Crowded keys are rare, so only they pay for a stable sort.
+    crowded = order[np.repeat(sizes > 2, sizes)]
+    crowded = crowded[np.lexsort((crowded, forward[crowded], keys[crowded]))]
+    sizes = sizes[sizes > 2]
+    starts = np.cumsum(sizes) - sizes
+    forwards = np.add.reduceat(forward[crowded].astype(np.intp), starts)
+    backwards = sizes - forwards
+    rank = np.arange(len(crowded)) - np.repeat(starts, sizes)
+    matched = np.flatnonzero(rank < np.repeat(np.minimum(forwards, backwards), sizes))
+    mates = matched + np.repeat(backwards, sizes)[matched]
+    return np.stack([np.append(order[twos], crowded[matched]), np.append(order[twos + 1], crowded[mates])])

@@ -1,0 +1,115 @@
+"""Checking a user's arrays, and copying them into the 32-bit forms that a GPU reads."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gsnb.errors import DataError
+from gsnb.geometry.roles import attribute_role
+from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
+
+Array = NDArray[Any]
+
+
+def frozen(array: Array) -> Array:
+    """The same array, made read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def numeric(value: ArrayLike, label: str) -> Array:
+    """`value` as an array of real numbers or bools, without a copy."""
+    try:
+        array = np.asarray(value)
+    except (ValueError, TypeError) as error:
+        raise DataError(f"{label} must be an array of numbers with rows of equal length: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise DataError(f"{label} must hold real numbers, but got {type(value).__name__} of dtype {array.dtype}.")
+    return array
+
+
+def whole_number(value: Any, label: str, least: int = 0, most: int = RESTART - 1) -> int:
+    """`value` as an int within the given range."""
+    if not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise DataError(f"{label} must be a whole number from {least} to {most:,}, but got {value!r}.")
+    return operator.index(value)
+
+
+def capture_attributes(attributes: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:
+    """Read-only copies of a mapping's arrays, which must all have the same length."""
+    if not isinstance(attributes, Mapping):
+        raise DataError(
+            f"{argument} must map names to arrays, as in {{'positions': xyz}}, but got {type(attributes).__name__}."
+        )
+    captured = {name: _capture_attribute(name, value, f"{argument}[{name!r}]") for name, value in attributes.items()}
+    if len({len(array) for array in captured.values()}) > 1:
+        lengths = ", ".join(f"{name!r} has {len(array)}" for name, array in captured.items())
+        raise DataError(f"{argument} must all have the same number of rows, but {lengths}.")
+    return captured
+
+
+def _capture_attribute(name: object, value: ArrayLike, label: str) -> Array:
+    if not isinstance(name, str):
+        raise DataError(f"{label}: the name of an attribute must be a str, but got {type(name).__name__}.")
+    array = numeric(value, label)
+    if name == "positions" and array.shape == (0,):
+        array = array.reshape(0, 3)
+    if array.ndim == 0 or 0 in array.shape[1:] or (array.ndim > 2 and array.shape[-1] > 4):
+        raise DataError(f"{label} must have a scalar, vector, matrix or array in each row; its shape is {array.shape}.")
+    if name in ("positions", "normals", "texcoords", "colors") and array.ndim == 2 and array.shape[1] > 4:
+        raise DataError(f"{label} must have one row of up to 4 numbers for each vertex; its shape is {array.shape}.")
+    if array.dtype == np.uint8 and attribute_role(name) == "colors":
+        array = array / np.float32(255)
+    try:
+        with np.errstate(over="raise"):
+            return frozen(np.array(array, _gpu_dtype(array, label), order="C"))
+    except FloatingPointError:
+        raise DataError(f"{label} holds numbers that are too large for a 32-bit float.") from None
+
+
+def _gpu_dtype(array: Array, label: str) -> type[np.generic]:
+    if array.dtype.kind == "f":
+        return np.float32
+    low, high = int(array.min(initial=0)), int(array.max(initial=0))
+    if array.dtype.kind == "i" and low >= -(2**31) and high < 2**31:
+        return np.int32
+    if low >= 0 and high < 2**32:
+        return np.uint32
+    raise DataError(f"{label} holds integers from {low} to {high}, which do not fit in 32 bits. Pass them as floats.")
+
+
+def capture_indices(indices: ArrayLike, topology: str, vertex_count: int | None) -> Indices:
+    """A read-only copy of the indices. Rows that are strips are joined with restarts; rows of a list stay rows."""
+    array = numeric(indices, "indices")
+    group = DRAW_MODES[topology].group
+    if array.ndim not in (1, 2):
+        raise DataError(f"indices must be flat or have the shape (n, k), but their shape is {array.shape}.")
+    if array.ndim == 2 and array.size and group not in (None, 1, array.shape[1]):
+        fitting = " or ".join(repr(name) for name, mode in DRAW_MODES.items() if mode.group == array.shape[1])
+        hint = f" Did you mean topology={fitting}?" if fitting else ""
+        raise DataError(f"indices have {array.shape[1]} columns, but topology {topology!r} takes {group}.{hint}")
+    if array.dtype.kind == "b" or (array.dtype.kind == "f" and (array != np.floor(array)).any()):
+        raise DataError(f"indices must be whole numbers, but got values of dtype {array.dtype} that are not.")
+    _check_range(array, RESTART if vertex_count is None else vertex_count)
+    captured = (array.astype(np.int64) if array.dtype.kind == "f" else array).astype(np.uint32, order="C")
+    if array.ndim == 2 and group is None:
+        captured = np.pad(captured, ((0, 0), (0, 1)), constant_values=RESTART).ravel()[:-1]
+    return frozen(captured)
+
+
+def _check_range(indices: Array, vertex_count: int) -> None:
+    if not indices.size or (indices.min() >= 0 and indices.max().item() < vertex_count):
+        return
+    values = indices.astype(np.float64)
+    wrong = ((values < 0) | (values >= vertex_count)) & (values != -1) & (values != RESTART)
+    if wrong.any():
+        place = tuple(np.argwhere(wrong)[0])
+        raise DataError(
+            f"indices[{', '.join(map(str, place))}] is {indices[place]}, which is out of range for {vertex_count} "
+            "vertices. Indices count from 0, and -1 or 0xFFFFFFFF restarts a strip."
+        )

@@ -1,0 +1,203 @@
+"""`Primitives`: vertex arrays with a draw mode, the input of a program."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gsnb.errors import DataError, suggestion
+from gsnb.geometry import topologies
+from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
+from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, frozen, whole_number
+from gsnb.geometry.foreign import unpack_foreign
+from gsnb.geometry.roles import match_attribute
+from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
+from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld
+
+
+class Primitives:
+    """Points, lines or triangles to run a program on. The arrays are copied, and never change afterwards.
+
+    Args:
+        attributes: names to arrays with one row for each vertex, such as `{"positions": xyz}`.
+        indices: flat or `(n, k)`. In strip, fan and loop modes each row is one strip. -1 or 0xFFFFFFFF restarts.
+        topology: an OpenGL draw mode in lower case.
+        count: the number of vertices, for a draw without attributes.
+        per_instance: names to arrays with one row for each instance.
+    """
+
+    attributes: Mapping[str, Array]
+    per_instance: Mapping[str, Array]
+    indices: Indices | None
+    topology: str
+    vertex_count: int
+    _assembled: dict[str, Indices]
+
+    def __init__(
+        self,
+        attributes: Mapping[str, ArrayLike],
+        indices: ArrayLike | None = None,
+        topology: str = "triangles",
+        *,
+        count: int | None = None,
+        per_instance: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        if not isinstance(topology, str) or topology not in DRAW_MODES:
+            hint = suggestion(str(topology), DRAW_MODES)
+            raise DataError(f"topology must be one of {', '.join(DRAW_MODES)}, but got {topology!r}.{hint}")
+        arrays = capture_attributes(attributes, "attributes")
+        instanced = capture_attributes({} if per_instance is None else per_instance, "per_instance")
+        if both := sorted(arrays.keys() & instanced.keys()):
+            raise DataError(f"{both[0]!r} is in both attributes and per_instance; it can only be one of them.")
+        count = _vertex_count(arrays, count)
+        captured = None if indices is None else capture_indices(indices, topology, count)
+        if count is None:
+            if captured is None:
+                raise DataError("attributes is empty, so give the number of vertices as count=.")
+            used = captured[captured != RESTART]
+            count = int(used.max()) + 1 if used.size else 0
+        vars(self).update(
+            attributes=MappingProxyType(arrays),
+            per_instance=MappingProxyType(instanced),
+            indices=captured,
+            topology=topology,
+            vertex_count=count,
+            _assembled={},
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"Primitives never change, so {name!r} cannot be set. See with_attributes().")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = dict(self.attributes), self.indices, self.topology, self.vertex_count, dict(self.per_instance)
+        return _rebuild, parts
+
+    def __len__(self) -> int:
+        return len(self.assemble(self.primitive))
+
+    def __repr__(self) -> str:
+        names = ", ".join([*self.attributes, *(f"{name} (per instance)" for name in self.per_instance)])
+        return f"<Primitives: {len(self):,} {self.primitive} on {self.vertex_count:,} vertices; {names or 'no arrays'}>"
+
+    @property
+    def primitive(self) -> str:
+        """The kind of primitive that the draw mode hands to a geometry shader."""
+        return DRAW_MODES[self.topology].primitive
+
+    def find(self, name: str) -> Array | None:
+        """The vertex attribute with this name, else one with the same role, else None."""
+        match = match_attribute([name], self.attributes)
+        return None if match is None else self.attributes[match]
+
+    @cached_property
+    def positions(self) -> NDArray[np.float32]:
+        """The positions as `(n, 3)` floats, whatever their attribute is called. Missing coordinates are 0."""
+        array = self.find("positions")
+        if array is None:
+            raise DataError(f"The data has no positions; its attributes are {list(self.attributes)}.")
+        columns = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, :3]
+        if columns.shape[1] < 3:
+            columns = np.pad(columns, ((0, 0), (0, 3 - columns.shape[1])))
+        return frozen(np.ascontiguousarray(columns, np.float32))
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float32] | None:
+        """The lowest and highest corner of the box around the finite positions, or None if there are none."""
+        if self.find("positions") is None:
+            return None
+        finite = np.ascontiguousarray(self.positions[np.isfinite(self.positions).all(axis=1)].T)
+        return frozen(np.stack([finite.min(axis=1), finite.max(axis=1)])) if finite.size else None
+
+    @cached_property
+    def welded(self) -> Indices:
+        """For each vertex, the first vertex at the same position. Without positions, each stands alone."""
+        alone = self.find("positions") is None
+        return frozen(np.arange(self.vertex_count, dtype=np.uint32) if alone else weld(self.positions))
+
+    def assemble(self, primitive: str) -> Indices:
+        """The vertices of each primitive, a row each, as a geometry shader with this input layout sees them."""
+        if primitive not in self._assembled:
+            self._assembled[primitive] = frozen(np.ascontiguousarray(self._assemble(primitive)))
+        return self._assembled[primitive]
+
+    def _assemble(self, primitive: str) -> Indices:
+        match self.primitive, primitive:
+            case given, wanted if given == wanted:
+                return topologies.assemble(self.topology, self._stream())
+            case "triangles", "triangles_adjacency":
+                return triangle_adjacency(self.assemble("triangles"), self.welded)
+            case "lines", "lines_adjacency":
+                return line_adjacency(self.assemble("lines"), self.welded)
+            case "triangles_adjacency", "triangles":
+                return self.assemble(self.primitive)[:, ::2]
+            case "lines_adjacency", "lines":
+                return self.assemble(self.primitive)[:, 1:3]
+        if primitive == "points":
+            fix = "Pass data.points() to use its vertices"
+        elif primitive.startswith("lines") and self.primitive != "points":
+            fix = "Pass data.edges() to use its edges"
+        else:
+            fix = f"Give Primitives a topology of {primitive}"
+        raise DataError(
+            f"The shader takes {primitive}, but the data is {self.topology}. {fix}, or change the shader's input "
+            f"layout to {self.primitive}."
+        )
+
+    def _stream(self) -> Indices:
+        return np.arange(self.vertex_count, dtype=np.uint32) if self.indices is None else self.indices.ravel()
+
+    def points(self) -> Primitives:
+        """Every vertex as a point."""
+        return self._redrawn(None, "points")
+
+    def edges(self) -> Primitives:
+        """Every edge once, as lines, in order of first use. Quads give their outlines, and lines give themselves."""
+        if self.primitive == "points":
+            raise DataError("Points have no edges. To join them, give Primitives topology='line_strip' or 'lines'.")
+        if self.primitive.startswith("lines"):
+            return self._redrawn(self.assemble("lines"), "lines")
+        faces = self.assemble("triangles")
+        if self.topology == "quads":
+            faces = np.column_stack([faces[0::2, 0], faces[1::2]])
+        edges = np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)
+        ends = self.welded[edges]
+        is_first = first_equal(edge_keys(*ends.T)) == np.arange(len(edges))
+        return self._redrawn(edges[is_first & ~is_collapsed(ends)], "lines")
+
+    def with_attributes(self, attributes: Mapping[str, ArrayLike] | None = None, **more: ArrayLike) -> Primitives:
+        """A copy with more vertex attributes, or with some replaced: `data.with_attributes(colors=rgb)`."""
+        merged = {**self.attributes, **(attributes or {}), **more}
+        return _rebuild(merged, self.indices, self.topology, self.vertex_count, self.per_instance)
+
+    def _redrawn(self, indices: Indices | None, topology: str) -> Primitives:
+        return _rebuild(self.attributes, indices, topology, self.vertex_count, self.per_instance)
+
+
+def as_primitives(data: object) -> Primitives:
+    """`data` itself, or the contents of a `pygfx.Geometry` or a trimesh mesh or point cloud."""
+    return data if isinstance(data, Primitives) else Primitives(*unpack_foreign(data))
+
+
+def _rebuild(
+    attributes: Mapping[str, ArrayLike],
+    indices: Indices | None,
+    topology: str,
+    count: int,
+    per_instance: Mapping[str, ArrayLike],
+) -> Primitives:
+    return Primitives(attributes, indices, topology, count=count, per_instance=per_instance)
+
+
+def _vertex_count(arrays: Mapping[str, Array], count: int | None) -> int | None:
+    rows = next(map(len, arrays.values()), None)
+    if count is None:
+        return rows
+    count = whole_number(count, "count")
+    if rows not in (None, count):
+        raise DataError(f"The vertex count is {count}, but attributes have {rows} rows.")
+    return count

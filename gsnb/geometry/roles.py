@@ -1,0 +1,43 @@
+"""What an attribute's name says about its meaning, so that `aPos`, `in_position` and `POSITION` find the same array."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+_SPELLINGS = {
+    "positions": "pos|position|vertex|vertice|vert|point|xyz|coord|coordinate",
+    "normals": "normal|norm|nor|nrm|nml",
+    "texcoords": "(multi)?tex(ture)?(co?ord|coordinate|uv|pos)?|uv(coord)?|st|tc|tcoord",
+    "colors": "(front|diffuse)?(colou?r|col|clr)|rgba?|diffuse",
+}
+# Words that say where a value comes from or which space it is in, not what it is.
+_QUALIFIER = (
+    "gl|sv|in|input|out|i|a|v|g|f|o|vs|gs|vg|te|at|att|attr|attrib|attribute|vert|vertex|vtx|geom|frag|ci|osg|p3d|qt|"
+    "mc|model|object|obj|local|world|modelspace|objectspace|worldspace|os|ws|ms"
+)
+# Only set 0 has the role: `texcoord1` is another attribute. A size, as in `position3f`, is no set number.
+_SUFFIX = f"(?:{_QUALIFIER}|0|[234][fd]){{0,3}}"
+
+
+def attribute_role(name: str) -> str | None:
+    """Which of `positions`, `normals`, `texcoords` and `colors` a name stands for, if any."""
+    letters = re.sub(r"[^a-z0-9]", "", name.rpartition(".")[2].lower())
+    for role, spelling in _SPELLINGS.items():
+        if re.fullmatch(f"(?:{_QUALIFIER}){{0,3}}(?:{spelling})s?{_SUFFIX}", letters):
+            return role
+    return None
+
+
+def match_attribute(names: Sequence[str], available: Iterable[str]) -> str | None:
+    """The attribute for a shader input that goes by `names`: one of the same name, else one with the same role."""
+    candidates = list(available)
+    for name in names:
+        if name in candidates:
+            return name
+    for role in filter(None, map(attribute_role, names)):
+        if role in candidates:
+            return role
+        if matches := [candidate for candidate in candidates if attribute_role(candidate) == role]:
+            return "gl_Position" if "gl_Position" in matches else matches[0]
+    return None

@@ -1,0 +1,81 @@
+"""OpenGL's draw modes, and primitive assembly: which vertices a geometry shader sees, and in what order.
+
+An index stream is cut into runs at each restart. Each mode says how many primitives a run of a given length holds,
+and where in its run each corner of the i-th primitive lies. Triangles are ordered as OpenGL orders them under its
+default, the last-vertex provoking convention.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+RESTART = 0xFFFFFFFF
+
+Indices = NDArray[np.uint32]
+Offsets = NDArray[np.intp]
+
+
+@dataclass(frozen=True, slots=True)
+class DrawMode:
+    """One way to read a run of vertices."""
+
+    primitive: str  # what a geometry shader receives
+    group: int | None  # vertices in each independent primitive; None for strips, fans and loops
+    count: Callable[[Offsets], Offsets]  # run lengths -> primitives in each
+    corners: Callable[[Offsets, Offsets], Sequence[Offsets]]  # (number in run, primitives in run) -> places in run
+
+
+def _list(primitive: str, size: int) -> DrawMode:
+    return DrawMode(primitive, size, lambda n: n // size, lambda i, _: [size * i + k for k in range(size)])
+
+
+def _line_strip(primitive: str, size: int) -> DrawMode:
+    return DrawMode(primitive, None, lambda n: n - size + 1, lambda i, _: [i + k for k in range(size)])
+
+
+def _quad_corners(i: Offsets, _: Offsets) -> list[Offsets]:
+    # Both halves end on the quad's fourth vertex, which is the one that gives a quad its flat values.
+    first, half = i // 2 * 4, i % 2
+    return [first + half, first + half + 1, first + 3]
+
+
+def _strip_adjacency_corners(i: Offsets, total: Offsets) -> list[Offsets]:
+    odd = i % 2 == 1
+    behind = np.where(i == 0, 1, 2 * i - 2)
+    ahead = np.where(i == total - 1, 2 * i + 5, 2 * i + 6)
+    beside = 2 * i + 3
+    first, second = 2 * i + 2 * odd, 2 * i + 2 * ~odd
+    return [first, behind, second, np.where(odd, beside, ahead), 2 * i + 4, np.where(odd, ahead, beside)]
+
+
+DRAW_MODES = {
+    "points": _list("points", 1),
+    "lines": _list("lines", 2),
+    "line_strip": _line_strip("lines", 2),
+    "line_loop": DrawMode("lines", None, lambda n: n * (n > 1), lambda i, total: [i, (i + 1) % total]),
+    "triangles": _list("triangles", 3),
+    "triangle_strip": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [i + i % 2, i + 1 - i % 2, i + 2]),
+    "triangle_fan": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [0 * i, i + 1, i + 2]),
+    "quads": DrawMode("triangles", 4, lambda n: n // 4 * 2, _quad_corners),
+    "lines_adjacency": _list("lines_adjacency", 4),
+    "line_strip_adjacency": _line_strip("lines_adjacency", 4),
+    "triangles_adjacency": _list("triangles_adjacency", 6),
+    "triangle_strip_adjacency": DrawMode("triangles_adjacency", None, lambda n: n // 2 - 2, _strip_adjacency_corners),
+}
+
+
+def assemble(topology: str, stream: Indices) -> Indices:
+    """The vertices of each primitive, a row each. Vertices left over at the end of a run are ignored."""
+    mode = DRAW_MODES[topology]
+    restarts = np.flatnonzero(stream == RESTART)
+    if mode.group and mode.primitive == topology and not len(restarts):
+        return stream[: len(stream) // mode.group * mode.group].reshape(-1, mode.group)
+    starts = np.append(0, restarts + 1)
+    counts = np.maximum(mode.count(np.append(restarts, len(stream)) - starts), 0)
+    number = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    start = np.repeat(starts, counts)
+    return np.stack([stream[start + place] for place in mode.corners(number, np.repeat(counts, counts))], axis=1)

@@ -1,0 +1,1 @@
+"""The tutorials, installed as `gsnb.notebooks`."""

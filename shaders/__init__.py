@@ -1,0 +1,1 @@
+"""The bundled shaders, installed as `gsnb.shaders`."""
