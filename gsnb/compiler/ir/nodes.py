@@ -202,12 +202,15 @@ class Emit:
 
     stream: int = 0
     span: Span | None = None
+    # Front ends leave this empty. Inlining spells the values out, so that outputs become ordinary locals.
+    values: tuple[Expression, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class EndStrip:
     stream: int = 0
     span: Span | None = None
+    ends_invocation: bool = False
 
 
 Statement: TypeAlias = (

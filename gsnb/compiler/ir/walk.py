@@ -11,6 +11,7 @@ from gsnb.compiler.ir.nodes import (
     Block,
     Call,
     Declare,
+    Emit,
     Expression,
     Function,
     If,
@@ -86,6 +87,8 @@ def evaluated(statement: Statement) -> tuple[Expression, ...]:
             return (statement.value,)
         case Call():
             return statement.arguments
+        case Emit():
+            return statement.values
         case If():
             return (statement.condition,)
         case Return() if statement.value is not None:
@@ -139,6 +142,8 @@ def map_expressions(statement: Statement, change: Callable[[Expression], Express
             return replace(statement, value=change(statement.value))
         case Call():
             return replace(statement, arguments=tuple(map(change, statement.arguments)))
+        case Emit():
+            return replace(statement, values=tuple(map(change, statement.values)))
         case If():
             return replace(statement, condition=change(statement.condition))
         case Return() if statement.value is not None:
