@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -28,6 +29,10 @@ class Span:
 
 class Error(Exception):
     """The base of all gsnb errors."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return describe(self).splitlines()
 
 
 class DataError(Error, ValueError):
@@ -59,8 +64,27 @@ class ShaderError(Error):
         return f"{self.stage} shader{file}, line {self.line}: {self.message}\n{self.span.excerpt()}"
 
 
+class LoopError(ShaderError):
+    """A loop ran for too long, and was stopped."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence to append to a message about an unknown name, or nothing if no known name is near."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return f" Did you mean '{by_lower_case[matches[0]]}'?" if matches else ""
+
+
+def describe(error: BaseException) -> str:
+    """An error as a notebook shows it. One of gsnb's own names the lines of the user's functions, and no others."""
+    if not isinstance(error, Error):
+        return "".join(traceback.format_exception(error)).rstrip()
+    places = [
+        f"In {frame.f_code.co_name}, line {line}:\n"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
+    # A shader's error has a line number of its own, which the cell's would only muddle.
+    if isinstance(error, ShaderError):
+        places = []
+    return f"{''.join(places).replace('In <module>', 'In this cell')}{type(error).__name__}: {error}"

@@ -9,6 +9,7 @@ from gsnb.compiler.ir.nodes import (
     Apply,
     Assign,
     Block,
+    Break,
     Call,
     Declare,
     Emit,
@@ -149,6 +150,14 @@ def map_expressions(statement: Statement, change: Callable[[Expression], Express
         case Return() if statement.value is not None:
             return replace(statement, value=change(statement.value))
     return statement
+
+
+def loop_test(loop: Loop) -> Expression | None:
+    """The condition that opens the loop's body, if there is one."""
+    match loop.body:
+        case (If(condition, (), (Break(),)), *_):
+            return condition
+    return None
 
 
 def statements(block: Block) -> Iterator[Statement]:

@@ -1,0 +1,97 @@
+"""The shader's half of the loop watchdog.
+
+Each run of user code starts with the fuel that the status buffer grants, and each turn of a guarded loop burns some.
+A run that burns it all names a loop and sets the grant to zero, so that every later invocation gives up at once.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gsnb.compiler.resources import STATUS_BINDING, ResourceLayout
+from gsnb.errors import Span
+
+STATUS_WORDS = ("fuel", "suspect", "two")
+
+_STATE = f"""\
+struct gsnb_Status {{ {", ".join(f"{word}: atomic<i32>" for word in STATUS_WORDS)} }}
+@group(0) @binding({STATUS_BINDING}) var<storage, read_write> gsnb_status: gsnb_Status;
+var<private> gsnb_grant: i32;
+var<private> gsnb_fuel: i32;
+var<private> gsnb_suspect: i32;
+var<private> gsnb_suspicion: i32;
+
+fn gsnb_enter() {{
+    gsnb_grant = atomicLoad(&gsnb_status.fuel);
+    gsnb_fuel = gsnb_grant;
+}}
+
+fn gsnb_refuel() {{
+    gsnb_fuel = select(0, gsnb_grant, gsnb_fuel > 0);
+}}
+
+// The suspect is the loop that burnt most, above all if it was stopped, unless a loop inside it burnt nearly as much.
+fn gsnb_weigh(suspect: i32, before: i32) {{
+    let suspicion = (before - gsnb_fuel) * select(1, 8, gsnb_fuel <= 0);
+    let worse = before > 0 && suspicion - (suspicion >> 3u) > gsnb_suspicion;
+    gsnb_suspect = select(gsnb_suspect, suspect, worse);
+    gsnb_suspicion = select(gsnb_suspicion, suspicion, worse);
+}}
+
+fn gsnb_leave() {{
+    // lavapipe silently ends loops when neighbouring invocations have spent a shared budget. This one then turns once.
+    let two = atomicLoad(&gsnb_status.two);
+    var turns = 0;
+    loop {{
+        turns++;
+        continuing {{ break if turns >= two; }}
+    }}
+    if gsnb_grant > 0 && (gsnb_fuel <= 0 || turns < two) {{
+        atomicStore(&gsnb_status.suspect, gsnb_suspect);
+        atomicStore(&gsnb_status.fuel, 0);
+    }}
+}}"""
+_NO_STATE = "fn gsnb_enter() {}\nfn gsnb_refuel() {}\nfn gsnb_leave() {}"
+
+
+def status_words(fuel: int) -> tuple[int, int, int]:
+    """What the status buffer holds while all is well. The 2 is there so that no compiler can know it."""
+    return fuel, 0, 2
+
+
+class Guard(NamedTuple):
+    """The lines before a loop, at the end of each turn and after it, and the condition that must end it."""
+
+    before: str
+    burn: str
+    spent: str
+    after: str
+
+
+class Guards:
+    def __init__(self, resources: ResourceLayout, stage: str) -> None:
+        # A render pipeline's vertex stage can write to no buffer. It only fetches vertices, and has no user code.
+        self._costs = resources.guarded if stage != "vertex" else {}
+        self._numbers = {span: number for number, span in enumerate(self._costs)}
+        # A kernel's own loops need the check in `gsnb_leave` too. Fragments that write lose early depth tests.
+        self._needed = stage == "compute"
+
+    def call(self, action: str) -> list[str]:
+        """The line that does "enter", "refuel" or "leave", if the program has any guarded loop."""
+        return [f"gsnb_{action}();"] if self._costs else []
+
+    def covers(self, span: Span | None) -> bool:
+        return span in self._costs
+
+    def around(self, span: Span | None, free_name: str) -> Guard:
+        assert span is not None
+        self._needed = True
+        return Guard(
+            before=f"let {free_name} = gsnb_fuel;",
+            burn=f"gsnb_fuel -= {self._costs[span]};",
+            spent="gsnb_fuel <= 0",
+            after=f"gsnb_weigh({self._numbers[span]}, {free_name});",
+        )
+
+    def declarations(self) -> list[str]:
+        return [_STATE if self._needed else _NO_STATE] if self._costs else []

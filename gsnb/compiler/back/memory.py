@@ -1,0 +1,191 @@
+"""Reads of uniforms, tables and storage buffers. A chain of members and indices becomes one address."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from gsnb.compiler import buffer_layout
+from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.syntax import Code, binary, call
+from gsnb.compiler.ir.builtins.rows import kind_of
+from gsnb.compiler.ir.nodes import Constant, Expression, Index, Member, Storage, Variable
+from gsnb.compiler.ir.types import INT, UINT, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
+from gsnb.compiler.resources import SLOTS_BINDING, Link, ResourceLayout, sampler_count_of, slot_count_of
+
+# Where a numbered part of a composite lies, counted from the start of the composite.
+Measure = Callable[[Type, int], int]
+
+
+def _packed(size_of: Callable[[Type], int]) -> Measure:
+    def offset(composite: Type, part: int) -> int:
+        if isinstance(composite, Array):
+            return part * size_of(composite.element)
+        return sum(map(size_of, part_types(composite)[:part]))
+
+    return offset
+
+
+def _padded(packing: str) -> Measure:
+    def offset(composite: Type, part: int) -> int:
+        if isinstance(composite, Struct):
+            return buffer_layout.member_offsets(composite, packing)[part]
+        return part * buffer_layout.stride(composite, packing)
+
+    return offset
+
+
+_SLOTS, _SAMPLERS = _packed(slot_count_of), _packed(sampler_count_of)
+
+
+def from_words(module: Module, text: str, value_type: Type) -> str:
+    """A scalar or vector from the u32 values that hold its bits."""
+    if kind_of(value_type) == "uint":
+        return text
+    return (
+        f"{module.type(value_type)}({text})"
+        if kind_of(value_type) == "bool"
+        else (f"bitcast<{module.type(value_type)}>({text})")
+    )
+
+
+def static_sampler(resources: ResourceLayout, uniform: Variable, links: Sequence[Link]) -> Variable | None:
+    """The sampler that a chain leads to, if all its indices are constant."""
+    number = resources.first_sampler[uniform]
+    for link in links:
+        part = _constant_part(link)
+        if part is None:
+            return None
+        number += _SAMPLERS(link.base.type, part)
+    return resources.samplers[number]
+
+
+def _constant_part(link: Link) -> int | None:
+    if isinstance(link, Member):
+        return link.index
+    assert isinstance(link, Index)
+    return constant_index(link.base.type, link.index)
+
+
+def _last_index(container: Type) -> int | None:
+    if isinstance(container, Array):
+        return container.length and container.length - 1
+    return len(part_types(container)) - 1
+
+
+def constant_index(container: Type, index: Expression) -> int | None:
+    """A constant index, brought into range as it would be at run time."""
+    if not isinstance(index, Constant):
+        return None
+    assert isinstance(index.value, int)
+    last = _last_index(container)
+    # No binding holds this many elements, and multiplying it by a stride must not overflow.
+    return min(index.value & 0xFFFFFFFF, (1 << 28) if last is None else last)
+
+
+class Memory:
+    def __init__(self, module: Module, resources: ResourceLayout, write: Callable[[Expression], Code]) -> None:
+        self._module = module
+        self._resources = resources
+        self._write = write
+        self._names: dict[Variable, str] = {}
+
+    def slot(self, address: str) -> str:
+        resources = self._resources
+        space = "storage" if resources.in_storage else "uniform"
+        self._module.declare(
+            f"@group(0) @binding({SLOTS_BINDING}) var<{space}> gsnb_uniforms: array<vec4u, {resources.slot_count}>;"
+        )
+        return f"gsnb_uniforms[{address}]"
+
+    def read(self, variable: Variable, links: Sequence[Link]) -> Code:
+        """`links` stop at a vector or above it."""
+        value_type = links[-1].type if links else variable.type
+        if variable.storage is Storage.BUFFER:
+            return self._read_words(variable, value_type, self._address(Code(""), links, _padded(variable.packing)))
+        if isinstance(variable.type, Scalar | Vector | Matrix) and not links:
+            return Code(f"{self._getter(variable)}()")
+        addresses = []
+        if slot_count_of(value_type):
+            first = Code(self._first_slot(variable)) if isinstance(variable.type, Array | Struct) else None
+            addresses.append(self._address(first or Code(f"{self._resources.slots[variable]}u"), links, _SLOTS))
+        if sampler_count_of(value_type):
+            addresses.append(self._address(Code(f"{self._resources.first_sampler[variable]}u"), links, _SAMPLERS))
+        return self._read_slots(value_type, *addresses)
+
+    def length(self, variable: Variable, links: Sequence[Link]) -> Code:
+        """The elements in the last array of a buffer."""
+        measure = _padded(variable.packing)
+        start = sum(measure(link.base.type, _constant_part(link) or 0) for link in links)
+        stride = measure(links[-1].type if links else variable.type, 1)
+        return Code(f"(max(i32(arrayLength(&{self._buffer(variable)})) - {start}, 0) / {stride})")
+
+    def _address(self, base: Code, links: Sequence[Link], measure: Measure) -> Code:
+        terms, offset = [base] if base.text else [], 0
+        for link in links:
+            container, part = link.base.type, _constant_part(link)
+            if part is not None:
+                offset += measure(container, part)
+            elif isinstance(link, Index):
+                index, last, stride = self._write(link.index), _last_index(container), measure(container, 1)
+                index = call("u32", index) if link.index.type == INT else index
+                index = index if last is None else call("min", index, Code(f"{last}u"))
+                terms.append(index if stride == 1 else binary(index, "*", Code(f"{stride}u")))
+        if offset or not terms:
+            terms.append(Code(f"{min(offset, 1 << 30)}u"))
+        address = terms[0]
+        for term in terms[1:]:
+            address = binary(address, "+", term)
+        return address
+
+    def _getter(self, uniform: Variable) -> str:
+        if uniform not in self._names:
+            name = self._names[uniform] = self._module.names.new_global(uniform.name)
+            value = self._read_slots(uniform.type, Code(f"{self._resources.slots[uniform]}u"))
+            self._module.declare(f"fn {name}() -> {self._module.type(uniform.type)} {{ return {value.text}; }}")
+        return self._names[uniform]
+
+    def _first_slot(self, variable: Variable) -> str:
+        if variable not in self._names:
+            name = self._names[variable] = self._module.names.new_global(f"{variable.name}_slot")
+            self._module.declare(f"const {name} = {self._resources.slots[variable]}u;")
+        return self._names[variable]
+
+    def _read_slots(self, value_type: Type, *addresses: Code) -> Code:
+        """`addresses` are the first slot and the first sampler, for those of the two that the type has."""
+        if isinstance(value_type, Sampler):
+            return addresses[0]
+        if isinstance(value_type, Scalar | Vector):
+            size = value_type.size if isinstance(value_type, Vector) else 1
+            words = self.slot(addresses[0].text) + ("" if size == 4 else f".{'xyz'[:size]}")
+            return Code(from_words(self._module, words, value_type))
+        counters = (("gsnb_slot", slot_count_of, _SLOTS), ("gsnb_sampler", sampler_count_of, _SAMPLERS))
+        parts = []
+        for number, part in enumerate(part_types(value_type)):
+            inner = [f"{name} + {measure(value_type, number)}u" for name, count, measure in counters if count(part)]
+            parts.append(self._read_slots(part, *map(Code, inner)).text)
+        return self._assemble(value_type, [name for name, count, _ in counters if count(value_type)], parts, addresses)
+
+    def _buffer(self, variable: Variable) -> str:
+        if variable not in self._names:
+            name = self._names[variable] = self._module.names.new_global(variable.name)
+            binding = self._resources.buffers[variable]
+            self._module.declare(f"@group(0) @binding({binding}) var<storage> {name}: array<u32>;")
+        return self._names[variable]
+
+    def _read_words(self, buffer: Variable, value_type: Type, address: Code) -> Code:
+        if isinstance(value_type, Scalar):
+            word = f"{self._buffer(buffer)}[{address.text}]"
+            return Code(from_words(self._module, word, value_type))
+        measure = _padded(buffer.packing)
+        parts = [
+            self._read_words(buffer, part, Code(f"gsnb_word + {measure(value_type, number)}u")).text
+            for number, part in enumerate(part_types(value_type))
+        ]
+        return self._assemble(value_type, ["gsnb_word"], parts, [address])
+
+    def _assemble(self, value_type: Type, parameters: list[str], parts: list[str], arguments: Sequence[Code]) -> Code:
+        lines = [f"return {self._module.type(value_type)}(", *(f"    {part}," for part in parts), ");"]
+        helper = self._module.helper(
+            f"read_{value_type}", dict.fromkeys(parameters, UINT), value_type, "\n".join(lines)
+        )
+        return call(helper, *arguments)

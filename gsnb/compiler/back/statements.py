@@ -1,0 +1,281 @@
+"""The statements of one function, or of one loose block, in WGSL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gsnb.compiler.back.expressions import Expressions, spelling_of
+from gsnb.compiler.back.guards import Guards
+from gsnb.compiler.back.module import Module, indent
+from gsnb.compiler.back.syntax import Code, call
+from gsnb.compiler.back.usage import Usage
+from gsnb.compiler.ir.builtins.rows import Operator, kind_of
+from gsnb.compiler.ir.nodes import (
+    Apply,
+    Assign,
+    Block,
+    Break,
+    Call,
+    Constant,
+    Continue,
+    Declare,
+    Discard,
+    Emit,
+    EndStrip,
+    Expression,
+    Function,
+    If,
+    Index,
+    Load,
+    Loop,
+    Member,
+    Once,
+    Return,
+    Statement,
+    Storage,
+    Swizzle,
+    Variable,
+)
+from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Struct, Vector, vector
+from gsnb.compiler.ir.walk import loop_test, map_operands, operands
+from gsnb.compiler.passes.fuel import trip_count
+from gsnb.errors import ShaderError
+
+# naga refuses 128 levels of braces, some of which a kernel needs for itself, and it recurses over expressions.
+_MAX_NESTING = 110
+_MAX_HEIGHT = 40
+# From this many turns on, the one that a `for` loop wastes on lavapipe hardly counts.
+_FOR_TURNS = 16
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_COMPOUND = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
+
+
+@dataclass
+class Statements:
+    module: Module
+    expressions: Expressions
+    guards: Guards
+    usage: Usage
+    name_function: Callable[[Function], str]
+    hooks: Callable[[Emit | EndStrip], list[str]]
+    _depth: int = 0
+
+    def block(self, block: Block) -> list[str]:
+        lines: list[str] = []
+        opener: Declare | None = None
+        for statement, following in zip(block, (*block[1:], None), strict=False):
+            if isinstance(statement, Declare) and isinstance(following, Loop):
+                opener = statement
+            elif isinstance(statement, Loop):
+                lines += self._loop(statement, opener)
+                opener = None
+            else:
+                lines += self._statement(statement)
+            if isinstance(statement, Break | Continue | Return | Discard):
+                break
+        return lines
+
+    def declare(self, variable: Variable, value: Code) -> str:
+        name = self.module.names.new_local(variable.name)
+        self.expressions.places[variable] = Code(name)
+        return f"{'var' if self.usage.needs_memory(variable) else 'let'} {name} = {value.text};"
+
+    def _inner(self, owner: Statement, block: Block, levels: int = 1) -> list[str]:
+        self._depth += levels
+        if self._depth > _MAX_NESTING:
+            raise ShaderError("branches and loops are nested too deeply here", owner.span)
+        with self.module.names.block():
+            lines = self.block(block)
+        self._depth -= levels
+        return indent(lines)
+
+    def _value(self, expression: Expression, lines: list[str]) -> Expression:
+        """The expression, prepared. Parts of one that is too deep are declared in `lines`."""
+        prepared = self.expressions.prepare(expression)
+        return self._flatten(prepared, lines)[0] if _is_deep(prepared) else prepared
+
+    def _flatten(self, expression: Expression, lines: list[str]) -> tuple[Expression, int]:
+        parts = [self._flatten(operand, lines) for operand in operands(expression)]
+        flattened = iter(parts)
+        expression = map_operands(expression, lambda _: next(flattened)[0])
+        height = 1 + max((height for _, height in parts), default=0)
+        if height < _MAX_HEIGHT or not isinstance(expression, Apply):
+            return expression, height
+        part = Variable("part", expression.type, Storage.LOCAL)
+        lines.append(self.declare(part, self.expressions.code(expression)))
+        return Load(part), 1
+
+    def _code(self, expression: Expression, lines: list[str]) -> Code:
+        return self.expressions.code(self._value(expression, lines))
+
+    def _statement(self, statement: Statement) -> list[str]:
+        lines: list[str] = []
+        match statement:
+            case Declare():
+                self._declare(statement, lines)
+            case Assign():
+                self._assign(statement, lines)
+            case Call():
+                self._call(statement, lines)
+            case If():
+                self._branch(statement, lines)
+            case Once():
+                lines += ["switch 0 { default {", *self._inner(statement, statement.body, 2), "} }"]
+            case Break():
+                lines.append("break;")
+            case Continue():
+                lines.append("continue;")
+            case Return(value):
+                text = "return;" if value is None else f"return {self._code(value, lines).text};"
+                lines.append(text)
+            case Discard():
+                lines += [*self.guards.call("leave"), "discard;"]
+            case Emit(values=values) if any(map(_is_deep, values)):
+                shallow = replace(statement, values=tuple(self._value(value, lines) for value in values))
+                lines += self.hooks(shallow)
+            case Emit() | EndStrip():
+                lines += self.hooks(statement)
+        return lines
+
+    def _declare(self, statement: Declare, lines: list[str]) -> None:
+        expressions, variable = self.expressions, statement.variable
+        # An unrolled loop declares the same variable again.
+        expressions.aliases.pop(variable, None)
+        expressions.known.pop(variable, None)
+        value = self._value(statement.value, lines)
+        if variable not in self.usage.changed:
+            if expressions.stays_in_memory(value):
+                expressions.aliases[variable] = value
+                return
+            seen = expressions.known.get(value.variable) if isinstance(value, Load) else value
+            if isinstance(seen, Constant):
+                expressions.known[variable] = seen
+        lines.append(self.declare(variable, expressions.code(value)))
+
+    def _assign(self, statement: Assign, lines: list[str]) -> None:
+        expressions = self.expressions
+        if isinstance(statement.target.type, Array | Struct) and expressions.is_table(statement.target):
+            return
+        target, value = self._place(statement.target, lines), self._value(statement.value, lines)
+        if isinstance(target, Swizzle) and len(target.components) > 1:
+            value = self._merge(target, value, lines)
+            target = target.base
+        place, operator = expressions.target(target).text, spelling_of(value) if isinstance(value, Apply) else None
+        match value, operator:
+            case Apply(_, _, (left, _)) as use, Operator(symbol) as used if symbol in _COMPOUND and left == target:
+                operand = expressions.right_operand(use, used).text
+                counts = symbol in ("+", "-") and target.type in (INT, UINT) and operand in ("1", "1u")
+                lines.append(f"{place}{symbol * 2};" if counts else f"{place} {symbol}= {operand};")
+            case _:
+                lines.append(f"{place} = {expressions.code(value).text};")
+
+    def _place(self, target: Expression, lines: list[str]) -> Expression:
+        match target:
+            case Index():
+                return Index(target.type, self._place(target.base, lines), self._value(target.index, lines))
+            case Member() | Swizzle():
+                return map_operands(target, lambda base: self._place(base, lines))
+        return target
+
+    def _merge(self, target: Swizzle, value: Expression, lines: list[str]) -> Expression:
+        """The whole vector after an assignment to several of its components, which WGSL does not have."""
+        whole, chosen = target.base.type, target.components
+        assert isinstance(whole, Vector)
+
+        def pick(source: Expression, *components: int) -> list[Expression]:
+            return [Swizzle(vector(kind_of(whole), len(components)), source, components)] if components else []
+
+        if chosen == tuple(range(chosen[0], chosen[0] + len(chosen))):
+            before, after = range(chosen[0]), range(chosen[-1] + 1, whole.size)
+            parts = [*pick(target.base, *before), value, *pick(target.base, *after)]
+        else:
+            held = Variable("parts", value.type, Storage.LOCAL)
+            lines.append(self.declare(held, self.expressions.code(value)))
+            sources = [(Load(held), chosen.index(i)) if i in chosen else (target.base, i) for i in range(whole.size)]
+            parts = [pick(source, component)[0] for source, component in sources]
+        return Apply(whole, "construct", tuple(parts))
+
+    def _call(self, statement: Call, lines: list[str]) -> None:
+        arguments = []
+        for parameter, argument in zip(statement.function.parameters, statement.arguments, strict=True):
+            if parameter.direction == "in":
+                arguments.append(self._code(argument, lines))
+            else:
+                place = self.expressions.target(argument).text
+                arguments.append(Code(place[1:] if place.startswith("*") else f"&{place}"))
+        code = call(self.name_function(statement.function), *arguments)
+        lines.append(self.declare(statement.result, code) if statement.result else f"{code.text};")
+
+    def _branch(self, statement: If, lines: list[str]) -> None:
+        condition, accept, reject = statement.condition, statement.accept, statement.reject
+        if reject and not accept:
+            condition, accept, reject = _negated(condition), reject, ()
+        heading = f"if {self._code(condition, lines).text} {{"
+        lines += [heading, *self._inner(statement, accept)]
+        while len(reject) == 1 and isinstance(other := reject[0], If):
+            test = self.expressions.prepare(other.condition)
+            if _is_deep(test):
+                break
+            lines += [f"}} else if {self.expressions.code(test).text} {{", *self._inner(other, other.accept)]
+            reject = other.reject
+        if reject:
+            lines += ["} else {", *self._inner(statement, reject)]
+        lines.append("}")
+
+    def _loop(self, loop: Loop, opener: Declare | None) -> list[str]:
+        """`opener` is the declaration just before the loop, and has not been written yet."""
+        test = loop_test(loop)
+        if test and _is_deep(test):
+            test = None
+        turns = trip_count(loop, (opener,)) if opener else None
+        guarded = self.guards.covers(loop.span)
+        if test and opener and (turns or 0) >= _FOR_TURNS and not guarded and self._fits_heading(loop, opener):
+            with self.module.names.block():
+                (start,), (step,) = self._statement(opener), self.block(loop.step)
+                heading = f"for ({start} {self._code(test, []).text}; {step.removesuffix(';')})"
+                return [f"{heading} {{", *self._inner(loop, loop.body[1:]), "}"]
+
+        # lavapipe runs the rest of a turn even when no invocation is left in it, so the test moves to the turn's end.
+        lines = self._statement(opener) if opener else []
+        exits = [self._code(_negated(test), []).text] if test else []
+        ending, after = [], []
+        if guarded:
+            guard = self.guards.around(loop.span, self.module.names.new_local("fuel_before"))
+            lines.append(guard.before)
+            ending, after = [guard.burn], [guard.after]
+            exits = [*(f"({text})" for text in exits), guard.spent]
+        if exits:
+            ending.append(f"break if {' || '.join(exits)};")
+        body = self._inner(loop, loop.body[1:] if test else loop.body, 2)
+        step = self._inner(loop, loop.step, 3) + indent(ending)
+        written = ["loop {", *body, *indent(["continuing {", *step, "}"] if step else []), "}"]
+        if test and not turns:
+            written = [f"if {self._code(test, []).text} {{", *indent(written), "}"]
+        return [*lines, *written, *after]
+
+    def _fits_heading(self, loop: Loop, counter: Declare) -> bool:
+        """Whether the counter's declaration and the step can stand in the heading of a `for`."""
+        match loop.step:
+            case (Assign(Load(variable), value),) if variable is counter.variable:
+                local = Usage((loop,)).mentions[variable] == self.usage.mentions[variable]
+                return local and not _is_deep(value) and not _is_deep(counter.value)
+        return False
+
+
+def _negated(condition: Expression) -> Expression:
+    match condition:
+        case Apply(_, "!", (operand,)):
+            return operand
+        case Apply(_, operation, (left, _)) if operation in _OPPOSITES and kind_of(left.type) != "float":
+            return Apply(BOOL, _OPPOSITES[operation], condition.arguments)
+    return Apply(BOOL, "!", (condition,))
+
+
+def _is_deep(expression: Expression) -> bool:
+    level = [expression]
+    for _ in range(_MAX_HEIGHT):
+        level = [operand for part in level for operand in operands(part)]
+        if not level:
+            return False
+    return True

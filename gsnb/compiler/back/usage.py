@@ -1,0 +1,39 @@
+"""How a block uses its variables, which decides how they are declared."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from gsnb.compiler.ir.nodes import Block, Call, Constant, Declare, Expression, Index, Load, Statement, Variable
+from gsnb.compiler.ir.types import Vector
+from gsnb.compiler.ir.walk import assigned, evaluated, root_variable, statements, subexpressions
+
+
+class Usage:
+    """indexed: has an array or matrix that is indexed by a variable. As a `let`, naga would copy it each time."""
+
+    def __init__(self, block: Block) -> None:
+        self.mentions: Counter[Variable] = Counter()
+        self.changed: set[Variable] = set()
+        self.indexed: set[Variable | None] = set()
+        for statement in statements(block):
+            for variable in assigned(statement):
+                if not _declares(statement, variable):
+                    self.changed.add(variable)
+                    self.mentions[variable] += 1
+            for expression in subexpressions(*evaluated(statement)):
+                self._read(expression)
+
+    def _read(self, expression: Expression) -> None:
+        match expression:
+            case Load(variable):
+                self.mentions[variable] += 1
+            case Index(_, base, index) if not isinstance(index, Constant) and not isinstance(base.type, Vector):
+                self.indexed.add(root_variable(base))
+
+    def needs_memory(self, variable: Variable) -> bool:
+        return variable in self.changed or variable in self.indexed
+
+
+def _declares(statement: Statement, variable: Variable) -> bool:
+    return isinstance(statement, Declare) or (isinstance(statement, Call) and statement.result is variable)

@@ -1,0 +1,129 @@
+"""IR to WGSL: the one interface that the builders of kernels and of draw pipelines use.
+
+Inputs, outputs and mutable globals are all `var<private>`; whoever builds an entry point fills and reads them.
+No name that starts with `gsnb_` is given to anything of the user's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal
+
+from gsnb.compiler.back.expressions import Expressions
+from gsnb.compiler.back.guards import Guards
+from gsnb.compiler.back.memory import from_words
+from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.statements import Statements
+from gsnb.compiler.back.syntax import Code
+from gsnb.compiler.back.usage import Usage
+from gsnb.compiler.ir.nodes import Emit, EndStrip, Expression, Function, Load, Return, Statement, Storage, Variable
+from gsnb.compiler.ir.types import Kind, Scalar, Type, part_types
+from gsnb.compiler.ir.walk import reachable_functions
+from gsnb.compiler.resources import ResourceLayout
+
+
+def _no_hooks(statement: Emit | EndStrip) -> list[str]:
+    raise TypeError(f"set Writer.hooks before writing {statement}")
+
+
+class Writer:
+    """Writes one WGSL module. `hooks` gives the lines for an Emit or an EndStrip."""
+
+    def __init__(self, resources: ResourceLayout, stage: Literal["compute", "vertex", "fragment"]) -> None:
+        self.hooks: Callable[[Emit | EndStrip], list[str]] = _no_hooks
+        self._module = Module()
+        self._expressions = Expressions(self._module, resources, stage)
+        self._guards = Guards(resources, stage)
+        self._functions: dict[Function, str] = {}
+
+    def name(self, variable: Variable) -> str:
+        """What stands for the variable: it can be read, and assigned to unless it is a uniform or a buffer."""
+        if variable.storage in (Storage.UNIFORM, Storage.BUFFER):
+            return self.expression(Load(variable))
+        return self._expressions.place(variable).tight()
+
+    def type(self, value_type: Type) -> str:
+        return self._module.type(value_type)
+
+    def expression(self, expression: Expression) -> str:
+        """Text that can stand beside any operator."""
+        return self._expressions.code(self._expressions.prepare(expression)).tight()
+
+    def block(self, statements: Iterable[Statement]) -> list[str]:
+        """Lines to paste into a function. A local is declared to suit how these statements alone use it."""
+        block = tuple(statements)
+        return self._statements(Usage(block)).block(block)
+
+    def function(self, function: Function) -> str:
+        """The function's name. It is written once, as is all that it calls."""
+        if function not in self._functions:
+            for callee in reachable_functions(function):
+                if callee not in self._functions:
+                    self._define(callee)
+        return self._functions[function]
+
+    def scalars(self, text: str, value_type: Type) -> list[str]:
+        """Each scalar of a value, in storage order."""
+        if isinstance(value_type, Scalar):
+            return [text]
+        parts = zip(self._module.accessors(value_type), part_types(value_type), strict=True)
+        return [scalar for access, part in parts for scalar in self.scalars(text + access, part)]
+
+    def from_scalars(self, value_type: Type, texts: Sequence[str]) -> str:
+        def build(part: Type, remaining: Iterator[str]) -> str:
+            if isinstance(part, Scalar):
+                return next(remaining)
+            return f"{self.type(part)}({', '.join(build(inner, remaining) for inner in part_types(part))})"
+
+        return build(value_type, iter(texts))
+
+    def to_word(self, text: str, kind: Kind) -> str:
+        return {"uint": text, "bool": f"u32({text})"}.get(kind, f"bitcast<u32>({text})")
+
+    def from_word(self, text: str, kind: Kind) -> str:
+        return from_words(self._module, text, Scalar(kind))
+
+    def enter(self) -> list[str]:
+        """The watchdog's lines for the top of an entry point."""
+        return self._guards.call("enter")
+
+    def refuel(self) -> list[str]:
+        """The watchdog's lines for before each run of user code, in a thread that does several."""
+        return self._guards.call("refuel")
+
+    def leave(self) -> list[str]:
+        """The watchdog's lines for the end of an entry point, which every path must reach."""
+        return self._guards.call("leave")
+
+    def declarations(self) -> str:
+        """All that has been written at module scope."""
+        return "\n\n".join(filter(None, [*self._module.text(), *self._guards.declarations()])) + "\n"
+
+    def _statements(self, usage: Usage) -> Statements:
+        return Statements(self._module, self._expressions, self._guards, usage, self.function, self.hooks)
+
+    def _define(self, function: Function) -> None:
+        names, places = self._module.names, self._expressions.places
+        name = self._functions[function] = names.new_global(function.name)
+        writer = self._statements(Usage(function.body))
+        parameters, lines = [], []
+        with names.function():
+            for parameter in function.parameters:
+                spelled = self.type(parameter.type)
+                # WGSL's parameters are immutable.
+                copied = parameter.direction == "in" and writer.usage.needs_memory(parameter)
+                given = names.new_local(f"{parameter.name}_in" if copied else parameter.name)
+                if parameter.direction != "in":
+                    places[parameter], spelled = Code(f"*{given}", "unary"), f"ptr<function, {spelled}>"
+                elif copied:
+                    lines.append(writer.declare(parameter, Code(given)))
+                else:
+                    places[parameter] = Code(given)
+                parameters.append(f"{given}: {spelled}")
+            lines += writer.block(function.body)
+        heading = f"{name}({', '.join(parameters)})"
+        if function.result:
+            heading += f" -> {self.type(function.result)}"
+            if not any(isinstance(statement, Return) for statement in function.body) or lines[-1] == "discard;":
+                lines.append(f"return {self.type(function.result)}();")
+        self._module.define(heading, lines)

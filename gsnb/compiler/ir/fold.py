@@ -1,0 +1,129 @@
+"""Constant folding, in the 32-bit arithmetic that the GPU would use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gsnb.compiler.ir.builtins import ROWS
+from gsnb.compiler.ir.builtins.rows import Numbers, components, kind_of
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Load, Member, Storage, Swizzle, Value
+from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Type, Vector, part_types
+from gsnb.compiler.ir.walk import map_operands
+
+DTYPES: dict[Kind, type[np.generic]] = {"bool": np.bool_, "int": np.int32, "uint": np.uint32, "float": np.float32}
+
+
+def zero(value_type: Type) -> Value:
+    if isinstance(value_type, Scalar):
+        return {"bool": False, "int": 0, "uint": 0, "float": 0.0}[value_type.kind]
+    if isinstance(value_type, Array):
+        return (zero(value_type.element),) * (value_type.length or 0)
+    return tuple(map(zero, part_types(value_type)))
+
+
+def apply(operation: str, result: Type, *arguments: Expression) -> Expression:
+    """An Apply, or its Constant where the arguments are constant."""
+    if operation in ("select", "&&", "||") and isinstance(first := _constant(arguments[0]), Constant):
+        if operation != "select":
+            return first if first.value == (operation == "||") else arguments[1]
+        if isinstance(first.type, Scalar):
+            return arguments[1 if first.value else 2]
+    constants = []
+    for argument in arguments:
+        constant = _constant(argument)
+        if constant is None:
+            return Apply(result, operation, arguments)
+        constants.append(constant)
+    value = _evaluate(operation, result, constants)
+    return Apply(result, operation, arguments) if value is None else Constant(result, value)
+
+
+def fold(expression: Expression) -> Expression:
+    """Folds a whole tree. A named table keeps its name where it is indexed by a value that is not constant."""
+    folded = _fold_operations(expression)
+    return _constant(folded) or folded
+
+
+def _fold_operations(expression: Expression) -> Expression:
+    match expression:
+        case Constant() | Load():
+            return expression
+        case Apply():
+            return apply(expression.operation, expression.type, *map(fold, expression.arguments))
+        case Index():
+            return Index(expression.type, _fold_operations(expression.base), fold(expression.index))
+    return map_operands(expression, _fold_operations)
+
+
+def _constant(chain: Expression) -> Constant | None:
+    """The value of a constant, or of a part of one. An index out of range takes the last part, as it does when run."""
+    match chain:
+        case Constant():
+            return chain
+        case Load(variable) if variable.storage is Storage.CONSTANT and variable.initializer is not None:
+            return Constant(variable.type, variable.initializer)
+        case Index() if (index := _constant(chain.index)) and (base := _constant(chain.base)):
+            parts = components(base.value)
+            assert isinstance(index.value, int)
+            return Constant(chain.type, parts[index.value if 0 <= index.value < len(parts) else -1])
+        case Member() if base := _constant(chain.base):
+            return Constant(chain.type, components(base.value)[chain.index])
+        case Swizzle() if base := _constant(chain.base):
+            picked = tuple(components(base.value)[component] for component in chain.components)
+            return Constant(chain.type, picked if len(picked) > 1 else picked[0])
+    return None
+
+
+def _evaluate(operation: str, result: Type, arguments: Sequence[Constant]) -> Value | None:
+    if operation == "construct":
+        return _construct(result, arguments)
+    if operation in ("==", "!="):
+        return _equal(arguments[0].value, arguments[1].value) == (operation == "==")
+    with np.errstate(all="ignore"):
+        if operation == "select":
+            return _to_value(np.where(*map(_to_numbers, arguments)), result)
+        if operation == "convert":
+            return _to_value(_convert(_to_numbers(arguments[0]), result), result)
+        evaluate = ROWS[operation].evaluate if operation in ROWS else None
+        return _to_value(evaluate(*map(_to_numbers, arguments)), result) if evaluate else None
+
+
+def _construct(result: Type, arguments: Sequence[Constant]) -> Value:
+    if not arguments:
+        return zero(result)
+    if isinstance(result, Scalar):
+        return arguments[0].value
+    if isinstance(result, Vector):
+        scalars = tuple(scalar for argument in arguments for scalar in components(argument.value))
+        return scalars * result.size if len(scalars) == 1 else scalars
+    return tuple(argument.value for argument in arguments)
+
+
+def _equal(left: Value, right: Value) -> bool:
+    # Python's tuples would call a NaN equal to itself.
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return all(map(_equal, left, right))
+    return left == right
+
+
+def _convert(numbers: Numbers, result: Type) -> Numbers:
+    dtype = DTYPES[kind_of(result)]
+    if numbers.dtype.kind == "f" and issubclass(dtype, np.integer):
+        # Out of range, WGSL gives the nearest integer that is also a float.
+        limits = np.iinfo(dtype)
+        return np.clip(np.nan_to_num(numbers), limits.min, np.nextafter(np.float32(limits.max), np.float32(0)))
+    return numbers
+
+
+def _to_numbers(constant: Constant) -> Numbers:
+    return np.array(constant.value, DTYPES[kind_of(constant.type)])
+
+
+def _to_value(numbers: Numbers, value_type: Type) -> Value:
+    listed = np.asarray(numbers).astype(DTYPES[kind_of(value_type)]).tolist()
+    if isinstance(value_type, Matrix):
+        return tuple(map(tuple, listed))
+    value: Value = tuple(listed) if isinstance(value_type, Vector) else listed
+    return value

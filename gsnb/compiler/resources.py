@@ -1,0 +1,219 @@
+"""Bind group 0, which every pipeline of one program shares: uniforms, the watchdog, textures and buffers.
+
+Uniforms lie in 16-byte slots. Each scalar, vector and matrix column takes one; floats are stored as their bits and
+bools as 0 or 1. A composite is its parts in order, and a sampler takes no slot.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from gsnb.compiler.ir.fold import fold
+from gsnb.compiler.ir.nodes import (
+    Assign,
+    Constant,
+    Declare,
+    Expression,
+    Function,
+    Index,
+    Load,
+    Member,
+    Statement,
+    Storage,
+    Swizzle,
+    Variable,
+)
+from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct, Type, scalar_count
+from gsnb.compiler.ir.walk import assigned, evaluated, operands, reachable_statements
+from gsnb.compiler.passes.fuel import guarded_loops
+
+SLOTS_BINDING = 0
+STATUS_BINDING = 1
+# What a word of a sampler's settings means.
+WRAP_MODES = ("repeat", "clamp-to-edge", "mirror-repeat")
+
+# WebGPU promises a uniform binding of 64 KiB.
+_UNIFORM_SLOTS = 4096
+# A table with fewer scalars than this is cheaper to copy than to fetch.
+_TABLE_SCALARS = 16
+
+Link: TypeAlias = Member | Index | Swizzle
+
+
+def slot_count_of(value_type: Type) -> int:
+    match value_type:
+        case Matrix(columns):
+            return columns
+        case Array(element, length):
+            return (length or 0) * slot_count_of(element)
+        case Struct(_, members):
+            return sum(slot_count_of(member) for _, member in members)
+    return 0 if isinstance(value_type, Sampler) else 1
+
+
+def sampler_count_of(value_type: Type) -> int:
+    match value_type:
+        case Array(element, length):
+            return (length or 0) * sampler_count_of(element)
+        case Struct(_, members):
+            return sum(sampler_count_of(member) for _, member in members)
+    return int(isinstance(value_type, Sampler))
+
+
+def is_emulated(sampler: Sampler) -> bool:
+    """Whether the shader finds the texels itself: WebGPU samples no integers or buffers, and compares only depths."""
+    return sampler.kind != "float" or sampler.shadow or sampler.dimension == "Buffer"
+
+
+def view_dimension(sampler: Sampler) -> str:
+    """The WebGPU texture view that a sampler is bound to."""
+    if sampler.dimension == "3D":
+        return "3d"
+    if sampler.dimension == "Cube" and not is_emulated(sampler):
+        return "cube-array" if sampler.arrayed else "cube"
+    return "2d-array" if sampler.arrayed or sampler.dimension == "Cube" else "2d"
+
+
+def split_chain(expression: Expression) -> tuple[Expression, list[Link]]:
+    """What a chain of members, indices and swizzles starts from, and its links from there outward."""
+    links: list[Link] = []
+    while isinstance(expression, Member | Index | Swizzle):
+        links.append(expression)
+        expression = expression.base
+    return expression, links[::-1]
+
+
+class ResourceLayout:
+    """The layout for some uniforms and buffers, and for the stages whose entry functions are `constants_from`.
+
+    slots: the first slot of each uniform, and of each large table that is indexed by a variable.
+    samplers: every sampler, in the order of the numbers that stand for them in WGSL. One inside an array or a
+        struct is a variable made here, named as OpenGL names it; `owners` gives the uniform that it is part of.
+    textures: the binding of each sampler that is read. Its WebGPU sampler has the next. A 1-D texture is one row,
+        and a buffer texture is wrapped into rows of any width.
+    settings: a slot for each emulated sampler: its place in WRAP_MODES for three axes, then 1 if it is linear.
+        For a buffer texture, the first word is its length.
+    buffers: the binding of each storage buffer that is read.
+    guarded: the loops that the watchdog guards, and the fuel that a turn of each costs.
+    """
+
+    def __init__(self, variables: Iterable[Variable], constants_from: Iterable[Function]) -> None:
+        entries = list(constants_from)
+        code = [statement for entry in entries for statement in reachable_statements(entry)]
+        chains = [chain for statement in code for value in evaluated(statement) for chain in _chains(fold(value))]
+        self.guarded = guarded_loops(entries)
+        self.slots: dict[Variable, int] = {}
+        self.samplers: list[Variable] = []
+        self.owners: dict[Variable, Variable] = {}
+        self.first_sampler: dict[Variable, int] = {}
+        self.textures: dict[Variable, int] = {}
+        self.settings: dict[Variable, int] = {}
+        self.buffers: dict[Variable, int] = {}
+        self._tables: dict[Expression, Variable] = {}
+        self._used_slots = 0
+        self._used_bindings = STATUS_BINDING + 1
+
+        reads: dict[Variable, list[list[Link]]] = {}
+        for root, links in chains:
+            if isinstance(root, Load):
+                reads.setdefault(root.variable, []).append(links)
+        for variable in dict.fromkeys(variables):
+            if variable.storage is Storage.UNIFORM:
+                self._add_uniform(variable, reads.get(variable, []))
+            elif variable.storage is Storage.BUFFER and variable in reads:
+                self.buffers[variable] = self._take_bindings(1)
+        fixed = _fixed_values(code)
+        for root, links in chains:
+            if any(isinstance(link, Index) and not isinstance(link.index, Constant) for link in links):
+                self._add_table(root, fixed)
+
+    @property
+    def slot_count(self) -> int:
+        return max(self._used_slots, 1)
+
+    @property
+    def in_storage(self) -> bool:
+        """Whether the slots are too many for a uniform binding."""
+        return self.slot_count > _UNIFORM_SLOTS
+
+    @property
+    def has_watchdog(self) -> bool:
+        return bool(self.guarded)
+
+    def table(self, value: Expression) -> Variable | None:
+        """The table in the slots that holds this constant, or the only value that this variable ever has."""
+        return self._tables.get(value) if isinstance(value, Load | Constant) else None
+
+    def _take_slots(self, count: int) -> int:
+        self._used_slots += count
+        return self._used_slots - count
+
+    def _take_bindings(self, count: int) -> int:
+        self._used_bindings += count
+        return self._used_bindings - count
+
+    def _add_uniform(self, uniform: Variable, reads: list[list[Link]]) -> None:
+        if count := slot_count_of(uniform.type):
+            self.slots[uniform] = self._take_slots(count)
+        for name, sampler_type, path in _samplers_in(uniform.name, uniform.type, ()):
+            sampler = Variable(name, sampler_type, Storage.UNIFORM, uniform.span) if path else uniform
+            self.first_sampler.setdefault(uniform, len(self.samplers))
+            self.samplers.append(sampler)
+            self.owners[sampler] = uniform
+            if any(all(map(_may_pick, links, path)) for links in reads):
+                self.textures[sampler] = self._take_bindings(2)
+                if is_emulated(sampler_type):
+                    self.settings[sampler] = self._take_slots(1)
+
+    def _add_table(self, root: Expression, fixed: dict[Variable, Constant]) -> None:
+        if root in self._tables or not isinstance(root.type, Array | Struct):
+            return
+        value = fixed.get(root.variable, fold(root)) if isinstance(root, Load) else root
+        if isinstance(value, Constant) and scalar_count(value.type) >= _TABLE_SCALARS:
+            if value not in self._tables:
+                name = root.variable.name if isinstance(root, Load) else "table"
+                table = Variable(name, value.type, Storage.CONSTANT, initializer=value.value)
+                self._tables[value] = table
+                self.slots[table] = self._take_slots(slot_count_of(value.type))
+            self._tables[root] = self._tables[value]
+
+
+def _chains(expression: Expression) -> Iterator[tuple[Expression, list[Link]]]:
+    pending = [expression]
+    while pending:
+        root, links = split_chain(pending.pop())
+        yield root, links
+        pending.extend(operands(root))
+        pending.extend(link.index for link in links if isinstance(link, Index))
+
+
+def _fixed_values(code: list[Statement]) -> dict[Variable, Constant]:
+    """Variables that are constants in all but name: users often leave `const` off a table."""
+    writes = Counter(variable for statement in code for variable in assigned(statement))
+    fixed = {}
+    for statement in code:
+        match statement:
+            case Declare(variable, value) | Assign(Load(Variable(storage=Storage.PRIVATE) as variable), value):
+                if writes[variable] == 1 and isinstance(constant := fold(value), Constant):
+                    fixed[variable] = constant
+    return fixed
+
+
+def _samplers_in(name: str, value_type: Type, path: tuple[int, ...]) -> Iterator[tuple[str, Sampler, tuple[int, ...]]]:
+    match value_type:
+        case Sampler():
+            yield name, value_type, path
+        case Array(element, int(length)) if sampler_count_of(element):
+            for index in range(length):
+                yield from _samplers_in(f"{name}[{index}]", element, (*path, index))
+        case Struct(_, members):
+            for index, (member_name, member) in enumerate(members):
+                yield from _samplers_in(f"{name}.{member_name}", member, (*path, index))
+
+
+def _may_pick(link: Link, part: int) -> bool:
+    if isinstance(link, Index):
+        return not isinstance(link.index, Constant) or link.index.value == part
+    return isinstance(link, Member) and link.index == part

@@ -1,0 +1,38 @@
+"""The CPU's half of the loop watchdog. The shader's half is in compiler/back/guards.py."""
+
+from __future__ import annotations
+
+import numpy as np
+import wgpu
+
+from gsnb.compiler.back.guards import STATUS_WORDS, status_words
+from gsnb.compiler.resources import ResourceLayout
+from gsnb.errors import LoopError
+from gsnb.runtime.device import get_device, is_cpu_adapter
+
+# The turns that one run of a shader may take. lavapipe ends every loop at 65,535; a GPU must not be held for seconds.
+CPU_TURNS = 60_000
+GPU_TURNS = 250_000
+
+
+class Watchdog:
+    """Owns the status buffer that the guarded loops of one program report to."""
+
+    def __init__(self, resources: ResourceLayout) -> None:
+        self._loops = list(resources.guarded)
+        self._turns = CPU_TURNS if is_cpu_adapter() else GPU_TURNS
+        self._fresh = np.array(status_words(self._turns), np.int32)
+        usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+        self.buffer = get_device().create_buffer_with_data(label="gsnb watchdog", data=self._fresh, usage=usage)
+
+    def check(self) -> None:
+        """Waits for the GPU, and raises LoopError if a loop was stopped since the last check."""
+        queue = get_device().queue
+        status = dict(zip(STATUS_WORDS, queue.read_buffer(self.buffer).cast("i"), strict=True))
+        if status["fuel"] == 0:
+            queue.write_buffer(self.buffer, 0, self._fresh)
+            raise LoopError(
+                f"this loop did not end in time, and was stopped. One run of a shader may take up to {self._turns:,} "
+                "turns, over all its loops. Check that the loop's condition becomes false.",
+                self._loops[status["suspect"]],
+            )
