@@ -1,0 +1,50 @@
+"""The comment after a uniform, which says what control it should get: `// [0, 1] Height of the noise`."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+
+from gsnb.compiler.ir.nodes import Variable
+from gsnb.compiler.ir.types import INT, UINT, VEC3, VEC4
+from gsnb.compiler.roles import name_words
+
+_COLOR_WORDS = {"color", "colour", "col", "rgb", "rgba", "tint", "albedo", "diffuse", "specular", "ambient", "emissive"}
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    range: tuple[float, float] | None = None
+    step: float | None = None
+    log: bool = False
+    color: bool = False
+    choices: tuple[str, ...] = ()  # the names of the values 0, 1, 2...
+    description: str = ""
+
+
+def read_control(variable: Variable) -> Control:
+    """A comment is never an error: brackets that make no sense as a control stay in the description."""
+    comment = variable.comment.strip()
+    may_be_color = variable.type in (VEC3, VEC4)
+    named_color = may_be_color and not _COLOR_WORDS.isdisjoint(name_words(variable.name))
+    if bracketed := re.fullmatch(r"\[([^\]]*)\][\s:-]*(.*)", comment, re.DOTALL):
+        items = [item.strip() for item in bracketed[1].split(",")]
+        description = bracketed[2]
+        if may_be_color and items[0].lower() in ("color", "colour"):
+            return Control(color=True, description=description)
+        if ranged := _range_control(items, description):
+            return ranged
+        if variable.type in (INT, UINT) and len(items) > 1 and all(item[:1].isalpha() for item in items):
+            return Control(choices=tuple(items), description=description)
+    return Control(color=named_color, description=comment)
+
+
+def _range_control(items: list[str], description: str) -> Control | None:
+    try:
+        low, high, *steps = (float(item.removesuffix("f")) for item in items if item != "log")
+    except ValueError:
+        return None
+    if not (low < high and math.isfinite(high - low) and len(steps) <= 1 and all(0 < s < math.inf for s in steps)):
+        return None
+    return Control((low, high), steps[0] if steps else None, "log" in items and low > 0, description=description)

@@ -1,0 +1,160 @@
+"""Joins the stages of a program: shared uniforms, varyings from stage to stage, and stand-ins for missing stages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from gsnb.compiler.ir.nodes import Assign, Block, Call, Expression, Function, Load, Statement, Storage, Variable
+from gsnb.compiler.ir.shader import Conventions, Shader, Stages
+from gsnb.compiler.ir.walk import map_blocks, map_expressions, map_operands, reachable_functions
+from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
+from gsnb.compiler.passes.varyings import fed_inputs, match_varyings, resized, same_shape, varying_of
+from gsnb.compiler.resources import ResourceLayout, sampler_count_of
+from gsnb.compiler.uniforms import Uniform, is_uniform, reflect_uniforms
+from gsnb.errors import DataError, ShaderError, suggestion
+
+
+class Linked:
+    """A whole program. A uniform that several stages declare is one variable here."""
+
+    def __init__(self, stages: Stages, bind: Mapping[str, str | None]) -> None:
+        self.stages = stages
+        self.bind = dict(bind)
+        shared = _shared_uniforms(shader for shader in (stages.vertex, stages.geometry, stages.fragment) if shader)
+        vertex, self.geometry, self.fragment = (
+            shader and _substitute(shader, shared) for shader in (stages.vertex, stages.geometry, stages.fragment)
+        )
+        written = [shader for shader in (vertex, self.geometry, self.fragment) if shader]
+        self.uniforms: Mapping[str, Uniform] = reflect_uniforms(written, self.bind)
+        self.conventions = _conventions(self.geometry or vertex or self.fragment, self.fragment)
+
+        samples = any(uniform.stages and sampler_count_of(uniform.type) for uniform in self.uniforms.values())
+        self.vertex = _with_legacy_defaults(vertex or stand_in_vertex(self.geometry or self.fragment), samples)
+        self._feeds: dict[Shader, dict[Variable, Variable]] = {}
+        self._stand_ins: dict[tuple[str, bool], Shader] = {}
+        if self.geometry:
+            self.vertex, self._feeds[self.geometry] = _fit(self.vertex, self.geometry)
+        # The geometry stage's outputs, or those of the vertex stage, which a stand-in passes on by the same names.
+        self.fragment_feeds = match_varyings(self.geometry or self.vertex, self.fragment) if self.fragment else {}
+
+        attributes = [v for v in self.vertex.stored_in(Storage.INPUT) if not varying_of(v).system]
+        self.optional = {attribute for attribute in attributes if attribute.initializer is not None}
+        variables = [uniform.variable for uniform in self.uniforms.values()]
+        _check_bind(self.bind, [*variables, *attributes])
+        self.resources = ResourceLayout(variables, [shader.entry for shader in written])
+
+    def geometry_for(self, primitive: str, *, quads: bool = False) -> Shader:
+        """The user's geometry stage, or one that passes `primitive` through. A quad's triangles share a number."""
+        if self.geometry:
+            return self.geometry
+        inputs = self.fragment.stored_in(Storage.INPUT) if self.fragment else ()
+        numbered = any(varying_of(variable).system == "gl_PrimitiveID" for variable in inputs)
+        key = primitive, quads and numbered
+        if key not in self._stand_ins:
+            shader = self._stand_ins[key] = stand_in_geometry(self.vertex, primitive, numbered=numbered, quads=quads)
+            self._feeds[shader] = dict(zip(fed_inputs(shader), self.vertex.stored_in(Storage.OUTPUT), strict=True))
+        return self._stand_ins[key]
+
+    def feeds(self, geometry: Shader) -> dict[Variable, Variable]:
+        """The vertex output behind each input of `geometry`. An input that is left out reads zero."""
+        return self._feeds[geometry]
+
+
+def link(stages: Stages, bind: Mapping[str, str | None]) -> Linked:
+    if not isinstance(bind, Mapping) or not all(
+        isinstance(name, str) and isinstance(target, str | None) for name, target in bind.items()
+    ):
+        raise DataError(f"bind must map names in the shader to attribute names, roles or None, but it is {bind!r}.")
+    return Linked(stages, bind)
+
+
+def _shared_uniforms(shaders: Iterable[Shader]) -> dict[Variable, Variable]:
+    """For each uniform that several stages declare, the one variable that stands for it."""
+    declarations: dict[str, list[Variable]] = {}
+    for shader in shaders:
+        for variable in filter(is_uniform, shader.variables):
+            declarations.setdefault(variable.name, []).append(variable)
+    shared = {}
+    for first, *others in declarations.values():
+        merged = replace(first)
+        for other in others:
+            if other.type != first.type or other.storage is not first.storage:
+                raise ShaderError(_disagreement(first, other), other.span)
+            merged.initializer = other.initializer if merged.initializer is None else merged.initializer
+            merged.comment = merged.comment or other.comment
+            merged.aliases = tuple(dict.fromkeys(merged.aliases + other.aliases))
+            shared[first] = shared[other] = merged
+    return shared
+
+
+def _disagreement(first: Variable, other: Variable) -> str:
+    where = f"the {first.span.stage} shader (line {first.span.line})" if first.span else "an earlier stage"
+    there = "with other members" if str(first.type) == str(other.type) else f"as {first.type}"
+    return f"the uniform '{other.name}' is declared as {other.type} here, but {there} in {where}."
+
+
+def _substitute(shader: Shader, replacements: Mapping[Variable, Variable]) -> Shader:
+    """A copy of the shader that uses other global variables."""
+    if replacements.keys().isdisjoint(shader.variables):
+        return shader
+    functions: dict[Function, Function] = {}
+
+    def change_expression(expression: Expression) -> Expression:
+        if isinstance(expression, Load):
+            return Load(replacements.get(expression.variable, expression.variable))
+        return map_operands(expression, change_expression)
+
+    def change_statement(statement: Statement) -> Statement:
+        if isinstance(statement, Call):
+            statement = replace(statement, function=functions[statement.function])
+        return map_blocks(map_expressions(statement, change_expression), change_block)
+
+    def change_block(block: Block) -> Block:
+        return tuple(map(change_statement, block))
+
+    for function in reachable_functions(shader.entry):
+        functions[function] = replace(function, body=change_block(function.body))
+    variables = tuple(replacements.get(variable, variable) for variable in shader.variables)
+    return replace(shader, entry=functions[shader.entry], variables=variables)
+
+
+def _with_legacy_defaults(vertex: Shader, samples: bool) -> Shader:
+    """Makes legacy attributes optional, but for the first texture coordinate of a program that reads a texture."""
+    optional = {
+        variable: replace(variable, initializer=LEGACY_DEFAULTS[variable.name])
+        for variable in vertex.stored_in(Storage.INPUT)
+        if variable.name in LEGACY_DEFAULTS and not (samples and variable.name == "gl_MultiTexCoord0")
+    }
+    return _substitute(vertex, optional)
+
+
+def _fit(vertex: Shader, geometry: Shader) -> tuple[Shader, dict[Variable, Variable]]:
+    """Matches the two stages, and gives the vertex stage an extra output wherever a vector's size must change."""
+    feeds = match_varyings(vertex, geometry)
+    wanted_types = fed_inputs(geometry)
+    extras, copies = [], []
+    for variable, output in feeds.items():
+        wanted = wanted_types[variable]
+        if not same_shape(output.type, wanted):
+            feeds[variable] = replace(output, name=f"{output.name}_as_{wanted}", type=wanted)
+            extras.append(feeds[variable])
+            copies.append(Assign(Load(feeds[variable]), resized(Load(output), wanted)))
+    if not extras:
+        return vertex, feeds
+    entry = Function("fitted_main", (), None, (Call(vertex.entry, ()), *copies))
+    return replace(vertex, entry=entry, variables=(*vertex.variables, *extras)), feeds
+
+
+def _conventions(placing: Shader | None, fragment: Shader | None) -> Conventions:
+    """Clip space is up to the stage that places vertices, and window coordinates to the fragment stage."""
+    clip = placing.conventions if placing else Conventions()
+    window = fragment.conventions if fragment else clip
+    return replace(clip, origin_upper_left=window.origin_upper_left, pixel_center_integer=window.pixel_center_integer)
+
+
+def _check_bind(bind: Mapping[str, str | None], variables: Iterable[Variable]) -> None:
+    known = {name for v in variables for name in (v.name, *v.aliases, varying_of(v).key)}
+    for name in bind:
+        if name not in known:
+            raise DataError(f"bind: the program has no input or uniform named '{name}'.{suggestion(name, known)}")

@@ -1,0 +1,138 @@
+"""The vertex and geometry stages of a program that has none of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gsnb.compiler.ir.nodes import (
+    Apply,
+    Assign,
+    Constant,
+    Emit,
+    Expression,
+    Function,
+    Index,
+    Load,
+    Member,
+    Statement,
+    Storage,
+    Value,
+    Variable,
+    Varying,
+)
+from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
+from gsnb.compiler.ir.types import FLOAT, INT, VEC2, VEC3, VEC4, Array, Struct, Type
+from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.passes.varyings import fed_inputs, varying_of
+
+_WHITE, _ORIGIN = (1.0, 1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
+# What OpenGL gives a legacy attribute that has no array.
+LEGACY_DEFAULTS: dict[str, Value] = {
+    "gl_Color": _WHITE,
+    "gl_SecondaryColor": _ORIGIN,
+    "gl_FogCoord": 0.0,
+    **{f"gl_MultiTexCoord{unit}": _ORIGIN for unit in range(8)},
+}
+_LEGACY_SOURCES = {
+    "gl_FrontColor": "gl_Color",
+    "gl_BackColor": "gl_Color",
+    "gl_FrontSecondaryColor": "gl_SecondaryColor",
+    "gl_BackSecondaryColor": "gl_SecondaryColor",
+    "gl_FogFragCoord": "gl_FogCoord",
+}
+# The corners that are drawn of each input primitive, and as what.
+_DRAWN = {
+    "points": ("points", (0,)),
+    "lines": ("line_strip", (0, 1)),
+    "lines_adjacency": ("line_strip", (1, 2)),
+    "triangles": ("triangle_strip", (0, 1, 2)),
+    "triangles_adjacency": ("triangle_strip", (0, 2, 4)),
+}
+
+
+def stand_in_vertex(consumer: Shader | None) -> Shader:
+    """Hands attributes to the inputs that `consumer` reads. One with an initializer may be missing from the data."""
+    attributes: dict[str, Variable] = {}
+    body: list[Statement] = []
+    outputs = []
+    for output, default in _wanted_outputs(consumer):
+        outputs.append(output)
+        for target, names in _leaves(Load(output), _attribute_names(output)):
+            attribute = Variable(names[0], target.type, Storage.INPUT, output.span, default)
+            attribute.varying, attribute.aliases = Varying(names[0]), names[1:]
+            body.append(Assign(target, Load(attributes.setdefault(names[0], attribute))))
+    entry = Function("main", (), None, tuple(body))
+    return Shader("vertex", consumer.language if consumer else "glsl", "", entry, (*attributes.values(), *outputs))
+
+
+def stand_in_geometry(vertex: Shader, primitive: str, *, numbered: bool, quads: bool) -> Shader:
+    """Emits each input primitive as it is, less its adjacent vertices, and with gl_PrimitiveID if `numbered`."""
+    topology, corners = _DRAWN[primitive]
+    outputs = [replace(output) for output in vertex.stored_in(Storage.OUTPUT)]
+    inputs = [
+        replace(output, type=Array(output.type, INPUT_VERTICES[primitive]), storage=Storage.INPUT) for output in outputs
+    ]
+    body: list[Statement] = []
+    for corner in corners:
+        for source, output in zip(inputs, outputs, strict=True):
+            body.append(Assign(Load(output), Index(output.type, Load(source), Constant(INT, corner))))
+        body.append(Emit())
+    if numbered:
+        inputs.append(_system_variable("gl_PrimitiveIDIn", INT, Storage.INPUT))
+        outputs.append(_system_variable("gl_PrimitiveID", INT, Storage.OUTPUT))
+        number = Apply(INT, "/", (Load(inputs[-1]), Constant(INT, 2))) if quads else Load(inputs[-1])
+        body.insert(0, Assign(Load(outputs[-1]), number))
+    entry = Function("main", (), None, tuple(body))
+    layout = GeometryLayout(primitive, topology, len(corners))
+    return Shader("geometry", vertex.language, "", entry, (*inputs, *outputs), layout, vertex.conventions)
+
+
+def _system_variable(name: str, value_type: Type, storage: Storage) -> Variable:
+    return Variable(name, value_type, storage, varying=Varying(name, system=name))
+
+
+def _wanted_outputs(consumer: Shader | None) -> Iterator[tuple[Variable, Value | None]]:
+    """Each output, with the value that it takes where the data has nothing for it."""
+    if consumer is None or consumer.stage == "fragment":
+        yield _system_variable("gl_Position", VEC4, Storage.OUTPUT), None
+    if consumer is None:
+        usual = (("normals", VEC3, (0.0,) * 3), ("texcoords", VEC2, (0.0,) * 2), ("colors", VEC4, _WHITE))
+        for name, value_type, default in usual:
+            yield Variable(name, value_type, Storage.OUTPUT, varying=Varying(name)), default
+        return
+    read = variables_read(consumer.entry)
+    for variable, value_type in fed_inputs(consumer).items():
+        varying = varying_of(variable)
+        is_position = varying.system == "gl_Position" and consumer.stage == "geometry"
+        is_size = varying.system == "gl_PointSize" and value_type == FLOAT
+        is_plain = varying.key in (*_LEGACY_SOURCES, "gl_TexCoord") or not (varying.system or "gl_" in varying.key[:3])
+        if variable in read and (is_position or is_size or is_plain):
+            name = varying.key if varying.key.startswith("gl_") else variable.name
+            output = Variable(name, value_type, Storage.OUTPUT, variable.span, varying=varying)
+            output.aliases = variable.aliases
+            yield output, 1.0 if is_size else None
+
+
+def _attribute_names(output: Variable) -> tuple[str, ...]:
+    varying = varying_of(output)
+    if varying.system == "gl_Position":
+        return "gl_Position", "positions"
+    if varying.system == "gl_PointSize":
+        return "gl_PointSize", "sizes"
+    if varying.key in _LEGACY_SOURCES:
+        return _LEGACY_SOURCES[varying.key], varying.key
+    return tuple(dict.fromkeys((output.name, *output.aliases, varying.key, output.name.rpartition(".")[2])))
+
+
+def _leaves(target: Expression, names: tuple[str, ...]) -> Iterator[tuple[Expression, tuple[str, ...]]]:
+    """The parts of an output that each take one attribute, with the names that the attribute may have."""
+    if isinstance(target.type, Struct):
+        for index, (name, member) in enumerate(target.type.members):
+            yield from _leaves(Member(member, target, index), (f"{names[0]}.{name}", name))
+    elif isinstance(target.type, Array) and names[0] == "gl_TexCoord":
+        for unit in range(target.type.length or 0):
+            element = Index(target.type.element, target, Constant(INT, unit))
+            yield element, (f"gl_MultiTexCoord{unit}", f"texcoords{unit or ''}")
+    else:
+        yield target, names

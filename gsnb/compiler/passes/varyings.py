@@ -1,0 +1,103 @@
+"""Which output of one stage feeds each input of the next."""
+
+from __future__ import annotations
+
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import Constant, Expression, Load, Storage, Swizzle, Variable, Varying
+from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector, scalar_count
+from gsnb.compiler.ir.walk import variables_read
+from gsnb.errors import ShaderError, suggestion
+
+
+def varying_of(variable: Variable) -> Varying:
+    return variable.varying or Varying(variable.name)
+
+
+def fed_inputs(consumer: Shader) -> dict[Variable, Type]:
+    """The inputs that an earlier stage may feed, each with its type for one vertex."""
+    inputs = consumer.stored_in(Storage.INPUT)
+    if consumer.stage == "geometry":
+        return {variable: variable.type.element for variable in inputs if isinstance(variable.type, Array)}
+    return {variable: variable.type for variable in inputs}
+
+
+def match_varyings(producer: Shader, consumer: Shader) -> dict[Variable, Variable]:
+    """The output that feeds each input that is read. A built-in input that nothing feeds is left out."""
+    outputs = [output for output in producer.stored_in(Storage.OUTPUT) if varying_of(output).stream == 0]
+    read = variables_read(consumer.entry)
+    feeds = {}
+    for variable, wanted in fed_inputs(consumer).items():
+        if variable not in read:
+            continue
+        varying = varying_of(variable)
+        if output := _find_output(varying, wanted, outputs):
+            _check_types(variable, wanted, output, producer)
+            feeds[variable] = output
+        elif not varying.system and not varying.key.startswith("gl_"):
+            raise _unfed(variable, producer, consumer)
+    return feeds
+
+
+def same_shape(given: Type, wanted: Type) -> bool:
+    """Equal, but for the names of structs and the length of an outermost array, which may follow from use."""
+    if isinstance(given, Array) and isinstance(wanted, Array):
+        given, wanted = given.element, wanted.element
+    if isinstance(given, Struct) and isinstance(wanted, Struct):
+        return given.members == wanted.members
+    return given == wanted
+
+
+def resized(value: Expression, wanted: Type) -> Expression:
+    """A scalar or vector, cut short or filled up from (0, 0, 0, 1). Any other value stays as it is."""
+    if value.type == wanted or not isinstance(value.type, Scalar | Vector) or not isinstance(wanted, Scalar | Vector):
+        return value
+    have, want = scalar_count(value.type), scalar_count(wanted)
+    if want < have:
+        return Swizzle(wanted, value, tuple(range(want)))
+    number = {"float": float, "bool": bool}.get(wanted.kind, int)
+    filling = (Constant(Scalar(wanted.kind), number(index == 3)) for index in range(have, want))
+    return fold.apply("construct", wanted, value, *filling)
+
+
+def _find_output(varying: Varying, wanted: Type, outputs: list[Variable]) -> Variable | None:
+    def having(attribute: str) -> list[Variable]:
+        value = getattr(varying, attribute)
+        return [output for output in outputs if value is not None and getattr(varying_of(output), attribute) == value]
+
+    # Outputs share a location when they are packed by component.
+    candidates = having("system") or having("location") or having("key")
+    return max(candidates, key=lambda out: (varying_of(out).key == varying.key, out.type == wanted), default=None)
+
+
+def _check_types(variable: Variable, wanted: Type, output: Variable, producer: Shader) -> None:
+    if same_shape(output.type, wanted):
+        return
+    varying = varying_of(variable)
+    # Semantics and locations name a register of four components, of which each side may use its own number.
+    by_register = producer.language != "glsl" or varying.key != varying_of(output).key or varying.system
+    if by_register and resized(Load(output), wanted).type == wanted and _kind(output.type) == _kind(wanted):
+        return
+    where = f" (line {output.span.line})" if output.span else ""
+    raise ShaderError(
+        f"the input '{variable.name}' is declared as {wanted}, "
+        f"but the {producer.stage} shader writes '{output.name}' as {output.type}{where}.",
+        variable.span,
+    )
+
+
+def _kind(value_type: Type) -> str | None:
+    return value_type.kind if isinstance(value_type, Scalar | Vector) else None
+
+
+def _unfed(variable: Variable, producer: Shader, consumer: Shader) -> ShaderError:
+    key = varying_of(variable).key
+    keys = [varying_of(output).key for output in producer.stored_in(Storage.OUTPUT)]
+    named = [key for key in keys if not key.startswith("gl_")]
+    hint = suggestion(key, named) or (f" Its outputs are {', '.join(named)}." if named else "")
+    if key in keys:
+        hint = " Only stream 0 is drawn."
+    elif producer.stage == "geometry":
+        hint += " Only what the geometry shader emits reaches the fragment shader."
+    message = f"the input '{key}' is read, but the {producer.stage} shader has no output to feed it.{hint}"
+    return ShaderError(message, variable.span, stage=consumer.stage)

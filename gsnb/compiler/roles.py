@@ -1,0 +1,193 @@
+"""Which uniforms a scene fills: camera matrices, the eye, the viewport and the time, guessed from name and type."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.nodes import Variable
+from gsnb.compiler.ir.types import FLOAT, MAT3, MAT4, VEC2, VEC3, VEC4, Matrix, Type, Vector
+
+_PRODUCTS = ("model", "view", "projection", "model_view", "view_projection", "model_view_projection")
+_FORMS = ("", "_inverse", "_transpose", "_inverse_transpose")
+MATRIX_ROLES = ("normal", *(product + form for product in _PRODUCTS for form in _FORMS))
+
+# The types that can take each role.
+ROLES: Mapping[str, tuple[Type, ...]] = {
+    **{role: (MAT4,) if "projection" in role else (MAT4, MAT3, Matrix(4, 3), Matrix(3, 4)) for role in MATRIX_ROLES},
+    "viewport_matrix": (MAT4,),
+    "eye": (VEC3, VEC4),
+    "object_eye": (VEC3, VEC4),
+    "camera_right": (VEC3, VEC4),
+    "camera_up": (VEC3, VEC4),
+    "near": (FLOAT,),
+    "far": (FLOAT,),
+    "viewport": (VEC2, VEC3, VEC4, Vector("int", 2), Vector("uint", 2), Vector("int", 4)),
+    "viewport_inverse": (VEC2,),
+    "viewport_width": (FLOAT,),
+    "viewport_height": (FLOAT,),
+    "screen_parameters": (VEC4,),
+    "aspect": (FLOAT,),
+    "pixel_ratio": (FLOAT,),
+    "time": (FLOAT, VEC4),
+    "time_step": (FLOAT,),
+}
+
+# Words that say where a uniform lives or what its type is, and nothing of its meaning.
+_NOISE = re.compile(r"u|g|i|f|v[234]|gl|ci|osg|p3d|czm|sys|in|my|the|uni|unif|uniform|unity|global|current|\d+|\dx\d")
+_MATRIX_NOISE = re.compile(r"mat|matrix|mtx|mx|xf|xform|trans|transform|transformation|to|from|space|main")
+_LETTERS = {"m": "model", "w": "model", "v": "view", "p": "projection"}
+_MATRIX_WORDS = {
+    "model": "model|world|object|obj|local",
+    "view": "view|viewing|eye|camera|cam|lookat",
+    "projection": "projection|project|proj|perspective|persp|clip|ortho",
+    "normal": "normals|normal|norm|nrm",
+    "inverse": "inverse|inverted|inv",
+    "transpose": "transposed|transpose",
+    "": "matrix|mat|mtx",
+}
+_SPACES = {"model": 0, "object": 0, "obj": 0, "local": 0, "world": 1, "view": 2, "eye": 2, "camera": 2, "cam": 2}
+_SPACES |= {"clip": 3, "proj": 3, "projection": 3, "ndc": 3}
+_FACTORS = ("model", "view", "projection")
+_CAMERA = "(camera|cam|eye|view|viewer)"
+_OBJECT = "(object|obj|model|local)(space)?"
+_SCREEN = "(viewport|screen|window|win|canvas|framebuffer)"
+# Matched against the words of a name, run together.
+_OTHER_NAMES = {
+    "eye": rf"(world(space)?)?({_CAMERA}(world)?(pos|position|location|origin|point)|camera|eye)(world(space)?|w|ws)?",
+    "object_eye": rf"{_OBJECT}{_CAMERA}(pos|position)?|{_CAMERA}(pos|position)?{_OBJECT}(pos|position)?",
+    "camera_right": r"(camera|cam)right(world(space)?|ws)?",
+    "camera_up": r"(camera|cam)up(world(space)?|ws)?",
+    "near": r"(z|camera|cam)near|near(z|clip)",
+    "far": r"(z|camera|cam)far|far(z|clip)",
+    "viewport": rf"{_SCREEN}(size|res|resolution|dims?|dimensions)|viewport|resolution|winscale",
+    "viewport_inverse": rf"inv(erse)?({_SCREEN}(size)?|resolution)|({_SCREEN}(size)?|resolution)inv(erse)?",
+    "viewport_width": rf"{_SCREEN}width",
+    "viewport_height": rf"{_SCREEN}height",
+    "screen_parameters": r"screenparams",
+    "aspect": rf"{_SCREEN}?aspect(ratio)?",
+    "pixel_ratio": r"(device)?pixelratio",
+    "time": r"(elapsed|total|app|sim|simulation|curr?|anim)?(time|seconds)(s|secs?|seconds|elapsed)?|elapsed",
+    "time_step": r"dt|deltat(ime)?|time(delta|step)|frametime",
+    "viewport_matrix": r"viewport(mat|matrix)?",
+}
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name's last part, in lower case: "ubo.u_viewProjMatrix" gives u, view, proj, matrix."""
+    pattern = r"\dx\d|[Pp]3[Dd]|[Vv][234]|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
+    return [word.lower() for word in re.findall(pattern, name.rpartition(".")[2])]
+
+
+def guess_roles(variables: Iterable[Variable], *, has_fragment: bool) -> dict[Variable, str]:
+    """The role of each uniform that seems to have one. Vague names are settled by the company that they keep."""
+    variables = list(variables)
+    roles = {variable: role for variable in variables if (role := _clear_role(variable))}
+    vague = {
+        variable: "".join(_meaningful(variable.name))
+        for variable in variables
+        if variable.type == MAT4 and variable not in roles and not _belongs_to_light(variable)
+    }
+    if ("p" in vague.values() and {"m", "v"} & set(vague.values())) or _any_has(roles, "projection"):
+        roles |= {variable: _LETTERS[word] for variable, word in vague.items() if word in ("m", "v", "p")}
+    for variable, word in vague.items():
+        if word == "camera":
+            roles[variable] = "view" if _any_has(roles, "projection") else "view_projection"
+    for variable, word in vague.items():
+        if re.fullmatch(r"(transform(ation)?|xform)(mat|matrix)?|matrix", word) and not _any_has(roles, "model"):
+            if _any_has(roles, "projection"):
+                roles[variable] = "model"
+            elif has_fragment:
+                roles[variable] = "model_view_projection"
+    taken = set(roles.values())
+    if "model" in taken and "model_view" not in taken and ("eye" in taken or "view" not in taken):
+        # Such a program lights in world space, so that is where its normal matrix leads.
+        in_world = (v for v, role in roles.items() if role == "normal" and not v.name.startswith("gl_"))
+        roles |= dict.fromkeys(in_world, "model_inverse_transpose")
+    return roles
+
+
+def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
+    """The 4 x 4 value of a matrix role, from the factors "model", "view" and "projection", which may be missing."""
+    words = ("model", "view", "inverse", "transpose") if role == "normal" else role.split("_")
+    matrix = np.eye(4)
+    for word in words:
+        if word == "inverse":
+            matrix = np.linalg.pinv(matrix)  # a zero scale is no reason to stop drawing
+        elif word == "transpose":
+            matrix = matrix.T
+        elif word in factors:
+            matrix = factors[word] @ matrix
+    return matrix
+
+
+def _any_has(roles: Mapping[Variable, str], factor: str) -> bool:
+    return any(factor in role.split("_") for role in roles.values())
+
+
+def _meaningful(name: str) -> list[str]:
+    return [word for word in name_words(name) if not _NOISE.fullmatch(word)]
+
+
+def _belongs_to_light(variable: Variable) -> bool:
+    return bool(re.search("light|shadow", variable.name.rpartition(".")[0], re.IGNORECASE))
+
+
+def _clear_role(variable: Variable) -> str | None:
+    joined = "".join(_meaningful(variable.name))
+    candidates = [role for role, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, joined)]
+    if isinstance(variable.type, Matrix) and (role := _matrix_role(variable.name)):
+        candidates.append(role)
+    if _belongs_to_light(variable):
+        return None
+    return next((role for role in candidates if variable.type in ROLES.get(role, ())), None)
+
+
+def _matrix_role(name: str) -> str | None:
+    """Every word must be accounted for, which keeps out `lightProjection`, `prevView` and `boneMatrix`."""
+    last_part = name.rpartition(".")[2]
+    words = name_words(last_part.removeprefix("UNITY_MATRIX_"))
+    if len(words) > 1 and words[-1] in ("i", "it", "t"):
+        words.insert(0, words.pop())
+    form = ""
+    if len(words) > 1 and (words[0] in ("it", "t") or (words[0] == "i" and re.search("_I(_|$)", last_part))):
+        form = {"i": "_inverse", "t": "_transpose", "it": "_inverse_transpose"}[words.pop(0)]
+    between = [_SPACES.get(word) for word in words if word in _SPACES]
+    link = next((word for word in words if word in ("to", "2", "from")), None)
+    words = [word for word in words if not _NOISE.fullmatch(word)]
+    if last_part.lstrip("ug_") in ("m", "v", "p") or (words == ["camera"] and "mat" not in last_part.lower()):
+        return None
+    words = [word for word in words if not _MATRIX_NOISE.fullmatch(word)]
+    if len(words) > 1 and words[0] == "m" and (len(words[1]) > 1 or last_part.startswith("m_")):
+        del words[0]  # "m" for matrix or member, as in m_proj and mWorld
+    if link and len(between) == len(words) == 2:
+        start, end = (_SPACES[word] for word in (reversed(words) if link == "from" else words))
+        return "_".join(_FACTORS[min(start, end) : max(start, end)]) + ("_inverse" if start > end else "") or None
+    meanings = [_meanings(word) for word in words]
+    if not meanings or None in meanings:
+        return None
+    found = {meaning for group in meanings for meaning in group or ()}
+    if words[0] in ("camera", "cam") and "projection" in found and "view" not in words:
+        found.discard("view")  # cameraProjection names the owner, not a factor
+    if "model" in found and "projection" in found:
+        found.add("view")
+    product = "_".join(factor for factor in _FACTORS if factor in found)
+    if "normal" in found:
+        return "model_inverse_transpose" if product == "model" else "normal"
+    return product + (form or "".join(f"_{word}" for word in ("inverse", "transpose") if word in found))
+
+
+def _meanings(word: str) -> list[str] | None:
+    """Splits a word that may be several run together ("modelviewproj"), or their initials ("wvp")."""
+    if re.fullmatch("[mw]?v?p?|pv?m?|vm", word):
+        return [_LETTERS[letter] for letter in word]
+    if word == "n":
+        return ["normal"]
+    for meaning, spellings in _MATRIX_WORDS.items():
+        for spelling in spellings.split("|"):
+            if word.startswith(spelling) and (rest := _meanings(word.removeprefix(spelling))) is not None:
+                return [meaning, *rest]
+    return None

@@ -1,0 +1,102 @@
+"""What a program says about its uniforms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from gsnb.compiler.controls import Control, read_control
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import Storage, Value, Variable
+from gsnb.compiler.ir.shader import Shader, Stage
+from gsnb.compiler.ir.types import Array, Matrix, Struct, Type
+from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.resources import sampler_count_of
+from gsnb.compiler.roles import MATRIX_ROLES, ROLES, guess_roles
+from gsnb.errors import DataError, suggestion
+
+
+@dataclass(frozen=True, slots=True)
+class Uniform:
+    """A uniform, sampler or storage buffer. A matrix's `default` is the mathematical one: a tuple of rows."""
+
+    name: str
+    type: Type
+    default: Value | None  # None for what holds a texture or a buffer
+    role: str | None  # what a scene fills it with
+    stages: tuple[Stage, ...]  # those that read it
+    control: Control
+    variable: Variable = field(repr=False)
+
+    def __repr__(self) -> str:
+        role = f", filled with {self.role}" if self.role else ""
+        return f"<uniform {self.type} {self.name}{role}{'' if self.stages else ', unused'}>"
+
+
+def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[str, Uniform]:
+    """`shaders` are linked: a uniform that several of them declare is one variable."""
+    reads = {shader: variables_read(shader.entry) for shader in shaders}
+    variables = dict.fromkeys(v for shader in reads for v in shader.variables if is_uniform(v))
+    guesses = guess_roles(variables, has_fragment=any(shader.stage == "fragment" for shader in reads))
+    uniforms = {}
+    for variable in variables:
+        bound = next((name for name in (variable.name, *variable.aliases) if name in bind), None)
+        role = guesses.get(variable) if bound is None else _checked_role(variable, bind[bound])
+        stages = tuple(shader.stage for shader, read in reads.items() if variable in read)
+        default = _default(variable, role)
+        uniforms[variable.name] = Uniform(
+            variable.name, variable.type, default, role, stages, read_control(variable), variable
+        )
+    return uniforms
+
+
+def is_uniform(variable: Variable) -> bool:
+    """Whether the host sets it by name."""
+    return variable.storage in (Storage.UNIFORM, Storage.BUFFER)
+
+
+def _checked_role(variable: Variable, role: str | None) -> str | None:
+    if role is None:
+        return None
+    if role not in ROLES:
+        hint = suggestion(role, ROLES) or " Roles are such as 'model', 'view_projection', 'eye', 'viewport' and 'time'."
+        raise DataError(f"bind: '{role}' is not a role that the uniform '{variable.name}' can have.{hint}")
+    if variable.type not in ROLES[role]:
+        types = " or ".join(map(str, ROLES[role]))
+        raise DataError(f"bind: the role '{role}' needs a {types}, but '{variable.name}' is a {variable.type}.")
+    return role
+
+
+def _default(variable: Variable, role: str | None) -> Value | None:
+    if variable.storage is Storage.BUFFER or sampler_count_of(variable.type):
+        return None
+    if variable.initializer is not None:
+        return _by_rows(variable.initializer, variable.type)
+    if role == "pixel_ratio":
+        return 1.0
+    if role in MATRIX_ROLES or role == "viewport_matrix" or variable.name.startswith("gl_"):
+        return _identity(variable.type)
+    return _by_rows(fold.zero(variable.type), variable.type)
+
+
+def _identity(value_type: Type) -> Value:
+    match value_type:
+        case Matrix(columns, rows):
+            return tuple(tuple(float(row == column) for column in range(columns)) for row in range(rows))
+        case Array(element, int(length)):
+            return (_identity(element),) * length
+    return fold.zero(value_type)
+
+
+def _by_rows(value: Value, value_type: Type) -> Value:
+    """The same value, with each matrix in it turned from a tuple of columns to a tuple of rows."""
+    if not isinstance(value, tuple):
+        return value
+    match value_type:
+        case Matrix():
+            return tuple(zip(*(column for column in value if isinstance(column, tuple)), strict=True))
+        case Array(element):
+            return tuple(_by_rows(part, element) for part in value)
+        case Struct(_, members):
+            return tuple(_by_rows(part, member) for part, (_, member) in zip(value, members, strict=True))
+    return value

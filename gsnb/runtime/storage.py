@@ -1,0 +1,124 @@
+"""The contents of a storage buffer, from bytes, an array, a structured array or a mapping of its members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.compiler import buffer_layout
+from gsnb.compiler.ir.nodes import Variable
+from gsnb.compiler.ir.types import Array, Kind, Matrix, Struct, Type, scalar_kinds
+from gsnb.errors import DataError, suggestion
+from gsnb.geometry.arrays import numeric
+from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+
+
+def buffer_words(buffer: Variable, value: Any) -> Words:
+    """A value with the shape or field names of the declaration is laid out by its rules; others go in as they are."""
+    label = f"the buffer '{buffer.name}'"
+    least = max(buffer_layout.size(buffer.type, buffer.packing), 1)
+    if isinstance(value, bytes | bytearray | memoryview):
+        words = _raw(bytes(value), label)
+    elif isinstance(value, Mapping) or _follows(buffer.type, value, label):
+        pieces = list(_place(buffer.type, value, np.zeros((), np.int64), buffer.packing, label))
+        words = np.zeros(max((int(places.max(initial=-1)) + 1 for places, _ in pieces), default=0), np.uint32)
+        for places, piece in pieces:
+            words[places] = piece
+        # The padding after the last element counts toward the length that the shader sees.
+        words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, buffer.packing)))
+    elif _fields(value):
+        words = _raw(value.tobytes(), label)
+    else:
+        numbers = numeric(value, label)
+        words = to_words(numbers, _flat_kind(buffer.type, numbers), label).ravel()
+    return np.pad(words, (0, max(least - len(words), 0)))
+
+
+def _raw(contents: bytes, label: str) -> Words:
+    if len(contents) % 4:
+        raise DataError(f"{label} holds 4-byte words, but got {len(contents)} bytes.")
+    return np.frombuffer(contents, np.uint32)
+
+
+def _fields(value: Any) -> tuple[str, ...]:
+    return getattr(getattr(value, "dtype", None), "names", None) or ()
+
+
+def _follows(declared: Type, value: Any, label: str) -> bool:
+    """Whether the value has the structure of the declaration."""
+    inner = innermost(declared)
+    if isinstance(inner, Struct):
+        if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):
+            return True
+        if _fields(value) and set(_fields(value)) <= set(dict(inner.members)):
+            return True
+        return inner is declared and len(inner.members) == 1 and _follows(inner.members[0][1], value, label)
+    form = numeric_form(declared)
+    if form is None or _fields(value):
+        return False
+    shape = numeric(value, label).shape
+    return len(shape) == len(form[1]) and shape[1:] == form[1][1:]
+
+
+def _flat_kind(declared: Type, numbers: NDArray[Any]) -> Kind:
+    def kinds(part: Type) -> set[Kind]:
+        inner = innermost(part)
+        if isinstance(inner, Struct):
+            return {kind for _, member in inner.members for kind in kinds(member)}
+        return set(scalar_kinds(inner))
+
+    if len(found := kinds(declared)) == 1:
+        return found.pop()
+    return "float" if numbers.dtype.kind == "f" else "int" if numbers.dtype.kind == "i" else "uint"
+
+
+def _place(
+    declared: Type, value: Any, starts: NDArray[np.int64], packing: str, label: str
+) -> Iterator[tuple[NDArray[np.int64], Words]]:
+    """Word positions and their contents, for as many values of `declared` as there are `starts`."""
+    if isinstance(declared, Struct):
+        yield from _place_members(declared, value, starts, packing, label)
+        return
+    if isinstance(declared, Array):
+        count = declared.length
+        if starts.ndim == 0 and np.iterable(value) and (count is None or len(value) < count):
+            count = len(value)
+        steps = np.arange(count or 0) * buffer_layout.stride(declared, packing)
+        yield from _place(declared.element, value, starts[..., None] + steps, packing, label)
+        return
+    form = numeric_form(declared)
+    assert form is not None
+    kind, shape = form
+    numbers = numeric(value, label)
+    if numbers.shape != starts.shape + shape and numbers.size + starts.size:
+        raise DataError(f"{label} takes the shape {starts.shape + shape}, but got {numbers.shape}.")
+    places = starts[..., None] + np.arange(shape[0]) if shape else starts
+    if isinstance(declared, Matrix):
+        places = places[..., None] + np.arange(declared.columns) * buffer_layout.stride(declared, packing)
+    yield places, to_words(numbers, kind, label).reshape(places.shape)
+
+
+def _place_members(
+    struct: Struct, value: Any, starts: NDArray[np.int64], packing: str, label: str
+) -> Iterator[tuple[NDArray[np.int64], Words]]:
+    types = dict(struct.members)
+    offsets = dict(zip(types, buffer_layout.member_offsets(struct, packing), strict=True))
+    if starts.ndim and isinstance(value, list | tuple) and all(isinstance(item, Mapping) for item in value):
+        if any(item.keys() != value[0].keys() for item in value):
+            raise DataError(f"{label}: every item of the list must have the same keys.")
+        value = {name: [item[name] for item in value] for name in (value[0] if value else ())}
+    elif _fields(value) and set(_fields(value)) <= set(types):
+        value = {name: value[name] for name in _fields(value)}
+    elif not isinstance(value, Mapping):
+        if len(types) > 1:
+            raise DataError(f"{label} takes a mapping or a structured array with the members {', '.join(types)}.")
+        value = dict.fromkeys(types, value)
+    for name, member in value.items():
+        if name not in types:
+            raise DataError(f"{label} has no member {name!r}.{suggestion(str(name), types)}")
+        yield from _place(
+            types[name], member, np.asarray(starts + offsets[name]), packing, f"{label}, member '{name}',"
+        )

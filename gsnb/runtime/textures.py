@@ -1,0 +1,172 @@
+"""`Texture`: an image or array together with the settings that it is read with."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from gsnb.compiler.ir.types import Sampler
+from gsnb.compiler.resources import WRAP_MODES, view_dimension
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import frozen, numeric
+from gsnb.runtime import texels
+from gsnb.runtime.device import get_device, limit
+
+_WRAPS = {
+    **dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True)),
+    **dict(zip(("repeat", "clamp_to_edge", "mirrored_repeat"), WRAP_MODES, strict=True)),
+}
+_FILTERS = ("linear", "nearest")
+
+
+@dataclass(frozen=True, slots=True)
+class Uploaded:
+    """A texture on the GPU, as one kind of sampler sees it."""
+
+    view: wgpu.GPUTextureView
+    sampler: wgpu.GPUSampler
+    settings: tuple[int, ...]  # the words that an emulated sampler reads
+
+
+class Texture:
+    """A value for a sampler. It is copied when it is made, and uploaded once.
+
+    data: an array whose row 0 lies at t = 0, with or without a last axis of 1 to 4 channels, or an image file.
+    filter: "linear" or "nearest".
+    wrap: "repeat", "clamp" or "mirror", or one of those for each of s, t and r.
+    mipmaps: whether smaller levels are made, and used where the texture is shrunk.
+    flip: whether the last row lies at t = 0, which stands an image file upright under usual texture coordinates.
+    """
+
+    def __init__(
+        self,
+        data: ArrayLike | os.PathLike[str],
+        *,
+        filter: str = "linear",
+        wrap: str | Sequence[str] = "repeat",
+        mipmaps: bool = False,
+        flip: bool = False,
+    ) -> None:
+        if not isinstance(filter, str) or filter not in _FILTERS:
+            raise DataError(f"filter must be 'linear' or 'nearest', but got {filter!r}.")
+        wraps = tuple(wrap) if isinstance(wrap, list | tuple) else (wrap,)
+        if not 1 <= len(wraps) <= 3 or not all(isinstance(mode, str) and mode in _WRAPS for mode in wraps):
+            raise DataError(f"wrap must be 'repeat', 'clamp' or 'mirror', or one for each axis, but got {wrap!r}.")
+        self._filter, self._mipmaps, self._flip = filter, bool(mipmaps), bool(flip)
+        self._wraps = tuple(_WRAPS[str(mode)] for mode in (*wraps, wraps[-1], wraps[-1])[:3])
+        self._uploads: dict[Sampler, Uploaded] = {}
+        self._capture(data)
+
+    def _capture(self, data: Any) -> None:
+        array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
+        self._data = frozen(array.copy())
+
+    @property
+    def data(self) -> NDArray[Any]:
+        """The texels as they were given. Read-only."""
+        return self._data
+
+    def __repr__(self) -> str:
+        return f"<Texture {self.data.shape} {self.data.dtype}, {self._filter}>"
+
+    def check(self, sampler: Sampler, label: str) -> None:
+        """Raises a DataError, which opens with `label`, if this cannot serve as that kind of sampler."""
+        texels.arrange(self.data, sampler, label)
+
+    def upload(self, sampler: Sampler, label: str) -> Uploaded:
+        if sampler not in self._uploads:
+            view = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
+            # OpenGL's rectangle textures cannot repeat.
+            wraps = ("clamp-to-edge",) * 3 if sampler.dimension in ("2DRect", "Cube") else self._wraps
+            settings = (*map(WRAP_MODES.index, wraps), int(self._filter == "linear"))
+            if sampler.dimension == "Buffer":
+                settings = (len(self.data), 0, 0, 0)
+            self._uploads[sampler] = Uploaded(view, _gpu_sampler(self._filter, wraps), settings)
+        return self._uploads[sampler]
+
+    def _gpu_texture(self, sampler: Sampler, label: str) -> wgpu.GPUTexture:
+        base = texels.arrange(self.data, sampler, label)[:, :: -1 if self._flip else 1]
+        if sampler.dimension == "Buffer":
+            base = texels.wrap_into_rows(base, limit("max-texture-dimension-2d"))
+        check_texture_size(base.shape[2::-1], label, volume=sampler.dimension == "3D", texel_bytes=4 * base.shape[3])
+        base, texture_format = texels.stored(base, sampler, label)
+        has_levels = self._mipmaps and sampler.dimension not in ("Buffer", "2DRect")
+        levels = list(texels.mipmaps(base, sampler)) if has_levels else [base]
+        device = get_device()
+        texture = device.create_texture(
+            size=base.shape[2::-1],
+            dimension="3d" if sampler.dimension == "3D" else "2d",
+            format=texture_format,
+            mip_level_count=len(levels),
+            usage=wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST,
+        )
+        for number, level in enumerate(levels):
+            layout = {"bytes_per_row": level[0, 0].nbytes, "rows_per_image": level.shape[1]}
+            device.queue.write_texture({"texture": texture, "mip_level": number}, level, layout, level.shape[2::-1])
+        return texture
+
+
+def as_texture(value: Any, label: str, *, mipmaps: bool = False) -> Texture:
+    """A Texture of anything that a sampler takes. `mipmaps` is for values that do not say."""
+    if isinstance(value, Texture):
+        return value
+    data, settings = texture_source(value, label)
+    try:
+        return Texture(data, **{"mipmaps": mipmaps, **settings})
+    except DataError as error:
+        raise DataError(f"{label}: {error}") from None
+
+
+def texture_source(value: Any, label: str) -> tuple[Any, dict[str, Any]]:
+    """The array or path in a value, and the Texture settings that it carries. Knows pygfx's types by their shape."""
+    if hasattr(value, "texture") and hasattr(value, "mag_filter"):
+        data, settings = texture_source(value.texture, label)
+        wraps = tuple(
+            {"clamp-to-edge": "clamp", "mirror-repeat": "mirror"}.get(w, w) for w in (value.wrap_s, value.wrap_t)
+        )
+        return data, settings | {"filter": value.mag_filter, "wrap": wraps}
+    if hasattr(value, "generate_mipmaps"):
+        if value.data is None:
+            raise DataError(f"{label} got a pygfx.Texture that keeps no data on the CPU.")
+        return np.asarray(value.data), {"mipmaps": True} if value.generate_mipmaps else {}
+    if isinstance(value, str | os.PathLike):
+        return value, {}
+    return numeric(_image_array(value) if isinstance(value, Image.Image) else value, label), {}
+
+
+def check_texture_size(size: Sequence[int], label: str, *, volume: bool = False, texel_bytes: int = 4) -> None:
+    """`size` is width, height and depth or layers."""
+    side = limit("max-texture-dimension-3d" if volume else "max-texture-dimension-2d")
+    largest = (side, side, side if volume else limit("max-texture-array-layers"))
+    described = " x ".join(map(str, size))
+    if any(given > most for given, most in zip(size, largest, strict=True)):
+        raise DataError(f"{label} is {described}, but this device allows at most {' x '.join(map(str, largest))}.")
+    if size[0] * size[1] * size[2] * texel_bytes > (most := min(limit("max-buffer-size"), 2**30)):
+        raise DataError(f"{label} is {described}, which takes more than the {most >> 20} MiB that one texture may.")
+
+
+@functools.cache
+def _gpu_sampler(filter: str, wraps: tuple[str, ...]) -> wgpu.GPUSampler:
+    modes = {f"address_mode_{axis}": mode for axis, mode in zip("uvw", wraps, strict=True)}
+    return get_device().create_sampler(mag_filter=filter, min_filter=filter, mipmap_filter=filter, **modes)
+
+
+def _read_image(path: str | os.PathLike[str]) -> NDArray[Any]:
+    try:
+        with Image.open(path) as image:
+            return _image_array(image)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise DataError(f"The image file {os.fspath(path)!r} cannot be read: {error}") from None
+
+
+def _image_array(image: Image.Image) -> NDArray[Any]:
+    """Grey with more than 8 bits keeps its one channel; all else becomes RGBA, so that grey looks grey."""
+    return np.asarray(image if image.mode.startswith(("I", "F")) else image.convert("RGBA"))

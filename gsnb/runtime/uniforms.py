@@ -1,0 +1,256 @@
+"""From a user's mapping of uniforms to the words, textures and buffers that a program reads. Needs no GPU."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.nodes import Storage, Value, Variable
+from gsnb.compiler.ir.types import FLOAT, MAT4, Array, Matrix, Sampler, Struct, Type, part_types
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.resources import slot_count_of
+from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
+from gsnb.compiler.uniforms import Uniform
+from gsnb.errors import DataError, suggestion
+from gsnb.geometry.arrays import numeric
+from gsnb.runtime.storage import buffer_words
+from gsnb.runtime.textures import as_texture
+from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+
+_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
+_LARGEST_FLOAT = float(np.finfo(np.float32).max)
+# OpenGL works out its other fixed-function matrices from these two, so any legacy program accepts them.
+_FIXED_FUNCTION = {"gl_ModelViewMatrix": "view", "gl_ProjectionMatrix": "projection"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A uniform, or a part of one."""
+
+    key: str
+    uniform: Uniform
+    type: Type
+    slot: int
+    # For an element of an array: the rest of that array, which a longer value runs on into, as in OpenGL.
+    rest: Array | None = None
+    member: str | None = None  # of a buffer
+
+    @cached_property
+    def label(self) -> str:
+        return f"uniforms['{self.key}'] ({self.type})"
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self.uniform.variable.storage is Storage.UNIFORM and numeric_form(self.type) is not None
+
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        """The word that each scalar goes to, in OpenGL's order."""
+        return _places(self.rest or self.type, self.slot)
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    words: Words
+    textures: dict[str, Any]  # by the sampler's name, as the user gave them
+    buffers: dict[Variable, Any]
+
+
+class UniformPacker:
+    def __init__(self, linked: Linked) -> None:
+        self._uniforms = linked.uniforms
+        self._targets: dict[str, Target] = {}
+        self._floats: dict[str, int] = {}  # the word of each plain float that has been named so far
+        slots = linked.resources.slots
+        for uniform in self._uniforms.values():
+            self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, slots.get(uniform.variable, 0))
+        for whole in list(self._targets.values()):
+            self._add_aliases(whole)
+        self._names = tuple(self._targets)
+        self._derived = [
+            self._targets[name]
+            for name, uniform in self._uniforms.items()
+            if name.startswith("gl_") and uniform.role in MATRIX_ROLES
+        ]
+        self._defaults = np.zeros(4 * linked.resources.slot_count, np.uint32)
+        for variable, slot in slots.items():
+            if variable.initializer is not None:
+                _store_constant(self._defaults, slot, variable.type, variable.initializer)
+            elif (target := self._targets[variable.name]).is_numeric:
+                self._store(self._defaults, target, target.uniform.default)
+
+    def pack(self, uniforms: Mapping[str, Any] | None) -> Packed:
+        packed = Packed(self._defaults.copy(), {}, {})
+        if uniforms is None:
+            return packed
+        if not isinstance(uniforms, Mapping):
+            raise DataError(f"uniforms must map names to values, but got {type(uniforms).__name__}.")
+        if self._derived and not _FIXED_FUNCTION.keys().isdisjoint(uniforms):
+            self._derive(packed.words, uniforms)
+        floats = packed.words.view(np.float32)
+        for key, value in uniforms.items():
+            if type(value) is float and key in self._floats and abs(value) < _LARGEST_FLOAT:
+                floats[self._floats[key]] = value
+                continue
+            for target, part in self.assignments(key, value):
+                if target.is_numeric:
+                    self._store(packed.words, target, part)
+                elif isinstance(target.type, Sampler):
+                    packed.textures[target.key] = part
+                elif target.member:
+                    earlier = packed.buffers.get(target.uniform.variable)
+                    members = dict(earlier) if isinstance(earlier, Mapping) else {}
+                    packed.buffers[target.uniform.variable] = members | {target.member: part}
+                else:
+                    packed.buffers[target.uniform.variable] = part
+        return packed
+
+    def check(self, key: str, value: Any) -> list[Uniform]:
+        """Raises a DataError if `pack` or the upload would refuse this item; else gives the uniforms that it sets."""
+        packed = self.pack({key: value})
+        for variable, contents in packed.buffers.items():
+            buffer_words(variable, contents)
+        parts = list(self.assignments(key, value))
+        for target, part in parts:
+            if isinstance(target.type, Sampler):
+                as_texture(part, target.label).check(target.type, target.label)
+        return list({target.uniform.name: target.uniform for target, _ in parts}.values())
+
+    def assignments(self, key: str, value: Any) -> Iterator[tuple[Target, Any]]:
+        """Splits an item into those for numbers, for one sampler or for a buffer. `Target.key` is OpenGL's name."""
+        target = self._find(key)
+        if target is None:
+            if isinstance(value, Mapping) and any(name.startswith(f"{key}.") for name in self._names):
+                for name, part in value.items():
+                    yield from self.assignments(f"{key}.{name}", part)
+            elif not (self._derived and key in _FIXED_FUNCTION):
+                raise self._unknown(key)
+        elif target.is_numeric or isinstance(target.type, Sampler) or target.uniform.variable.storage is Storage.BUFFER:
+            yield target, value
+        else:
+            for step, part in _parts(target, value):
+                yield from self.assignments(target.key + step, part)
+
+    def _add_aliases(self, whole: Target) -> None:
+        variable = whole.uniform.variable
+        if variable.storage is Storage.BUFFER and isinstance(variable.type, Struct):
+            for name, member in variable.type.members:
+                target = Target(f"{variable.name}.{name}", whole.uniform, member, 0, member=name)
+                for key in (name, *(f"{prefix}.{name}" for prefix in (variable.name, *variable.aliases))):
+                    self._targets.setdefault(key, target)
+        for alias in variable.aliases:
+            self._targets.setdefault(alias, whole)
+
+    def _find(self, key: str) -> Target | None:
+        target = self._targets.get(key)
+        if target is None and isinstance(key, str) and (last := re.search(f"(?:{_STEP.pattern})$", key)):
+            container = self._find(key[: last.start()])
+            if container and container.uniform.variable.storage is Storage.UNIFORM:
+                target = _step(container, last[1] or int(last[2]))
+                self._targets[key] = target
+        if target and target.type == FLOAT and target.is_numeric:
+            self._floats[key] = 4 * target.slot
+        return target
+
+    def _unknown(self, key: object) -> DataError:
+        listing = f" It has {', '.join(list(self._uniforms)[:20])}." if self._uniforms else " It has none at all."
+        return DataError(f"uniforms: the program has no uniform {key!r}.{suggestion(str(key), self._names) or listing}")
+
+    def _derive(self, words: Words, uniforms: Mapping[str, Any]) -> None:
+        factors = {}
+        for name, factor in _FIXED_FUNCTION.items():
+            if name in uniforms:
+                columns = _flattened(numeric(uniforms[name], f"uniforms['{name}']"), MAT4, f"uniforms['{name}']")
+                factors[factor] = columns.reshape(4, 4).T.astype(np.float64)
+        for target in self._derived:
+            assert target.uniform.role and isinstance(target.type, Matrix)
+            self._store(
+                words, target, role_matrix(target.uniform.role, factors)[: target.type.rows, : target.type.columns]
+            )
+
+    def _store(self, words: Words, target: Target, value: Any) -> None:
+        choices = target.uniform.control.choices
+        if isinstance(value, str) and choices:
+            if value not in choices:
+                raise DataError(f"{target.label} takes one of {', '.join(choices)}, but got {value!r}.")
+            value = choices.index(value)
+        numbers = numeric(value, target.label)
+        form = numeric_form(target.type)
+        assert form is not None
+        runs_on = target.rest is not None and numbers.size > math.prod(form[1])
+        flat = _flattened(numbers, target.rest if target.rest and runs_on else target.type, target.label)
+        words[target.places[: flat.size]] = to_words(flat, form[0], target.label)
+
+
+def _step(container: Target, step: str | int) -> Target:
+    """A member of a struct, or an element of an array."""
+    declared, key = container.type, container.key
+    if isinstance(declared, Array) and isinstance(step, int):
+        if step >= (declared.length or 0):
+            raise DataError(f"uniforms: '{key}[{step}]' is past the end of '{key}', which is a {declared}.")
+        slot = container.slot + step * slot_count_of(declared.element)
+        rest = Array(declared.element, (declared.length or 0) - step)
+        return Target(f"{key}[{step}]", container.uniform, declared.element, slot, rest)
+    members = dict(declared.members) if isinstance(declared, Struct) else {}
+    if not isinstance(step, str) or step not in members:
+        hint = suggestion(str(step), members) or " Set it as a whole." * (not members)
+        raise DataError(f"uniforms: '{key}' is a {declared}, which has no part {step!r} to set.{hint}")
+    before = part_types(declared)[: list(members).index(step)]
+    return Target(f"{key}.{step}", container.uniform, members[step], container.slot + sum(map(slot_count_of, before)))
+
+
+def _parts(target: Target, value: Any) -> Iterator[tuple[str, Any]]:
+    """The items of a value for a struct, or an array of structs or samplers, each with the step that leads to it."""
+    fields = getattr(getattr(value, "dtype", None), "names", None)
+    if isinstance(value, Mapping):
+        yield from ((f".{name}" if isinstance(name, str) else f"[{name}]", part) for name, part in value.items())
+    elif isinstance(target.type, Array) and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):
+        yield from ((f"[{index}]", part) for index, part in enumerate(value))
+    elif isinstance(target.type, Struct) and fields:
+        yield from ((f".{name}", value[name]) for name in fields)
+    elif isinstance(target.type, Struct) and isinstance(value, tuple) and len(value) == len(target.type.members):
+        yield from ((f".{name}", part) for (name, _), part in zip(target.type.members, value, strict=True))
+    else:
+        wanted = "a mapping of its members" if isinstance(target.type, Struct) else "a list"
+        raise DataError(f"{target.label} takes {wanted}, but got {type(value).__name__}.")
+
+
+def _flattened(numbers: NDArray[Any], declared: Type, label: str) -> NDArray[Any]:
+    """The scalars in OpenGL's order. An array may be given in part."""
+    form = numeric_form(declared)
+    assert form is not None
+    shape = form[1]
+    is_array, is_matrix = isinstance(declared, Array), isinstance(innermost(declared), Matrix)
+    whole, one = math.prod(shape), math.prod(shape[is_array:])
+    if numbers.size == whole or (is_array and numbers.size < whole and numbers.size % one == 0):
+        if numbers.ndim == len(shape) and numbers.shape[is_array:] == shape[is_array:]:
+            return (numbers.swapaxes(-1, -2) if is_matrix else numbers).ravel()
+        if numbers.ndim <= 1 or (is_array and is_matrix and numbers.shape[1:] == (one,)):
+            return numbers.ravel()
+    wanted = f"the shape {shape}" if shape else "one number"
+    raise DataError(
+        f"{label} takes {wanted}, but got {f'the shape {numbers.shape}' if numbers.ndim else 'one number'}."
+    )
+
+
+def _places(declared: Type, slot: int) -> NDArray[np.int64]:
+    form = numeric_form(innermost(declared))
+    assert form is not None
+    slots = slot + np.arange(slot_count_of(declared))
+    return (4 * slots[:, None] + np.arange(form[1][0] if form[1] else 1)).ravel()
+
+
+def _store_constant(words: Words, slot: int, declared: Type, value: Value) -> None:
+    if form := numeric_form(declared):
+        words[_places(declared, slot)] = to_words(np.array(value).ravel(), form[0], "an initializer")
+    elif isinstance(value, tuple):
+        for part_type, part in zip(part_types(declared), value, strict=True):
+            _store_constant(words, slot, part_type, part)
+            slot += slot_count_of(part_type)
