@@ -1,0 +1,1 @@
+"""Figures in Jupyter: the viewer, its controls, live editing and the cell magics."""

@@ -1,0 +1,73 @@
+"""The jupyter_rfb widget that carries frames to the browser and input events back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import simplejpeg
+from IPython.utils.capture import capture_output
+from jupyter_rfb import RemoteFrameBuffer
+
+from gsnb.notebook.assets import asset
+from gsnb.notebook.sharpening import Image
+
+Event = dict[str, Any]
+
+
+def encode(image: Image, quality: int) -> bytes:
+    """A JPEG with colour at full resolution, which thin lines need."""
+    return bytes(
+        simplejpeg.encode_jpeg(image, quality, colorspace="RGBX", colorsubsampling="444", fastdct=quality < 90)
+    )
+
+
+class Canvas(RemoteFrameBuffer):
+    """Shows the frames that it is given. It decides nothing about when to draw: see `Pacer`."""
+
+    _event_compatibility = 2
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._esm = str(RemoteFrameBuffer._esm) + asset("canvas.js")
+        self._css = str(RemoteFrameBuffer._css) + asset("viewer.css")
+        self.listener: Callable[[Event], None] | None = None
+        self.attached = False
+        self._sent = self._forgiven = 0
+        # jupyter_rfb displays a log area in the cell that makes a canvas.
+        with capture_output(stderr=False):
+            super().__init__(css_width=f"{size[0]}px", css_height=f"{size[1]}px", cursor="grab")
+        self.observe(lambda _: self.handle_event({"type": "ready"}), ["_frame_feedback", "_has_visible_views"])
+
+    @property
+    def visible(self) -> bool:
+        return bool(self._has_visible_views)
+
+    @property
+    def ready(self) -> bool:
+        """Whether the browser has taken every frame sent, so that another would not wait in line."""
+        return self.attached and max(self._frame_feedback.get("index", 0), self._forgiven) >= self._sent
+
+    def present(self, image: Image, quality: int) -> None:
+        # `send_frame` would follow each frame with a PNG, and block the kernel while it compresses that.
+        self._sent += 1
+        header = {"type": "framebufferdata", "mimetype": "image/jpeg", "index": self._sent, "timestamp": time.time()}
+        self.send(header, [encode(image, quality)])
+
+    def copy_to_clipboard(self, text: str) -> None:
+        self.send({"type": "copy", "text": text})
+
+    def handle_event(self, event: Event) -> None:
+        if event["type"] == "attach":
+            # A frame that was on its way when the page reloaded will never be confirmed.
+            self._forgiven = self._sent
+        self.attached |= event["type"] in ("attach", "resize")
+        if self.listener is not None:
+            self.listener(event)
+
+    def close(self) -> None:
+        self.listener = None
+        self.attached = False
+        self._output_context.layout.close()
+        self._output_context.close()
+        super().close()

@@ -1,0 +1,242 @@
+"""A stage's picture as it reaches the user: drawn, sharpened, explained and kept as a still."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from gsnb.errors import Error
+from gsnb.notebook.canvas import Canvas
+from gsnb.notebook.cells import is_interactive
+from gsnb.notebook.diagnosis import diagnose
+from gsnb.notebook.pacing import Pacer
+from gsnb.notebook.sharpening import Accumulator, Image, smooth_edges
+from gsnb.notebook.stage import Stage
+from gsnb.notebook.status import messages_html, status_line
+from gsnb.notebook.stills import Stills
+from gsnb.scene.effect import Effect
+
+_QUICK_QUALITY, _SHARP_QUALITY = 80, 95
+# A frame cannot be interrupted, so one that takes longer than this is not drawn again just to sharpen it.
+_LONGEST_SLICE = 0.08
+_SECONDS_BETWEEN_DIAGNOSES = 1.0
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """A kernel ignores Jupyter's stop button between messages, which is when live frames are drawn."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+class Figure:
+    """An error is shown over the last good picture. With no browser to show it, it is also raised, once."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.canvas = Canvas(stage.size)
+        self.status = ipywidgets.HTML().add_class("gsnb-status")
+        self.messages = ipywidgets.HTML().add_class("gsnb-messages")
+        self.stills = Stills()
+        self.pacer = Pacer(self.canvas, self)
+        self.before_draw: list[Callable[[], object]] = []
+        self.errors: dict[str, BaseException] = {}
+        self.notes: list[str] = []
+        self._interactive = is_interactive()
+        self._plain = self._best = self._presented = np.zeros((*stage.size[::-1], 4), np.uint8)
+        self._seconds = self._undiagnosed_seconds = 0.0
+        self._sharp = self._dirty = False
+        self._holds = 0
+
+    @property
+    def effects(self) -> list[Effect]:
+        """The effects in their own right, without the extra passes that some have as children."""
+        return [effect for effect in self.stage.objects(Effect) if not isinstance(effect.parent, Effect)]
+
+    @property
+    def unattended(self) -> bool:
+        """Whether no browser shows the figure, and none is about to."""
+        return not (self.canvas.attached or self._interactive)
+
+    def request_draw(self) -> None:
+        self._dirty = True
+        if self._holds:
+            return
+        if self.unattended:
+            self.draw_now()
+        else:
+            self.pacer.request()
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[None]:
+        """Makes the changes inside it into one draw."""
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+        if self._dirty:
+            self.request_draw()
+
+    def guard(self, callback: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(callback)
+        def guarded(*arguments: Any, **keywords: Any) -> Any:
+            self._report("callback", None)
+            try:
+                return callback(*arguments, **keywords)
+            except Exception as error:
+                if self.unattended:
+                    raise
+                self._report("callback", error)
+
+        return guarded
+
+    def draw_now(self, *, strict: bool = False) -> None:
+        """Draws a plain frame for a caller who is waiting. `strict` raises even an error that has been reported."""
+        known = self.errors.get("draw")
+        self._draw()
+        self._show_status()
+        if (error := self.errors.get("draw")) and (strict or not (self.canvas.attached or str(error) == str(known))):
+            raise error
+
+    def snapshot(self, *, antialias: bool = True, strict: bool = False) -> Image:
+        self.draw_now(strict=strict)
+        if self.canvas.attached:
+            self.pacer.request()
+        return self._sharp_picture() if antialias else self._plain
+
+    def resize(self, size: tuple[int, int], screen_density: float) -> None:
+        before = self.stage.renderer.physical_size
+        self.stage.resize(size, screen_density)
+        if self.stage.renderer.physical_size != before:
+            self.request_draw()
+
+    def refresh(self) -> None:
+        """A cell has finished, and may have changed the scene in any way."""
+        if not self.unattended:
+            self._dirty = True
+            self.pacer.request_later()
+        elif self.stills:
+            self.stills.update(self._sharp_picture(), self.stage.size)
+
+    def close(self) -> None:
+        self.pacer.close()
+        self.canvas.close()
+        self.before_draw.clear()
+        self.stage.close()
+
+    def still_picture(self) -> Image:
+        """The best picture that keeps nobody waiting."""
+        if self._dirty:
+            self.draw_now()
+        if self.unattended:
+            return self._sharp_picture()
+        return self._best if self._sharp else smooth_edges(self._plain)
+
+    def diagnose(self) -> None:
+        self._undiagnosed_seconds = 0.0
+        self.notes = [] if "draw" in self.errors else diagnose(self.effects, self.stage.camera, self._plain)
+        self._show_messages()
+
+    def paint(self, elapsed: float, *, again: bool) -> None:
+        if elapsed:
+            for effect in self.effects:
+                effect.time += elapsed
+        if self._dirty or elapsed:
+            try:
+                with _interruptible():
+                    self._draw()
+            except KeyboardInterrupt:
+                self._report("draw", Error("The drawing was interrupted. This is the last picture before it."))
+        self._present(again=again)
+        self._show_status()
+        # An animation never settles.
+        self._undiagnosed_seconds += elapsed
+        if self._undiagnosed_seconds > _SECONDS_BETWEEN_DIAGNOSES:
+            self.diagnose()
+
+    def settle(self) -> Iterator[None]:
+        try:
+            self.diagnose()
+            yield
+            if self._best is self._plain:
+                if self._seconds > _LONGEST_SLICE or self.errors:
+                    self._best = smooth_edges(self._plain)
+                else:
+                    yield from self._sharpen()
+                yield
+            self._present()
+            yield
+            self.stills.update(self._best, self.stage.size)
+        except Exception as error:
+            self._report("draw", error)
+
+    def _draw(self) -> None:
+        self._dirty = False
+        self._holds += 1
+        start = time.perf_counter()
+        try:
+            for callback in self.before_draw:
+                callback()
+            image = self.stage.draw()
+        except Exception as error:
+            self._report("draw", error)
+            return
+        finally:
+            self._holds -= 1
+            self._dirty = False
+        self._seconds = time.perf_counter() - start
+        if not np.array_equal(image, self._plain):
+            self._plain, self._best, self._sharp = image, image, False
+        links = (link for effect in self.stage.objects(Effect) for link in effect.chain)
+        self._report("draw", next((link.error for link in links if link.error), None))
+
+    def _present(self, *, again: bool = False) -> None:
+        if again or self._best is not self._presented:
+            self._presented = self._best
+            self.canvas.present(self._best, _QUICK_QUALITY if self._best is self._plain else _SHARP_QUALITY)
+
+    def _sharp_picture(self) -> Image:
+        """The last frame, anti-aliased however long that takes."""
+        for _ in self._sharpen():
+            pass
+        return self._best
+
+    def _sharpen(self) -> Iterator[None]:
+        if self._sharp or "draw" in self.errors:
+            return
+        plain, accumulator = self._plain, Accumulator(self._plain)
+        while (offset := accumulator.next_offset) is not None:
+            yield
+            # A cell may have run between two slices.
+            if self._plain is not plain or self._sharp:
+                return
+            accumulator.add(self.stage.draw(offset))
+        self._best, self._sharp = accumulator.average(), True
+
+    def _report(self, source: str, error: BaseException | None) -> None:
+        if error is not None:
+            self.errors[source] = error
+        elif self.errors.pop(source, None) is None:
+            return
+        self._show_messages()
+
+    def _show_status(self) -> None:
+        self.status.value = status_line(self.effects, self._seconds)
+
+    def _show_messages(self) -> None:
+        self.messages.value = messages_html(self.errors.values(), self.notes)

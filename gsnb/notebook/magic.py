@@ -1,0 +1,133 @@
+"""`%%geometry_shader`, `%%vertex_shader` and `%%fragment_shader`."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import keyword
+import re
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magic import no_var_expand
+from IPython.core.magic_arguments import MagicArgumentParser
+from IPython.display import display
+
+from gsnb.compiler.front import SourceOptions, compile_stages
+from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import DataError
+from gsnb.geometry import shapes
+from gsnb.geometry.primitives import Primitives
+from gsnb.notebook.cells import cells
+from gsnb.notebook.viewer import show
+from gsnb.program import Program
+from gsnb.scene.effect import Effect
+
+_STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
+_PROGRAM_WORDS = {
+    "language": "glsl, hlsl, cg or wgsl",
+    "input": "the input primitive, for dialects in which the host sets it",
+    "output": "the output primitive, likewise",
+}
+# Each option's value is a Python expression, and goes to the argument of the same name.
+_PROGRAM_OPTIONS = {
+    "max_vertices": "the emit limit, likewise",
+    "defines": "a dict of macros",
+    "bind": "a dict of roles",
+}
+_EFFECT_OPTIONS = {
+    "uniforms": "a dict of values",
+    "instances": "how many times to draw",
+    "material": "a pygfx material",
+}
+_SHOW_OPTIONS = {
+    "size": "width, height",
+    "background": "a colour",
+    "view": "the direction from the data to the camera",
+    "up": "the direction that is up",
+    "zoom": "above 1 for a nearer camera",
+}
+
+
+def _parser(stage: Stage) -> argparse.ArgumentParser:
+    result = (
+        "an Effect, and shows it" if stage == "geometry" else "the text, and shows it if given --data or --geometry"
+    )
+    parser = MagicArgumentParser(f"%%{stage}_shader", description=f"Compiles the cell. Binds NAME to {result}.")
+    parser.allow_abbrev = False
+    parser.add_argument("name", nargs="?", metavar="NAME", help="a variable to assign")
+    parser.add_argument("--data", metavar="EXPRESSION", help="the input; by default a shape that suits the shader")
+    others = {other: f"the {other} stage: text, a Path, a Program or an Effect" for other in _STAGES if other != stage}
+    for name, meaning in (others | _EFFECT_OPTIONS | _SHOW_OPTIONS | _PROGRAM_WORDS | _PROGRAM_OPTIONS).items():
+        metavar = "WORD" if name in _PROGRAM_WORDS else "EXPRESSION"
+        parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=meaning)
+    parser.add_argument("--editor", action="store_true", help="put an editor beside the picture")
+    parser.add_argument("--no-show", action="store_true", help="make no figure")
+    return parser
+
+
+def _split(line: str) -> list[str]:
+    """An option's value runs to the next option, so an expression needs no quotes."""
+    name, *options = re.split(r"(?:^|\s+)(?=--[a-z])", line.strip())
+    return [*name.split(), *(re.sub(r"^([\w-]+)\s+", r"\1=", option) for option in options)]
+
+
+def _default_data(program: Program) -> Primitives:
+    shader = program.linked.geometry
+    primitive = shader.layout.input if shader and shader.layout else "triangles"
+    if primitive == "points":
+        return shapes.icosphere(subdivisions=1).points()
+    return shapes.helix(segments=48) if primitive.startswith("lines") else shapes.icosphere(subdivisions=1)
+
+
+def _run(shell: InteractiveShell, stage: Stage, line: str, cell: str) -> None:
+    arguments = vars(_parser(stage).parse_args(_split(line)))
+    name = arguments["name"]
+    if name is not None and (not name.isidentifier() or keyword.iskeyword(name)):
+        raise UsageError(f"%%{stage}_shader: {name!r} is not a name that Python can assign")
+
+    def evaluated(*names: str) -> dict[str, Any]:
+        return {option: _evaluate(shell, option, text) for option in names if (text := arguments.get(option))}
+
+    # The blank line stands for the magic's own, so that line numbers are the cell's.
+    text = f"\n{cell}"
+    sources = {other: _source(other, value) for other, value in evaluated(*_STAGES).items()} | {stage: text}
+    options = {word: arguments[word] for word in _PROGRAM_WORDS} | evaluated(*_PROGRAM_OPTIONS)
+    result: str | Effect = text
+    if stage != "geometry" and not (arguments["data"] or arguments["geometry"]):
+        # Without the other stages there is nothing to link it to, but its own faults can be found.
+        source_options = SourceOptions(language=options["language"], defines=options.get("defines"))
+        compile_stages(*(sources.get(each) for each in _STAGES), source_options)
+    else:
+        program = Program(sources.pop("geometry", None), **sources, **options)
+        data = evaluated("data")["data"] if arguments["data"] else _default_data(program)
+        effect = Effect(program, data, name=name or "", **evaluated(*_EFFECT_OPTIONS))
+        result = effect if stage == "geometry" else text
+        if not arguments["no_show"]:
+            # Where cells have no ids, the name is all that tells an edited cell from a new one.
+            key = None if cells().are_named or name is None else (f"{stage}_shader", name)
+            display(show(effect, editor=arguments["editor"], key=key, **evaluated(*_SHOW_OPTIONS)))
+    if name is not None:
+        shell.user_ns[name] = result
+
+
+def _evaluate(shell: InteractiveShell, option: str, expression: str) -> Any:
+    try:
+        return shell.ev(expression)
+    except (NameError, SyntaxError, AttributeError, TypeError) as error:
+        raise DataError(f"--{option} {expression}: {type(error).__name__}: {error}") from None
+
+
+def _source(stage: str, value: Any) -> Any:
+    program = value.program if isinstance(value, Effect) else value
+    return program.sources.get(stage) if isinstance(program, Program) else value
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    """Called by `%load_ext gsnb`."""
+    for stage in _STAGES:
+        magic: Any = functools.partial(_run, shell, stage)
+        magic.__doc__ = _parser(stage).format_help()
+        # IPython would otherwise take the braces of a dict for a variable to fill in.
+        shell.register_magic_function(no_var_expand(magic), "cell", f"{stage}_shader")

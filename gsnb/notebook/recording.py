@@ -1,0 +1,80 @@
+"""Writing pictures and films of a figure."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+import imageio_ffmpeg
+import PIL.Image
+from tqdm.auto import tqdm
+
+from gsnb.errors import DataError
+from gsnb.geometry.files import replacing
+from gsnb.notebook.sharpening import Image
+
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
+_MOST_FRAMES = 100_000
+# Pillow holds all of a GIF's frames until it has the last.
+_MOST_GIF_PIXELS = 10**9
+# A GIF counts time in hundredths of a second, and browsers slow down any frame shorter than two.
+_FASTEST_GIF = 50
+
+Writer: TypeAlias = Callable[[Iterator[Image], Path, float], None]
+
+
+def _checked_path(path: str | Path, endings: Iterable[str]) -> Path:
+    if not isinstance(path, str | Path) or Path(path).suffix.lower() not in endings:
+        raise DataError(f"path must end in one of {', '.join(endings)}, not {path!r}")
+    return Path(path).expanduser()
+
+
+def save_picture(path: str | Path, picture: Callable[[], Image]) -> None:
+    with replacing(_checked_path(path, _PICTURE_ENDINGS)) as partial:
+        PIL.Image.fromarray(picture()[..., :3]).save(partial, quality=95)
+
+
+def _write_gif(frames: Iterator[Image], path: Path, fps: float) -> None:
+    images = (PIL.Image.fromarray(frame[..., :3]).quantize() for frame in frames)
+    next(images).save(path, save_all=True, append_images=images, duration=10 * round(100 / fps), loop=0)
+
+
+def _write_mp4(frames: Iterator[Image], path: Path, fps: float) -> None:
+    first = next(frames)
+    # Players need even sides. Cropping a pixel keeps the rest sharp, where ffmpeg would scale the whole picture.
+    height, width = (max(side // 2 * 2, 1) for side in first.shape[:2])
+    writer = imageio_ffmpeg.write_frames(
+        str(path.absolute()), (width, height), pix_fmt_in="rgba", fps=fps, quality=7, macro_block_size=2
+    )
+    writer.send(None)
+    try:
+        writer.send(first[:height, :width].tobytes())
+        for frame in frames:
+            writer.send(frame[:height, :width].tobytes())
+    finally:
+        writer.close()
+
+
+_WRITERS: dict[str, Writer] = {".gif": _write_gif, ".mp4": _write_mp4}
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    for name, value in (("seconds", seconds), ("fps", fps)):
+        if not (isinstance(value, int | float) and 0 < value < math.inf):
+            raise DataError(f"{name} must be a positive number, not {value!r}")
+    if seconds * fps > _MOST_FRAMES:
+        raise DataError(f"seconds={seconds} at fps={fps} is more than {_MOST_FRAMES:,} frames")
+    return max(round(seconds * fps), 1)
+
+
+def save_film(path: str | Path, picture: Callable[[int], Image], count: int, fps: float, size: tuple[int, int]) -> None:
+    """`picture` draws the frame with the given number."""
+    target = _checked_path(path, _WRITERS)
+    ending = target.suffix.lower()
+    if ending == ".gif" and (fps > _FASTEST_GIF or count * math.prod(size) > _MOST_GIF_PIXELS):
+        most = _MOST_GIF_PIXELS // math.prod(size)
+        raise DataError(f"a GIF of this size takes at most fps={_FASTEST_GIF} and {most:,} frames; record an .mp4")
+    with replacing(target) as partial, tqdm(range(count), target.name, unit="frame", leave=False) as numbers:
+        _WRITERS[ending](map(picture, numbers), partial, fps)

@@ -1,0 +1,70 @@
+"""Anti-aliasing after the fact, since doing it in every frame costs ten times the frame on a CPU adapter."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image: TypeAlias = NDArray[np.uint8]
+
+# In pixels. One sample in each row and each column of a 7 x 7 grid; the first is the plain frame.
+OFFSETS = tuple((x / 7, y / 7) for x, y in ((0, 0), (1, 2), (-1, -2), (2, -3), (-2, 3), (3, -1), (-3, 1)))
+
+_LINEAR_WHITE = 65535 // len(OFFSETS)
+_EDGE_CONTRAST = 60
+
+
+@cache
+def _to_linear() -> NDArray[np.uint16]:
+    level = np.arange(256) / 255
+    linear = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
+    return np.rint(linear * _LINEAR_WHITE).astype(np.uint16)
+
+
+@cache
+def _from_sum() -> Image:
+    sums = _to_linear() * float(len(OFFSETS))
+    return np.searchsorted((sums[1:] + sums[:-1]) / 2, np.arange(65536)).astype(np.uint8)
+
+
+class Accumulator:
+    """Averages one sRGB frame for each of OFFSETS, in linear light."""
+
+    def __init__(self, plain: Image) -> None:
+        self._sum = _to_linear().take(plain)
+        self._count = 1
+
+    @property
+    def next_offset(self) -> tuple[float, float] | None:
+        return OFFSETS[self._count] if self._count < len(OFFSETS) else None
+
+    def add(self, sample: Image) -> None:
+        self._sum += _to_linear().take(sample)
+        self._count += 1
+
+    def average(self) -> Image:
+        return _from_sum().take(self._sum)
+
+
+def smooth_edges(image: Image) -> Image:
+    """Softens stair steps by blurring along each edge, for when more samples would take too long."""
+    padded = np.pad(image, ((2, 2), (2, 2), (0, 0)), mode="edge")
+    light = padded[..., 0].astype(np.int16) + padded[..., 1] + padded[..., 2]
+    across, down = light[2:-2, 3:-1] - light[2:-2, 1:-3], light[3:-1, 2:-2] - light[1:-3, 2:-2]
+    # A line one pixel wide has no slope at its centre, only a bend.
+    bend_across, bend_down = (
+        2 * light[2:-2, 2:-2] - light[2:-2, 3:-1] - light[2:-2, 1:-3],
+        2 * light[2:-2, 2:-2] - light[3:-1, 2:-2] - light[1:-3, 2:-2],
+    )
+    across, down = np.abs(across) + np.abs(bend_across), np.abs(down) + np.abs(bend_down)
+    rows, columns = np.nonzero(np.maximum(across, down) > _EDGE_CONTRAST)
+    row_length = padded.shape[1]
+    along = np.where(across[rows, columns] > down[rows, columns], row_length, 1)
+    centres, pixels = (rows + 2) * row_length + columns + 2, padded.reshape(-1, 4)
+    total = sum(pixels[centres + step * along] * np.uint16(3 - abs(step)) for step in range(-2, 3))
+    smoothed = image.copy()
+    smoothed[rows, columns] = (total + 4) // 9
+    return smoothed

@@ -1,0 +1,48 @@
+/* global RendercanvasAnywidgetModel */
+
+// Appended to jupyter_rfb's front end, whose model class it extends.
+{
+  const model = RendercanvasAnywidgetModel.prototype
+  const { addView, close, _request_animation_frame: showNextRefresh } = model
+
+  // A frame goes into its <img> as it arrives, which saves up to one screen refresh. A hidden tab still waits for a
+  // refresh, and since none comes, the kernel stops animating.
+  model._request_animation_frame = function () {
+    if (document.hidden) showNextRefresh.call(this)
+    else this._animate()
+  }
+
+  model.addView = function (view) {
+    addView.call(this, view)
+    view.setThrottle(10)
+    view.viewElement.alt = 'Interactive 3-D figure'
+    view.viewElement.dataset.jpSuppressContextMenu = ''
+    this.listening ??= listen(this)
+    this.onEvent({ type: 'attach' })
+  }
+
+  model.close = function () {
+    this.listening?.abort()
+    close.call(this)
+  }
+
+  // Tells the kernel while a button is held anywhere on the figure, so that it starts no sharpening during a drag.
+  const listen = (canvas) => {
+    const listening = new AbortController()
+    const options = { capture: true, signal: listening.signal }
+    let held = false
+    const hold = (now) => {
+      if (now !== held) canvas.onEvent({ type: 'hold', held: (held = now) })
+    }
+    const inFigure = (target) => canvas.views.some((view) => target.closest?.('.gsnb-viewer')?.contains(view.viewElement))
+    document.addEventListener('pointerdown', (event) => hold(inFigure(event.target)), options)
+    document.addEventListener('pointermove', (event) => event.buttons || hold(false), options)
+    for (const name of ['pointerup', 'pointercancel']) document.addEventListener(name, () => hold(false), options)
+
+    canvas.anymodel.on('msg:custom', (message) => {
+      // The text is also on show, for browsers that refuse.
+      if (message.type === 'copy') navigator.clipboard?.writeText(message.text).catch(() => {})
+    })
+    return listening
+  }
+}

@@ -1,0 +1,44 @@
+"""The words around a picture: the status line, and errors and notes laid over it."""
+
+from __future__ import annotations
+
+import html
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from gsnb.errors import describe
+from gsnb.scene.effect import Effect
+
+
+def count_of(number: int, plural: str) -> str:
+    """As in "1 triangle" and "4,096 triangles"."""
+    singular = "vertex" if plural == "vertices" else plural.removesuffix("s")
+    return f"{number:,} {singular if number == 1 else plural}"
+
+
+def _milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+
+
+def status_line(effects: Sequence[Effect], frame_seconds: float) -> str:
+    taken, made, seconds = Counter[str](), Counter[str](), 0.0
+    for effect in effects:
+        if effect.last_output is None:
+            continue
+        made[effect.last_output.topology] += len(effect.last_output)
+        expanding = [(link, shader.layout) for link in effect.chain if (shader := link.program.linked.geometry)]
+        if expanding and (first := expanding[0][0].last_output) is not None and (layout := expanding[0][1]):
+            taken[layout.input.removesuffix("_adjacency")] += first.input_count
+            seconds += sum(link.last_run_seconds for link, _ in expanding)
+    sides = [", ".join(count_of(number, name) for name, number in side.items()) for side in (taken, made) if side]
+    parts = [
+        " → ".join(sides),
+        f"expand {_milliseconds(seconds)}" * bool(taken),
+        f"frame {_milliseconds(frame_seconds)}",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def messages_html(errors: Iterable[BaseException], notes: Iterable[str]) -> str:
+    messages = [*(("gsnb-error", describe(error)) for error in errors), *(("gsnb-note", note) for note in notes)]
+    return "".join(f'<div class="gsnb-message {kind}">{html.escape(text)}</div>' for kind, text in messages)

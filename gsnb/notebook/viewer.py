@@ -1,0 +1,371 @@
+"""`show`, and the widget that it returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Hashable
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+import numpy as np
+import pygfx
+from numpy.typing import ArrayLike
+
+from gsnb.errors import DataError, Error
+from gsnb.notebook import recording, sweeps
+from gsnb.notebook.canvas import Event
+from gsnb.notebook.cells import Memory, cells
+from gsnb.notebook.controls import Controls
+from gsnb.notebook.editor import Editor
+from gsnb.notebook.figure import Figure
+from gsnb.notebook.inputs import close_all
+from gsnb.notebook.navigation import Floats, Navigator
+from gsnb.notebook.sharpening import Image
+from gsnb.notebook.stage import Stage
+from gsnb.notebook.toolbar import Toolbar
+from gsnb.scene.effect import Effect
+
+# A press that moves further than this, in pixels, is a drag.
+_CLICK_SLACK = 4
+
+
+class Viewer(ipywidgets.VBox):  # type: ignore[misc]
+    """A figure: a canvas with orbit, pan and zoom, a control for each tunable uniform, and a status line.
+
+    `show` describes the arguments. All of it works without a browser too.
+    """
+
+    _figure: Figure | None = None
+
+    def __init__(
+        self,
+        *objects: Any,
+        size: tuple[int, int] = (640, 480),
+        background: Any = None,
+        camera: pygfx.Camera | None = None,
+        view: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+        zoom: float = 1.0,
+        controls: bool | Collection[str] = True,
+        editor: bool | Effect = False,
+        play: bool = True,
+        key: Hashable | None = None,
+    ) -> None:
+        only = _control_names(controls)
+        memory = cells().inherit(key)
+        stage = Stage(objects, size, background, camera)
+        self._navigator = Navigator(stage.camera, view, up, zoom)
+        self._autoplay, self._animated = play, False
+        self._click_callbacks: list[Callable[[float, float], object]] = []
+        self._close_callbacks: list[Callable[[], object]] = []
+        self._pressed_at = (math.inf, math.inf)
+        self._figure = figure = Figure(stage)
+        self.canvas = figure.canvas
+        self.status = figure.status
+        self.controls = Controls(only, figure.request_draw, figure.guard)
+        self.toolbar = Toolbar(figure, self.controls, self.reset)
+        self.editor: Editor | None = None
+        screen = ipywidgets.Box([self.canvas, figure.messages]).add_class("gsnb-screen")
+        picture = ipywidgets.VBox([screen, self.toolbar, self.toolbar.code]).add_class("gsnb-figure")
+        side = ipywidgets.VBox([self.controls.panel]).add_class("gsnb-side")
+        super().__init__([picture, side])
+        self.add_class("gsnb-viewer")
+        try:
+            if editor is not False:
+                self.editor = Editor(self._edited_effect(editor), figure)
+                side.children = [self.editor, self.controls.panel]
+            self._start(memory, frame=camera is None)
+        except BaseException:
+            self.close()
+            raise
+        self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
+        cells().track(self, key)
+
+    @property
+    def scene(self) -> pygfx.Scene:
+        return self._open.stage.scene
+
+    @property
+    def camera(self) -> pygfx.Camera:
+        return self._open.stage.camera
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._open.stage.size
+
+    @property
+    def effects(self) -> list[Effect]:
+        return self._open.effects
+
+    @property
+    def error(self) -> BaseException | None:
+        """The error on show over the picture, if any."""
+        return next(iter(self._open.errors.values()), None)
+
+    @property
+    def notes(self) -> list[str]:
+        """Why the picture is blank or has parts missing."""
+        self._open.diagnose()
+        return self._open.notes
+
+    @property
+    def closed(self) -> bool:
+        return self._figure is None
+
+    def snapshot(self, *, antialias: bool = True) -> Image:
+        """The present picture: `(height, width, 4)` uint8, top row first."""
+        return self._open.snapshot(antialias=antialias).copy()
+
+    def save(self, path: str | Path) -> None:
+        """Writes the present picture as a PNG, JPEG or WebP file."""
+        recording.save_picture(path, lambda: self._open.snapshot(strict=True))
+
+    def record(
+        self,
+        path: str | Path,
+        over: str | None = None,
+        *,
+        start: Any = None,
+        stop: Any = None,
+        seconds: float = 3,
+        fps: float = 20,
+        antialias: bool = True,
+    ) -> None:
+        """Writes a GIF or an MP4, and leaves the figure as it was.
+
+        `over` is the name of a control, "time", or "orbit" for a turn of the camera. The default is time if anything
+        reads it, else an orbit. `start` and `stop` default to a slider's ends, to now and `seconds` later, or to 0 and
+        360 degrees.
+        """
+        figure, count = self._open, recording.frame_count(seconds, fps)
+        sweep = sweeps.choose(over, self.controls, figure.effects, self._navigator, seconds)
+        values = sweep.values(start, stop, count)
+
+        def picture(number: int) -> Image:
+            sweep.apply(values[number])
+            return figure.snapshot(antialias=antialias, strict=True)
+
+        with figure.hold():
+            try:
+                recording.save_film(path, picture, count, fps, self.size)
+            finally:
+                sweep.restore()
+                figure.request_draw()
+
+    def request_draw(self) -> None:
+        """Redraws soon. Controls, uniforms and the end of any cell do so by themselves."""
+        self._open.request_draw()
+
+    def add(self, *objects: Any) -> list[pygfx.WorldObject]:
+        """Shows more of whatever `show` takes, without moving the camera. Returns the pygfx objects."""
+        added = self._open.stage.add(objects)
+        self._follow_scene()
+        self.request_draw()
+        return added
+
+    def remove(self, *objects: pygfx.WorldObject) -> None:
+        for item in objects:
+            self._open.stage.remove(item)
+        self._follow_scene()
+        self.request_draw()
+
+    def frame(self, *objects: pygfx.WorldObject) -> None:
+        """Points the camera at these objects, or at everything."""
+        self._navigator.frame(objects or self._open.stage.roots, self.size)
+        self.request_draw()
+
+    def reset(self) -> None:
+        """Puts the controls, the time and the camera back as the code gave them."""
+        with self._open.hold():
+            for knob in self.controls.knobs.values():
+                knob.value = knob.initial
+            for effect in self.effects:
+                effect.time = 0.0
+                effect.reset()
+            self._navigator.go_home()
+            self.request_draw()
+
+    def project(self, points: ArrayLike) -> Floats:
+        """The pixel of each point in the world, from the top left; NaN behind the camera."""
+        return self._open.stage.project(points)
+
+    def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
+        """The origin and the direction, in the world, of the line of sight through a pixel."""
+        return self._open.stage.ray(x, y)
+
+    def pick(self, x: float, y: float) -> dict[str, Any]:
+        """pygfx's pick information at a pixel, for objects whose material has `pick_write=True`."""
+        return dict(self._open.stage.renderer.get_pick_info((x, y)))
+
+    def guard(self, callback: Callable[..., Any]) -> Callable[..., Any]:
+        """Wraps a callback of another widget, so that its errors show in this figure."""
+        return self._open.guard(callback)
+
+    def on_click(self, callback: Callable[[float, float], object]) -> None:
+        """Calls `callback(x, y)` when the picture is clicked without a drag."""
+        self._click_callbacks.append(self.guard(callback))
+
+    def on_draw(self, callback: Callable[[], object]) -> None:
+        """Calls `callback()` before each frame. What it changes shows in that frame."""
+        self._open.before_draw.append(callback)
+
+    def on_close(self, callback: Callable[[], object]) -> None:
+        self._close_callbacks.append(callback)
+
+    def display_in(self, widget: ipywidgets.DOMWidget) -> None:
+        """Displays a layout that holds this viewer, with a still of the picture for the saved notebook."""
+        self._open.stills.display(widget, self._open.still_picture(), self.size)
+
+    def close(self) -> None:
+        """Frees the picture and all the widgets. The objects shown can be shown again."""
+        if (figure := self._figure) is None:
+            return
+        self._figure = None
+        cells().forget(self)
+        figure.close()
+        self.controls.update([])
+        close_all(self)
+        self.children = ()
+        callbacks = self._close_callbacks
+        # IPython's `Out` keeps a closed viewer for ever, so it must hold nothing.
+        del self.canvas, self.status, self.controls, self.toolbar, self.editor
+        del self._navigator, self._click_callbacks, self._close_callbacks
+        for callback in callbacks:
+            callback()
+
+    def remember(self) -> Memory:
+        values = {name: (k.initial, k.value) for name, k in self.controls.knobs.items() if k.value != k.initial}
+        return Memory(self._navigator.remember(), values)
+
+    def refresh(self) -> None:
+        self._open.refresh()
+
+    def __repr__(self) -> str:
+        return "<closed gsnb.Viewer>" if self.closed else "<gsnb.Viewer {} x {}>".format(*self.size)
+
+    def _ipython_display_(self) -> None:
+        if self.closed:
+            print(self)
+        else:
+            self.display_in(self)
+
+    @property
+    def _open(self) -> Figure:
+        if self._figure is None:
+            raise Error("this viewer is closed, by close() or because its cell was run again")
+        return self._figure
+
+    def _edited_effect(self, choice: bool | Effect) -> Effect:
+        for effect in [choice] if isinstance(choice, Effect) else self.effects:
+            if any(effect.program.sources.values()):
+                return effect
+        raise DataError("editor needs an Effect with a shader to edit, and there is none in this figure")
+
+    def _start(self, memory: Memory, *, frame: bool) -> None:
+        figure = self._open
+        with figure.hold():
+            self._follow_scene()
+            self.controls.check_names()
+            if frame:
+                self._navigator.frame(figure.stage.roots, self.size)
+            self._navigator.set_home(memory.camera)
+            figure.before_draw.append(self._follow_scene)
+            # A value that the user moved is kept, unless the code that gives it has changed since.
+            knobs = self.controls.knobs
+            kept = {
+                name: moved
+                for name, (old, moved) in memory.values.items()
+                if name in knobs and knobs[name].initial == old
+            }
+            for name, moved in kept.items():
+                knobs[name].value = moved
+            try:
+                figure.draw_now(strict=True)
+            except Error:
+                if not kept:
+                    raise
+                # The cell must not go on failing for a value that its code does not give.
+                for name in kept:
+                    knobs[name].value = knobs[name].initial
+                figure.draw_now(strict=True)
+        self.toolbar.update()
+        figure.diagnose()
+
+    def _follow_scene(self) -> None:
+        effects = self.effects
+        for effect in effects:
+            # The viewer shows errors and keeps the time.
+            effect.quiet, effect.time = True, effect.time or 0.0
+        self.controls.update(effects)
+        if (animated := any(effect.animated for effect in effects)) != self._animated:
+            self._animated, self.toolbar.play.value = animated, animated and self._autoplay
+        self.toolbar.update()
+
+    def _handle(self, event: Event) -> None:
+        if (figure := self._figure) is None:
+            return
+        if event["type"] == "resize":
+            figure.resize((max(round(event["width"]), 1), max(round(event["height"]), 1)), event["ratio"])
+        elif self._navigator.handle(event, self.size):
+            figure.request_draw()
+        elif event["type"] == "pointer_down":
+            self._pressed_at = event["x"], event["y"]
+        elif event["type"] == "pointer_up" and math.dist(self._pressed_at, (event["x"], event["y"])) < _CLICK_SLACK:
+            for callback in self._click_callbacks:
+                callback(event["x"], event["y"])
+        figure.pacer.handle(event)
+
+
+def _control_names(controls: bool | Collection[str]) -> Collection[str] | None:
+    if isinstance(controls, bool | np.bool_):
+        return None if controls else ()
+    if not isinstance(controls, list | tuple | set) or not all(isinstance(name, str) for name in controls):
+        raise DataError(f"controls must be True, False or a list of uniforms' names, not {controls!r}")
+    return controls
+
+
+def show(
+    *objects: Any,
+    size: tuple[int, int] = (640, 480),
+    background: Any = None,
+    camera: pygfx.Camera | None = None,
+    view: ArrayLike | None = None,
+    up: ArrayLike = (0, 1, 0),
+    zoom: float = 1.0,
+    controls: bool | Collection[str] = True,
+    editor: bool | Effect = False,
+    play: bool = True,
+    key: Hashable | None = None,
+) -> Viewer:
+    """A figure of effects, pygfx objects, a pygfx Scene, or plain data such as Primitives, an Output or a trimesh.
+
+    Like any widget, it appears when it is a cell's last expression or is passed to `display`. The first frame is
+    drawn here, so a fault in it fails the cell.
+
+    Args:
+        size: Width and height in pixels.
+        background: A colour, or a (bottom, top) pair of them.
+        camera: A pygfx camera to use as it stands. Without one, the objects are framed.
+        view: The direction from the objects to the framing camera.
+        up: The direction that is up, such as (0, 0, 1).
+        zoom: Above 1, the framing camera stands nearer.
+        controls: False for none, or the names of the uniforms whose controls to lay out.
+        editor: True for a shader editor beside the picture, or the Effect to edit.
+        play: Whether time starts running at once, if a shader reads it.
+        key: The figure replaces the last one with this key, and takes over its camera and sliders. Without a key,
+            running the cell again does the same.
+    """
+    return Viewer(
+        *objects,
+        size=size,
+        background=background,
+        camera=camera,
+        view=view,
+        up=up,
+        zoom=zoom,
+        controls=controls,
+        editor=editor,
+        play=play,
+        key=key,
+    )

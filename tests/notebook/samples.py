@@ -1,0 +1,64 @@
+"""Small effects and helpers for the notebook tests."""
+
+import numpy as np
+
+import gsnb
+
+SIZE = (96, 72)
+
+SHRINK = """layout(triangles) in;
+layout(triangle_strip, max_vertices = 3) out;
+uniform float scale = 0.9; // [0, 1] Size of each triangle
+void main() {
+    vec4 centre = (gl_in[0].gl_Position + gl_in[1].gl_Position + gl_in[2].gl_Position) / 3.0;
+    for (int i = 0; i < 3; i++) {
+        gl_Position = mix(centre, gl_in[i].gl_Position, scale);
+        EmitVertex();
+    }
+}
+"""
+
+# Runs for ever once `scale` is above 1.
+RUNAWAY = SHRINK.replace("    for (int", "    while (scale > 1.0 && centre.w > 0.0) centre.w += 1.0;\n    for (int")
+PULSE = SHRINK.replace("void main", "uniform float time;\nvoid main").replace(", scale)", ", scale * cos(time))")
+
+
+def effect_of(source=SHRINK, data=None, uniforms=None, **options):
+    data = gsnb.shapes.icosphere(subdivisions=0) if data is None else data
+    return gsnb.Effect(gsnb.Program(source), data, uniforms, **options)
+
+
+def covered(image):
+    """Which pixels differ from the backdrop, which the left edge shows."""
+    return np.abs(image.astype(int) - image[:, :1]).max(axis=-1) > 6
+
+
+def send(widget, **state):
+    """Changes a widget as the browser does."""
+    widget._handle_msg({"content": {"data": {"method": "update", "state": state}}, "buffers": []})
+
+
+class FrontEnd:
+    """Speaks jupyter_rfb's protocol to a viewer's canvas, and keeps the frames that it is sent."""
+
+    def __init__(self, viewer):
+        self.canvas, self.frames, self.confirming = viewer.canvas, [], True
+        self.canvas.send = self._receive
+        self.event("attach")
+        send(self.canvas, _has_visible_views=True)
+
+    def event(self, kind, **fields):
+        self.canvas._handle_custom_msg({"type": kind, **fields}, [])
+
+    def drag(self, across, down, button=1):
+        for kind, x, y in (("down", 40, 30), ("move", 40 + across, 30 + down), ("up", 40 + across, 30 + down)):
+            self.event(f"pointer_{kind}", x=x, y=y, buttons=[button] * (kind != "up"), modifiers=[])
+
+    def confirm(self):
+        send(self.canvas, _frame_feedback={"index": len(self.frames), "timestamp": 0, "localtime": 0})
+
+    def _receive(self, message, buffers=None):
+        if message["type"] == "framebufferdata":
+            self.frames.append(buffers[0])
+            if self.confirming:
+                self.confirm()

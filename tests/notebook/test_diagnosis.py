@@ -1,0 +1,62 @@
+import pygfx
+import pytest
+
+import gsnb
+from tests.notebook.samples import FrontEnd, effect_of
+
+FRAGMENT = "out vec4 color; void main() { color = vec4(1.0); }"
+EACH = "for (int i = 0; i < 3; i++) {{ vec4 p = gl_in[i].gl_Position; {} EmitVertex(); }}"
+
+
+def effect(body, declarations="", fragment=None, **options):
+    source = (
+        f"layout(triangles) in; layout(triangle_strip, max_vertices = 3) out; {declarations} void main() {{{body}}}"
+    )
+    return gsnb.Effect(gsnb.Program(source, fragment=fragment), gsnb.shapes.triangle(), **options)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "reason"),
+    [
+        (
+            "if (n > 0) " + EACH.format("gl_Position = p;"),
+            {"declarations": "uniform int n;"},
+            "never reached for any input primitive. The uniform n is zero.",
+        ),
+        (EACH.format("gl_Position = p; EndPrimitive();"), {}, "3 vertices made no triangle"),
+        (EACH.format("gl_Position = p;") + "EmitVertex();", {}, "1 vertex emitted past max_vertices = 3"),
+        (EACH.format("gl_Position = vec4(normalize(p.xyz - p.xyz * p.w), 1);"), {}, "3 of 3 positions are NaN"),
+        (EACH.format("gl_Position = gl_in[0].gl_Position;"), {}, "No triangle has any area"),
+        (EACH.format("gl_Position = p + vec4(5, 0, 0, 0);"), {"fragment": FRAGMENT}, "off screen: no projection"),
+        (EACH.format("gl_Position = vec4(p.xyz, 0);"), {"fragment": FRAGMENT}, "w = 0"),
+        (
+            EACH.format("gl_Position = odd * p;"),
+            {"fragment": FRAGMENT, "declarations": "uniform mat4 odd;"},
+            "The uniform odd is zero. To have the camera fill a matrix",
+        ),
+        (EACH.format("gl_Position = p * vec4(-1, 1, 1, 1);"), {"fragment": FRAGMENT, "cull": "back"}, "back-facing"),
+        (EACH.format("gl_Position = p;"), {"fragment": FRAGMENT.replace("color = ", "discard; color = ")}, "discards"),
+    ],
+)
+def test_a_blank_or_partial_picture_has_its_reason(show, body, options, reason):
+    viewer = show(effect(body, **options))
+    assert len(viewer.notes) == 1 and reason in viewer.notes[0]
+
+
+def test_a_material_that_culls(show):
+    culled = effect(EACH.format("gl_Position = p;"), material=pygfx.MeshBasicMaterial(side="front"))
+    assert show(culled).notes == []
+    assert "back-facing" in show(culled, view=(0, 0, -1)).notes[0]
+
+
+def test_empty_input(show):
+    empty = gsnb.Primitives({"positions": [[0.0, 0, 0]]}, [])
+    assert show(effect_of(data=effect_of(data=empty))).notes[0].endswith("the input has no primitives.")
+
+
+def test_panning_away_and_back(show):
+    viewer = show(effect_of())
+    FrontEnd(viewer).drag(300, 0, button=2)
+    assert "off screen: reset the camera" in viewer.notes[0] and "off screen" in viewer._figure.messages.value
+    viewer.reset()
+    assert viewer.notes == []

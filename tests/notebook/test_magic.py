@@ -1,0 +1,108 @@
+"""The magics, and running cells again, in an IPython shell inside this process."""
+
+import sys
+
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from traitlets.config import Config
+
+import gsnb
+from gsnb.notebook.cells import cells
+from tests.notebook.samples import SHRINK, FrontEnd, effect_of
+
+CELL = f"%%geometry_shader shrunk --size 96, 72\n{SHRINK}"
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}), colors="nocolor")
+    shell.user_ns.update(gsnb=gsnb, effect_of=effect_of)
+    shell.run_line_magic("load_ext", "gsnb")
+    yield shell
+    for viewer in open_viewers():
+        viewer.close()
+    cells.cache_clear()
+    InteractiveShell.clear_instance()
+
+
+def open_viewers():
+    return list(cells()._figures)
+
+
+def run(shell, source, cell_id=None):
+    with capture_output() as captured:
+        shell.run_cell(source, cell_id=cell_id)
+    return captured
+
+
+def test_binds_an_effect_and_shows_one_figure_with_its_still(shell):
+    outputs = run(shell, CELL).outputs
+    assert [set(output.data) - {"text/plain"} for output in outputs] == [
+        {"application/vnd.jupyter.widget-view+json"},
+        {"image/jpeg"},
+    ]
+    assert open_viewers()[0].effects == [shell.user_ns["shrunk"]] and len(shell.user_ns["shrunk"].output) == 80
+
+
+def test_options_and_sibling_magics(shell):
+    run(shell, "%%vertex_shader plain\nin vec3 position;\nvoid main() { gl_Position = vec4(position, 1.0); }")
+    run(shell, "%%fragment_shader red\nout vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }")
+    assert open_viewers() == []
+    options = "--data gsnb.shapes.triangle(radius = 0.5) --vertex plain --fragment red --uniforms {'scale': 1} --editor"
+    run(shell, CELL.replace("--size", f"{options} --size"))
+    (viewer,) = open_viewers()
+    assert len(viewer.effects[0].output) == viewer.controls["scale"].value == 1
+    assert tuple(viewer.snapshot()[36, 48]) == (255, 0, 0, 255) and len(viewer.editor.sources) == 3
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (CELL.replace("mix(", "mixx("), "ShaderError: geometry shader, line 8"),
+        ("%%fragment_shader\nvoid main() {\n  int x = nothing;\n}", "ShaderError: fragment shader, line 3"),
+        (f"gsnb.Program({SHRINK.replace('mix(', 'mixx(')!r})", "ShaderError: geometry shader, line 7"),
+        (CELL.replace("--size", "--data teapot --size"), "--data teapot: NameError"),
+        (CELL.replace("--size", "--colour 1 --size"), "unrecognized arguments: --colour"),
+        (CELL.replace("shrunk", "3d"), "'3d' is not a name"),
+        ("def f():\n    gsnb.show(size=0)\nf()", "In this cell, line 3:\nIn f, line 2:\nDataError: size must"),
+    ],
+)
+def test_errors_are_short_and_give_the_users_line(shell, source, expected):
+    captured = run(shell, source)
+    text = captured.stdout + captured.stderr
+    assert expected in text and "Traceback" not in text and ".py" not in text
+
+
+@pytest.mark.parametrize("cell_id", ["one", None])
+def test_running_again_keeps_camera_and_sliders_and_frees_the_figure(shell, cell_id):
+    run(shell, CELL, cell_id)
+    (old,) = open_viewers()
+    old.controls["scale"].value = 0.5
+    FrontEnd(old).drag(25, 10)
+    picture = old.snapshot()
+    run(shell, CELL.replace("mix(", "mixx("), cell_id)
+    run(shell, f"{CELL}// edited", cell_id)
+    (new,) = open_viewers()
+    assert old.closed and new.controls["scale"].value == 0.5 and np.array_equal(new.snapshot(), picture)
+    run(shell, CELL.replace("= 0.9", "= 0.7"), cell_id)
+    assert open_viewers()[0].controls["scale"].value == 0.7
+
+
+def test_plain_python_cells_do_the_same_for_each_of_their_figures(shell):
+    source = "a, b = (gsnb.show(effect_of(data=gsnb.shapes.cube({})), size=(96, 72)) for _ in 'ab')"
+    run(shell, source.format(1), "one")
+    run(shell, "c = gsnb.show(size=(8, 8))", "two")
+    shell.user_ns["b"].controls["scale"].value = 0.5
+    FrontEnd(shell.user_ns["b"]).drag(25, 10)
+    run(shell, source.format(1), "one")
+    c, a, b = open_viewers()
+    assert c is shell.user_ns["c"] and (a.controls["scale"].value, b.controls["scale"].value) == (0.9, 0.5)
+    assert not np.allclose(a.camera.world.position, b.camera.world.position)
+    # A camera that suited the old data would show nothing of these.
+    run(shell, source.format(1000), "one")
+    _, a, b = open_viewers()
+    assert np.allclose(a.camera.world.position, b.camera.world.position)
