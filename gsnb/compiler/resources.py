@@ -13,6 +13,7 @@ from typing import TypeAlias
 from gsnb.compiler.ir.fold import fold
 from gsnb.compiler.ir.nodes import (
     Assign,
+    Call,
     Constant,
     Declare,
     Expression,
@@ -25,7 +26,7 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct, Type, scalar_count
+from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct, Type
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, reachable_statements
 from gsnb.compiler.passes.fuel import guarded_loops
 
@@ -36,8 +37,6 @@ WRAP_MODES = ("repeat", "clamp-to-edge", "mirror-repeat")
 
 # WebGPU promises a uniform binding of 64 KiB.
 _UNIFORM_SLOTS = 4096
-# A table with fewer scalars than this is cheaper to copy than to fetch.
-_TABLE_SCALARS = 16
 
 Link: TypeAlias = Member | Index | Swizzle
 
@@ -88,7 +87,7 @@ def split_chain(expression: Expression) -> tuple[Expression, list[Link]]:
 class ResourceLayout:
     """The layout for some uniforms and buffers, and for the stages whose entry functions are `constants_from`.
 
-    slots: the first slot of each uniform, and of each large table that is indexed by a variable.
+    slots: the first slot of each uniform, and of each table that is indexed by a variable or passed on.
     samplers: every sampler, in the order of the numbers that stand for them in WGSL. One inside an array or a
         struct is a variable made here, named as OpenGL names it; `owners` gives the uniform that it is part of.
     textures: the binding of each sampler that is read. Its WebGPU sampler has the next. A 1-D texture is one row,
@@ -128,6 +127,10 @@ class ResourceLayout:
         for root, links in chains:
             if any(isinstance(link, Index) and not isinstance(link.index, Constant) for link in links):
                 self._add_table(root, fixed)
+        for call in (statement for statement in code if isinstance(statement, Call)):
+            for argument in call.arguments:
+                if isinstance(argument.type, Array):
+                    self._add_table(argument, fixed)
 
     @property
     def slot_count(self) -> int:
@@ -171,7 +174,7 @@ class ResourceLayout:
         if root in self._tables or not isinstance(root.type, Array | Struct):
             return
         value = fixed.get(root.variable, fold(root)) if isinstance(root, Load) else root
-        if isinstance(value, Constant) and scalar_count(value.type) >= _TABLE_SCALARS:
+        if isinstance(value, Constant):
             if value not in self._tables:
                 name = root.variable.name if isinstance(root, Load) else "table"
                 table = Variable(name, value.type, Storage.CONSTANT, initializer=value.value)

@@ -12,6 +12,9 @@ from gsnb.compiler.ir.nodes import Constant, Expression, Index, Member, Storage,
 from gsnb.compiler.ir.types import INT, UINT, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 from gsnb.compiler.resources import SLOTS_BINDING, Link, ResourceLayout, sampler_count_of, slot_count_of
 
+# More values than this would only be spilled to memory again.
+_MOST_PRELOADS = 64
+
 # Where a numbered part of a composite lies, counted from the start of the composite.
 Measure = Callable[[Type, int], int]
 
@@ -88,6 +91,7 @@ class Memory:
         self._resources = resources
         self._write = write
         self._names: dict[Variable, str] = {}
+        self._preloaded: dict[tuple[int, Type], str] = {}
 
     def slot(self, address: str) -> str:
         resources = self._resources
@@ -102,12 +106,11 @@ class Memory:
         value_type = links[-1].type if links else variable.type
         if variable.storage is Storage.BUFFER:
             return self._read_words(variable, value_type, self._address(Code(""), links, _padded(variable.packing)))
-        if isinstance(variable.type, Scalar | Vector | Matrix) and not links:
-            return Code(f"{self._getter(variable)}()")
+        if isinstance(value_type, Scalar | Vector | Matrix) and (name := self._preload(variable, links, value_type)):
+            return Code(name)
         addresses = []
         if slot_count_of(value_type):
-            first = Code(self._first_slot(variable)) if isinstance(variable.type, Array | Struct) else None
-            addresses.append(self._address(first or Code(f"{self._resources.slots[variable]}u"), links, _SLOTS))
+            addresses.append(self._address(Code(self._first_slot(variable)), links, _SLOTS))
         if sampler_count_of(value_type):
             addresses.append(self._address(Code(f"{self._resources.first_sampler[variable]}u"), links, _SAMPLERS))
         return self._read_slots(value_type, *addresses)
@@ -137,12 +140,20 @@ class Memory:
             address = binary(address, "+", term)
         return address
 
-    def _getter(self, uniform: Variable) -> str:
-        if uniform not in self._names:
-            name = self._names[uniform] = self._module.names.new_global(uniform.name)
-            value = self._read_slots(uniform.type, Code(f"{self._resources.slots[uniform]}u"))
-            self._module.declare(f"fn {name}() -> {self._module.type(uniform.type)} {{ return {value.text}; }}")
-        return self._names[uniform]
+    def _preload(self, uniform: Variable, links: Sequence[Link], value_type: Type) -> str | None:
+        """A variable that the entry point fills. lavapipe moves neither a load nor what depends on it out of a loop."""
+        slot, label = self._resources.slots[uniform], uniform.name
+        for link in links:
+            container, part = link.base.type, _constant_part(link)
+            if part is None:
+                return None
+            slot += _SLOTS(container, part)
+            label += f"_{container.members[part][0] if isinstance(container, Struct) else part}"
+        if (slot, value_type) not in self._preloaded and len(self._preloaded) < _MOST_PRELOADS:
+            name = self._preloaded[slot, value_type] = self._module.names.new_global(label)
+            self._module.declare(f"var<private> {name}: {self._module.type(value_type)};")
+            self._module.prologue.append(f"{name} = {self._read_slots(value_type, Code(f'{slot}u')).text};")
+        return self._preloaded.get((slot, value_type))
 
     def _first_slot(self, variable: Variable) -> str:
         if variable not in self._names:

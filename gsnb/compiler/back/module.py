@@ -19,6 +19,10 @@ def indent(lines: Iterable[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
+def _function(heading: str, body: Iterable[str]) -> str:
+    return "\n".join([f"fn {heading} {{", *indent(body), "}"])
+
+
 def is_finite(value: Value) -> bool:
     return all(map(is_finite, value)) if isinstance(value, tuple) else math.isfinite(value)
 
@@ -32,6 +36,7 @@ class Module:
 
     def __init__(self) -> None:
         self.names = Names()
+        self.prologue: list[str] = []  # what an entry point runs before any user code
         self._globals: dict[str, None] = {}
         self._functions: list[str] = []
         self._structs: dict[Struct, tuple[str, list[str]]] = {}
@@ -42,11 +47,11 @@ class Module:
         self._globals[text] = None
 
     def define(self, heading: str, body: Iterable[str]) -> None:
-        self._functions.append("\n".join([f"fn {heading} {{", *indent(body), "}"]))
+        self._functions.append(_function(heading, body))
 
     def text(self) -> list[str]:
         """The module's paragraphs."""
-        return ["\n".join(self._globals), *self._functions]
+        return ["\n".join(self._globals), *self._functions, _function("gsnb_begin()", self.prologue)]
 
     def helper(self, purpose: str, parameters: Mapping[str, Type], result: Type, body: str) -> str:
         """The name of a function with this body."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from gsnb.compiler.back.expressions import Expressions, spelling_of
 from gsnb.compiler.back.guards import Guards
@@ -50,6 +51,9 @@ _FOR_TURNS = 16
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _COMPOUND = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
 
+# Parameters that are given a sampler, or an array or struct in memory. A copy of the function reads it where it lies.
+Bound: TypeAlias = dict[Variable, Expression]
+
 
 @dataclass
 class Statements:
@@ -57,7 +61,7 @@ class Statements:
     expressions: Expressions
     guards: Guards
     usage: Usage
-    name_function: Callable[[Function], str]
+    name_function: Callable[[Function, Bound], str]
     hooks: Callable[[Emit | EndStrip], list[str]]
     _depth: int = 0
 
@@ -197,14 +201,19 @@ class Statements:
         return Apply(whole, "construct", tuple(parts))
 
     def _call(self, statement: Call, lines: list[str]) -> None:
-        arguments = []
+        arguments: list[Code] = []
+        bound: Bound = {}
         for parameter, argument in zip(statement.function.parameters, statement.arguments, strict=True):
-            if parameter.direction == "in":
-                arguments.append(self._code(argument, lines))
-            else:
+            if parameter.direction != "in":
                 place = self.expressions.target(argument).text
                 arguments.append(Code(place[1:] if place.startswith("*") else f"&{place}"))
-        code = call(self.name_function(statement.function), *arguments)
+                continue
+            value = self._value(argument, lines)
+            if self.expressions.stays_in_memory(value) and parameter not in Usage(statement.function.body).changed:
+                bound[parameter] = value
+            else:
+                arguments.append(self.expressions.code(value))
+        code = call(self.name_function(statement.function, bound), *arguments)
         lines.append(self.declare(statement.result, code) if statement.result else f"{code.text};")
 
     def _branch(self, statement: If, lines: list[str]) -> None:

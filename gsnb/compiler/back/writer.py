@@ -13,12 +13,11 @@ from gsnb.compiler.back.expressions import Expressions
 from gsnb.compiler.back.guards import Guards
 from gsnb.compiler.back.memory import from_words
 from gsnb.compiler.back.module import Module
-from gsnb.compiler.back.statements import Statements
+from gsnb.compiler.back.statements import Bound, Statements
 from gsnb.compiler.back.syntax import Code
 from gsnb.compiler.back.usage import Usage
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Expression, Function, Load, Return, Statement, Storage, Variable
 from gsnb.compiler.ir.types import Kind, Scalar, Type, part_types
-from gsnb.compiler.ir.walk import reachable_functions
 from gsnb.compiler.resources import ResourceLayout
 
 
@@ -34,7 +33,8 @@ class Writer:
         self._module = Module()
         self._expressions = Expressions(self._module, resources, stage)
         self._guards = Guards(resources, stage)
-        self._functions: dict[Function, str] = {}
+        self._functions: dict[tuple[Function, tuple[tuple[Variable, Expression], ...]], str] = {}
+        self._pending: list[tuple[str, Function, Bound]] = []
 
     def name(self, variable: Variable) -> str:
         """What stands for the variable: it can be read, and assigned to unless it is a uniform or a buffer."""
@@ -52,15 +52,15 @@ class Writer:
     def block(self, statements: Iterable[Statement]) -> list[str]:
         """Lines to paste into a function. A local is declared to suit how these statements alone use it."""
         block = tuple(statements)
-        return self._statements(Usage(block)).block(block)
+        lines = self._statements(Usage(block)).block(block)
+        self._define_pending()
+        return lines
 
     def function(self, function: Function) -> str:
         """The function's name. It is written once, as is all that it calls."""
-        if function not in self._functions:
-            for callee in reachable_functions(function):
-                if callee not in self._functions:
-                    self._define(callee)
-        return self._functions[function]
+        name = self._name_function(function, {})
+        self._define_pending()
+        return name
 
     def scalars(self, text: str, value_type: Type) -> list[str]:
         """Each scalar of a value, in storage order."""
@@ -84,8 +84,8 @@ class Writer:
         return from_words(self._module, text, Scalar(kind))
 
     def enter(self) -> list[str]:
-        """The watchdog's lines for the top of an entry point."""
-        return self._guards.call("enter")
+        """The lines for the top of an entry point that runs user code: they load uniforms and start the watchdog."""
+        return ["gsnb_begin();", *self._guards.call("enter")]
 
     def refuel(self) -> list[str]:
         """The watchdog's lines for before each run of user code, in a thread that does several."""
@@ -100,15 +100,29 @@ class Writer:
         return "\n\n".join(filter(None, [*self._module.text(), *self._guards.declarations()])) + "\n"
 
     def _statements(self, usage: Usage) -> Statements:
-        return Statements(self._module, self._expressions, self._guards, usage, self.function, self.hooks)
+        return Statements(self._module, self._expressions, self._guards, usage, self._name_function, self.hooks)
 
-    def _define(self, function: Function) -> None:
-        names, places = self._module.names, self._expressions.places
-        name = self._functions[function] = names.new_global(function.name)
+    def _name_function(self, function: Function, bound: Bound) -> str:
+        key = function, tuple(bound.items())
+        if key not in self._functions:
+            self._functions[key] = self._module.names.new_global(function.name)
+            self._pending.append((self._functions[key], function, bound))
+        return self._functions[key]
+
+    def _define_pending(self) -> None:
+        while self._pending:
+            self._define(*self._pending.pop())
+
+    def _define(self, name: str, function: Function, bound: Bound) -> None:
+        names, places, aliases = self._module.names, self._expressions.places, self._expressions.aliases
         writer = self._statements(Usage(function.body))
         parameters, lines = [], []
         with names.function():
             for parameter in function.parameters:
+                aliases.pop(parameter, None)
+                if parameter in bound:
+                    aliases[parameter] = bound[parameter]
+                    continue
                 spelled = self.type(parameter.type)
                 # WGSL's parameters are immutable.
                 copied = parameter.direction == "in" and writer.usage.needs_memory(parameter)
