@@ -98,6 +98,12 @@ class Bindings:
             self._bound = Bound(self._group(), self._watchdog, resources, slots, serials)
         return self._bound
 
+    def as_texture(self, key: str, value: Any) -> Texture:
+        """What a sampler's value is bound as. An array gets mipmaps if the shader reads that sampler by level."""
+        target = self.packer.find(key)
+        levelled = target.uniform.variable in self._levelled or target.type in self._levelled
+        return as_texture(value, target.label, mipmaps=levelled)
+
     def _texture(self, sampler: Variable, value: Any) -> _Held:
         assert isinstance(sampler.type, Sampler)
         label = f"uniforms['{sampler.name}'] ({sampler.type})"
@@ -114,8 +120,7 @@ class Bindings:
             settings = os.path.abspath(source), os.stat(source).st_mtime_ns
             if last and last.settings == settings:
                 return last
-        owner = self._resources.owners[sampler]
-        texture = as_texture(value, label, mipmaps=owner in self._levelled or sampler.type in self._levelled)
+        texture = self.as_texture(sampler.name, value)
         return _Held(texture.upload(sampler.type, label), texture.data, settings)
 
     def _buffer(self, buffer: Variable, value: Any) -> _Held:

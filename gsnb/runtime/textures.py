@@ -20,10 +20,7 @@ from gsnb.geometry.arrays import frozen, numeric
 from gsnb.runtime import texels
 from gsnb.runtime.device import get_device, limit
 
-_WRAPS = {
-    **dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True)),
-    **dict(zip(("repeat", "clamp_to_edge", "mirrored_repeat"), WRAP_MODES, strict=True)),
-}
+_WRAPS = dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True))
 _FILTERS = ("linear", "nearest")
 
 
@@ -61,11 +58,8 @@ class Texture:
         if not 1 <= len(wraps) <= 3 or not all(isinstance(mode, str) and mode in _WRAPS for mode in wraps):
             raise DataError(f"wrap must be 'repeat', 'clamp' or 'mirror', or one for each axis, but got {wrap!r}.")
         self._filter, self._mipmaps, self._flip = filter, bool(mipmaps), bool(flip)
-        self._wraps = tuple(_WRAPS[str(mode)] for mode in (*wraps, wraps[-1], wraps[-1])[:3])
+        self._wrap = tuple(map(str, (*wraps, wraps[-1], wraps[-1])[:3]))
         self._uploads: dict[Sampler, Uploaded] = {}
-        self._capture(data)
-
-    def _capture(self, data: Any) -> None:
         array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
         self._data = frozen(array.copy())
 
@@ -73,6 +67,19 @@ class Texture:
     def data(self) -> NDArray[Any]:
         """The texels as they were given. Read-only."""
         return self._data
+
+    @property
+    def filter(self) -> str:
+        return self._filter
+
+    @property
+    def wrap(self) -> tuple[str, ...]:
+        """For s, t and r."""
+        return self._wrap
+
+    @property
+    def mipmaps(self) -> bool:
+        return self._mipmaps
 
     def __repr__(self) -> str:
         return f"<Texture {self.data.shape} {self.data.dtype}, {self._filter}>"
@@ -84,8 +91,8 @@ class Texture:
     def upload(self, sampler: Sampler, label: str) -> Uploaded:
         if sampler not in self._uploads:
             view = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
-            # OpenGL's rectangle textures cannot repeat.
-            wraps = ("clamp-to-edge",) * 3 if sampler.dimension in ("2DRect", "Cube") else self._wraps
+            # OpenGL's rectangle textures and cube faces cannot repeat.
+            wraps = tuple(_WRAPS["clamp" if sampler.dimension in ("2DRect", "Cube") else mode] for mode in self._wrap)
             settings = (*map(WRAP_MODES.index, wraps), int(self._filter == "linear"))
             if sampler.dimension == "Buffer":
                 settings = (len(self.data), 0, 0, 0)

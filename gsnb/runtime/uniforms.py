@@ -123,6 +123,12 @@ class UniformPacker:
                 as_texture(part, target.label).check(target.type, target.label)
         return list({target.uniform.name: target.uniform for target, _ in parts}.values())
 
+    def find(self, key: str) -> Target:
+        """The uniform, or the part of one, that a key names."""
+        if target := self._find(key):
+            return target
+        raise self._unknown(key)
+
     def assignments(self, key: str, value: Any) -> Iterator[tuple[Target, Any]]:
         """Splits an item into those for numbers, for one sampler or for a buffer. `Target.key` is OpenGL's name."""
         target = self._find(key)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from gsnb.compiler.ir.nodes import Assign, Block, Call, Expression, Function, Load, Statement, Storage, Variable
+from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Conventions, Shader, Stages
-from gsnb.compiler.ir.walk import map_blocks, map_expressions, map_operands, reachable_functions
+from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
 from gsnb.compiler.passes.varyings import fed_inputs, match_varyings, resized, same_shape, varying_of
 from gsnb.compiler.resources import ResourceLayout, sampler_count_of
@@ -98,25 +98,16 @@ def _substitute(shader: Shader, replacements: Mapping[Variable, Variable]) -> Sh
     """A copy of the shader that uses other global variables."""
     if replacements.keys().isdisjoint(shader.variables):
         return shader
-    functions: dict[Function, Function] = {}
 
-    def change_expression(expression: Expression) -> Expression:
-        if isinstance(expression, Load):
-            return Load(replacements.get(expression.variable, expression.variable))
-        return map_operands(expression, change_expression)
+    def change(expression: Expression) -> Expression:
+        return (
+            Load(replacements.get(expression.variable, expression.variable))
+            if isinstance(expression, Load)
+            else expression
+        )
 
-    def change_statement(statement: Statement) -> Statement:
-        if isinstance(statement, Call):
-            statement = replace(statement, function=functions[statement.function])
-        return map_blocks(map_expressions(statement, change_expression), change_block)
-
-    def change_block(block: Block) -> Block:
-        return tuple(map(change_statement, block))
-
-    for function in reachable_functions(shader.entry):
-        functions[function] = replace(function, body=change_block(function.body))
     variables = tuple(replacements.get(variable, variable) for variable in shader.variables)
-    return replace(shader, entry=functions[shader.entry], variables=variables)
+    return replace(shader, entry=rewritten(shader.entry, change), variables=variables)
 
 
 def _with_legacy_defaults(vertex: Shader, samples: bool) -> Shader:

@@ -1,0 +1,158 @@
+"""The fragment stage of a draw: the user's shader between the values that it expects, or the default shading."""
+
+from __future__ import annotations
+
+from gsnb.compiler.back.draw_interface import Interface, Word, interpolation_of, words_of
+from gsnb.compiler.back.module import indent
+from gsnb.compiler.back.writer import Writer
+from gsnb.compiler.ir.nodes import Apply, Expression, Interpolation, Storage, Variable
+from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.ir.types import Type, scalar_kinds
+from gsnb.compiler.ir.walk import variables_written
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.rewrite import rewritten
+from gsnb.compiler.passes.varyings import varying_of
+
+_DEFAULT_COLOR = ["0.62", "0.71", "0.88", "1.0"]
+_SCALAR_TYPES = {"float": "f32", "int": "i32", "uint": "u32", "bool": "bool"}
+# The target encodes what it is given, so the shader's value is stored as written if it is decoded first.
+_DECODE_SRGB = [
+    "let gsnb_stored = saturate(gsnb_result.color.rgb);",
+    "let gsnb_curve = pow((gsnb_stored + 0.055) / 1.055, vec3f(2.4));",
+    "let gsnb_light = select(gsnb_curve, gsnb_stored / 12.92, gsnb_stored <= vec3f(0.04045));",
+    "gsnb_result.color = vec4f(gsnb_light, gsnb_result.color.a);",
+]
+_CLAMPED_DEPTH = "saturate(gsnb_in.{} / gsnb_in.{})"
+
+
+def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
+    variant, shader = interface.variant, linked.fragment
+    lines = [*writer.enter(), "var gsnb_result: gsnb_Result;"]
+    members = ["@location(0) color: vec4f,"]
+    depth_output = _depth_output(shader) if shader else None
+    if variant.depth_clamp:
+        z, w = (interface.member(name, "smooth") for name in ("place.z", "place.w"))
+        lines.append(f"let gsnb_depth = {_CLAMPED_DEPTH.format(z, w)};")
+    else:
+        lines.append("let gsnb_depth = gsnb_in.place.z;")
+    if shader:
+        # A path that leaves the depth unwritten keeps the rasteriser's.
+        lines += [f"{writer.name(depth_output)} = gsnb_depth;"] if depth_output else []
+        lines += _run_shader(linked, shader, interface, writer)
+    else:
+        lines += _default_shading(interface, writer)
+    if depth_output or variant.depth_clamp:
+        members.append("@builtin(frag_depth) depth: f32,")
+        lines.append(f"gsnb_result.depth = saturate({writer.name(depth_output) if depth_output else 'gsnb_depth'});")
+    if variant.pick:
+        members.append("@location(1) pick: vec4u,")
+        lines.append("gsnb_result.pick = gsnb_draw.pick;")
+    lines += _DECODE_SRGB * variant.srgb + writer.leave()
+    if interface.clip:
+        # Last, so that derivatives along the cut are still taken between whole pairs of fragments.
+        clipped = (f"gsnb_in.{interface.member(word, 'smooth')} < 0.0" for word in interface.clip)
+        lines.append(f"if {' || '.join(clipped)} {{ discard; }}")
+    facing = ", @builtin(front_facing) gsnb_front: bool" * ("gl_FrontFacing" in interface.raster_inputs.values())
+    heading = f"@fragment\nfn gsnb_fragment(gsnb_in: gsnb_Carried{facing}) -> gsnb_Result {{"
+    function = [heading, *indent([*lines, "return gsnb_result;"]), "}"]
+    return "\n".join(["struct gsnb_Result {", *indent(members), "}", "", *function])
+
+
+def color_output(shader: Shader) -> Variable | None:
+    """The output that goes to the first colour attachment, if the shader writes it."""
+    written = variables_written(shader.entry)
+    colors = [
+        output
+        for output in shader.stored_in(Storage.OUTPUT)
+        if varying_of(output).system not in ("gl_FragDepth", "gl_SampleMask")
+    ]
+    first = [output for output in colors if varying_of(output).location == 0]
+    first = first or [output for output in colors if varying_of(output).location is None]
+    return next((output for output in first if output in written), None)
+
+
+def _depth_output(shader: Shader) -> Variable | None:
+    written = variables_written(shader.entry)
+    return next(
+        (v for v in shader.stored_in(Storage.OUTPUT) if v in written and varying_of(v).system == "gl_FragDepth"), None
+    )
+
+
+def _run_shader(linked: Linked, shader: Shader, interface: Interface, writer: Writer) -> list[str]:
+    lines = []
+    for variable, (words, mode) in interface.inputs.items():
+        scalars = [_carried(interface, writer, word, mode) for word in words]
+        lines.append(f"{writer.name(variable)} = {_filled(writer, variable.type, scalars)};")
+    for variable, system in interface.raster_inputs.items():
+        scalars = _raster_input(linked, interface, system)
+        lines.append(f"{writer.name(variable)} = {_filled(writer, variable.type, scalars)};")
+    # GLSL's y derivative points up even where gl_FragCoord is redeclared to point down.
+    points_up = shader.language == "glsl" or not linked.conventions.origin_upper_left
+    entry = shader.entry if points_up == interface.variant.bottom_up else rewritten(shader.entry, _negate_y_derivative)
+    lines.append(f"{writer.function(entry)}();")
+    if output := color_output(shader):
+        declared = output.type
+        scalars = writer.scalars(writer.name(output), declared)[: _channel_count(declared)]
+        if next(scalar_kinds(declared)) != "float":
+            scalars = [f"f32({scalar}) / 255.0" for scalar in scalars]
+        lines.append(f"gsnb_result.color = vec4f({', '.join(scalars + ['0.0', '0.0', '0.0', '1.0'][len(scalars) :])});")
+    return lines
+
+
+def _channel_count(declared: Type) -> int:
+    """An array of outputs takes one attachment for each element."""
+    return len(list(scalar_kinds(getattr(declared, "element", declared))))
+
+
+def _raster_input(linked: Linked, interface: Interface, system: str) -> list[str]:
+    if system == "gl_FrontFacing":
+        return ["gsnb_front" if interface.corners == 3 else "true"]
+    if system == "gl_PointCoord":
+        names = [name for name in ("sprite.x", "sprite.y") if name in interface.carried["smooth"]]
+        return [f"gsnb_in.{interface.member(name, 'smooth')}" for name in names]
+    x, y = (f"gsnb_in.place.{axis} - gsnb_draw.origin.{axis}" for axis in "xy")
+    if linked.conventions.origin_upper_left == interface.variant.bottom_up:
+        y = f"gsnb_draw.height - ({y})"
+    shift = " - 0.5" * linked.conventions.pixel_center_integer
+    # Direct3D gives the clip w itself, and the others its reciprocal.
+    w = "1.0 / " * (linked.fragment is not None and linked.fragment.language == "hlsl") + "gsnb_in.place.w"
+    return [x + shift, y + shift, "gsnb_depth", w]
+
+
+def _filled(writer: Writer, declared: Type, scalars: list[str]) -> str:
+    """A value from the scalars that there are. A vector is filled up from (0, 0, 0, 1), and all else with zeros."""
+    kinds = [_SCALAR_TYPES[kind] for kind in scalar_kinds(declared)]
+    filling = [str(int(index == 3 and len(kinds) == 4 and hasattr(declared, "size"))) for index in range(len(kinds))]
+    given = [*scalars, *filling[len(scalars) :]]
+    return writer.from_scalars(declared, [f"{kind}({scalar})" for kind, scalar in zip(kinds, given, strict=False)])
+
+
+def _carried(interface: Interface, writer: Writer, word: Word, mode: Interpolation) -> str:
+    member = f"gsnb_in.{interface.member(word, mode)}"
+    return writer.from_word(member, word.kind) if mode == "flat" else member
+
+
+def _negate_y_derivative(expression: Expression) -> Expression:
+    if isinstance(expression, Apply) and expression.operation.startswith("dFdy"):
+        return Apply(expression.type, "negate", (expression,))
+    return expression
+
+
+def _default_shading(interface: Interface, writer: Writer) -> list[str]:
+    """The colour output, if there is one. Triangles are lit from the eye, by their normals or else by their facets."""
+    color, normal = (
+        [_carried(interface, writer, word, interpolation_of(field)) for word in words_of(field)[:count]]
+        for field, count in ((interface.color, 4), (interface.normal, 3))
+    )
+    lines = [f"gsnb_result.color = vec4f({', '.join(color + _DEFAULT_COLOR[len(color) :])});"]
+    if interface.corners < 3:
+        return lines
+    place = ", ".join(f"gsnb_in.{interface.member(name, 'smooth')}" for name in ("place.x", "place.y", "distance"))
+    return [
+        *lines,
+        f"let place = vec3f({place});",
+        "let facet = cross(normalize(dpdx(place)), normalize(dpdy(place)));",
+        f"let given = vec3f({', '.join(normal)});",
+        "let facing = abs(normalize(select(facet, given, dot(given, given) > 0.0)).z);",
+        "gsnb_result.color *= vec4f(vec3f(0.25 + 0.75 * facing), 1.0);",
+    ]

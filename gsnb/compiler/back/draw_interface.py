@@ -1,0 +1,195 @@
+"""What passes from stored vertices, through the rasteriser, to the fragment stage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gsnb.compiler.ir.nodes import Interpolation, Storage, Variable
+from gsnb.compiler.ir.shader import INPUT_VERTICES
+from gsnb.compiler.ir.types import Kind, Vector, scalar_count, scalar_kinds
+from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.vertex_layout import Field, VertexLayout
+from gsnb.errors import ShaderError
+from gsnb.geometry.roles import attribute_role
+
+# Fragment inputs that the rasteriser makes, whatever the vertices hold.
+_RASTER_INPUTS = ("gl_FragCoord", "gl_Position", "gl_FrontFacing", "gl_PointCoord")
+# OpenGL clamps these to 0..1 before it interpolates them.
+_CLAMPED = ("gl_FrontColor", "gl_FrontSecondaryColor")
+_INTERPOLATE = {"smooth": "", "noperspective": " @interpolate(linear)", "flat": " @interpolate(flat)"}
+# The least that WebGPU promises.
+_VERTEX_ATTRIBUTES, _STRIDE_WORDS = 16, 512
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """All that the WGSL of a draw depends on, beside the program."""
+
+    layout: VertexLayout
+    topology: str
+    bottom_up: bool = False  # row 0 of the target is the bottom of the picture
+    srgb: bool = False
+    pick: bool = False
+    transformed: bool = False
+    wide: bool = False  # points or lines are more than a pixel across
+    depth_clamp: bool = False
+    clip_distances: bool = True
+
+
+class Word(NamedTuple):
+    """One scalar of a stored vertex."""
+
+    offset: int
+    kind: Kind
+    clamped: bool = False
+
+
+class Interface:
+    """Scalars that are interpolated alike share locations, four to each, whatever values they are part of.
+
+    inputs: the words of each fragment input that the vertices feed, and how those are interpolated.
+    carried: for each kind of interpolation, its words, and the names of any scalars that the vertex stage works out.
+    as_quads: whether each point or line is drawn as two triangles.
+    pulled: whether the vertex stage reads storage buffers, which lets it see the whole primitive but is slower.
+    """
+
+    def __init__(self, linked: Linked, variant: Variant) -> None:
+        self.variant = variant
+        layout = variant.layout
+        self.corners = INPUT_VERTICES[variant.topology]
+        self.position = _position(linked, layout)
+        self.point_size = layout.find_system("gl_PointSize") if variant.topology == "points" else None
+        self.clip = words_of(layout.find_system("gl_ClipDistance")) if variant.clip_distances else []
+        self.cull = words_of(layout.find_system("gl_CullDistance")) if variant.clip_distances else []
+        self.raster_inputs: dict[Variable, str] = {}
+        self.inputs: dict[Variable, tuple[list[Word], Interpolation]] = {}
+        self.carried: dict[Interpolation, list[Word | str]] = {"smooth": [], "noperspective": [], "flat": []}
+        self.color = self.normal = None
+        if linked.fragment:
+            read = variables_read(linked.fragment.entry)
+            for variable in linked.fragment.stored_in(Storage.INPUT):
+                if variable in read:
+                    self._add_input(variable, linked.fragment_feeds.get(variable))
+        else:
+            self._add_default_inputs()
+        self._carry(self.clip, "smooth")
+
+        has_point_coord = variant.topology == "points" and "gl_PointCoord" in self.raster_inputs.values()
+        self.as_quads = self.corners < 3 and (variant.wide or has_point_coord or self.point_size is not None)
+        self.carried["smooth"] += ["sprite.x", "sprite.y"] * has_point_coord + [
+            "place.z",
+            "place.w",
+        ] * variant.depth_clamp
+        self.provoking = 0 if linked.conventions.first_vertex_provokes else self.corners - 1
+        # WebGPU takes flat values from the first corner. A triangle can be turned; a turned line covers other pixels.
+        must_turn = bool(self.carried["flat"]) and self.provoking != 0
+        self.attributes = self._attributes()
+        self.pulled = (
+            self.as_quads
+            or bool(self.cull)
+            or (must_turn and self.corners == 2)
+            or len(self.attributes) > _VERTEX_ATTRIBUTES
+            or layout.stride > _STRIDE_WORDS
+        )
+        self.turned = must_turn and not self.pulled
+
+    @property
+    def locations(self) -> int:
+        return sum(-(-len(items) // 4) for items in self.carried.values())
+
+    def struct(self) -> list[str]:
+        """The members of the struct that the vertex stage returns."""
+        members = [
+            f"{_INTERPOLATE[mode]} {mode}{start // 4}_: vec4{'u' if mode == 'flat' else 'f'},"
+            for mode, items in self.carried.items()
+            for start in range(0, len(items), 4)
+        ]
+        located = (f"@location({location}){member}" for location, member in enumerate(members))
+        return ["@builtin(position) @invariant place: vec4f,", *located]
+
+    def member(self, item: Word | str, mode: Interpolation) -> str:
+        """Where a carried scalar lies in that struct. Flat ones are there as their bits."""
+        group, component = divmod(self.carried[mode].index(item), 4)
+        return f"{mode}{group}_.{'xyzw'[component]}"
+
+    def _add_input(self, variable: Variable, output: Variable | None) -> None:
+        varying, layout = varying_of(variable), self.variant.layout
+        if varying.system in _RASTER_INPUTS:
+            self.raster_inputs[variable] = varying.system
+            return
+        field = layout.find(output.name) if output else varying.system and layout.find_system(varying.system)
+        if field:
+            words = words_of(field)[: scalar_count(variable.type)]
+            mode = varying.interpolation if all(word.kind == "float" for word in words) else "flat"
+            self.inputs[variable] = words, mode
+            self._carry(words, mode)
+
+    def _add_default_inputs(self) -> None:
+        self.color = _with_role(self.variant.layout.fields, "colors")
+        self._carry(words_of(self.color), interpolation_of(self.color))
+        if self.corners == 3:
+            self.normal = _with_role(self.variant.layout.fields, "normals")
+            self._carry(words_of(self.normal)[:3], interpolation_of(self.normal))
+            self.carried["smooth"] += ["place.x", "place.y", "distance"]
+
+    def _carry(self, words: Iterable[Word], mode: Interpolation) -> None:
+        self.carried[mode] += [word for word in words if word not in self.carried[mode]]
+
+    def _attributes(self) -> list[range]:
+        """Runs of up to four words that cover all that the vertex stage reads."""
+        carried = (item for items in self.carried.values() for item in items if isinstance(item, Word))
+        runs: list[range] = []
+        for offset in sorted({word.offset for word in (*words_of(self.position), *carried)}):
+            if runs and offset < runs[-1].start + 4:
+                runs[-1] = range(runs[-1].start, offset + 1)
+            else:
+                runs.append(range(offset, offset + 1))
+        return runs
+
+
+def words_of(field: Field | None) -> list[Word]:
+    if field is None:
+        return []
+    clamped = field.varying is not None and field.varying.key in _CLAMPED
+    return [Word(field.offset + index, kind, clamped) for index, kind in enumerate(scalar_kinds(field.type))]
+
+
+def interpolation_of(field: Field | None) -> Interpolation:
+    return field.varying.interpolation if field and field.varying else "smooth"
+
+
+def drawn_outputs(linked: Linked) -> frozenset[str]:
+    """The outputs that a picture can depend on. No others need to be stored."""
+    outputs = (linked.geometry or linked.vertex).stored_in(Storage.OUTPUT)
+    fields = [Field(output.name, output.type, 0, varying_of(output)) for output in outputs]
+    names = {field.name for field in fields if field.varying and field.varying.system}
+    names |= {output.name for output in linked.fragment_feeds.values()}
+    if linked.fragment is None:
+        names |= {field.name for role in ("colors", "normals") if (field := _with_role(fields, role))}
+    if linked.geometry is None:
+        names.add("gl_PrimitiveID")
+    return frozenset(names)
+
+
+def _with_role(fields: Iterable[Field], role: str) -> Field | None:
+    for field in fields:
+        names = (field.name, field.varying.key) if field.varying else (field.name,)
+        fits = isinstance(field.type, Vector) and field.type.kind == "float" and field.type.size >= 3
+        if fits and role in map(attribute_role, names):
+            return field
+    return None
+
+
+def _position(linked: Linked, layout: VertexLayout) -> Field:
+    if field := layout.find_system("gl_Position"):
+        return field
+    last = linked.geometry or linked.vertex
+    name = "gl_Position" if last.language == "glsl" else "a position"
+    raise ShaderError(
+        f"it never writes {name}, so there is nothing to draw. Its outputs can still be read from program.run().",
+        stage=last.stage,
+    )

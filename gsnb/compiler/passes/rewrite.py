@@ -1,0 +1,29 @@
+"""Copying an entry function, and all that it calls, with some expressions changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gsnb.compiler.ir.nodes import Block, Call, Expression, Function, Statement
+from gsnb.compiler.ir.walk import map_blocks, map_expressions, map_operands, reachable_functions
+
+
+def rewritten(entry: Function, change: Callable[[Expression], Expression]) -> Function:
+    """`change` sees every expression, after its operands."""
+    functions: dict[Function, Function] = {}
+
+    def change_expression(expression: Expression) -> Expression:
+        return change(map_operands(expression, change_expression))
+
+    def change_statement(statement: Statement) -> Statement:
+        if isinstance(statement, Call):
+            statement = replace(statement, function=functions[statement.function])
+        return map_blocks(map_expressions(statement, change_expression), change_block)
+
+    def change_block(block: Block) -> Block:
+        return tuple(map(change_statement, block))
+
+    for function in reachable_functions(entry):
+        functions[function] = replace(function, body=change_block(function.body))
+    return functions[entry]

@@ -1,0 +1,157 @@
+"""`Drawer`: records the drawing of an Output into a render pass."""
+
+from __future__ import annotations
+
+import functools
+import struct
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import ArrayLike
+
+from gsnb.compiler.back.draw import DRAW_BLOCK_FORMAT
+from gsnb.compiler.back.draw_interface import Interface, Variant
+from gsnb.compiler.back.draw_vertex import INDICES_BINDING, QUAD_VERTICES, VERTICES_BINDING
+from gsnb.compiler.passes.fuel import needs_guard
+from gsnb.compiler.passes.link import Linked
+from gsnb.runtime.bindings import Bindings, Bound
+from gsnb.runtime.device import get_device
+from gsnb.runtime.draw.pipeline import Target, build_pipeline, draw_layout
+from gsnb.runtime.draw.settings import Settings
+from gsnb.runtime.draw.sorting import Sorted, sort_primitives
+from gsnb.runtime.output import Output, Part
+
+_PIPELINES_KEPT = 16
+_NO_TRANSFORM = (0.0,) * 16
+
+
+class Selection(NamedTuple):
+    """One layer and one viewport, out of so many. Only the primitives that are sent there are drawn."""
+
+    layer: int = 0
+    layers: int = 1
+    viewport: int = 0
+    viewports: int = 1
+
+
+class Drawer:
+    """Draws the outputs of one program. `guarded` says whether the watchdog must be checked after a submit."""
+
+    def __init__(self, linked: Linked, bindings: Bindings) -> None:
+        self.guarded = linked.fragment is not None and needs_guard(linked.fragment.entry)
+        self._pipeline = functools.lru_cache(_PIPELINES_KEPT)(functools.partial(_pipeline, linked, bindings.layout))
+        self._sorted: weakref.WeakKeyDictionary[Output, tuple[Hashable, list[Sorted]]] = weakref.WeakKeyDictionary()
+
+    def prepare(
+        self,
+        output: Output,
+        bound: Bound,
+        target: Target,
+        settings: Settings,
+        *,
+        viewport: Sequence[float],
+        window: Sequence[float] | None = None,
+        transform: ArrayLike | None = None,
+        pick: Sequence[int] = (0, 0, 0, 0),
+        pixel_ratio: float = 1.0,
+        selection: Selection = Selection(),  # noqa: B008
+    ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
+        """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport.
+
+        `viewport` and `window` are x, y, width and height in the target. gl_FragCoord counts from the corner of the
+        window, which is the viewport unless it is given. `transform` is applied to each position first.
+        """
+        width = settings.point_size if output.topology == "points" else settings.line_width
+        variant = Variant(
+            output.layout,
+            output.topology,
+            bottom_up=target.bottom_up,
+            srgb=target.color.endswith("-srgb"),
+            pick=target.pick is not None,
+            transformed=transform is not None,
+            wide=output.topology != "triangles" and width * pixel_ratio > 1,
+            depth_clamp=settings.depth_clamp,
+            clip_distances=settings.clip_distances,
+        )
+        interface, pipeline = self._pipeline(variant, target, _fixed_state(settings))
+        columns = _NO_TRANSFORM if transform is None else np.asarray(transform).ravel("F").tolist()
+        x, y, _, height = window or viewport
+        block = struct.pack(DRAW_BLOCK_FORMAT, *columns, *pick, *viewport[2:], x, y, height, width, pixel_ratio)
+        batches = self._batches(output, interface, selection, block)
+
+        def encode(render_pass: wgpu.GPURenderPassEncoder, held: Output = output) -> None:
+            render_pass.set_pipeline(pipeline)
+            render_pass.set_bind_group(0, bound.group)
+            if settings.stencil:
+                render_pass.set_stencil_reference(settings.stencil.reference)
+            if settings.blend:
+                render_pass.set_blend_constant(settings.blend_color)
+            each = QUAD_VERTICES if interface.as_quads else interface.corners
+            for part, indices, group, primitives in batches:
+                render_pass.set_bind_group(1, group)
+                if interface.pulled:
+                    render_pass.draw(each * len(primitives), 1, each * primitives.start)
+                else:
+                    render_pass.set_vertex_buffer(0, part.vertices)
+                    render_pass.set_index_buffer(indices, "uint32")
+                    render_pass.draw_indexed(each * len(primitives), 1, each * primitives.start)
+
+        return encode
+
+    def _batches(
+        self, output: Output, interface: Interface, selection: Selection, block: bytes
+    ) -> list[tuple[Part, wgpu.GPUBuffer, wgpu.GPUBindGroup, range]]:
+        layers = selection.layers if output.layout.find_system("gl_Layer") else 1
+        viewports = selection.viewports if output.layout.find_system("gl_ViewportIndex") else 1
+        if selection.layer >= layers or selection.viewport >= viewports:
+            return []
+        key = interface.turned, layers, viewports
+        if self._sorted.get(output, (None,))[0] != key:
+            self._sorted[output] = key, [sort_primitives(part, interface, layers, viewports) for part in output.parts]
+        chosen = selection.layer * viewports + selection.viewport
+        batches = []
+        for part, order in zip(output.parts, self._sorted[output][1], strict=True):
+            if primitives := range(*order.starts[chosen : chosen + 2]):
+                group = _pulling_group(block, part, order, interface) if interface.pulled else _plain_group(block)
+                batches.append((part, order.indices, group, primitives))
+        return batches
+
+
+def _pipeline(
+    linked: Linked, layout: wgpu.GPUBindGroupLayout, variant: Variant, target: Target, settings: Settings
+) -> tuple[Interface, wgpu.GPURenderPipeline]:
+    interface = Interface(linked, variant)
+    return interface, build_pipeline(linked, layout, interface, target, settings)
+
+
+@functools.lru_cache(maxsize=64)
+def _fixed_state(settings: Settings) -> Settings:
+    """The settings less those that can change without a new pipeline."""
+    stencil = settings.stencil and replace(settings.stencil, reference=0)
+    return replace(settings, point_size=1.0, line_width=1.0, blend_color=(), stencil=stencil)
+
+
+@functools.lru_cache(maxsize=32)
+def _block_buffer(block: bytes) -> wgpu.GPUBuffer:
+    """Never written again, so any number of draws can wait for one submit."""
+    return get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM)
+
+
+@functools.lru_cache(maxsize=32)
+def _plain_group(block: bytes) -> wgpu.GPUBindGroup:
+    entries: list[Any] = [{"binding": 0, "resource": _block_buffer(block)}]
+    return get_device().create_bind_group(layout=draw_layout(False), entries=entries)
+
+
+def _pulling_group(block: bytes, part: Part, order: Sorted, interface: Interface) -> wgpu.GPUBindGroup:
+    resources = {
+        0: _block_buffer(block),
+        VERTICES_BINDING: {"buffer": part.vertices, "size": 4 * part.vertex_count * interface.variant.layout.stride},
+        INDICES_BINDING: {"buffer": order.indices, "size": 4 * part.primitive_count * interface.corners},
+    }
+    entries: list[Any] = [{"binding": binding, "resource": resource} for binding, resource in resources.items()]
+    return get_device().create_bind_group(layout=draw_layout(True), entries=entries)

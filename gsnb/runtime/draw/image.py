@@ -1,0 +1,130 @@
+"""`render_image`: an Output drawn off screen."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import ArrayLike, NDArray
+
+from gsnb.compiler.passes.link import Linked
+from gsnb.errors import DataError, LimitError
+from gsnb.geometry.arrays import numeric, whole_number
+from gsnb.runtime.bindings import Bindings
+from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.draw.drawer import Drawer, Selection
+from gsnb.runtime.draw.pipeline import Target
+from gsnb.runtime.draw.rendered import RenderedTexture, read_layers
+from gsnb.runtime.draw.settings import Settings, finite_numbers
+from gsnb.runtime.draw.sorting import MAX_BINS
+from gsnb.runtime.output import Output
+from gsnb.runtime.textures import Texture, check_texture_size
+
+_COLOR = "rgba8unorm"
+# Larger attachments are made for each picture, so that their memory is given back.
+_KEPT_PIXELS = 1 << 22
+_drawers: weakref.WeakKeyDictionary[Bindings, Drawer] = weakref.WeakKeyDictionary()
+
+
+def render_image(
+    linked: Linked,
+    bindings: Bindings,
+    output: Output,
+    uniforms: Mapping[str, Any] | None,
+    *,
+    size: Sequence[int],
+    background: ArrayLike,
+    layers: int | None = None,
+    viewports: ArrayLike | None = None,
+    samples: int = 1,
+    clear_depth: float = 1.0,
+    as_texture: bool = False,
+    **keywords: Any,
+) -> NDArray[np.uint8] | Texture:
+    """The picture, top row first: (height, width, 4), or (layers, height, width, 4) if `layers` is given."""
+    settings = Settings.of(**keywords)
+    extent = _extent(size, layers, samples)
+    clear_color = (*finite_numbers(background, "background", (3, 4)), 1.0)[:4]
+    (far,) = np.clip(finite_numbers(clear_depth, "clear_depth", (1,)), 0, 1).tolist()
+    # Drawn in the row order of the shader's own API, a picture gets that API's fill rule.
+    bottom_up = not (linked.conventions.origin_upper_left and linked.conventions.clip_depth_from_zero)
+    depth_format = "depth24plus-stencil8" if settings.stencil else "depth32float" if settings.depth_test else None
+    target = Target(_COLOR, depth_format, samples=samples, bottom_up=bottom_up)
+    window = (0, 0, *extent[:2])
+    rectangles = [window] if viewports is None else _viewports(viewports, extent[2])
+
+    if bindings not in _drawers:
+        _drawers[bindings] = Drawer(linked, bindings)
+    drawer, bound = _drawers[bindings], bindings.prepare(uniforms)
+    color = _attachment(_COLOR, extent, 1, fresh=as_texture)
+    multisampled = _attachment(_COLOR, (*extent[:2], 1), samples).create_view() if samples > 1 else None
+    depth = _depth_attachment(_attachment(depth_format, (*extent[:2], 1), samples), far) if depth_format else None
+    encoder = get_device().create_command_encoder()
+    for layer in range(extent[2]):
+        view = color.create_view(dimension="2d", base_array_layer=layer, array_layer_count=1)
+        views = {"view": multisampled, "resolve_target": view} if multisampled else {"view": view}
+        attachment = {**views, "clear_value": clear_color, "load_op": "clear", "store_op": "store"}
+        render_pass = encoder.begin_render_pass(color_attachments=[attachment], depth_stencil_attachment=depth)
+        for index, rectangle in enumerate(rectangles):
+            selection = Selection(layer, extent[2], index, len(rectangles))
+            draw = drawer.prepare(
+                output, bound, target, settings, viewport=rectangle, window=window, selection=selection
+            )
+            render_pass.set_viewport(*rectangle, 0, 1)
+            draw(render_pass)
+        render_pass.end()
+    get_device().queue.submit([encoder.finish()])
+    if drawer.guarded and bound.watchdog:
+        bound.watchdog.check()
+    if as_texture:
+        return RenderedTexture(color, layered=layers is not None)
+    pixels = read_layers(color, flip=bottom_up)
+    return pixels[0] if layers is None else pixels
+
+
+def _extent(size: Any, layers: Any, samples: Any) -> tuple[int, int, int]:
+    if not isinstance(size, Sequence | np.ndarray) or np.ndim(size) != 1 or len(size) != 2:
+        raise DataError(f"size must be (width, height), but got {size!r}.")
+    if not isinstance(samples, int) or samples not in (1, 4):
+        raise DataError(f"samples must be 1 or 4, but got {samples!r}.")
+    width, height = (whole_number(side, "Each side of size", 1) for side in size)
+    extent = width, height, 1 if layers is None else whole_number(layers, "layers", 1)
+    check_texture_size(extent, "size", texel_bytes=4 * samples)
+    return extent
+
+
+def _viewports(viewports: ArrayLike, layers: int) -> list[tuple[Any, ...]]:
+    rectangles = numeric(viewports, "viewports")
+    if rectangles.ndim != 2 or rectangles.shape[1] != 4 or not len(rectangles):
+        raise DataError(f"viewports must be a list of (x, y, width, height), but its shape is {rectangles.shape}.")
+    side = limit("max-texture-dimension-2d")
+    if not ((np.abs(rectangles) < side).all() and (rectangles[:, 2:] > 0).all()):
+        raise DataError(f"viewports must have widths and heights above 0, and all numbers within {side} of 0.")
+    if len(rectangles) * layers > MAX_BINS:
+        raise LimitError(f"{len(rectangles)} viewports in each of {layers} layers are more than {MAX_BINS} in all.")
+    return [tuple(map(float, rectangle)) for rectangle in rectangles]
+
+
+def _attachment(texture_format: str, extent: tuple[int, ...], samples: int, *, fresh: bool = False) -> wgpu.GPUTexture:
+    is_kept = not fresh and extent[0] * extent[1] * extent[2] * samples <= _KEPT_PIXELS
+    return (_kept_attachment if is_kept else _kept_attachment.__wrapped__)(texture_format, extent, samples)
+
+
+@functools.lru_cache(maxsize=6)
+def _kept_attachment(texture_format: str, extent: tuple[int, ...], samples: int) -> wgpu.GPUTexture:
+    usage = wgpu.TextureUsage.RENDER_ATTACHMENT
+    if texture_format == _COLOR and samples == 1:
+        usage |= wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.TEXTURE_BINDING
+    return get_device().create_texture(size=extent, format=texture_format, sample_count=samples, usage=usage)
+
+
+def _depth_attachment(texture: wgpu.GPUTexture, far: float) -> Any:
+    attachment = {"view": texture.create_view(), "depth_clear_value": far}
+    attachment |= {"depth_load_op": "clear", "depth_store_op": "discard"}
+    if "stencil" in texture.format:
+        attachment |= {"stencil_clear_value": 0, "stencil_load_op": "clear", "stencil_store_op": "discard"}
+    return attachment

@@ -1,0 +1,69 @@
+"""Pictures on the GPU: reading them back, and sampling them in a later run."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.types import Sampler
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import frozen
+from gsnb.runtime.device import get_device
+from gsnb.runtime.textures import Texture
+
+# WebGPU copies a texture to rows of a multiple of 256 bytes.
+_ROW_PIXELS = 64
+
+
+class RenderedTexture(Texture):
+    """A picture that has not left the GPU. It is read linearly and clamped; `gpu` is its rgba8unorm wgpu texture."""
+
+    def __init__(self, gpu: wgpu.GPUTexture, *, layered: bool) -> None:
+        self.gpu = gpu
+        self._layered = layered
+        super().__init__((), wrap="clamp")
+
+    @cached_property
+    def data(self) -> NDArray[Any]:  # type: ignore[override]
+        """Read back on first use. Row 0 lies at t = 0."""
+        layers = read_layers(self.gpu)
+        return frozen(layers if self._layered else layers[0])
+
+    def __repr__(self) -> str:
+        return f"<Texture on the GPU, {' x '.join(map(str, self.gpu.size))}>"
+
+    def check(self, sampler: Sampler, label: str) -> None:
+        width, height, layers = self.gpu.size
+        if sampler.dimension == "Cube":
+            fits = width == height and (layers % 6 == 0 if sampler.arrayed else layers == 6)
+        else:
+            fits = sampler.dimension in ("2D", "2DRect") and (sampler.arrayed or layers == 1)
+        if not fits or sampler.kind != "float":
+            raise DataError(f"{label} cannot take a rendered picture of {width} x {height} with {layers} layers.")
+
+    def _gpu_texture(self, sampler: Sampler, label: str) -> wgpu.GPUTexture:
+        self.check(sampler, label)
+        return self.gpu
+
+
+def read_layers(texture: wgpu.GPUTexture, *, flip: bool = False) -> NDArray[np.uint8]:
+    """(layers, height, width, 4), once all submitted work is done."""
+    device = get_device()
+    width, height, layers = texture.size
+    row = -(-width // _ROW_PIXELS) * _ROW_PIXELS
+    usage = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
+    staging = device.create_buffer(size=4 * row * height * layers, usage=usage)
+    encoder = device.create_command_encoder()
+    layout = {"buffer": staging, "bytes_per_row": 4 * row, "rows_per_image": height}
+    encoder.copy_texture_to_buffer({"texture": texture}, layout, texture.size)
+    device.queue.submit([encoder.finish()])
+    staging.map_sync("READ_NOSYNC")
+    padded = np.frombuffer(staging.read_mapped(copy=False), np.uint8).reshape(layers, height, row, 4)
+    pixels = padded[:, :: -1 if flip else 1, :width].copy()
+    del padded
+    staging.unmap()
+    return pixels
