@@ -1,0 +1,134 @@
+"""Types, structs, initialisers, and the variables that every language has: locals, constants, globals, uniforms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gsnb.compiler.front import limits
+from gsnb.compiler.front.core.access import article
+from gsnb.compiler.front.core.builder import holds_sampler
+from gsnb.compiler.front.core.calls import Calls, fill_sizes
+from gsnb.compiler.front.core.constructors import zero
+from gsnb.compiler.front.core.context import check_nesting, is_unsized
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, Storage, Variable
+from gsnb.compiler.ir.types import Array, Struct, Type, part_types
+
+
+class Declarations(Calls):
+    def type_of(self, node: syntax.TypeName) -> Type:
+        """The type that a node names. A struct that it defines is declared on the way."""
+        name = node.token
+        base: Type | None
+        if node.members is not None:
+            base = self.struct_of(name, node.members)
+            if name.value != "struct":
+                self.scopes.declare(name, base)
+        elif (base := self.find_type(name)) is None:
+            raise name.error("nothing can have the type void.") if name.value == "void" else self.unknown(name, "type")
+        return self.array_of(base, node.dimensions, name)
+
+    def declared(self, node: syntax.Declaration) -> Iterator[tuple[syntax.Declarator, Type]]:
+        """Each name of a declaration, with its type."""
+        base = self.type_of(node.type)
+        for declarator in node.declarators:
+            yield declarator, self.array_of(base, declarator.dimensions, declarator.token)
+
+    def struct_of(self, name: Token, members: Sequence[syntax.Declaration], *, open_ended: bool = False) -> Struct:
+        """With `open_ended`, the last member may be an array with no size."""
+        fields: dict[str, Type] = {}
+        for declaration in members:
+            for declarator, member_type in self.declared(declaration):
+                where = declarator.token
+                if where.value in fields:
+                    raise where.error(f"'{where.value}' is already a member.")
+                if declarator.initializer:
+                    raise where.error("a member cannot have an initial value.")
+                is_last = open_ended and declarator is members[-1].declarators[-1]
+                if is_unsized(member_type.element if is_last and isinstance(member_type, Array) else member_type):
+                    raise where.error(f"'{where.value}' needs a size.")
+                fields[where.value] = member_type
+        if not fields:
+            raise name.error("a struct needs at least one member.")
+        struct = Struct("unnamed" if name.value == "struct" else name.value, tuple(fields.items()))
+        check_nesting(struct, name)
+        return struct
+
+    def initial_value(self, node: syntax.Node, target: Type, name: Token, depth: int = 0) -> Expression:
+        """An initialiser's value, which has the target's type with any missing array sizes filled in."""
+        if not isinstance(node, syntax.InitializerList):
+            value = self.value(node)
+            return self.coerce(value, fill_sizes(target, value.type), node.token, f"the value of '{name.value}'")
+        types = [target.element] * len(node.items) if isinstance(target, Array) else part_types(target)
+        if not types or depth > limits.TYPE_NESTING + 2:
+            raise node.token.error(f"{article(target)} cannot be given this list of values.")
+        if len(types) != len(node.items):
+            raise node.token.error(f"{article(target)} has {len(types)} parts, but this list has {len(node.items)}.")
+        pairs = list(zip(node.items, types, strict=True))
+        parts = self.builder.in_order(pairs, lambda pair: self.initial_value(*pair, name, depth + 1))
+        return self.compose(target, parts, node.token)
+
+    def declare_variables(self, node: syntax.Declaration) -> None:
+        for declarator, declared in self.declared(node):
+            self.declare_variable(declarator, declared, constant="const" in node.qualifiers.words)
+
+    def declare_variable(self, node: syntax.Declarator, declared: Type, *, constant: bool) -> None:
+        """A local, or outside functions a global. A constant whose value is known takes no storage."""
+        name = node.token
+        if holds_sampler(declared):
+            raise name.error("a sampler can only be a uniform or a function's parameter.")
+        if constant and node.initializer is None:
+            raise name.error(f"the constant '{name.value}' needs a value.")
+        value = node.initializer and self.initial_value(node.initializer, declared, name)
+        declared = value.type if value else declared
+        if value and constant and isinstance(known := fold.fold(value), Constant):
+            self.scopes.declare(name, self._named_constant(name, known))
+            return
+        if value is None and self.give_size(name, declared):
+            return
+        variable = Variable(
+            name.value, declared, Storage.PRIVATE if self.scopes.is_global else Storage.LOCAL, name.span
+        )
+        if self.scopes.is_global or is_unsized(declared):
+            # A local array with no size is sized with the globals, once all of its uses are known.
+            variable.storage = Storage.PRIVATE
+            self.add_global(variable, name)
+            if value:
+                self.builder.add(Assign(Load(variable), value, variable.span))
+        else:
+            self.check_size(declared, Storage.LOCAL, name)
+            self.builder.add(Declare(variable, value or zero(declared), variable.span))
+        if constant:
+            self.read_only.add(variable)
+        self.scopes.declare(name, Load(variable))
+
+    def _named_constant(self, name: Token, value: Constant) -> Expression:
+        if not isinstance(value.type, Array | Struct):
+            return value
+        return Load(self.add_global(Variable(name.value, value.type, Storage.CONSTANT, name.span, value.value), name))
+
+    def give_size(self, name: Token, declared: Type) -> bool:
+        """Takes a second declaration of an array that had no size as giving it one."""
+        earlier = self.scopes.innermost.get(name.value)
+        if (
+            not (isinstance(earlier, Load) and is_unsized(earlier.type))
+            or fill_sizes(earlier.type, declared) != declared
+        ):
+            return False
+        self.check_size(declared, earlier.variable.storage, name)
+        earlier.variable.type = declared
+        return True
+
+    def uniform(self, node: syntax.Declarator, declared: Type, end: Token) -> Variable:
+        """Makes a uniform, without giving it a name in any scope. Its comment is the one that follows `end`."""
+        name = node.token
+        variable = Variable(name.value, declared, Storage.UNIFORM, name.span, comment=end.trailing_comment)
+        if node.initializer:
+            with self.builder.block() as effects:
+                value = fold.fold(self.initial_value(node.initializer, declared, name))
+            if effects or not isinstance(value, Constant):
+                raise node.initializer.token.error("the initial value of a uniform must be constant.")
+            variable.type, variable.initializer = value.type, value.value
+        return self.add_global(variable, name)

@@ -1,0 +1,69 @@
+"""Choosing among signatures: the user's functions, built-in functions and operators all come here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from gsnb.compiler.front.core.conversions import Conversions
+from gsnb.compiler.ir import builtins
+from gsnb.compiler.ir.builtins import Signature
+from gsnb.compiler.ir.nodes import Function
+from gsnb.compiler.ir.types import Type
+
+_MOST_CANDIDATES_SHOWN = 6
+
+
+def _rank(costs: Iterable[int | None]) -> tuple[int, int] | None:
+    """Fewer conversions come first, and then cheaper ones."""
+    count = total = 0
+    for cost in costs:
+        if cost is None:
+            return None
+        count, total = count + (cost > 0), total + cost
+    return count, total
+
+
+@lru_cache(maxsize=4096)
+def best_builtin(row: str, arguments: tuple[Type, ...], conversions: Conversions) -> Signature | None:
+    ranked = [
+        (rank, signature)
+        for signature in builtins.overloads(row)
+        if len(signature.parameters) == len(arguments)
+        and (rank := _rank(map(conversions.cost, arguments, signature.parameters)))
+    ]
+    return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
+
+
+def best_functions(
+    functions: Iterable[Function], arguments: Sequence[Type], conversions: Conversions
+) -> list[Function]:
+    """All that fit best. More than one means that the call is ambiguous."""
+
+    def costs(function: Function) -> Iterable[int | None]:
+        for parameter, argument in zip(function.parameters, arguments, strict=True):
+            if parameter.direction != "out":
+                yield conversions.cost(argument, parameter.type)
+            if parameter.direction != "in":
+                yield conversions.cost(parameter.type, argument)
+
+    ranks = {f: rank for f in functions if len(f.parameters) == len(arguments) and (rank := _rank(costs(f)))}
+    best = min(ranks.values(), default=None)
+    return [function for function, rank in ranks.items() if rank == best]
+
+
+def spell_call(name: str, types: Iterable[object]) -> str:
+    return f"{name}({', '.join(map(str, types))})"
+
+
+def no_match(name: str, arguments: Sequence[Type], candidates: Iterable[Sequence[object]]) -> str:
+    """The message for a call that fits nothing, with the nearest candidates."""
+
+    def distance(parameters: Sequence[object]) -> tuple[int, int]:
+        different = sum(str(p).split()[-1] != str(a) for p, a in zip(parameters, arguments, strict=False))
+        return abs(len(parameters) - len(arguments)), different
+
+    nearest = list(dict.fromkeys(spell_call(name, parameters) for parameters in sorted(candidates, key=distance)))
+    more = len(nearest) - _MOST_CANDIDATES_SHOWN
+    listed = ", ".join(nearest[:_MOST_CANDIDATES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return f"there is no {spell_call(name, arguments)}. There {'is' if len(nearest) == 1 else 'are'} {listed}."

@@ -1,0 +1,1 @@
+"""GLSL: its names, its interface variables and its legacy dialect."""

@@ -1,0 +1,193 @@
+"""The `gl_` names of one stage. Each becomes a variable when it is first used."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from gsnb.compiler.front.core.access import article
+from gsnb.compiler.front.core.calls import fill_sizes
+from gsnb.compiler.front.core.lowering import Lowering
+from gsnb.compiler.front.core.scopes import Instance, Symbol
+from gsnb.compiler.front.glsl import fixed_function
+from gsnb.compiler.front.glsl.fixed_function import CAMERA_MATRICES, LIMITS, state_uniforms
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.nodes import Constant, Interpolation, Load, Storage, Variable, Varying
+from gsnb.compiler.ir.shader import Stage
+from gsnb.compiler.ir.types import BOOL, FLOAT, INT, VEC2, VEC3, VEC4, Array, Type
+
+_COLORS = ("gl_FrontColor", "gl_BackColor", "gl_FrontSecondaryColor", "gl_BackSecondaryColor")
+PER_VERTEX: dict[str, Type] = {
+    "gl_Position": VEC4,
+    "gl_PointSize": FLOAT,
+    "gl_ClipDistance": Array(FLOAT, None),
+    "gl_CullDistance": Array(FLOAT, None),
+    "gl_ClipVertex": VEC4,
+    "gl_TexCoord": Array(VEC4, None),
+    "gl_FogFragCoord": FLOAT,
+    **dict.fromkeys(_COLORS, VEC4),
+}
+_ARRAY_MAXIMA = {
+    "gl_ClipDistance": fixed_function.CLIP_DISTANCES,
+    "gl_CullDistance": fixed_function.CLIP_DISTANCES,
+    "gl_TexCoord": fixed_function.TEXTURE_COORDINATES,
+    "gl_FragData": fixed_function.DRAW_BUFFERS,
+}
+# These pass from stage to stage like the user's own. The pipeline itself makes or consumes all the others.
+_ORDINARY = ("gl_ClipVertex", "gl_TexCoord", "gl_FogFragCoord", *_COLORS)
+_SYNONYMS = {
+    "gl_VertexIndex": "gl_VertexID",
+    "gl_InstanceIndex": "gl_InstanceID",
+    "gl_InstanceIDARB": "gl_InstanceID",
+    "gl_InstanceIDEXT": "gl_InstanceID",
+    "gl_FragDepthEXT": "gl_FragDepth",
+}
+# gsnb draws one range from its start, with one sample a pixel.
+_CONSTANTS: dict[Stage, dict[str, Constant]] = {
+    "vertex": {
+        f"gl_{name}{suffix}": Constant(INT, 0)
+        for name in ("DrawID", "BaseVertex", "BaseInstance")
+        for suffix in ("", "ARB")
+    },
+    "geometry": {},
+    "fragment": {
+        "gl_SampleID": Constant(INT, 0),
+        "gl_SamplePosition": Constant(VEC2, (0.5, 0.5)),
+        "gl_SampleMaskIn": Constant(Array(INT, 1), (1,)),
+        "gl_HelperInvocation": Constant(BOOL, False),
+    },
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    name: str
+    type: Type
+    storage: Storage
+    varying: Varying
+    per_vertex: bool = False
+
+
+def _entry(name: str, value_type: Type, storage: Storage, key: str | None = None) -> _Entry:
+    key = key or name
+    flat = value_type in (INT, BOOL)
+    varying = Varying(key, None if key in _ORDINARY else key, interpolation="flat" if flat else "smooth")
+    return _Entry(name, value_type, storage, varying)
+
+
+@cache
+def _entries(stage: Stage) -> dict[str, _Entry]:
+    """By the name that the user writes."""
+    routing = ("gl_Layer", "gl_ViewportIndex")
+    entries = []
+    if stage == "fragment":
+        shared = {name: PER_VERTEX[name] for name in ("gl_ClipDistance", "gl_CullDistance", *_ORDINARY[1:3])}
+        inputs = {"gl_FragCoord": VEC4, "gl_FrontFacing": BOOL, "gl_PointCoord": VEC2, **shared}
+        inputs |= dict.fromkeys(("gl_PrimitiveID", *routing), INT)
+        entries += [_entry(name, value_type, Storage.INPUT) for name, value_type in inputs.items()]
+        entries += [
+            _entry(f"gl_{name}", VEC4, Storage.INPUT, f"gl_Front{name}") for name in ("Color", "SecondaryColor")
+        ]
+        entries.append(_entry("gl_FragDepth", FLOAT, Storage.OUTPUT))
+        colors: dict[str, Type] = {"gl_FragColor": VEC4, "gl_FragData": Array(VEC4, None)}
+        entries += [_Entry(name, color, Storage.OUTPUT, Varying(name, location=0)) for name, color in colors.items()]
+    else:
+        outputs = PER_VERTEX | dict.fromkeys(routing, INT)
+        entries += [_entry(name, value_type, Storage.OUTPUT) for name, value_type in outputs.items()]
+    if stage == "vertex":
+        attributes: dict[str, Type] = {"gl_Vertex": VEC4, "gl_Normal": VEC3, "gl_FogCoord": FLOAT}
+        attributes |= dict.fromkeys(("gl_Color", "gl_SecondaryColor"), VEC4)
+        attributes |= {f"gl_MultiTexCoord{unit}": VEC4 for unit in range(fixed_function.TEXTURE_COORDINATES)}
+        entries += [_Entry(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()]
+        entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_VertexID", "gl_InstanceID")]
+    if stage == "geometry":
+        entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_PrimitiveIDIn", "gl_InvocationID")]
+        entries.append(_entry("gl_PrimitiveID", INT, Storage.OUTPUT))
+    named = {entry.name: entry for entry in entries}
+    if stage == "geometry":
+        for name, value_type in PER_VERTEX.items():
+            named[f"{name}In"] = replace(_entry(name, value_type, Storage.INPUT), per_vertex=True)
+    return named
+
+
+class BuiltinVariables:
+    """`input_vertices` tells how many vertices a geometry shader's primitive has, or fails at the given token."""
+
+    def __init__(self, lowering: Lowering, input_vertices: Callable[[Token], int]) -> None:
+        self._lowering = lowering
+        self._input_vertices = input_vertices
+        self._stage = lowering.stage
+        self._entries = dict(_entries(self._stage))
+        self._made: dict[str, Variable] = {}
+
+    def names(self) -> Iterator[str]:
+        yield from (*self._entries, *_CONSTANTS[self._stage], *LIMITS, *CAMERA_MATRICES, *state_uniforms())
+        if self._stage == "geometry":
+            yield from ("gl_in", "gl_VerticesIn")
+
+    def find(self, name: str, where: Token) -> Symbol | None:
+        name = _SYNONYMS.get(name, name)
+        if name in self._made or name in self._entries or name in CAMERA_MATRICES or name in state_uniforms():
+            return self.load(name, where)
+        if name in LIMITS:
+            return Constant(INT, LIMITS[name])
+        if self._stage == "geometry" and name == "gl_in":
+            return self.input_block(where)
+        if self._stage == "geometry" and name == "gl_VerticesIn":
+            return Constant(INT, self._input_vertices(where))
+        if name not in _CONSTANTS[self._stage]:
+            self._refuse_from_other_stage(name, where)
+        return _CONSTANTS[self._stage].get(name)
+
+    def input_block(self, where: Token) -> Instance:
+        return Instance(PER_VERTEX, lambda member: self.load(f"{member}In", where), (self._input_vertices(where),))
+
+    def load(self, name: str, where: Token) -> Load:
+        if name not in self._made:
+            self._made[name] = self._lowering.add_global(self._make(name, where), where)
+        return Load(self._made[name])
+
+    def _make(self, name: str, where: Token) -> Variable:
+        if name in CAMERA_MATRICES:
+            return Variable(name, CAMERA_MATRICES[name], Storage.UNIFORM, where.span)
+        if state := state_uniforms().get(name):
+            return Variable(name, state.type, Storage.UNIFORM, where.span, state.value)
+        entry = self._entries[name]
+        variable = Variable(entry.name, self._full_type(entry, where), entry.storage, where.span, varying=entry.varying)
+        if entry.name in _ARRAY_MAXIMA:
+            self._lowering.array_maxima[variable] = _ARRAY_MAXIMA[entry.name]
+        return variable
+
+    def _full_type(self, entry: _Entry, where: Token) -> Type:
+        return Array(entry.type, self._input_vertices(where)) if entry.per_vertex else entry.type
+
+    def is_known(self, name: str) -> bool:
+        return name.startswith("gl_") and _SYNONYMS.get(name, name) in self.names()
+
+    def redeclare(self, name: str, declared: Type, interpolation: Interpolation | None, where: Token) -> None:
+        """Takes an array's size and the interpolation from a redeclaration, which alone is not a use."""
+        entry = self._entries.get(_SYNONYMS.get(name, name))
+        if entry is None:
+            return
+        if fill_sizes(entry.type, declared) != declared and fill_sizes(declared, entry.type) != entry.type:
+            raise where.error(f"'{where.value}' is built in, as {article(entry.type)}.")
+        declared = fill_sizes(declared, entry.type)
+        if isinstance(declared, Array) and (declared.length or 0) > _ARRAY_MAXIMA[entry.name]:
+            raise where.error(f"'{where.value}' has at most {_ARRAY_MAXIMA[entry.name]} elements.")
+        varying = replace(entry.varying, interpolation=interpolation or entry.varying.interpolation)
+        self._entries[name] = entry = replace(entry, type=declared, varying=varying)
+        if variable := self._made.get(name):
+            variable.type, variable.varying = self._full_type(entry, where), varying
+
+    def _refuse_from_other_stage(self, name: str, where: Token) -> None:
+        if name.startswith(("gl_Tess", "gl_PatchVertices")) or name == "gl_out":
+            raise where.error(f"'{name}' belongs to the tessellation stages, which are not supported.")
+        if re.match("gl_(Global|Local)Invocation|gl_(Num)?WorkGroup", name):
+            raise where.error(f"'{name}' belongs to compute shaders, which are not supported.")
+        stages: list[str] = [stage for stage in _CONSTANTS if name in _entries(stage) or name in _CONSTANTS[stage]]
+        if name in ("gl_in", "gl_VerticesIn"):
+            stages = ["geometry"]
+        if stages:
+            raise where.error(f"'{where.value}' exists only in {' and '.join(stages)} shaders, not in this stage.")

@@ -1,0 +1,277 @@
+"""What a GLSL stage declares outside its functions: inputs, outputs, uniforms, buffers, blocks and layouts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from gsnb.compiler.front import limits
+from gsnb.compiler.front.core import access
+from gsnb.compiler.front.core.builder import holds_sampler
+from gsnb.compiler.front.core.constructors import zero
+from gsnb.compiler.front.core.scopes import Instance
+from gsnb.compiler.front.glsl.functions import GlslBuiltins
+from gsnb.compiler.front.glsl.qualifiers import check_qualifiers, interpolation_of, location_count, storage_of
+from gsnb.compiler.front.glsl.types import SAMPLER_STATE
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.syntax import Qualifiers
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable, Varying
+from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Conventions, Shader
+from gsnb.compiler.ir.types import Array, Type, scalar_kinds
+from gsnb.errors import ShaderError, suggestion
+
+
+class GlslLowering(GlslBuiltins):
+    _conventions = Conventions()
+    _default_stream = 0
+    _buffer_defaults = Qualifiers()
+
+    def lower(self, unit: list[syntax.Node], entry_name: str) -> Shader:
+        # The input primitive gives arrays their size, wherever it is declared.
+        for node in unit:
+            if isinstance(node, syntax.Defaults):
+                self._declare_primitives(node.qualifiers)
+        for node in unit:
+            self._declare(node)
+        overloads = [function for function in self.functions.get(entry_name, []) if function in self.defined]
+        if not overloads:
+            hint = suggestion(entry_name, self.functions)
+            raise ShaderError(f"there is no function '{entry_name}'.{hint}", stage=self.stage)
+        entry = next((function for function in overloads if not function.parameters and not function.result), None)
+        if entry is None:
+            raise ShaderError(f"it must be declared as `void {entry_name}()`.", overloads[0].span)
+        where = next(node.token for node in unit if node.token.value == entry_name)
+        layout = self.settings.layout(where) if self.stage == "geometry" else None
+        return self.finish("glsl", entry, layout, self._conventions)
+
+    def statement(self, node: syntax.Node) -> None:
+        if isinstance(node, syntax.Declaration | syntax.InterfaceBlock):
+            check_qualifiers(node.qualifiers, self.stage)
+            if isinstance(node, syntax.InterfaceBlock) or storage_of(node.qualifiers, self.stage):
+                first = next(iter(node.qualifiers.words.values()), node.token)
+                raise first.error(f"'{first.value}' declarations belong outside functions.")
+        if not isinstance(node, syntax.Defaults):
+            super().statement(node)
+
+    def _declare(self, node: syntax.Node) -> None:
+        assert isinstance(
+            node, syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
+        )
+        check_qualifiers(node.qualifiers, self.stage)
+        match node:
+            case syntax.FunctionDefinition():
+                self.declare_function(node)
+            case syntax.Defaults():
+                self._declare_defaults(node.qualifiers)
+            case syntax.InterfaceBlock():
+                self._declare_block(node)
+            case syntax.Declaration():
+                for declarator, declared in self.declared(node):
+                    self._declare_global(node, declarator, declared)
+
+    def _setting(self, qualifiers: Qualifiers, name: str, allowed: range) -> int | None:
+        setting = qualifiers.layout.get(name)
+        if setting and setting.value is None:
+            raise setting.token.error(f"'{name}' needs a value, as in {name} = {allowed[0] or 1}.")
+        return self.whole_number(setting.value, name, allowed) if setting and setting.value else None
+
+    def _declare_primitives(self, qualifiers: Qualifiers) -> None:
+        check_qualifiers(qualifiers, self.stage)
+        is_input = "in" in qualifiers.words
+        choices = INPUT_VERTICES if is_input else OUTPUT_TOPOLOGIES
+        for name, setting in qualifiers.layout.items():
+            if name in choices:
+                (self.settings.input if is_input else self.settings.output).declare(name, setting.token)
+            elif name in INPUT_VERTICES or name in OUTPUT_TOPOLOGIES:
+                allowed = ", ".join(choices if is_input else ("points", "line_strip", "triangle_strip"))
+                raise setting.token.error(f"the {'input' if is_input else 'output'} must be one of {allowed}.")
+
+    def _declare_defaults(self, qualifiers: Qualifiers) -> None:
+        counts = ((self.settings.max_vertices, 0, MAX_VERTICES), (self.settings.invocations, 1, limits.INVOCATIONS))
+        for setting, least, most in counts:
+            if (count := self._setting(qualifiers, setting.name, range(least, most + 1))) is not None:
+                setting.declare(count, qualifiers.layout[setting.name].token)
+        if (stream := self._setting(qualifiers, "stream", range(limits.STREAMS))) is not None:
+            self._default_stream = stream
+        if "buffer" in qualifiers.words:
+            self._buffer_defaults = _merged(self._buffer_defaults, qualifiers)
+
+    def _declare_global(self, node: syntax.Declaration, declarator: syntax.Declarator, declared: Type) -> None:
+        name, qualifiers = declarator.token, node.qualifiers
+        storage = storage_of(qualifiers, self.stage, unsized=isinstance(declared, Array) and declared.length is None)
+        if storage and self.gl.is_known(name.value):
+            per_vertex = name.value.endswith("In") and isinstance(declared, Array)
+            self._redeclare(name.value, declared.element if per_vertex else declared, qualifiers, name)
+        elif storage is None:
+            self.declare_variable(declarator, declared, constant="const" in qualifiers.words)
+        elif storage is Storage.BUFFER:
+            raise name.error("a buffer must be a block, as in `buffer Data { float values[]; };`.")
+        elif storage is Storage.UNIFORM:
+            if not self.give_size(name, declared):
+                self.scopes.declare(name, self._uniform_value(declarator, declared, node.token))
+        else:
+            if self._is_per_vertex(storage):
+                declared = self._with_vertex_count(declared, name)
+            if not self.give_size(name, declared):
+                location = self._setting(qualifiers, "location", range(4096))
+                variable = self._varying(declarator, name.value, declared, storage, qualifiers, location)
+                self.scopes.declare(name, Load(variable))
+
+    def _uniform_value(self, node: syntax.Declarator, declared: Type, end: Token) -> Expression:
+        if (declared.element if isinstance(declared, Array) else declared) == SAMPLER_STATE:
+            self.check_size(declared, Storage.UNIFORM, node.token)
+            return zero(declared)
+        return Load(self.uniform(node, declared, end))
+
+    def _redeclare(self, name: str, declared: Type, qualifiers: Qualifiers, where: Token) -> None:
+        self.gl.redeclare(name, declared, interpolation_of(qualifiers), where)
+        flags = {flag: True for flag in ("origin_upper_left", "pixel_center_integer") if flag in qualifiers.layout}
+        self._conventions = replace(self._conventions, **flags)
+
+    def _is_per_vertex(self, storage: Storage) -> bool:
+        return self.stage == "geometry" and storage is Storage.INPUT
+
+    def _with_vertex_count(self, declared: Type, name: Token) -> Array:
+        count = self.input_vertices(name)
+        if not isinstance(declared, Array):
+            raise name.error(f"a geometry shader gets one value for each vertex, so write {name.value}[].")
+        if declared.length not in (None, count):
+            primitive = self.settings.input.value
+            raise name.error(f"'{name.value}' has {declared.length} elements, but {primitive} give {count}. Write [].")
+        return Array(declared.element, count)
+
+    def _varying(
+        self,
+        node: syntax.Declarator,
+        key: str,
+        declared: Type,
+        storage: Storage,
+        qualifiers: Qualifiers,
+        location: int | None,
+    ) -> Variable:
+        name = node.token
+        if node.initializer:
+            raise name.error("an input or an output cannot have an initial value.")
+        if holds_sampler(declared):
+            raise name.error("a sampler can only be a uniform or a function's parameter.")
+        variable = self.add_global(Variable(name.value, declared, storage, name.span), name)
+        is_whole = any(kind != "float" for kind in scalar_kinds(_without_arrays(declared)))
+        stream = self._setting(qualifiers, "stream", range(limits.STREAMS))
+        if stream is None:
+            stream = self._default_stream if storage is Storage.OUTPUT else 0
+        if self._setting(qualifiers, "component", range(4)) or self._setting(qualifiers, "index", range(2)):
+            location = None  # several variables share it, so only their names tell them apart
+        interpolation = interpolation_of(qualifiers) or ("flat" if is_whole else "smooth")
+        variable.varying = Varying(key, None, location, interpolation, stream)
+        return variable
+
+    def _declare_block(self, node: syntax.InterfaceBlock) -> None:
+        storage = storage_of(node.qualifiers, self.stage)
+        for member in node.members:
+            check_qualifiers(member.qualifiers, self.stage)
+        if storage is None:
+            raise node.token.error("a block must be 'in', 'out', 'uniform' or 'buffer'.")
+        if not any(member.declarators for member in node.members):
+            raise node.token.error("a block needs at least one member.")
+        if node.token.value == "gl_PerVertex" or node.token.value == "gl_PerFragment":
+            self._redeclare_block(node, "In" if self._is_per_vertex(storage) else "")
+        elif storage is Storage.BUFFER:
+            self._declare_buffer(node)
+        elif storage is Storage.UNIFORM and node.instance and node.instance.dimensions:
+            self._declare_uniform_block_array(node, node.instance)
+        else:
+            self._declare_flattened(node, storage)
+
+    def _redeclare_block(self, node: syntax.InterfaceBlock, suffix: str) -> None:
+        for member in node.members:
+            for declarator, declared in self.declared(member):
+                name = declarator.token
+                if not self.gl.is_known(name.value + suffix):
+                    raise self.unknown(name, "variable")
+                self._redeclare(name.value + suffix, declared, member.qualifiers, name)
+        if suffix and node.instance and node.instance.token.value != "gl_in":
+            self.scopes.declare(node.instance.token, self.gl.input_block(node.instance.token))
+
+    def _declare_flattened(self, node: syntax.InterfaceBlock, storage: Storage) -> None:
+        instance, block = node.instance, node.token.value
+        lengths = self._instance_lengths(node, storage)
+        location = self._setting(node.qualifiers, "location", range(4096))
+        members: dict[str, Expression] = {}
+        for member in node.members:
+            own_location = self._setting(member.qualifiers, "location", range(4096))
+            location = location if own_location is None else own_location
+            for declarator, declared in self.declared(member):
+                name = declarator.token
+                if name.value in members:
+                    raise name.error(f"'{name.value}' is already a member.")
+                key, whole = f"{block}.{name.value}", declared
+                for length in reversed(lengths):
+                    whole = Array(whole, length)
+                if storage is Storage.UNIFORM:
+                    variable = self.uniform(declarator, whole, member.token)
+                else:
+                    qualifiers = _merged(node.qualifiers, member.qualifiers)
+                    variable = self._varying(declarator, key, whole, storage, qualifiers, location)
+                    location = None if location is None else location + location_count(declared)
+                members[name.value] = Load(variable)
+                if instance:
+                    variable.name, variable.aliases = key, (f"{instance.token.value}.{name.value}",)
+                else:
+                    variable.aliases = (key,)
+                    self.scopes.declare(name, Load(variable))
+        if instance:
+            self.scopes.declare(instance.token, Instance(members, members.__getitem__, lengths))
+
+    def _instance_lengths(self, node: syntax.InterfaceBlock, storage: Storage) -> tuple[int, ...]:
+        if node.instance is None:
+            if self._is_per_vertex(storage):
+                raise node.token.error("a geometry shader's input block needs a name after it, as in `} inputs[];`.")
+            return ()
+        name = node.instance.token
+        shape = self.array_of(SAMPLER_STATE, node.instance.dimensions, name)
+        if self._is_per_vertex(storage):
+            shape = self._with_vertex_count(shape, name)
+        lengths = []
+        while isinstance(shape, Array):
+            if shape.length is None:
+                raise name.error(f"'{name.value}' needs a size.")
+            lengths.append(shape.length)
+            shape = shape.element
+        return tuple(lengths)
+
+    def _declare_uniform_block_array(self, node: syntax.InterfaceBlock, instance: syntax.Declarator) -> None:
+        declared = self.array_of(self.struct_of(node.token, node.members), instance.dimensions, instance.token)
+        variable = self.uniform(instance, declared, instance.token)
+        variable.name, variable.aliases = node.token.value, (instance.token.value,)
+        self.scopes.declare(instance.token, Load(variable))
+
+    def _declare_buffer(self, node: syntax.InterfaceBlock) -> None:
+        struct = self.struct_of(node.token, node.members, open_ended=True)
+        qualifiers = _merged(self._buffer_defaults, node.qualifiers)
+        if node.instance and node.instance.dimensions:
+            raise node.instance.token.error("arrays of buffer blocks are not supported.")
+        for layout in (qualifiers.layout, *(member.qualifiers.layout for member in node.members)):
+            for word in layout.keys() & {"row_major", "offset", "align", "scalar"}:
+                raise layout[word].token.error(f"'{word}' is not supported in a buffer.")
+        variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
+        variable.packing = "std140" if "std140" in qualifiers.layout else "std430"
+        self.add_global(variable, node.token)
+        if node.instance:
+            variable.aliases = (node.instance.token.value,)
+            self.scopes.declare(node.instance.token, Load(variable))
+            return
+        names: Iterable[Token] = (declarator.token for member in node.members for declarator in member.declarators)
+        for position, name in enumerate(names):
+            self.scopes.declare(name, access.member(Load(variable), position))
+
+
+def _merged(outer: Qualifiers, inner: Qualifiers) -> Qualifiers:
+    layout = outer.layout | inner.layout
+    if "std430" in inner.layout:
+        layout.pop("std140", None)
+    return Qualifiers(outer.words | inner.words, layout)
+
+
+def _without_arrays(value_type: Type) -> Type:
+    return _without_arrays(value_type.element) if isinstance(value_type, Array) else value_type

@@ -1,0 +1,67 @@
+"""GLSL from text to IR: its macros and directives, and the stages that one text can hold."""
+
+from __future__ import annotations
+
+import re
+
+from gsnb.compiler.front.glsl.interface import GlslLowering
+from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text.parser import Parser
+from gsnb.compiler.front.text.preprocessor import Preprocessor
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.stage_macros import stage_macros
+from gsnb.compiler.front.text.tokens import SPACE, Token
+from gsnb.compiler.ir.shader import Shader, Stage
+
+# Shaders test these macros to choose a path, so only extensions whose features all work are here.
+_EXTENSIONS = {
+    "ARB": "geometry_shader4 gpu_shader5 shading_language_420pack arrays_of_arrays explicit_attrib_location "
+    "explicit_uniform_location separate_shader_objects uniform_buffer_object shader_storage_buffer_object "
+    "shader_bit_encoding shading_language_packing shading_language_include texture_rectangle shader_texture_lod "
+    "draw_instanced fragment_coord_conventions viewport_array fragment_layer_viewport texture_gather "
+    "derivative_control conservative_depth draw_buffers texture_cube_map_array",
+    "EXT": "geometry_shader4 geometry_shader gpu_shader4 gpu_shader5 texture_array shader_io_blocks frag_depth "
+    "shader_texture_lod geometry_point_size",
+    "OES": "geometry_shader standard_derivatives texture_3D shader_io_blocks geometry_point_size",
+    "GOOGLE": "include_directive",
+}
+
+
+class _GlslPreprocessor(Preprocessor):
+    def directive(self, name: Token, arguments: list[Token]) -> None:
+        if name.value != "version":
+            super().directive(name, arguments)
+            return
+        number, *profile = [token.value for token in arguments if token.type != SPACE] or [""]
+        if not re.fullmatch("[0-9]{3}", number):
+            raise name.error("#version needs a number of three digits, as in #version 330.")
+        self.set_macro("__VERSION__", number)
+        if profile == ["es"] or number == "100":
+            self.set_macro("GL_ES", 1)
+            self.set_macro("GL_es_profile", 1)
+        elif int(number) >= 150:
+            self.set_macro("GL_core_profile", 1)
+            if profile == ["compatibility"]:
+                self.set_macro("GL_compatibility_profile", 1)
+
+
+def _preprocess(source: Source, options: SourceOptions) -> list[Token]:
+    extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
+    flags = (*extensions, "GL_FRAGMENT_PRECISION_HIGH", *stage_macros(source.text, options)[source.stage])
+    return _GlslPreprocessor(source, options, {"__VERSION__": 110, **dict.fromkeys(flags, 1)}).run()
+
+
+def compile_glsl(source: Source, options: SourceOptions) -> Shader:
+    unit = Parser(_preprocess(source, options), QUALIFIERS).unit()
+    return GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
+
+
+def holds_stage(source: Source, options: SourceOptions) -> bool:
+    """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro."""
+    tested: set[Stage] = {stage for stage, macros in stage_macros(source.text, options).items() if macros}
+    # A stage that no macro names can stand in the last #else.
+    if source.stage not in tested and len(tested) < 2:
+        return False
+    words = {token.value for token in _preprocess(source, options)}
+    return (options.entry_of(source.stage) or "main") in words and words.isdisjoint({"EmitVertex", "EmitStreamVertex"})

@@ -1,0 +1,85 @@
+"""What the words in front of a GLSL declaration mean."""
+
+from __future__ import annotations
+
+from gsnb.compiler.front.text.syntax import Qualifiers
+from gsnb.compiler.ir.nodes import Interpolation, Storage
+from gsnb.compiler.ir.shader import INPUT_VERTICES, OUTPUT_TOPOLOGIES, Stage
+from gsnb.compiler.ir.types import Array, Matrix, Struct, Type
+from gsnb.errors import suggestion
+
+QUALIFIERS = frozenset(
+    {"const", "in", "out", "inout", "attribute", "varying", "uniform", "buffer", "shared", "patch", "subroutine"}
+    | {"smooth", "flat", "noperspective", "centroid", "sample", "invariant", "precise"}
+    | {"precision", "lowp", "mediump", "highp", "coherent", "volatile", "restrict", "readonly", "writeonly"}
+)
+_INTERPOLATIONS: tuple[Interpolation, ...] = ("flat", "noperspective", "smooth")
+_TESSELLATION = "belongs to the tessellation stages, which are not supported"
+_COMPUTE = "belongs to compute shaders, which are not supported"
+_UNSUPPORTED_WORDS = {
+    "patch": _TESSELLATION,
+    "shared": _COMPUTE,
+    "subroutine": "is not supported. Choose with a uniform and a switch instead",
+}
+_UNSUPPORTED_SETTINGS = {
+    **dict.fromkeys(("vertices", "quads", "isolines", "cw", "ccw", "point_mode", "equal_spacing"), _TESSELLATION),
+    **dict.fromkeys(("fractional_even_spacing", "fractional_odd_spacing"), _TESSELLATION),
+    **{f"local_size_{axis}{suffix}": _COMPUTE for axis in "xyz" for suffix in ("", "_id")},
+    "passthrough": "is an NVIDIA extension that is not supported",
+}
+_GEOMETRY_SETTINGS = (*INPUT_VERTICES, *OUTPUT_TOPOLOGIES, "max_vertices", "invocations", "stream")
+
+
+def check_qualifiers(qualifiers: Qualifiers, stage: Stage) -> None:
+    """Refuses what is out of scope or misspelt. Other layout settings only steer a driver, and are let be."""
+    for word, token in qualifiers.words.items():
+        if word in _UNSUPPORTED_WORDS:
+            raise token.error(f"'{word}' {_UNSUPPORTED_WORDS[word]}.")
+        if word == "attribute" and stage != "vertex":
+            raise token.error("only a vertex shader has attributes. Pass the value on from there, and use 'in' here.")
+    for name, setting in qualifiers.layout.items():
+        if name in _UNSUPPORTED_SETTINGS and (name != "quads" or stage != "geometry"):
+            raise setting.token.error(f"'{name}' {_UNSUPPORTED_SETTINGS[name]}.")
+    for name, setting in qualifiers.layout.items():
+        if name in _GEOMETRY_SETTINGS:
+            if stage != "geometry":
+                raise setting.token.error(f"'{name}' belongs in a geometry shader, but this is the {stage} shader.")
+        elif qualifiers.words.keys() & {"in", "out"} and name not in _VARYING_SETTINGS:
+            if not name.startswith(("xfb_", "depth_", "blend_support")):
+                hint = suggestion(name, (*_GEOMETRY_SETTINGS, *_VARYING_SETTINGS))
+                raise setting.token.error(f"'{setting.token.value}' is not a layout of an input or an output.{hint}")
+
+
+_VARYING_SETTINGS = (
+    *("location", "component", "index", "origin_upper_left", "pixel_center_integer"),
+    *("early_fragment_tests", "post_depth_coverage", "row_major", "column_major", "std140"),
+)
+
+
+def storage_of(qualifiers: Qualifiers, stage: Stage, *, unsized: bool = False) -> Storage | None:
+    """None for an ordinary variable. In a geometry shader, a bare `varying` comes in only if it is written `name[]`."""
+    words = qualifiers.words
+    if "uniform" in words or "buffer" in words:
+        return Storage.UNIFORM if "uniform" in words else Storage.BUFFER
+    if "inout" in words:
+        raise words["inout"].error("only a function's parameter can be 'inout'.")
+    if "out" in words:
+        return Storage.OUTPUT
+    if "in" in words or "attribute" in words:
+        return Storage.INPUT
+    if "varying" in words:
+        return Storage.INPUT if stage == "fragment" or (stage == "geometry" and unsized) else Storage.OUTPUT
+    return None
+
+
+def interpolation_of(qualifiers: Qualifiers) -> Interpolation | None:
+    return next((word for word in _INTERPOLATIONS if word in qualifiers.words), None)
+
+
+def location_count(value_type: Type) -> int:
+    match value_type:
+        case Array(element, length):
+            return (length or 1) * location_count(element)
+        case Struct(_, members):
+            return sum(location_count(member) for _, member in members)
+    return value_type.columns if isinstance(value_type, Matrix) else 1

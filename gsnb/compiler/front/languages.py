@@ -1,0 +1,38 @@
+"""The shading languages, and how to tell which one a source is in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gsnb.compiler.front.glsl import language as glsl
+from gsnb.compiler.front.options import SourceOptions, check_choice
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.ir.shader import Language, Shader
+
+
+@dataclass(frozen=True, slots=True)
+class FrontEnd:
+    endings: tuple[str, ...]  # of file names, in lower case, that settle the language
+    signs: str  # a pattern that only this language's code matches
+    compile: Callable[[Source, SourceOptions], Shader]
+    # Whether a text that was given as the geometry shader also holds the source's stage.
+    holds_stage: Callable[[Source, SourceOptions], bool]
+
+
+# Signs are tried in this order, and a text with none of them is GLSL.
+FRONT_ENDS: dict[Language, FrontEnd] = {
+    "glsl": FrontEnd((".glsl",), r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]", glsl.compile_glsl, glsl.holds_stage),
+}
+
+
+def front_end_of(source: Source, options: SourceOptions) -> FrontEnd:
+    named = options.language.lower() if isinstance(options.language, str) else options.language
+    check_choice("language", named, FRONT_ENDS)
+    ending = source.path.suffix.lower() if source.path else None
+    for name, front_end in FRONT_ENDS.items():
+        if name == named or (named is None and ending in front_end.endings):
+            return front_end
+    code = re.sub(r"//[^\n]*|/\*.*?(?:\*/|\Z)", " ", source.text, flags=re.DOTALL)
+    return next((end for end in FRONT_ENDS.values() if re.search(end.signs, code)), FRONT_ENDS["glsl"])

@@ -1,0 +1,22 @@
+"""How large a shader may be. Each limit is far above real shaders, and keeps a compile to seconds."""
+
+SOURCE_CHARACTERS = 1_000_000  # of one file or string
+TOKENS = 200_000  # of one stage, with its includes
+TOKEN_LENGTH = 1024
+MACRO_WORK = 1_000_000  # tokens handled while macros are expanded
+MACRO_DEPTH = 64
+INCLUDE_DEPTH = 32
+INCLUDES = 1000
+EXPRESSION_NESTING = 80  # of brackets, calls and prefix operators; a chain such as a + b + c has any length
+STATEMENT_NESTING = 40  # an `else if` chain has any length
+CALL_DEPTH = 40
+OVERLOADS = 200
+INLINED_STATEMENTS = 100_000  # drivers inline every call, so this is the size that they see
+TYPE_NESTING = 12
+STRUCT_FIELDS = 1024  # with those of the structs inside it
+ARRAY_LENGTH = 1 << 26
+VARIABLE_SCALARS = 16_384  # in one local, global, parameter, input or output
+UNIFORM_SCALARS = 1 << 18  # in one uniform or constant
+TOTAL_SCALARS = 1 << 21  # in all variables of one stage, buffers apart
+INVOCATIONS = 128
+STREAMS = 4

@@ -1,0 +1,53 @@
+"""What the host says about a program's source, beside the text itself."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES
+from gsnb.errors import DataError, suggestion
+
+
+@dataclass(frozen=True, slots=True)
+class SourceOptions:
+    language: str | None = None
+    entry: str | Mapping[str, str] | None = None  # the geometry stage's entry point, or each stage's by its name
+    input: str | None = None
+    output: str | None = None
+    max_vertices: int | None = None
+    defines: Mapping[str, object] | None = None
+    include_dirs: Sequence[str | os.PathLike[str]] = ()
+
+    def __post_init__(self) -> None:
+        check_choice("input", self.input, INPUT_VERTICES)
+        check_choice("output", self.output, OUTPUT_TOPOLOGIES)
+        count: object = self.max_vertices
+        if count is not None and not (isinstance(count, Integral) and 0 <= int(count) <= MAX_VERTICES):
+            raise DataError(f"max_vertices must be a whole number from 0 to {MAX_VERTICES}; got {count!r}")
+        if not isinstance(self.entry, str | Mapping | None):
+            raise DataError(f"entry must be a function's name, or map stages to names; got {self.entry!r}")
+        if isinstance(self.entry, Mapping):
+            for stage in self.entry:
+                check_choice("a key of entry", stage, ("vertex", "geometry", "fragment"))
+        if not isinstance(self.defines, Mapping | None):
+            raise DataError(f"defines must map names to values, as in {{'STEPS': 4}}; got {self.defines!r}")
+        folders: object = self.include_dirs
+        if isinstance(folders, str) or not (
+            isinstance(folders, Sequence) and all(isinstance(folder, str | os.PathLike) for folder in folders)
+        ):
+            raise DataError(f"include_dirs must be a list of folders; got {folders!r}")
+
+    def entry_of(self, stage: str) -> str | None:
+        """The name that the host gave for a stage's entry point."""
+        if isinstance(self.entry, Mapping):
+            return self.entry.get(stage)
+        return self.entry if stage == "geometry" else None
+
+
+def check_choice(argument: str, given: object, choices: Iterable[str]) -> None:
+    names = list(choices)
+    if given is not None and given not in names:
+        raise DataError(f"{argument} must be one of {', '.join(names)}; got {given!r}.{suggestion(str(given), names)}")

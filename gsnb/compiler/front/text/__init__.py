@@ -1,0 +1,1 @@
+"""From characters to a syntax tree: sources, tokens, the preprocessor and the grammar of the C family."""

@@ -1,0 +1,245 @@
+"""The LALR grammar of the C family, and the syntax node that each of its rules builds.
+
+Upper-case terminals come from the parser's classifier, which tells a TYPE or a QUALIFIER from any other NAME.
+Binary operators form one flat chain, since a rule for each level of precedence would triple the parsing time.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lark import Transformer, v_args
+
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.syntax import Declaration, Declarator, Dimensions, Node, Qualifiers, TypeName
+from gsnb.compiler.front.text.tokens import Token
+
+GRAMMAR = r"""
+unit: (declaration | function | ";")*
+
+?declaration: variables
+    | prototype ";"
+    | qualifiers NAME "{" members "}" [declarator] ";" -> interface_block
+    | qualifiers (NAME ("," NAME)*)? SEMICOLON -> defaults
+variables: [qualifiers] type (declarator ("," declarator)*)? SEMICOLON
+declarator: NAME dimensions ["=" initializer]
+?initializer: assignment
+    | LBRACE (initializer ("," initializer)* ","?)? "}" -> initializer_list
+dimensions: dimension*
+dimension: "[" [expression] "]"
+type: TYPE dimensions
+    | STRUCT [NAME] "{" members "}" dimensions -> struct
+members: (variables | ";")*
+qualifiers: (QUALIFIER | layout)+
+layout: LAYOUT "(" setting ("," setting)* ")"
+setting: NAME ["=" conditional]
+
+function: prototype compound
+prototype: [qualifiers] type NAME "(" (parameter ("," parameter)*)? ")"
+parameter: [qualifiers] type declarator
+    | [qualifiers] NAME dimensions -> unnamed_parameter
+
+compound: LBRACE statement* "}"
+?statement: simple
+    | compound
+    | IF "(" expression ")" statement ["else" statement] -> branch
+    | FOR "(" simple [condition] ";" [expression] ")" statement -> for_loop
+    | WHILE "(" condition ")" statement -> while_loop
+    | DO statement WHILE "(" expression ")" ";" -> do_loop
+    | SWITCH "(" expression ")" compound -> switch
+    | CASE expression ":" -> label
+    | DEFAULT ":" -> label
+    | (BREAK | CONTINUE | DISCARD) ";" -> jump
+    | RETURN [expression] ";" -> jump
+?simple: declaration
+    | expression ";"
+    | SEMICOLON -> empty
+?condition: expression
+    | [qualifiers] type declarator -> parameter
+
+?expression: assignment
+    | assignment ("," assignment)+ -> comma
+?assignment: conditional
+    | unary (EQUAL | UPDATE) assignment -> assign
+?conditional: chain
+    | chain QUESTION expression ":" assignment -> choose
+?chain: unary
+    | unary ((OPERATOR | SIGN) unary)+ -> binary
+?unary: postfix
+    | (SIGN | NOT) unary -> prefix
+    | STEP unary -> step_before
+?postfix: NAME -> name
+    | LITERAL -> literal
+    | "(" expression ")"
+    | postfix LSQB [expression] "]" -> subscript
+    | postfix "." NAME -> field
+    | postfix "(" (assignment ("," assignment)*)? ")" -> invocation
+    | postfix STEP -> step_after
+
+SEMICOLON: ";"
+LBRACE: "{"
+LSQB: "["
+EQUAL: "="
+QUESTION: "?"
+STRUCT: "struct"
+IF: "if"
+FOR: "for"
+WHILE: "while"
+DO: "do"
+SWITCH: "switch"
+CASE: "case"
+DEFAULT: "default"
+BREAK: "break"
+CONTINUE: "continue"
+DISCARD: "discard"
+RETURN: "return"
+%declare NAME TYPE QUALIFIER LAYOUT LITERAL OPERATOR SIGN NOT STEP UPDATE
+"""
+
+_LEVELS = ("||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
+PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
+
+
+def group_by_precedence(first: Node, *rest: Any) -> Node:
+    """The tree of a chain in which operands and operators alternate."""
+    operands = [first]
+    operators: list[Token] = []
+
+    def reduce_from(level: int) -> None:
+        while operators and PRECEDENCE[operators[-1].value] >= level:
+            right = operands.pop()
+            operands[-1] = syntax.Binary(operators.pop(), operands[-1], right)
+
+    for operator, operand in zip(rest[::2], rest[1::2], strict=True):
+        reduce_from(PRECEDENCE[operator.value])
+        operators.append(operator)
+        operands.append(operand)
+    reduce_from(0)
+    return operands[0]
+
+
+@v_args(inline=True)
+class TreeBuilder(Transformer[Any, Any]):
+    """lark calls the method named after each rule, with the rule's parts."""
+
+    def unit(self, *items: Node) -> list[Node]:
+        return list(items)
+
+    members = dimensions = unit
+
+    def interface_block(
+        self, qualifiers: Qualifiers, name: Token, members: list[Declaration], instance: Declarator | None
+    ) -> Node:
+        return syntax.InterfaceBlock(name, qualifiers, members, instance)
+
+    def defaults(self, qualifiers: Qualifiers, *tokens: Token) -> Node:
+        return syntax.Defaults(tokens[0], qualifiers)
+
+    def variables(self, qualifiers: Qualifiers | None, type_name: TypeName, *rest: Any) -> Node:
+        return Declaration(rest[-1], qualifiers or Qualifiers(), type_name, list(rest[:-1]))
+
+    def declarator(self, name: Token, dimensions: Dimensions, initializer: Node | None) -> Node:
+        return Declarator(name, dimensions, initializer)
+
+    def initializer_list(self, brace: Token, *items: Node) -> Node:
+        return syntax.InitializerList(brace, list(items))
+
+    def dimension(self, size: Node | None) -> Node | None:
+        return size
+
+    def type(self, name: Token, dimensions: Dimensions) -> Node:
+        return TypeName(name, dimensions)
+
+    def struct(self, keyword: Token, name: Token | None, members: list[Declaration], dimensions: Dimensions) -> Node:
+        return TypeName(name or keyword, dimensions, members)
+
+    def qualifiers(self, *parts: Token | dict[str, syntax.Setting]) -> Qualifiers:
+        result = Qualifiers()
+        for part in parts:
+            if isinstance(part, Token):
+                result.words[part.value] = part
+            else:
+                result.layout.update(part)
+        return result
+
+    def layout(self, _: Token, *settings: syntax.Setting) -> dict[str, syntax.Setting]:
+        return {setting.token.value.lower(): setting for setting in settings}
+
+    def setting(self, name: Token, value: Node | None) -> Node:
+        return syntax.Setting(name, value)
+
+    def function(self, prototype: syntax.FunctionDefinition, body: syntax.Compound) -> Node:
+        prototype.body = body.body
+        return prototype
+
+    def prototype(self, qualifiers: Qualifiers | None, result: TypeName, name: Token, *parameters: Declaration) -> Node:
+        is_void = len(parameters) == 1 and parameters[0].token.value == "void"
+        return syntax.FunctionDefinition(name, qualifiers or Qualifiers(), result, [] if is_void else list(parameters))
+
+    def parameter(self, qualifiers: Qualifiers | None, type_name: TypeName, declarator: Declarator) -> Node:
+        return Declaration(declarator.token, qualifiers or Qualifiers(), type_name, [declarator])
+
+    def unnamed_parameter(self, qualifiers: Qualifiers | None, name: Token, dimensions: Dimensions) -> Node:
+        return Declaration(name, qualifiers or Qualifiers(), TypeName(name, dimensions), [])
+
+    def compound(self, brace: Token, *body: Node) -> Node:
+        return syntax.Compound(brace, list(body))
+
+    empty = compound
+
+    def branch(self, keyword: Token, condition: Node, accept: Node, reject: Node | None) -> Node:
+        return syntax.Branch(keyword, condition, accept, reject)
+
+    def for_loop(self, keyword: Token, start: Node, condition: Node | None, step: Node | None, body: Node) -> Node:
+        return syntax.ForLoop(keyword, start, condition, step, body)
+
+    def while_loop(self, keyword: Token, condition: Node, body: Node) -> Node:
+        return syntax.ForLoop(keyword, None, condition, None, body)
+
+    def do_loop(self, keyword: Token, body: Node, _: Token, condition: Node) -> Node:
+        return syntax.DoLoop(keyword, body, condition)
+
+    def switch(self, keyword: Token, selector: Node, body: syntax.Compound) -> Node:
+        return syntax.Switch(keyword, selector, body.body)
+
+    def label(self, keyword: Token, value: Node | None = None) -> Node:
+        return syntax.Label(keyword, value)
+
+    def jump(self, keyword: Token, value: Node | None = None) -> Node:
+        return syntax.Jump(keyword, value)
+
+    def comma(self, *parts: Node) -> Node:
+        return syntax.Comma(parts[-1].token, list(parts))
+
+    def assign(self, target: Node, operator: Token, value: Node) -> Node:
+        return syntax.Assignment(operator, target, value)
+
+    def choose(self, condition: Node, mark: Token, accept: Node, reject: Node) -> Node:
+        return syntax.Conditional(mark, condition, accept, reject)
+
+    def binary(self, *parts: Any) -> Node:
+        return group_by_precedence(*parts)
+
+    def prefix(self, operator: Token, operand: Node) -> Node:
+        return syntax.Unary(operator, operand)
+
+    def step_before(self, operator: Token, operand: Node) -> Node:
+        return syntax.Increment(operator, operand, prefix=True)
+
+    def step_after(self, operand: Node, operator: Token) -> Node:
+        return syntax.Increment(operator, operand, prefix=False)
+
+    def name(self, token: Token) -> Node:
+        return syntax.Name(token)
+
+    def literal(self, token: Token) -> Node:
+        return syntax.Literal(token)
+
+    def subscript(self, base: Node, bracket: Token, index: Node | None) -> Node:
+        return syntax.Subscript(bracket, base, index)
+
+    def field(self, base: Node, name: Token) -> Node:
+        return syntax.Field(name, base)
+
+    def invocation(self, callee: Node, *arguments: Node) -> Node:
+        return syntax.Invocation(callee.token, callee, list(arguments))

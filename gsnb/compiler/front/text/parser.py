@@ -1,0 +1,160 @@
+"""Feeding tokens to the grammar, and saying what is wrong where they do not fit."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from lark import Lark, UnexpectedToken
+from platformdirs import user_cache_path
+
+from gsnb.compiler.front.text.grammar import GRAMMAR, PRECEDENCE, TreeBuilder
+from gsnb.compiler.front.text.syntax import Node
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.errors import ShaderError, suggestion
+
+_OPERATORS = {
+    **dict.fromkeys(PRECEDENCE, "OPERATOR"),
+    **dict.fromkeys(("+", "-"), "SIGN"),
+    **dict.fromkeys(("!", "~"), "NOT"),
+    **dict.fromkeys(("++", "--"), "STEP"),
+    **dict.fromkeys(("+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="), "UPDATE"),
+    **dict.fromkeys(("true", "false"), "LITERAL"),
+}
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_END = "$END"
+
+
+def load_grammar(name: str, grammar: str, builder: Any, starts: Sequence[str]) -> Lark:
+    """The parser's tables are kept in the user's own cache folder: lark's default is shared, and holds pickles."""
+    folder = user_cache_path("gsnb")
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    tables = str(folder / f"{name}.lark")
+    return Lark(grammar, parser="lalr", lexer="basic", start=list(starts), transformer=builder, cache=tables)
+
+
+@cache
+def _c_family() -> Lark:
+    return load_grammar("c-family", GRAMMAR, TreeBuilder(), ("unit", "expression"))
+
+
+class Parser:
+    """Parses one run of tokens.
+
+    A word is a type or a qualifier if it stands where a declaration may start and a name follows it. So no table of
+    types is needed, and a variable may be called `sample`, or hide a struct.
+    """
+
+    def __init__(self, tokens: Sequence[Token], qualifiers: Collection[str] = ()) -> None:
+        self.tokens = tokens
+        self.qualifiers = qualifiers
+        self.lark = self.grammar()
+        self.terminals = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals} | _OPERATORS
+
+    def grammar(self) -> Lark:
+        return _c_family()
+
+    def unit(self) -> list[Node]:
+        items: list[Node] = self._parse("unit") if self.tokens else []
+        return items
+
+    def expression(self) -> Node:
+        node: Node = self._parse("expression")
+        return node
+
+    def _parse(self, start: str) -> Any:
+        parser: Any = self.lark.parse_interactive("", start)
+        state = parser.parser_state
+        table, stack, feed = state.parse_conf.states, state.state_stack, state.feed_token
+        position = 0
+        try:
+            for position, token in enumerate(self.tokens):
+                token.type = self.terminals.get(token.value) or self.classify(position, table[stack[-1]])
+                feed(token)
+            position = len(self.tokens)
+            return feed(Token(_END, "", self.tokens[-1].place), True)
+        except UnexpectedToken:
+            raise self._explain(position, parser.accepts()) from None
+
+    def classify(self, position: int, expected: Collection[str]) -> str:
+        """The terminal of a token that is neither a keyword nor punctuation."""
+        word = self.tokens[position].value
+        if not (word.isascii() and word.isidentifier()):
+            return "LITERAL" if word.lstrip(".")[:1] in set("0123456789") else "STRAY"
+        if "TYPE" not in expected:
+            return "NAME"
+        following = self.text_at(position + 1)
+        if word == "layout" and following == "(":
+            return "LAYOUT"
+        if word in self.qualifiers and (following.isidentifier() or following == ";"):
+            return "QUALIFIER"
+        following = self.text_at(self._after_brackets(position + 1))
+        return "TYPE" if following.isidentifier() and following not in self.terminals else "NAME"
+
+    def text_at(self, position: int) -> str:
+        return self.tokens[position].value if 0 <= position < len(self.tokens) else ""
+
+    def _after_brackets(self, position: int) -> int:
+        depth = 0
+        while (text := self.text_at(position)) == "[" or (depth and text not in ("", ";")):
+            depth += (text == "[") - (text == "]")
+            position += 1
+        return position
+
+    def _explain(self, position: int, accepted: set[str]) -> ShaderError:
+        previous = self.tokens[max(position - 1, 0)]
+        opener = self._open_bracket(position)
+        if position == len(self.tokens):
+            if "SEMICOLON" in accepted and "RBRACE" not in accepted:
+                return ShaderError("missing ';'.", previous.span_after)
+            if opener:
+                return opener.error(f"this '{opener.value}' is never closed with '{_CLOSERS[opener.value]}'.")
+            return ShaderError("the text ends too soon.", previous.span_after)
+        token = self.tokens[position]
+        if token.type == "STRAY":
+            return token.error(_stray(token.value))
+        new_line = token.shown.source is not previous.shown.source or token.span.line != previous.span.line
+        before = self.tokens[max(position - 2, 0)]
+        if before.type == "TYPE" and not new_line and (hint := suggestion(before.value, self.qualifiers)):
+            if token.type == "NAME" and before.value[:-1] not in ("in", "uin"):
+                return before.error(f"'{before.value}' is not a qualifier.{hint}")
+        if token.value == "{" and opener and previous.value == ")" and opener.value == "{" and "SEMICOLON" in accepted:
+            if before.value == "(" or before.type == "NAME":
+                return token.error("a function cannot be defined here. Is a '}' missing above?")
+        wants_statement = "IF" in accepted or "$END" in accepted
+        if "SEMICOLON" in accepted and not wants_statement and (new_line or token.value == "}" or token.type == "NAME"):
+            return ShaderError("missing ';'.", previous.span_after)
+        if opener and opener.value != "{" and self.terminals[_CLOSERS[opener.value]] in accepted:
+            wanted = f"'{_CLOSERS[opener.value]}'"
+            if token.value in (";", "{", "}", ")", "]") or new_line:
+                return ShaderError(f"missing {wanted}.", previous.span_after)
+            return token.error(f"expected {wanted}, ',' or an operator before '{token.value}'.")
+        if "LITERAL" in accepted and not wants_statement:
+            return token.error(f"expected a value before '{token.value}'.")
+        if previous.type == "NAME" and not opener and accepted == set():
+            return previous.error(f"'{previous.value}' needs a type before it.")
+        return token.error(f"'{token.value}' is not expected here.")
+
+    def _open_bracket(self, position: int) -> Token | None:
+        """The innermost bracket that is still open."""
+        opened: list[Token] = []
+        for token in self.tokens[:position]:
+            if token.value in _CLOSERS:
+                opened.append(token)
+            elif token.value in _CLOSERS.values():
+                opened.pop()
+        return opened[-1] if opened else None
+
+
+def _stray(text: str) -> str:
+    if text.startswith('"'):
+        return "shaders have no strings."
+    if text.isascii() and text.isprintable():
+        return f"'{text}' has no meaning here."
+    name = unicodedata.name(text[0], "unnamed").lower()
+    advice = " Type '-' instead." if "minus" in name or unicodedata.category(text[0]) == "Pd" else ""
+    return f"the character U+{ord(text[0]):04X} ({name}) cannot be used outside a comment.{advice}"

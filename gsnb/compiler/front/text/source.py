@@ -1,0 +1,71 @@
+"""A user's text, and the way back from any place in it to a line and a column."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from gsnb.compiler.front import limits
+from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import DataError, ShaderError, Span
+
+_LONGEST_EXCERPT = 240
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Lines end in a bare line feed. `stage` is the one being compiled, which errors name."""
+
+    text: str
+    stage: Stage
+    path: Path | None = None
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def span(self, offset: int, length: int) -> Span:
+        line = bisect_right(self._line_starts, offset)
+        start = self._line_starts[line - 1]
+        end = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.text)
+        if end - start > _LONGEST_EXCERPT:
+            start = max(start, offset - _LONGEST_EXCERPT // 2)
+            end = min(end, start + _LONGEST_EXCERPT)
+        file = self.path.name if self.path else None
+        return Span(self.stage, line, offset - start + 1, min(length, end - offset), self.text[start:end], file)
+
+    def trailing_comment(self, offset: int) -> str:
+        """The words of the comment that follows `offset` on its line."""
+        comment = re.compile(r"[^\n]{0,400}?(?://+<?([^\n]*)|/\*+<?(.*?)\*+/)", re.DOTALL).match(self.text, offset)
+        return " ".join((comment[1] or comment[2] or "").split()) if comment else ""
+
+
+def read_source(given: object, stage: Stage) -> Source:
+    """A `str` is the text itself, and a path names a file."""
+    if isinstance(given, os.PathLike):
+        path = Path(given)
+        try:
+            # No character takes more than four bytes. A device or a pipe might never end.
+            if path.exists() and not path.is_file():
+                raise DataError(f"{stage}: '{path}' is not a file")
+            _check_size(path.stat().st_size // 4, stage)
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise DataError(f"{stage}: cannot read '{path}': {error.strerror}") from None
+        _check_size(len(text), stage)
+        return Source(text, stage, path)
+    if not isinstance(given, str):
+        raise DataError(f"{stage} must be source text (str) or a file (pathlib.Path); got {type(given).__name__}")
+    _check_size(len(given), stage)
+    if re.fullmatch(r"(?!/[/*])[^\n;{}#]{1,400}\.[A-Za-z]\w*", given):
+        raise ShaderError(f"a str is taken as source text. To read a file, pass Path({given!r}).", stage=stage)
+    return Source(re.sub(r"\r\n?", "\n", given), stage)
+
+
+def _check_size(characters: int, stage: Stage) -> None:
+    if characters > limits.SOURCE_CHARACTERS:
+        raise ShaderError(f"the source is longer than {limits.SOURCE_CHARACTERS:,} characters.", stage=stage)

@@ -1,0 +1,108 @@
+"""Splitting text into tokens that know where the user wrote them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from gsnb.compiler.front import limits
+from gsnb.compiler.front.text.source import Source
+from gsnb.errors import ShaderError, Span
+
+# The names are pcpp's, which reads them.
+WORD, NUMBER, STRING, SPACE, PASTE = "CPP_ID", "CPP_INTEGER", "CPP_STRING", "CPP_WS", "CPP_DPOUND"
+
+# Web pages leave no-break spaces, which \s covers, and invisible marks in pasted text.
+_PATTERN = rf"""
+    (?P<{WORD}>[A-Za-z_][A-Za-z0-9_]*)
+  | (?P<newline>\n)
+  | (?P<{SPACE}>(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff\u00ad\0])+|//[^\n]*|/\*.*?\*/)
+  | (?P<{NUMBER}>0[xX][0-9A-Za-z_]*|\.?[0-9](?:[eE][-+]|[0-9A-Za-z_.])*)
+  | (?P<{STRING}>"[^"\n]*")
+  | (?P<{PASTE}>\#\#)
+  | (?P<unclosed>/\*)
+  | (?P<mark><<=|>>=|\+\+|--|<<|>>|&&|\|\||\^\^|[-+*/%&|^<>=!]=|.)
+"""
+
+
+class Place(NamedTuple):
+    source: Source
+    offset: int
+    length: int
+
+
+class Token:
+    """`place` is where it was written. pcpp sets `source` to the place of the macro use that gave it."""
+
+    __slots__ = ("expanded_from", "in_macro", "lineno", "place", "source", "type", "value")
+
+    def __init__(self, kind: str, value: str, place: Place, lineno: int = 0) -> None:
+        self.type = kind
+        self.value = value
+        self.place = self.source = place
+        self.lineno = lineno  # what __LINE__ gives
+        self.in_macro = False
+        self.expanded_from: list[str] = []
+
+    def __copy__(self) -> Token:
+        twin = Token(self.type, self.value, self.place, self.lineno)
+        twin.source, twin.in_macro, twin.expanded_from = self.source, self.in_macro, self.expanded_from.copy()
+        return twin
+
+    @property
+    def shown(self) -> Place:
+        """Where errors point: for a token of a macro's body, that is the macro's use."""
+        return self.source if self.in_macro else self.place
+
+    @property
+    def span(self) -> Span:
+        source, offset, length = self.shown
+        return source.span(offset, length)
+
+    @property
+    def span_after(self) -> Span:
+        source, offset, length = self.shown
+        return source.span(offset + length, 1)
+
+    @property
+    def trailing_comment(self) -> str:
+        source, offset, length = self.shown
+        return source.trailing_comment(offset + length)
+
+    def error(self, message: str) -> ShaderError:
+        return ShaderError(message, self.span)
+
+
+def scan_lines(source: Source) -> Iterator[list[Token]]:
+    """The tokens of each line that has any. Only directives keep their spaces, and comments count as spaces."""
+    pieces = re.split(r"(\\[ \t]*\n)", source.text)
+    text = "".join(pieces[::2])
+    joins = list(accumulate(map(len, pieces[:-1:2])))
+    removed = [0, *accumulate(map(len, pieces[1::2]))]
+    line: list[Token] = []
+    newlines = 0
+    for match in re.finditer(_PATTERN, text, re.VERBOSE | re.DOTALL):
+        kind, value = match.lastgroup or "", match[0]
+        if kind == "newline":
+            newlines += 1
+            if line:
+                yield line
+                line = []
+            continue
+        if kind == SPACE:
+            newlines += value.count("\n")
+            if not (line and line[0].value == "#"):
+                continue
+            value = " "
+        joined = bisect_right(joins, match.start())
+        place = Place(source, match.start() + removed[joined], len(value))
+        line.append(Token(kind, value, place, newlines + joined + 1))
+        if kind == "unclosed":
+            raise line[-1].error("this comment is never closed with '*/'.")
+        if len(value) > limits.TOKEN_LENGTH or len(line) > limits.TOKENS:
+            raise line[-1].error(f"the limits are {limits.TOKENS:,} tokens, of {limits.TOKEN_LENGTH} characters each.")
+    if line:
+        yield line
