@@ -25,6 +25,7 @@ def evaluated(declarations, value, uniforms, kind="vec4"):
 
 
 SHEAR = np.array([[1, 2], [3, 4]])
+CUBES = np.arange(12).reshape(2, 6, 1, 1) / 2
 LIGHT = "struct L { vec2 c; float k; };"
 
 
@@ -49,6 +50,8 @@ LIGHT = "struct L { vec2 c; float k; };"
         ("uniform sampler2D s;", "texture(s, vec2(1.25, 0.75)).xw * vec2(1, 3)", {"s": np.uint8([[0, 0], [255, 0]])}),
         ("uniform isampler3D s;", "texelFetch(s, ivec3(0, 0, 1), 0).xy", {"s": [[[[0, 0]]], [[[1, 3]]]]}),
         ("uniform samplerCube s;", "vec2(1, texture(s, vec3(0, -1, 0)).x)", {"s": np.arange(6.0).reshape(6, 1, 1)}),
+        ("uniform sampler2DShadow s;", "vec2(1, 3) * texture(s, vec3(0.25, 0, 0.5))", {"s": [[0.6, 0.4]]}),
+        ("uniform samplerCubeArray s;", "vec2(1, texture(s, vec4(1, 0, 0, 1)).x)", {"s": CUBES}),
         ("uniform usamplerBuffer s;", "vec2(1, texelFetch(s, 3).x)", {"s": np.arange(4)}),
     ],
 )

@@ -22,6 +22,13 @@ def frozen(array: Array) -> Array:
     return array
 
 
+def columns(array: Array, fill: tuple[float, ...]) -> NDArray[np.float32]:
+    """Rows of `len(fill)` floats: longer rows are cut, and shorter ones are completed from `fill`."""
+    given = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, : len(fill)]
+    missing = np.tile(fill[given.shape[1] :], (len(given), 1))
+    return np.ascontiguousarray(np.hstack([given, missing]) if missing.shape[1] else given, np.float32)
+
+
 def numeric(value: ArrayLike, label: str) -> Array:
     """`value` as an array of real numbers or bools, without a copy."""
     try:
@@ -57,11 +64,11 @@ def _capture_attribute(name: object, value: ArrayLike, label: str) -> Array:
     if not isinstance(name, str):
         raise DataError(f"{label}: the name of an attribute must be a str, but got {type(name).__name__}.")
     array = numeric(value, label)
-    if name == "positions" and array.shape == (0,):
+    if name in ("positions", "normals") and array.shape == (0,):
         array = array.reshape(0, 3)
     if array.ndim == 0 or 0 in array.shape[1:] or (array.ndim > 2 and array.shape[-1] > 4):
         raise DataError(f"{label} must have a scalar, vector, matrix or array in each row; its shape is {array.shape}.")
-    if name in ("positions", "normals", "texcoords", "colors") and array.ndim == 2 and array.shape[1] > 4:
+    if name in ("positions", "normals") and array.shape[1:] not in ((1,), (2,), (3,), (4,)):
         raise DataError(f"{label} must have one row of up to 4 numbers for each vertex; its shape is {array.shape}.")
     if array.dtype == np.uint8 and attribute_role(name) == "colors":
         array = array / np.float32(255)

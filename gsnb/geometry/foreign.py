@@ -1,4 +1,4 @@
-"""Reading the arrays out of pygfx and trimesh objects. Neither is imported: whoever holds such an object has done so."""
+"""Reading the arrays out of pygfx and trimesh objects. Whoever holds one has already imported its library."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, capture_indices
-from gsnb.geometry.normals import vertex_normals
+from gsnb.geometry.normals import shading_normals
 from gsnb.geometry.topologies import assemble
 
 Unpacked = tuple[dict[str, Array], Array | None, str]  # attributes, indices, topology
@@ -45,7 +45,7 @@ def _unpack_pygfx(geometry: Any, buffer_type: type[Any]) -> Unpacked:
     topology = "quads" if indices.shape[1:] == (4,) else "triangles"
     if "normals" not in attributes and attributes["positions"].shape[1:] == (3,):
         triangles = assemble(topology, capture_indices(indices, topology, count).ravel())
-        attributes["normals"] = vertex_normals(attributes["positions"], triangles)
+        attributes["normals"] = shading_normals(attributes["positions"], triangles)
     return attributes, indices, topology
 
 
@@ -53,15 +53,24 @@ def _unpack_trimesh(mesh: Any) -> Unpacked:
     attributes = {"positions": np.asarray(mesh.vertices).reshape(-1, 3)}
     count = len(attributes["positions"])
     optional = {**getattr(mesh, "vertex_attributes", {}), "texcoords": getattr(mesh.visual, "uv", None)}
-    if mesh.visual.kind in ("vertex", "face"):
+    if mesh.visual.kind == "vertex":
         optional["colors"] = mesh.visual.vertex_colors
+    else:  # where trimesh puts the colours of a mesh that also has texture coordinates
+        optional["colors"] = optional.pop("color", getattr(mesh.visual, "vertex_attributes", {}).get("color"))
     for name, value in optional.items():
         if (array := np.asarray(value)).shape[:1] == (count,) and array.dtype.kind in "biuf":
             attributes[name] = array
     if not hasattr(mesh, "faces"):
+        # A PointCloud has no place for normals, but one read from a PLY file keeps that file's table.
+        table = mesh.metadata.get("_ply_raw", {}).get("vertex", {})
+        if {"nx", "ny", "nz"} <= set(table.get("properties", ())) and table["length"] == count:
+            attributes["normals"] = np.column_stack([table["data"][axis] for axis in ("nx", "ny", "nz")])
         return attributes, None, "points"
     triangles = capture_indices(mesh.faces, "triangles", count).reshape(-1, 3)
+    if mesh.visual.kind == "face":
+        attributes["colors"] = np.full((count, 4), 255, np.uint8)
+        attributes["colors"][triangles] = mesh.visual.face_colors[:, None]
     # trimesh keeps a file's normals in its cache. To compute its own it wants scipy, and loops in Python without it.
     given = mesh._cache["vertex_normals"]
-    attributes["normals"] = vertex_normals(attributes["positions"], triangles) if given is None else given
+    attributes["normals"] = shading_normals(attributes["positions"], triangles) if given is None else given
     return attributes, triangles, "triangles"

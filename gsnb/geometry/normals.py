@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.topologies import Indices
+from gsnb.geometry.welding import weld
+
+_CREASE_COSINE = 0.87  # 30 degrees
 
 
 def unit_vectors(vectors: Array) -> Array:
@@ -14,11 +17,25 @@ def unit_vectors(vectors: Array) -> Array:
     length = np.linalg.norm(vectors, axis=-1, keepdims=True)
     result = np.zeros_like(vectors)
     result[..., 1] = 1
-    return np.divide(vectors, length, out=result, where=(length > 0) & np.isfinite(length))
+    np.divide(vectors, length, out=result, where=(length > 0) & np.isfinite(length))
+    return result
 
 
 def vertex_normals(positions: Array, triangles: Indices) -> NDArray[np.float32]:
     """The mean normal of the triangles at each vertex, weighted by angle so that how a face is cut does not matter."""
+    return unit_vectors(_normal_sums(positions, triangles)).astype(np.float32)
+
+
+def shading_normals(positions: Array, triangles: Indices) -> NDArray[np.float32]:
+    """Vertex normals that are smooth across seams, but stay apart where separate vertices meet at a crease."""
+    sums, place = _normal_sums(positions, triangles), weld(positions.astype(np.float32))
+    own, shared = unit_vectors(sums), unit_vectors(_sum_by(place, sums.T, len(place)))[place]
+    bent = ((own * shared).sum(axis=1) < _CREASE_COSINE) & sums.any(axis=1)
+    at_crease = np.isin(place, place[bent])
+    return np.where(at_crease[:, None], own, shared).astype(np.float32)
+
+
+def _normal_sums(positions: Array, triangles: Indices) -> Array:
     with np.errstate(invalid="ignore", divide="ignore"):
         corners = positions.T.astype(np.float64)[:, triangles.T]  # axis, corner, triangle
         leaving = np.roll(corners, -1, axis=1) - corners
@@ -27,6 +44,8 @@ def vertex_normals(positions: Array, triangles: Indices) -> NDArray[np.float32]:
         angles = np.arctan2(twice_area, -(leaving * np.roll(leaving, 1, axis=1)).sum(axis=0))
         shares = (cross / twice_area)[:, None] * angles
     shares[~np.isfinite(shares)] = 0
-    vertices = triangles.T.ravel()
-    sums = [np.bincount(vertices, share.ravel(), len(positions)) for share in shares]
-    return unit_vectors(np.stack(sums, axis=1, dtype=np.float64)).astype(np.float32)
+    return _sum_by(triangles.T.ravel(), shares, len(positions))
+
+
+def _sum_by(vertices: Indices, axes: Array, count: int) -> Array:
+    return np.stack([np.bincount(vertices, axis.ravel(), count) for axis in axes], axis=1, dtype=np.float64)

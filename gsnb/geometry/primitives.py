@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry import topologies
 from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
-from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, frozen, whole_number
+from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, columns, frozen, whole_number
 from gsnb.geometry.foreign import unpack_foreign
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
@@ -100,10 +100,7 @@ class Primitives:
         array = self.find("positions")
         if array is None:
             raise DataError(f"The data has no positions; its attributes are {list(self.attributes)}.")
-        columns = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, :3]
-        if columns.shape[1] < 3:
-            columns = np.pad(columns, ((0, 0), (0, 3 - columns.shape[1])))
-        return frozen(np.ascontiguousarray(columns, np.float32))
+        return frozen(columns(array, (0, 0, 0)))
 
     @cached_property
     def bounds(self) -> NDArray[np.float32] | None:

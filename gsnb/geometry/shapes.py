@@ -16,8 +16,8 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
-from gsnb.geometry.surface import spherical_texcoords
-from gsnb.geometry.welding import edge_keys, is_collapsed
+from gsnb.geometry.surface import completed, spherical_texcoords
+from gsnb.geometry.welding import edge_keys, is_collapsed, pair_keys
 
 __all__ = [
     "circle",
@@ -94,14 +94,15 @@ def icosphere(radius: float = 1.0, subdivisions: int = 2) -> Primitives:
         corners = np.hstack([faces, len(points) + edge.reshape(-1, 3)]).astype(np.uint32)
         faces = corners[:, [0, 3, 5, 1, 4, 3, 2, 5, 4, 3, 4, 5]].reshape(-1, 3)
         points = np.vstack([points, unit_vectors(points[start[first]] + points[end[first]])])
-    # A triangle across the seam would run back through the whole texture, so its low corners get copies at u + 1.
+    # Corners get their own u where a shared one would smear the texture: past the seam, and at the poles.
     texcoords = spherical_texcoords(points)
-    u = texcoords[faces, 0]
-    wraps = u.max(axis=1, keepdims=True) - u > 0.5
-    copied, copy = np.unique(faces[wraps], return_inverse=True)
-    faces[wraps] = len(points) + copy
-    normals = np.vstack([points, points[copied]])
-    texcoords = np.vstack([texcoords, texcoords[copied] + np.array([1, 0], np.float32)])
+    at_pole = np.abs(points[faces, 1]) > 1 - 1e-12
+    u = np.where(at_pole, np.nan, texcoords[faces, 0])
+    u += np.nanmax(u, axis=1, keepdims=True) - u > 0.5
+    u = np.where(at_pole, np.nanmean(u, axis=1, keepdims=True), u)
+    _, first, vertex = np.unique(pair_keys(faces, u.view(np.uint32)), return_index=True, return_inverse=True)
+    source, faces = faces.ravel()[first], vertex.reshape(-1, 3)
+    normals, texcoords = points[source], np.column_stack([u.ravel()[first], texcoords[source, 1]])
     positions = normals * _length(radius, "radius")
     return Primitives({"positions": positions, "normals": normals, "texcoords": texcoords}, faces)
 
@@ -132,7 +133,7 @@ def helix(radius: float = 0.6, height: float = 2.0, turns: float = 4.0, segments
 
 
 def torus_knot(p: int = 2, q: int = 3, radius: float = 1.0, segments: int = 192) -> Primitives:
-    """A closed line that goes `p` times around the z axis and `q` times through a torus's hole: a trefoil by default."""
+    """A closed line, `p` times around the z axis and `q` times through a torus's hole: a trefoil by default."""
     share = _shares(segments)[:-1]
     sine, cosine = _turn(share * whole_number(p, "p", 1))
     lift, swell = _turn(share * whole_number(q, "q", 1))
@@ -145,13 +146,9 @@ def point_cloud(points: int | ArrayLike = 500, radius: float = 1.0, *, seed: int
     if isinstance(points, int | np.integer):
         random = np.random.default_rng(whole_number(seed, "seed"))
         directions = unit_vectors(random.normal(size=(whole_number(points, "points", 0, _MOST_POINTS), 3)))
-        positions = directions * np.cbrt(random.random((len(directions), 1))) * _length(radius, "radius")
-    else:
-        positions = _positions(points)
-        finite = positions[np.isfinite(positions).all(axis=1)]
-        directions = unit_vectors(positions - finite.sum(axis=0) / max(len(finite), 1))
-    shading = {"normals": directions, "texcoords": spherical_texcoords(directions), "colors": 0.55 + 0.45 * directions}
-    return Primitives({"positions": positions, **shading}, None, "points")
+        points = directions * np.cbrt(random.random((len(directions), 1))) * _length(radius, "radius")
+    cloud = completed(Primitives({"positions": _positions(points)}, None, "points"))
+    return cloud.with_attributes(colors=0.55 + 0.45 * cloud.attributes["normals"])
 
 
 def _length(value: object, label: str) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import Array
-from gsnb.geometry.normals import unit_vectors, vertex_normals
+from gsnb.geometry.normals import shading_normals, unit_vectors, vertex_normals
 from gsnb.geometry.primitives import Primitives
 
 _FLATNESS = 0.25  # a model this much thinner than it is wide is mapped like a sheet
@@ -40,10 +40,13 @@ def default_texcoords(data: Primitives) -> NDArray[np.float32]:
 
 
 def completed(data: Primitives) -> Primitives:
-    """`data` with texture coordinates and, if it is made of triangles, normals. What it already has is kept."""
+    """`data` with any missing normals and texture coordinates filled in. Points and lines face away from the centre."""
     missing = {}
-    if data.find("normals") is None and data.primitive.startswith("triangles"):
-        missing["normals"] = smooth_normals(data)
+    if data.find("normals") is None:
+        if data.primitive.startswith("triangles"):
+            missing["normals"] = shading_normals(data.positions, data.assemble("triangles"))
+        else:
+            missing["normals"] = unit_vectors(data.positions - (0 if data.bounds is None else data.bounds.mean(axis=0)))
     if data.find("texcoords") is None:
         missing["texcoords"] = default_texcoords(data)
     return data.with_attributes(missing) if missing else data

@@ -12,7 +12,7 @@ _KINDS = {
     "CUBE": (GL.GL_TEXTURE_CUBE_MAP, 3),
     "1D_ARRAY": (GL.GL_TEXTURE_1D_ARRAY, 2),
     "2D_ARRAY": (GL.GL_TEXTURE_2D_ARRAY, 3),
-    "CUBE_MAP_ARRAY": (GL.GL_TEXTURE_CUBE_MAP_ARRAY, 3),
+    "CUBE_MAP_ARRAY": (GL.GL_TEXTURE_CUBE_MAP_ARRAY, 4),
     "2D_RECT": (GL.GL_TEXTURE_RECTANGLE, 2),
     "BUFFER": (GL.GL_TEXTURE_BUFFER, 1),
 }
@@ -21,8 +21,14 @@ _SAMPLERS = {
     for name, kind in _KINDS.items()
     for prefix, dtype in (("", "f4"), ("INT_", "i4"), ("UNSIGNED_INT_", "u4"))
 }
+_SHADOW_SAMPLERS = {
+    getattr(GL, f"GL_SAMPLER_{name}_SHADOW"): (*kind, "f4")
+    for name, kind in _KINDS.items()
+    if name not in ("3D", "BUFFER")
+}
 _FORMATS = {
     "u1": ("8", "", GL.GL_UNSIGNED_BYTE),
+    "u2": ("16", "", GL.GL_UNSIGNED_SHORT),
     "f4": ("32F", "", GL.GL_FLOAT),
     "i4": ("32I", "_INTEGER", GL.GL_INT),
     "u4": ("32UI", "_INTEGER", GL.GL_UNSIGNED_INT),
@@ -34,17 +40,24 @@ class NativeTexture:
     """An array or a `gsnb.Texture`, uploaded for one kind of sampler."""
 
     def __init__(self, context, sampler_type, value):
-        self._target, axes, dtype = _SAMPLERS[sampler_type]
+        self._target, axes, dtype = (_SAMPLERS | _SHADOW_SAMPLERS)[sampler_type]
         array = np.asarray(value.data if hasattr(value, "wrap") else value)
-        if dtype == "f4" and array.dtype == np.uint8:
-            dtype = "u1"
+        if dtype == "f4" and array.dtype in (np.uint8, np.uint16):
+            dtype = f"u{array.itemsize}"
         channels = array.shape[-1] if array.ndim > axes else 1
+        if getattr(value, "_flip", False):
+            array = np.flip(array, axes - 2)
+        if self._target == GL.GL_TEXTURE_CUBE_MAP_ARRAY:
+            array, axes = np.concatenate(array), 3
         array = np.ascontiguousarray(array, dtype)
         bits, integer, scalar = _FORMATS[dtype]
         stored = getattr(GL, f"GL_{'RGBA'[:channels]}{bits}")
         layout = getattr(GL, f"GL_{'RGBA'[:channels] if channels > 1 else 'RED'}{integer}")
         self._handle = GL.glGenTextures(1)
         GL.glBindTexture(self._target, self._handle)
+        if sampler_type in _SHADOW_SAMPLERS:
+            stored, layout = GL.GL_DEPTH_COMPONENT32F, GL.GL_DEPTH_COMPONENT
+            GL.glTexParameteri(self._target, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
         if self._target == GL.GL_TEXTURE_BUFFER:
             self._buffer = context.buffer(array)
             GL.glTexBuffer(self._target, stored, self._buffer.glo)

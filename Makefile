@@ -1,0 +1,46 @@
+# Every target first sets up what it needs: system packages (on Debian-like Linux) and a virtual environment.
+PYTHON ?= python3
+TUTORIALS ?= gsnb-tutorials
+BIN := .venv/bin
+
+VULKAN := libvulkan1 mesa-vulkan-drivers
+OPENGL := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libopengl0
+BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
+
+.PHONY: help lab test bench lint
+
+help:
+	@echo "make lab     open JupyterLab on a copy of the tutorials in $(TUTORIALS)/ (ARGS go to JupyterLab)"
+	@echo "make test    run the tests (ARGS go to pytest)"
+	@echo "make bench   run every benchmark"
+	@echo "make lint    check style, types and layers"
+
+lab: .venv/installed-lab
+	@scripts/system-packages $(VULKAN)
+	$(BIN)/gsnb lab "$(TUTORIALS)" -- $(ARGS)
+
+test: .venv/installed-dev
+	@scripts/system-packages $(VULKAN) $(OPENGL) $(BROWSER) git
+	$(BIN)/pytest $(ARGS)
+
+bench: .venv/installed-dev .venv/installed-bench
+	@scripts/system-packages $(VULKAN) $(OPENGL) $(BROWSER)
+	@status=0; for file in tests/benchmarks/bench_*.py; do \
+	    printf '\n== %s\n' "$$file"; $(BIN)/python -m "tests.benchmarks.$$(basename "$$file" .py)" || status=1; \
+	done; exit $$status
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# One stamp for each extra of pyproject.toml.
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("gsnb needs Python 3.11 or later: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3-venv
+	$(PYTHON) -m venv .venv

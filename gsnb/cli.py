@@ -1,0 +1,146 @@
+"""The `gsnb` command: open the tutorials, describe the machine, or check a shader."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import os
+import platform
+import sys
+from collections.abc import Iterator, Sequence
+from importlib import metadata, resources, util
+from pathlib import Path
+
+import gsnb
+from gsnb.geometry.files import replacing
+
+_RECORD = ".gsnb-tutorials.json"  # the digest of each file as it was copied, which tells an edited one from an old one
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command, and returns the exit status."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    cut = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    options = _parser().parse_args(words[:cut])
+    try:
+        if options.command == "lab":
+            _lab(options.folder.expanduser(), words[cut + 1 :], start=not options.copy_only)
+        elif options.command == "info":
+            _info()
+        else:
+            _check(options)
+    except (gsnb.Error, OSError) as error:
+        print(f"gsnb: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gsnb", description=gsnb.__doc__)
+    parser.add_argument("--version", action="version", version=f"gsnb {metadata.version('gsnb')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="copy the tutorials to a folder and open JupyterLab there",
+        epilog="A tutorial that you have edited is never overwritten. Options after -- go to JupyterLab.",
+    )
+    lab.add_argument("folder", nargs="?", type=Path, default=Path("gsnb-tutorials"), help="default: %(default)s")
+    lab.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
+
+    commands.add_parser("info", help="print the versions and the GPU adapter in use")
+
+    check = commands.add_parser("check", help="compile a shader and print its plan or its error; needs no GPU")
+    check.add_argument("geometry", type=Path, metavar="FILE", help="the geometry shader")
+    check.add_argument("--vertex", type=Path, metavar="FILE", help="its vertex shader")
+    check.add_argument("--fragment", type=Path, metavar="FILE", help="its fragment shader")
+    check.add_argument("--language", help="if the file's ending and text do not tell")
+    check.add_argument("--input", help="the input primitive, for dialects in which the host sets it")
+    check.add_argument("--output", help="the output primitive, likewise")
+    check.add_argument("--max-vertices", type=int, metavar="N", help="the most vertices emitted, likewise")
+    check.add_argument("--wgsl", action="store_true", help="also print the generated code")
+    return parser
+
+
+def _lab(folder: Path, jupyter_options: list[str], *, start: bool) -> None:
+    if start and util.find_spec("jupyterlab") is None:
+        raise gsnb.Error(f"JupyterLab is not installed. Run: {sys.executable} -m pip install jupyterlab")
+    for name in copy_tutorials(Path(str(resources.files("gsnb.notebooks"))), folder):
+        print(f"Kept your edited {name}. Delete it to get the original back.")
+    print(f"The tutorials are in {folder.absolute()}", flush=True)
+    if start:
+        from jupyterlab.labapp import LabApp
+
+        if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where there is no other user
+            jupyter_options = ["--allow-root", *jupyter_options]
+        os.chdir(folder)
+        sys.argv[1:] = jupyter_options  # Jupyter's server reads the command line again
+        LabApp.launch_instance(jupyter_options)  # type: ignore[no-untyped-call]
+
+
+def copy_tutorials(source: Path, folder: Path) -> list[str]:
+    """Copies files that are missing and updates those not edited since. Returns the names of the edited ones."""
+    record = folder / _RECORD
+    try:
+        copied = dict(json.loads(record.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        copied = {}  # so every file that differs counts as edited
+    edited = []
+    for name in _tutorial_files(source):
+        content, target = (source / name).read_bytes(), folder / name
+        present = _digest(target.read_bytes()) if target.exists() else None
+        if present not in (None, copied.get(name), _digest(content)):
+            edited.append(name)
+            continue
+        copied[name] = _digest(content)
+        if present != copied[name]:
+            _write(target, content)
+    _write(record, json.dumps(copied, indent=1).encode())
+    return edited
+
+
+def _tutorial_files(source: Path) -> Iterator[str]:
+    for path in sorted(source.rglob("*")):
+        name = path.relative_to(source)
+        if path.is_file() and not any(part.startswith((".", "__")) for part in name.parts):
+            yield name.as_posix()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _write(file: Path, content: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file) as draft:
+        draft.write_bytes(content)
+
+
+def _info() -> None:
+    from gsnb.runtime.device import get_device, limit
+
+    print(f"Python {platform.python_version()} on {platform.platform()}")
+    for package in ("gsnb", "wgpu", "pygfx", "rendercanvas", "jupyter_rfb", "ipywidgets", "numpy"):
+        print(package, metadata.version(package))
+    adapter = get_device().adapter.info
+    print(f"Adapter: {adapter['device']} ({adapter['adapter_type']}, {adapter['backend_type']})")
+    print(f"Largest storage binding: {limit('max-storage-buffer-binding-size') // 2**20:,} MiB")
+
+
+def _check(options: argparse.Namespace) -> None:
+    program = gsnb.Program(
+        options.geometry,
+        vertex=options.vertex,
+        fragment=options.fragment,
+        language=options.language,
+        input=options.input,
+        output=options.output,
+        max_vertices=options.max_vertices,
+    )
+    print(f"{options.geometry} compiles.")
+    for title, names in (("Inputs", program.inputs), ("Outputs", program.outputs), ("Uniforms", program.uniforms)):
+        print(f"{title}: {', '.join(names) or 'none'}")
+    print(f"Plan: {program.plan.kind} ({', '.join(program.plan.passes)}). {program.plan.reason}")
+    if options.wgsl:
+        print(program.wgsl)

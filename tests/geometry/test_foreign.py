@@ -1,0 +1,62 @@
+import numpy as np
+import pygfx
+import pytest
+import trimesh
+
+from gsnb import DataError, shapes
+from gsnb.geometry.convert import to_pygfx, to_trimesh
+from gsnb.geometry.primitives import as_primitives
+
+SQUARE = np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+
+
+def test_pygfx_quads_get_normals():
+    data = as_primitives(pygfx.Geometry(positions=SQUARE, indices=np.int32([[0, 1, 2, 3]]), sizes=SQUARE[:, 0].copy()))
+    assert (data.topology, len(data), data.attributes["sizes"].tolist()) == ("quads", 2, [0, 1, 1, 0])
+    assert data.attributes["normals"].tolist() == [[0, 0, 1]] * 4
+
+
+def test_pygfx_shapes_and_points():
+    geometry = pygfx.sphere_geometry()
+    data = as_primitives(geometry)
+    np.testing.assert_array_equal(data.attributes["texcoords"], geometry.texcoords.data)
+    np.testing.assert_array_equal(data.assemble("triangles"), geometry.indices.data)
+    assert as_primitives(pygfx.Geometry(positions=SQUARE)).topology == "points"
+
+
+@pytest.mark.parametrize("kind", ["vertex_colors", "face_colors"])
+def test_trimesh_colours_are_normalised(kind):
+    mesh = trimesh.creation.box()
+    setattr(mesh.visual, kind, [255, 0, 51, 255])
+    data = as_primitives(mesh)
+    np.testing.assert_allclose(data.attributes["colors"], [[1, 0, 0.2, 1]] * 8)
+    np.testing.assert_allclose(data.attributes["normals"], mesh.vertices / np.sqrt(0.75), atol=1e-6)
+
+
+def test_a_trimeshs_own_normals_are_kept():
+    mesh = trimesh.Trimesh(SQUARE, [[0, 1, 2]], vertex_normals=[[1, 0, 0]] * 4, process=False)
+    assert as_primitives(mesh).attributes["normals"].tolist() == [[1, 0, 0]] * 4
+
+
+def test_empty_and_pointwise_trimesh_objects():
+    assert len(as_primitives(trimesh.Trimesh())) == 0
+    assert repr(as_primitives(trimesh.PointCloud(SQUARE))) == "<Primitives: 4 points on 4 vertices; positions>"
+
+
+@pytest.mark.parametrize("data", [SQUARE, "bunny.obj", None, pygfx.Geometry()])
+def test_anything_else_is_refused(data):
+    with pytest.raises(DataError, match=r"^data "):
+        as_primitives(data)
+
+
+def test_to_trimesh():
+    assert to_trimesh(shapes.cube(2)).volume == pytest.approx(8)
+    assert to_trimesh(shapes.cube(), weld=False).visual.uv.shape == (24, 2)
+    assert to_trimesh(shapes.circle(1, 256)).length == pytest.approx(2 * np.pi, rel=1e-3)
+    assert to_trimesh(shapes.point_cloud(7)).colors.shape == (7, 4)
+
+
+def test_to_pygfx():
+    cube, line = shapes.cube(), shapes.polyline([[0, 0], [1, 0], [2, 0]])
+    np.testing.assert_array_equal(as_primitives(to_pygfx(cube)).attributes["normals"], cube.attributes["normals"])
+    assert to_pygfx(line).positions.data[:, 0].tolist() == [0, 1, 1, 2]
