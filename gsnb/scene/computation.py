@@ -1,0 +1,156 @@
+"""A program bound to its data and uniforms, which runs again only when something that it reads has changed."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import time
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+
+from gsnb.errors import DataError, Error
+from gsnb.geometry.primitives import Primitives
+from gsnb.program import Program
+from gsnb.runtime.output import Output
+from gsnb.scene.clock import Clock
+from gsnb.scene.frame import Matrix
+from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, role_values
+from gsnb.scene.uniforms import Uniforms
+
+
+class Computation:
+    def __init__(self, program: Program, uniforms: Uniforms, space: Space, *, feedback: bool) -> None:
+        self.program, self.uniforms, self.space, self.feedback = program, uniforms, space, feedback
+        self.source: Primitives | Output | Computation = Primitives({}, topology="points", count=0)
+        self.instances = 1
+        self.clock = Clock()
+        self.model: Matrix = np.eye(4)
+        self.viewpoint: Viewpoint | None = None
+        self.last_output: Output | None = None
+        self.last_run_seconds = 0.0
+        self.runs = 0
+        self.is_released = False
+        self._revision = 0
+        self._key: Hashable = None
+        self._failure: Error | None = None
+        # The time of `last_output`, the step that led there, and with feedback the Output that it was made from.
+        self._seconds: float | None = None
+        self._step = 0.0
+        self._state: Output | None = None
+
+    def restart(self) -> None:
+        """To be called when the program, the source or the number of instances has changed."""
+        self._revision += 1
+        self._seconds, self._step, self._state = None, 0.0, None
+
+    def check(self, data: object) -> None:
+        """Raises now what a run on `data` would raise because of its primitives."""
+        shader = self.program.linked.geometry
+        if shader and shader.layout and isinstance(data, Primitives):
+            data.assemble(shader.layout.input)
+
+    def change_program(self, program: Program, space: Space) -> None:
+        """Runs the new program at once. If that raises, nothing has changed."""
+        trial = copy.copy(self)
+        trial.program, trial.space, trial.uniforms = program, space, copy.copy(self.uniforms)
+        trial.uniforms.adopt(program)
+        trial.restart()
+        trial.output()
+        self.uniforms.adopt(program)
+        vars(self).update(vars(trial), uniforms=self.uniforms)
+
+    def bounds(self) -> Matrix | None:
+        """The box around the output in object space; or around the input, where the output has none to give."""
+        if self.space == "object":
+            with contextlib.suppress(Error):
+                if (box := self.output().bounds) is not None:
+                    return box
+        return self.source.bounds() if isinstance(self.source, Computation) else self.source.bounds
+
+    def release(self) -> None:
+        self.restart()
+        self.uniforms.release()
+        self.is_released = True
+        self.source = Primitives({}, topology="points", count=0)
+        self.last_output = self._key = self._failure = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return {
+            name: uniform.role
+            for name, uniform in self.program.uniforms.items()
+            if uniform.role and uniform.stages and name not in self.uniforms.given
+        }
+
+    @property
+    def reads_time(self) -> bool:
+        return self.feedback or any(role in TIME_ROLES for role in self.roles.values())
+
+    def values(self) -> dict[str, Any]:
+        """What to run or draw the program with now."""
+        return self.uniforms.captured | self._role_values()
+
+    def output(self) -> Output:
+        """A run that failed raises again, without being repeated, until something changes."""
+        if self.is_released:
+            raise DataError("This Effect, or one that it is made from, has been closed.")
+        key = self._present_key()
+        if key != self._key:
+            try:
+                self._run()
+                self._failure = None
+            except Error as error:
+                self._failure = error
+            self._key = key
+        if self._failure:
+            raise self._failure.with_traceback(None)
+        assert self.last_output is not None
+        return self.last_output
+
+    def _present_step(self) -> float:
+        if self._seconds is None or self.clock.seconds < self._seconds:
+            return 0.0
+        return self._step if self.clock.seconds == self._seconds else self.clock.seconds - self._seconds
+
+    def _role_values(self) -> dict[str, Any]:
+        return role_values(
+            self.program.uniforms,
+            self.uniforms.given,
+            space=self.space,
+            conventions=self.program.linked.conventions,
+            model=self.model,
+            viewpoint=self.viewpoint,
+            seconds=self.clock.seconds,
+            step=self._present_step(),
+        )
+
+    def _present_key(self) -> Hashable:
+        """Equal keys give equal outputs. Nothing runs for it, here or upstream."""
+        return tuple(self._key_parts())
+
+    def _key_parts(self) -> Iterator[Hashable]:
+        reads, roles = self.program.expansion_reads, self.roles
+        yield self._revision, self.uniforms.version(reads)
+        if not reads.isdisjoint(roles):
+            yield tuple(np.asarray(value).tobytes() for name, value in self._role_values().items() if name in reads)
+        if self.feedback or any(roles.get(name) == "time_step" for name in reads):
+            yield self.clock.seconds
+        if isinstance(self.source, Computation):
+            yield self.source._present_key()
+
+    def _run(self) -> None:
+        seconds, step, state = self.clock.seconds, self._present_step(), None
+        if self.feedback and self._seconds is not None and seconds >= self._seconds:
+            # At the same time again, a uniform has changed: the last step is redone.
+            state = self._state if seconds == self._seconds else self.last_output
+        data = state if state is not None else self.source
+        if isinstance(data, Computation):
+            data = data.output()
+        started = time.perf_counter()
+        instances = self.instances if state is None else 1
+        self.last_output = self.program.run(data, self.values(), instances=instances)
+        self.last_run_seconds = time.perf_counter() - started
+        self.runs += 1
+        self._seconds, self._step, self._state = seconds, step, state

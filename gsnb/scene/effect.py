@@ -1,0 +1,380 @@
+"""`Effect`: a program bound to its data, as an object in a pygfx scene."""
+
+from __future__ import annotations
+
+import logging
+import math
+import numbers
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pygfx
+
+from gsnb.compiler.uniforms import Uniform
+from gsnb.errors import DataError, Error
+from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.primitives import Primitives, as_primitives
+from gsnb.program import Program
+from gsnb.runtime.device import get_device
+from gsnb.runtime.draw.settings import finite_numbers
+from gsnb.runtime.output import Output
+from gsnb.scene import internals
+from gsnb.scene.columns import expected_columns
+from gsnb.scene.computation import Computation
+from gsnb.scene.fragment import FragmentMaterial
+from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.painter import Painter, check_material, default_material
+from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
+from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
+from gsnb.scene.uniforms import Uniforms
+
+_logger = logging.getLogger("gsnb")
+
+
+class Effect(internals.Guest):
+    """A program and its data, as a pygfx world object. It runs again only when something that it reads has changed.
+
+    program: a `gsnb.Program`.
+    data: `Primitives`, an `Output`, another `Effect`, a `pygfx.Geometry` or a `trimesh.Trimesh`.
+    uniforms: their first values. Camera, viewport and time uniforms that are left out are filled by role.
+    material: any pygfx mesh, line or points material, for output in object space.
+    space: "object" or "clip". By default clip, if the program has a fragment shader or reads a projection matrix.
+    instances: how many times the data is drawn.
+    feedback: whether each new time runs the program on its own last output.
+    controls: changes to what the shader's comments say, such as `{"level": {"range": (1, 8)}}`.
+    settings: blending, culling, depth and stencil for a fragment shader, as `Program.render` takes them.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        data: Any,
+        uniforms: Mapping[str, Any] | None = None,
+        *,
+        material: pygfx.Material | None = None,
+        space: Space | None = None,
+        instances: int = 1,
+        feedback: bool = False,
+        controls: ControlChanges | None = None,
+        name: str = "",
+        cast_shadow: bool = False,
+        receive_shadow: bool = False,
+        render_order: float = 0,
+        visible: bool = True,
+        **settings: Any,
+    ) -> None:
+        get_device()
+        super().__init__(name=name, visible=visible)
+        (self.render_order,) = finite_numbers(render_order, "render_order", (1,))
+        self.cast_shadow, self.receive_shadow = cast_shadow, receive_shadow
+        _check_program(program)
+        if not (space is None or (isinstance(space, str) and space in ("object", "clip"))):
+            raise DataError(f"space must be 'object', 'clip' or None, but got {space!r}.")
+        if settings and material is not None:
+            FragmentMaterial(**settings)
+            raise DataError(f"{next(iter(settings))} is for a fragment shader. With material=, set it on the material.")
+        self.error: Error | None = None  # what went wrong in the last frame
+        self.quiet = False  # whether someone shows `error`, so that it need not be logged
+        self._logged = ""
+        self._given_space = space
+        self._controls = checked_controls(controls, program.uniforms)
+        self._passes: list[Effect] = []
+        self._leader_shares_data = self._is_pass = False
+        self._computation = Computation(
+            program, Uniforms(program, uniforms), space or usual_space(program.linked), feedback=feedback
+        )
+        self._painter = Painter()
+        self._default_for: object = None
+        self._data: Any = None
+        self.instances = instances
+        self.data = data
+        self.material = FragmentMaterial(**settings) if settings else material
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        return f"<Effect{name}: {'closed' if self._is_closed else f'{self.topology} in {self.space} space'}>"
+
+    # What it computes
+
+    @property
+    def program(self) -> Program:
+        """Setting it keeps the uniforms that the new program has too. If that one cannot run, the old one stays."""
+        return self._computation.program
+
+    @program.setter
+    def program(self, program: Program) -> None:
+        _check_program(program)
+        self._check_open()
+        space = self._given_space or usual_space(program.linked)
+        if self._default_for is None:
+            check_material(self.material, space, self._expected(program)[0])
+        self._place()
+        self._computation.change_program(program, space)
+        self._painter = Painter()
+        self._renew_default_material()
+
+    @property
+    def data(self) -> Primitives | Output | Effect:
+        self._check_open()
+        data: Primitives | Output | Effect = self._data
+        return data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        self._check_open()
+        data = data if isinstance(data, Output | Effect) else as_primitives(data)
+        followers = [self, *(each for each in self._passes if each._leader_shares_data)]
+        if isinstance(data, Effect) and not set(followers).isdisjoint(data.chain):
+            raise DataError("data: an Effect cannot be made from itself. To feed it its own output, use feedback=True.")
+        for effect in followers:
+            effect._computation.check(data)
+        for effect in followers:
+            if data is not effect._data:
+                effect._data = data
+                effect._computation.source = data._computation if isinstance(data, Effect) else data
+                effect._computation.restart()
+                effect._renew_default_material()
+        if isinstance(data, Effect) and self._computation.clock.is_held:
+            data.time = self.time
+
+    @property
+    def instances(self) -> int:
+        return self._computation.instances
+
+    @instances.setter
+    def instances(self, instances: int) -> None:
+        if whole_number(instances, "instances") != self.instances:
+            self._computation.instances = int(instances)
+            self._computation.restart()
+
+    @property
+    def uniforms(self) -> Uniforms:
+        return self._computation.uniforms
+
+    @uniforms.setter
+    def uniforms(self, values: Mapping[str, Any]) -> None:
+        raise DataError("uniforms cannot be replaced. Change them with effect.uniforms.update(...).")
+
+    @property
+    def output(self) -> Output:
+        """The Output for the present values, and the camera of the last frame."""
+        self._place()
+        return self._computation.output()
+
+    @property
+    def last_output(self) -> Output | None:
+        """The Output of the last run that succeeded. Asking for it runs nothing."""
+        return self._computation.last_output
+
+    @property
+    def last_run_seconds(self) -> float:
+        return self._computation.last_run_seconds
+
+    @property
+    def runs(self) -> int:
+        return self._computation.runs
+
+    @property
+    def space(self) -> Space:
+        return self._computation.space
+
+    @property
+    def topology(self) -> str:
+        """That of the output: "points", "lines" or "triangles"."""
+        return self._expected(self.program)[0]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The uniforms that the scene fills, each with its role."""
+        return self._computation.roles
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The uniforms that were set or are filled by role. `program.run(effect.data, effect.values)` repeats a run."""
+        self._place()
+        return self._computation.values()
+
+    @property
+    def tunable(self) -> dict[str, Uniform]:
+        """The uniforms that deserve a control. Those of a pass are listed by the effect that it belongs to."""
+        return {} if self._is_pass else tunable_uniforms([(each._computation, each._controls) for each in self._team])
+
+    @property
+    def chain(self) -> tuple[Effect, ...]:
+        """The effects that this one is made from, the furthest upstream first, and then itself."""
+        return (*self._data.chain, self) if isinstance(self._data, Effect) else (self,)
+
+    # Time
+
+    @property
+    def time(self) -> float:
+        """Seconds. They follow the wall clock from the first frame until they are set. None lets them run on."""
+        return self._computation.clock.seconds
+
+    @time.setter
+    def time(self, seconds: float | None) -> None:
+        if not (seconds is None or (isinstance(seconds, numbers.Real) and math.isfinite(seconds))):
+            raise DataError(f"time must be a finite number of seconds or None, but got {seconds!r}.")
+        for link in self._links():
+            link._computation.clock.set(seconds)
+
+    @property
+    def animated(self) -> bool:
+        return any(link._computation.reads_time for link in self._links())
+
+    def reset(self) -> None:
+        """Starts any feedback, here and upstream, again from its data."""
+        for link in self._links():
+            if link._computation.feedback:
+                link._computation.restart()
+
+    # How it looks
+
+    @property
+    def material(self) -> pygfx.Material:
+        """Setting None brings back the default."""
+        return super().material
+
+    @material.setter
+    def material(self, material: pygfx.Material | None) -> None:
+        if not hasattr(self, "_computation"):
+            self._set_material(None)
+        elif material is None:
+            self._default_for = ()
+            self._renew_default_material()
+        else:
+            check_material(material, self.space, self.topology)
+            self._default_for = None
+            self._set_material(material)
+
+    @property
+    def wireframe(self) -> bool:
+        """Whether triangles are drawn as their edges."""
+        return bool(getattr(self.material, "wireframe", False))
+
+    @wireframe.setter
+    def wireframe(self, wireframe: bool) -> None:
+        if hasattr(self.material, "wireframe"):
+            self.material.wireframe = bool(wireframe)
+
+    @property
+    def cull(self) -> str | None:
+        """Which faces are not drawn: "back", "front" or None."""
+        if isinstance(self.material, FragmentMaterial):
+            return self.material.settings.cull
+        return {"front": "back", "back": "front"}.get(getattr(self.material, "side", "both"))
+
+    def add_pass(
+        self, program: Program, data: Any = None, uniforms: Mapping[str, Any] | None = None, **options: Any
+    ) -> Effect:
+        """Adds a child that shares this effect's time, and those uniforms that both declare and `uniforms` leaves out.
+
+        Without `data` it draws this effect's data, also after that is replaced. With `data=effect` it draws its output.
+        """
+        child = Effect(program, self.data if data is None else data, uniforms, **options)
+        child._is_pass, child._leader_shares_data = True, data is None
+        child._computation.clock = self._computation.clock
+        self.uniforms.lead(child.uniforms)
+        self._passes.append(child)
+        self.add(child)
+        return child
+
+    def before_draw(self, frame: Frame) -> None:
+        """For subclasses: called in each frame, once the camera is known and before anything is drawn."""
+
+    def close(self) -> None:
+        """Leaves the scene and frees its GPU memory. An Output that is held elsewhere stays valid."""
+        for child in self._passes:
+            child.close()
+        if self.parent is not None:
+            self.parent.remove(self)
+        self._passes, self._data, self.error = [], None, None
+        self._computation.release()
+        self._painter = Painter()
+
+    # Behind the scenes
+
+    @property
+    def _is_closed(self) -> bool:
+        return self._computation.is_released
+
+    @property
+    def _team(self) -> tuple[Effect, ...]:
+        return (self, *self._passes)
+
+    def _links(self) -> Iterator[Effect]:
+        return iter(dict.fromkeys(link for member in self._team for link in member.chain))
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise DataError("This Effect has been closed.")
+
+    def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
+        data = self._data
+        return expected_columns(program.linked, data if isinstance(data, Primitives) else data.topology)
+
+    def _renew_default_material(self) -> None:
+        """A default material, with what the user changed in it, stays for as long as it suits the output."""
+        if self._default_for is None:
+            return
+        has_fragment = self.space == "clip" or self.program.linked.fragment is not None
+        wanted = None if has_fragment else self._expected(self.program)
+        if (wanted or "fragment") != self._default_for:
+            self._default_for = wanted or "fragment"
+            self._set_material(default_material(*wanted) if wanted else FragmentMaterial())
+
+    def _place(self, frame: Frame | None = None) -> None:
+        """Hands the transform and the camera upstream. An effect that is in a scene itself keeps its own transform."""
+        model, viewpoint = self.world.matrix, Viewpoint.of(frame) if frame else self._computation.viewpoint
+        for link in reversed(self.chain):
+            model = link.world.matrix if link.parent is not None else model
+            link._computation.model = model
+            link._computation.viewpoint = viewpoint or link._computation.viewpoint
+            if frame:
+                link._computation.clock.tick(frame.started)
+
+    def _prepare(self, frame: Frame) -> Drawing | None:
+        self.error = None
+        if self._is_closed:
+            return None
+        self._place(frame)
+        try:
+            self.before_draw(frame)
+            self._computation.output()
+        except Error as error:
+            self._fail(error)
+        drawing = self._paint(self.material, frame)
+        if drawing is None and self.error and not isinstance(self.material, FragmentMaterial):
+            drawing = self._paint(default_material(*self._expected(self.program)), frame)
+        frame.after_submit.append(self._log_error)
+        return drawing
+
+    def _paint(self, material: pygfx.Material, frame: Frame) -> Drawing | None:
+        if self.last_output is not None:
+            try:
+                return self._painter.prepare(self, material, self._computation, self.last_output, frame, self._fail)
+            except Error as error:
+                self._fail(error)
+        return None
+
+    def _fail(self, error: Error) -> None:
+        # A traceback would keep the buffers of the frames that it passed through alive.
+        self.error = self.error or error.with_traceback(None)
+
+    def _log_error(self) -> None:
+        message = str(self.error or "")
+        if message and message != self._logged and not self.quiet:
+            _logger.error("%r cannot be drawn as asked. %s", self, message)
+        self._logged = message
+
+    def _local_bounds(self) -> Matrix | None:
+        if self._is_closed or (self.space == "clip" and not follows_camera(self.program.uniforms.values())):
+            return None
+        self._place()
+        return self._computation.bounds()
+
+
+def _check_program(program: object) -> None:
+    if not isinstance(program, Program):
+        hint = " Compile shader text with gsnb.Program(text)." if isinstance(program, str) else ""
+        raise DataError(f"program must be a gsnb.Program, but got {type(program).__name__}.{hint}")

@@ -1,0 +1,107 @@
+"""Draws an Output with the program's own fragment shader, or the default one, among pygfx's objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pygfx
+
+from gsnb.errors import Error
+from gsnb.program import Program
+from gsnb.runtime.bindings import Bindings
+from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.output import Output
+from gsnb.scene import opengl_pass
+from gsnb.scene.frame import Drawing, Frame, Matrix
+
+
+class FragmentMaterial(pygfx.Material):  # type: ignore[misc]
+    """The settings of an effect that a fragment shader draws: the keywords of `Program.render`.
+
+    pygfx's `pick_write`, `render_queue`, `depth_test` and `depth_write` work too. Blended effects come after opaque
+    objects, furthest first, and write no depth unless they are told to.
+    """
+
+    def __init__(self, *, pick_write: bool = False, **settings: Any) -> None:
+        super().__init__(pick_write=pick_write)
+        self._keywords: dict[str, Any] = {}
+        self._settings = Settings()
+        self.wireframe = False
+        self.set(**settings)
+
+    def set(self, **settings: Any) -> None:
+        """Changes some settings, and keeps the others."""
+        by_pygfx = {name: getattr(self, name) for name in ("depth_test", "depth_write") if self._was_changed(name)}
+        keywords = self._keywords | by_pygfx | settings
+        self._settings = Settings.of(**{"depth_write": not keywords.get("blend")} | keywords)
+        self._keywords = keywords
+        is_late = self._settings.blend or self._settings.stencil
+        self.alpha_mode = "blend" if is_late else "solid"
+        self.depth_test, self.depth_write = self._settings.depth_test is not None, self._settings.depth_write
+
+    @property
+    def settings(self) -> Settings:
+        depth_test = (self._settings.depth_test or "less") if self.depth_test else None
+        return replace(self._settings, depth_test=depth_test, depth_write=self.depth_write)
+
+    def _was_changed(self, name: str) -> bool:
+        return bool(getattr(self, name) != bool(getattr(self._settings, name)))
+
+
+class FragmentPainter:
+    """Has bindings of its own, since another effect may draw the same program with other values in one frame."""
+
+    def __init__(self, program: Program) -> None:
+        self._bindings = Bindings(program.linked)
+        self._drawer = Drawer(program.linked, self._bindings)
+
+    def prepare(
+        self,
+        wobject: pygfx.WorldObject,
+        material: FragmentMaterial,
+        output: Output,
+        values: dict[str, Any],
+        frame: Frame,
+        transform: Matrix | None,
+        on_error: Callable[[Error], None],
+        *,
+        is_mirrored: bool,
+    ) -> Drawing:
+        settings = material.settings
+        if is_mirrored:
+            settings = replace(settings, front_face="cw" if settings.front_face == "ccw" else "ccw")
+        if material.wireframe and output.topology == "triangles":
+            output = output.edges()
+        uses_stencil = settings.stencil is not None
+        apart = uses_stencil or settings.blend is not None
+        target = Target(
+            color=opengl_pass.COLOR_FORMAT if apart else frame.formats["color"],
+            depth=opengl_pass.DEPTH_FORMAT if uses_stencil else frame.formats["depth"],
+            pick="written" if material.pick_write else "masked",
+        )
+        bound = self._bindings.prepare(values)
+        # pygfx reads the object's number from the lowest 20 of four 16-bit words.
+        pick = (wobject.id & 0xFFFF, wobject.id >> 16, 0, 0)
+        draw = self._drawer.prepare(
+            output,
+            bound,
+            target,
+            settings,
+            viewport=frame.viewport,
+            transform=transform,
+            pick=pick,
+            pixel_ratio=frame.pixel_ratio,
+        )
+
+        def check_loops() -> None:
+            assert bound.watchdog is not None
+            try:
+                bound.watchdog.check()
+            except Error as error:
+                on_error(error)
+
+        if self._drawer.guarded:
+            frame.after_submit.append(check_loops)
+        return Drawing(draw, apart=apart, uses_stencil=uses_stencil, writes_depth=settings.writes_depth)

@@ -1,0 +1,50 @@
+"""What an effect is told about one `render` call, and what it answers with."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import pygfx
+import wgpu
+from numpy.typing import NDArray
+
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    scene: pygfx.WorldObject
+    camera: pygfx.Camera
+    viewport: tuple[float, float, float, float]  # x, y, width and height, in pixels of the target
+    logical_size: tuple[float, float]
+    pixel_ratio: float  # pixels of the target to a logical pixel
+    ambient: tuple[float, ...]  # in linear colour
+    lights: tuple[pygfx.Light, ...]  # all but the ambient ones
+    formats: Mapping[str, str]  # of the targets "color", "depth" and "pick"
+    state: Any  # pygfx's own, for `internals`
+    started: float = field(default_factory=time.perf_counter)
+    after_submit: list[Callable[[], None]] = field(default_factory=list)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(1, round(self.viewport[2])), max(1, round(self.viewport[3]))
+
+    def mirrors(self, model: Matrix) -> bool:
+        """Whether triangles under this transform wind the other way round on the screen."""
+        return bool(np.linalg.det(model) * np.linalg.det(self.camera.world.matrix) < 0)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """One object's part in one frame."""
+
+    draw: Callable[[wgpu.GPURenderPassEncoder], None]
+    cast_shadow: Callable[[wgpu.GPURenderPassEncoder, str], None] = lambda shadow_pass, cull_mode: None
+    # Whether it is drawn in an `OpenGLPass` instead of pygfx's pass, and what it needs there.
+    apart: bool = False
+    uses_stencil: bool = False
+    writes_depth: bool = False

@@ -1,0 +1,312 @@
+"""Every private pygfx name that gsnb uses. `tests/scene/test_internals.py` fails when one of them moves.
+
+pygfx fixes an object's buffers and counts before the object hears of the camera, and draws without index buffers.
+So three of its functions are wrapped, and a `Guest` prepares and records its own drawing. Other objects are untouched.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+import itertools
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pygfx
+import wgpu
+from numpy.typing import NDArray
+from pygfx.renderers.wgpu import register_wgpu_render_function
+from pygfx.renderers.wgpu.engine import mipmapsutil, pipeline, renderer, shadowutil, update
+from pygfx.renderers.wgpu.shaders import lineshader
+from pygfx.resources._base import resource_update_registry
+from pygfx.utils.bounds import Bounds
+
+from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.opengl_pass import OpenGLPass
+
+
+class Guest(pygfx.WorldObject):  # type: ignore[misc]
+    """A world object that draws itself."""
+
+    def __init__(self, **options: Any) -> None:
+        _wrap_renderer()
+        # pygfx asks for the shadows only of objects that have a geometry.
+        super().__init__(pygfx.Geometry(), **options)
+        self._slot: _Slot | None = None
+
+    def _set_material(self, material: pygfx.Material | None) -> None:
+        self._material = material
+
+    def _prepare(self, frame: Frame) -> Drawing | None:
+        """What to draw in this frame. Called once the camera is known, before anything is recorded."""
+        raise NotImplementedError
+
+    def _local_bounds(self) -> Matrix | None:
+        raise NotImplementedError
+
+    def _get_bounds_from_geometry(self) -> Bounds | None:
+        corners = self._local_bounds()
+        return None if corners is None else Bounds(np.array(corners, dtype=float), None)
+
+
+class _Slot:
+    """Stands in for a guest's pipelines during one `render` call."""
+
+    compute_containers = ()
+
+    def __init__(self, guest: Guest) -> None:
+        self.guest = guest
+        self.drawing: Drawing | None = None
+        self.render_containers = [self]
+        self.bake_functions = [self._see]
+
+    def _see(self, _guest: Guest, camera: pygfx.Camera, logical_size: tuple[float, float]) -> None:
+        self.camera, self.logical_size = camera, logical_size
+
+    def draw(self, render_pass: wgpu.GPURenderPassEncoder, _state: Any) -> None:
+        if self.drawing:
+            self.drawing.draw(render_pass)
+
+
+@functools.cache
+def _wrap_renderer() -> None:
+    stock_group = renderer.get_pipeline_container_group
+    stock_shadow = shadowutil.render_wobject_shadow
+    stock_record = pygfx.WgpuRenderer._render_recording
+
+    def group(wobject: Any, scene: Any, state: Any) -> Any:
+        return _Slot(wobject) if isinstance(wobject, Guest) else stock_group(wobject, scene, state)
+
+    @functools.wraps(stock_shadow)
+    def shadow(device: Any, light: Any, wobject: Any, shadow_pass: Any) -> None:
+        if not isinstance(wobject, Guest):
+            stock_shadow(device, light, wobject, shadow_pass)
+        elif wobject._slot and wobject._slot.drawing:
+            wobject._slot.drawing.cast_shadow(shadow_pass, light.shadow.cull_mode.lower())
+
+    @functools.wraps(stock_record)
+    def record(self: Any, state: Any, flat: Any, viewport: Sequence[float]) -> Any:
+        slots = [slot for slot in map(_slot_of, flat._wobject_wrappers) if slot]
+        if not slots:
+            return stock_record(self, state, flat, viewport)
+        frame = _frame(slots[0], state, flat, viewport)
+        try:
+            for slot in slots:
+                slot.guest._slot = slot
+                slot.drawing = slot.guest._prepare(frame)
+            for resource in resource_update_registry.get_syncable_resources(flush=True):
+                update.update_resource(resource)
+            commands = list(_record(self, flat, frame, lambda part: stock_record(self, state, part, viewport)))
+            self.device.queue.submit(commands)
+            for callback in frame.after_submit:
+                callback()
+        finally:
+            # A slot refers to itself, and must not keep buffers alive until the next garbage collection.
+            for slot in slots:
+                slot.guest._slot = None
+                slot.__dict__.clear()
+        return []
+
+    renderer.get_pipeline_container_group = group
+    shadowutil.render_wobject_shadow = shadow
+    pygfx.WgpuRenderer._render_recording = record
+
+
+def _slot_of(wrapper: Any) -> _Slot | None:
+    return wrapper.render_containers[0] if isinstance(wrapper.wobject, Guest) else None
+
+
+def _frame(slot: _Slot, state: Any, flat: Any, viewport: Sequence[float]) -> Frame:
+    x, y, width, height = viewport[:4]
+    return Frame(
+        scene=flat.scene,
+        camera=slot.camera,
+        viewport=(x, y, width, height),
+        logical_size=slot.logical_size,
+        pixel_ratio=state.blender.size[1] / slot.logical_size[1],
+        ambient=tuple(flat.lights["ambient_color"]),
+        lights=(*flat.lights["directional_lights"], *flat.lights["point_lights"], *flat.lights["spot_lights"]),
+        formats={name: info["format"] for name, info in state.blender.texture_info.items()},
+        state=state,
+    )
+
+
+def _record(
+    host: Any, flat: Any, frame: Frame, record_stock: Callable[[Any], list[wgpu.GPUCommandBuffer]]
+) -> Iterator[wgpu.GPUCommandBuffer]:
+    """Commands for the whole scene in its sorted order, leaving pygfx's passes for the drawings that need to."""
+
+    def is_apart(wrapper: Any) -> bool:
+        slot = _slot_of(wrapper)
+        return bool(slot and slot.drawing and slot.drawing.apart)
+
+    # pygfx goes first even if it has nothing to draw, since it makes the shadow maps and clears the targets.
+    wrappers = flat._wobject_wrappers
+    if is_apart(wrappers[0]):
+        nothing = renderer.WobjectWrapper(None, None, "opaque")
+        nothing.render_containers = [SimpleNamespace(draw=lambda render_pass, state: None)]
+        wrappers = [nothing, *wrappers]
+    part = copy.copy(flat)
+    stencil_in_use = False
+    for apart, run in itertools.groupby(wrappers, is_apart):
+        if apart:
+            drawings = [wrapper.render_containers[0].drawing for wrapper in run]
+            if "_gsnb_pass" not in vars(host):
+                host._gsnb_pass = OpenGLPass()
+            targets = {name: frame.state.blender.get_texture(name) for name in ("color", "depth", "pick")}
+            yield host._gsnb_pass.record(drawings, frame.viewport, targets, keep_stencil=stencil_in_use)
+            stencil_in_use = stencil_in_use or any(drawing.uses_stencil for drawing in drawings)
+        else:
+            part._wobject_wrappers = list(run)
+            yield from record_stock(part)
+            part.shadow_objects, part._compute_pipeline_containers = [], []
+
+
+class StockPipelines:
+    """The pipelines that pygfx has for an object outside the scene, which is drawn in the place of `owner`."""
+
+    def __init__(self, wobject: pygfx.WorldObject, owner: Guest, frame: Frame) -> None:
+        for name in ("world_transform", "world_transform_inv", "renderer_id"):
+            wobject.uniform_buffer.data[name] = owner.uniform_buffer.data[name]
+        wobject.uniform_buffer.update_full()
+        with _without_binding_cache():
+            group = pipeline.get_pipeline_container_group(wobject, frame.scene, frame.state)
+        for bake in group.bake_functions:
+            bake(wobject, frame.camera, frame.logical_size)
+        self._containers, self._state = group.render_containers, frame.state
+
+    def draw(self, render_pass: wgpu.GPURenderPassEncoder) -> None:
+        for container in self._containers:
+            container.draw(render_pass, self._state)
+
+
+@contextmanager
+def _without_binding_cache() -> Iterator[None]:
+    """That cache would keep the last 128 sets of buffers alive, however large."""
+    was_enabled, pipeline.BINDING_CACHE._enabled = pipeline.BINDING_CACHE._enabled, False
+    try:
+        yield
+    finally:
+        pipeline.BINDING_CACHE._enabled = was_enabled
+
+
+def adopt_buffer(buffer: wgpu.GPUBuffer, scalar: str, width: int) -> pygfx.Buffer:
+    """A pygfx buffer over one that only the GPU holds."""
+    rows = buffer.size // (4 * width)
+    adopted = pygfx.Buffer(
+        nbytes=buffer.size, nitems=rows, format=f"{width}x{scalar}" if width > 1 else scalar, usage=buffer.usage
+    )
+    adopted._wgpu_object = buffer
+    # Stock shaders look at the shape of `.data`. This array has the right one and takes no memory.
+    adopted._data = np.broadcast_to(np.zeros((), scalar), (rows, width) if width > 1 else (rows,))
+    return adopted
+
+
+def gpu_texture(texture: pygfx.Texture) -> wgpu.GPUTexture:
+    """The wgpu texture behind a pygfx one, to render into. Give the pygfx one its `usage` when making it."""
+    made: wgpu.GPUTexture = update.ensure_wgpu_object(texture)
+    return made
+
+
+def generate_mipmaps(texture: pygfx.Texture) -> None:
+    mipmapsutil.generate_texture_mipmaps(texture)
+
+
+def color_targets(frame: Frame, alpha_config: dict[str, Any]) -> list[Any]:
+    """The targets of pygfx's pass, for a pipeline that does not pick."""
+    targets: list[Any] = frame.state.blender.get_color_descriptors(False, alpha_config)
+    return targets
+
+
+def depth_state(frame: Frame, material: pygfx.Material) -> Any:
+    return frame.state.blender.get_depth_descriptor(material.depth_test, material.depth_compare, material.depth_write)
+
+
+def shadow_matrix_layout() -> wgpu.GPUBindGroupLayout:
+    """The layout of the light's matrix in group 0 of a shadow pass. It exists once such a pass has begun."""
+    layout: wgpu.GPUBindGroupLayout = shadowutil.global_bind_group_layout
+    return layout
+
+
+def amend_picks(wobject: pygfx.WorldObject, amend: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    """Passes what picking says about `wobject` through `amend`, which may even name another "world_object"."""
+    stock, reference = type(wobject)._wgpu_get_pick_info, weakref.ref(wobject)
+    wobject._wgpu_get_pick_info = lambda value: amend(stock(reference(), value))
+
+
+def light_direction(light: pygfx.Light) -> Matrix:
+    """Where a directional or spot light shines in this frame, which may depend on its parent or its target."""
+    direction: Matrix = light.uniform_buffer.data["direction"][:3]
+    return direction
+
+
+class Segments(pygfx.Line):  # type: ignore[misc]
+    """Pairs of points, under a material that would join all of them into one line."""
+
+
+@register_wgpu_render_function(Segments, pygfx.LineMaterial)
+class _SegmentShader(lineshader.LineSegmentShader):  # type: ignore[misc]
+    def __init__(self, wobject: Segments) -> None:
+        super().__init__(wobject)
+        # Loops and running distances are worked out on the CPU, and separate segments have no use for them.
+        self["loop"] = self.needs_bake_function = False
+        for name in ("line_loop_buffer", "line_distance_buffer"):
+            vars(self).pop(name, None)
+
+
+register_wgpu_render_function(Segments, pygfx.LineThinMaterial)(lineshader.ThinLineSegmentShader)
+
+
+class SampleRenderer(pygfx.WgpuRenderer):  # type: ignore[misc]
+    """Draws straight into an array, at any offset within a pixel.
+
+    It never flushes, so it neither compiles nor runs pygfx's output pass, and its target is never allocated.
+    """
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self.density = 1.0  # pixels for each logical pixel
+        super().__init__(pygfx.Texture(dim=2, size=(1, 1, 1), format="4xu1"), pixel_scale=1, ppaa="none")
+        self._blender.texture_info["color"]["usage"] |= wgpu.TextureUsage.COPY_DST
+
+    @property
+    def logical_size(self) -> tuple[int, int]:
+        return self.size
+
+    @property
+    def physical_size(self) -> tuple[int, int]:
+        return round(self.size[0] * self.density), round(self.size[1] * self.density)
+
+    def sample(
+        self,
+        scene: pygfx.Scene,
+        guests: Sequence[pygfx.WorldObject],
+        camera: pygfx.Camera,
+        backdrop: NDArray[np.uint8],
+        offset: tuple[float, float],
+    ) -> NDArray[np.uint8]:
+        """Draws the scene over `backdrop`, and with it `guests`, which keep the parents that they have."""
+        self._backdrop, self._offset = backdrop, offset
+        self._renders_since_last_flush = 0
+        children = scene._children
+        scene._children = [*children, *guests]
+        try:
+            self.render(scene, camera, flush=False)
+        finally:
+            scene._children = children
+        image: NDArray[np.uint8] = self.snapshot()
+        return image
+
+    def _render_recording(self, renderstate: Any, flat: Any, physical_viewport: tuple[float, ...]) -> Any:
+        # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.
+        color = self._blender.get_texture_view("color", wgpu.TextureUsage.RENDER_ATTACHMENT, create_if_not_exist=True)
+        layout = {"bytes_per_row": self._backdrop.strides[0]}
+        self.device.queue.write_texture({"texture": color.texture}, self._backdrop, layout, color.size)
+        self._blender.texture_info["color"]["clear"] = False
+        # Moving the viewport, not the camera, shifts the picture without changing any uniform that a shader reads.
+        left, top, *rest = physical_viewport
+        return super()._render_recording(renderstate, flat, (left + self._offset[0], top + self._offset[1], *rest))

@@ -1,0 +1,91 @@
+"""Chooses how an Output is drawn, from the effect's material, and keeps the GPU objects of that way alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pygfx
+
+from gsnb.errors import DataError, Error
+from gsnb.runtime.output import Output
+from gsnb.scene import internals, surface
+from gsnb.scene.columns import find_columns
+from gsnb.scene.computation import Computation
+from gsnb.scene.fragment import FragmentMaterial, FragmentPainter
+from gsnb.scene.frame import Drawing, Frame
+from gsnb.scene.roles import Space, follows_camera
+from gsnb.scene.shadows import ShadowCaster
+from gsnb.scene.stock import StockPainter, object_class
+
+_DEFAULT_COLOR = "#5b9bd9"
+
+
+def default_material(topology: str, columns: Collection[str]) -> pygfx.Material:
+    """For object-space primitives with these columns."""
+    color = "#fff" if "colors" in columns else _DEFAULT_COLOR
+    if topology == "triangles":
+        return surface.SurfaceMaterial(color)
+    color_mode = "vertex" if "colors" in columns else "uniform"
+    if topology == "lines":
+        return pygfx.LineSegmentMaterial(thickness=2, color=color, color_mode=color_mode)
+    size_mode = "vertex" if "sizes" in columns else "uniform"
+    return pygfx.PointsMaterial(size=5, size_mode=size_mode, color=color, color_mode=color_mode)
+
+
+def check_material(material: Any, space: Space, topology: str) -> None:
+    if not isinstance(material, pygfx.Material):
+        raise DataError(f"material must be a pygfx material or None, but got {material!r}.")
+    if isinstance(material, FragmentMaterial):
+        return
+    if space == "clip":
+        raise DataError(
+            "material: a pygfx material needs positions in object space, but a program with a fragment shader or a "
+            "projection matrix is taken to emit clip space. If this one does not, pass space='object'."
+        )
+    object_class(material, topology)
+
+
+class Painter:
+    def __init__(self) -> None:
+        self._way: Any = None
+        self._shadows: ShadowCaster | None = None
+
+    def prepare(
+        self,
+        owner: internals.Guest,
+        material: pygfx.Material,
+        computation: Computation,
+        output: Output,
+        frame: Frame,
+        on_error: Callable[[Error], None],
+    ) -> Drawing:
+        if "positions" not in find_columns(output.layout):
+            raise DataError("The program never writes gl_Position, so it has nothing to draw. See `effect.output`.")
+        assert computation.viewpoint is not None
+        program, is_placed = computation.program, computation.space == "object"
+        to_clip = computation.viewpoint.projection_in(program.linked.conventions) @ computation.viewpoint.view
+        is_in_world = is_placed or follows_camera(program.uniforms.values())
+        if isinstance(material, FragmentMaterial):
+            is_mirrored = is_in_world and frame.mirrors(owner.world.matrix)
+            transform = to_clip @ owner.world.matrix if is_placed else None
+            drawing: Drawing = self._use(FragmentPainter, program).prepare(
+                owner, material, output, computation.values(), frame, transform, on_error, is_mirrored=is_mirrored
+            )
+        elif surface.suits(owner, material, output, frame):
+            drawing = Drawing(self._use(surface.SurfacePainter, program.linked).prepare(owner, material, output, frame))
+        else:
+            drawing = Drawing(self._use(StockPainter).prepare(owner, material, output, frame))
+        if not (owner.cast_shadow and is_in_world):
+            return drawing
+        self._shadows = self._shadows or ShadowCaster()
+        self._shadows.place(owner.world.matrix if is_placed else np.linalg.pinv(to_clip))
+        return replace(drawing, cast_shadow=partial(self._shadows.cast, output))
+
+    def _use(self, way: type, *arguments: Any) -> Any:
+        if type(self._way) is not way:
+            self._way = way(*arguments)
+        return self._way

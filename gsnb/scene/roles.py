@@ -1,0 +1,163 @@
+"""The values that a scene gives to the uniforms with a role: camera matrices, the eye, the viewport and the time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from gsnb.compiler.ir import types
+from gsnb.compiler.ir.shader import Conventions
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
+from gsnb.compiler.uniforms import Uniform
+from gsnb.scene.frame import Frame, Matrix
+
+Space: TypeAlias = Literal["object", "clip"]
+
+TIME_ROLES = ("time", "time_step")
+_FACTORS = frozenset(("model", "view", "projection"))
+# pygfx's clip z runs from 0 to w, and OpenGL's from -w to w.
+_TO_SIGNED_DEPTH = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 2, -1], [0, 0, 0, 1]], float)
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    """A camera as it was in one frame."""
+
+    view: Matrix
+    projection: Matrix
+    size: tuple[int, int]
+    pixel_ratio: float
+
+    @classmethod
+    def of(cls, frame: Frame) -> Viewpoint:
+        camera = frame.camera
+        return cls(np.array(camera.view_matrix), np.array(camera.projection_matrix), frame.size, frame.pixel_ratio)
+
+    def projection_in(self, conventions: Conventions) -> Matrix:
+        return self.projection if conventions.clip_depth_from_zero else _TO_SIGNED_DEPTH @ self.projection
+
+
+def factors_of(role: str | None) -> frozenset[str]:
+    """Which of the model, view and projection matrices go into a role."""
+    return _FACTORS.intersection(("model", "view") if role == "normal" else (role or "").split("_"))
+
+
+def usual_space(linked: Linked) -> Space:
+    """The space that a program emits, unless its user says otherwise."""
+    projects = any(uniform.stages and "projection" in factors_of(uniform.role) for uniform in linked.uniforms.values())
+    return "clip" if projects or linked.fragment else "object"
+
+
+def follows_camera(uniforms: Iterable[Uniform]) -> bool:
+    """Whether the camera moves the vertices of a clip-space program."""
+    return bool(_placing_factors(uniforms) - {"model"})
+
+
+def role_values(
+    uniforms: Mapping[str, Uniform],
+    given: Collection[str],
+    *,
+    space: Space,
+    conventions: Conventions,
+    model: Matrix,
+    viewpoint: Viewpoint | None,
+    seconds: float,
+    step: float,
+) -> dict[str, Any]:
+    """A value for each uniform that is read, has a role and is not among the `given` names.
+
+    Until a camera has been seen, only the model matrix and the time are known, and the rest keep their defaults.
+    """
+    wanted = [uniform for uniform in uniforms.values() if uniform.role and uniform.stages and uniform.name not in given]
+    if not wanted:
+        return {}
+    known: dict[str, Any] = {"time": seconds, "time_step": step}
+    factors = {"model": model}
+    if viewpoint:
+        factors |= {"view": viewpoint.view, "projection": viewpoint.projection_in(conventions)}
+        if _lacks_model(uniforms.values(), wanted, space):
+            factors |= {"model": np.eye(4), "view": viewpoint.view @ model}
+        placing = _placing_factors(uniforms.values()) if space == "clip" else _FACTORS
+        if placing == {"model", "projection"} and "model" in _placing_factors(wanted):
+            factors |= {"model": viewpoint.view @ model, "view": np.eye(4)}
+        known |= _camera_values(viewpoint, model, factors["view"], conventions)
+        # Where one of the camera's two matrices has no way to reach the vertices, the other carries both.
+        for present, absent in (("view", "projection"), ("projection", "view")):
+            if present in placing and absent not in placing:
+                factors |= {present: factors["projection"] @ factors["view"], absent: np.eye(4)}
+    values = {}
+    for uniform in wanted:
+        role = uniform.role or ""
+        if role in MATRIX_ROLES and factors_of(role) & factors.keys():
+            values[uniform.name] = _fitted(role, role_matrix(role, factors), uniform.type)
+        elif role in known:
+            values[uniform.name] = _fitted(role, known[role], uniform.type)
+    return values
+
+
+def _placing_factors(uniforms: Iterable[Uniform]) -> set[str]:
+    """The factors that can reach `gl_Position`: those of whole, uninverted matrices that an early stage reads."""
+    return {
+        factor
+        for uniform in uniforms
+        if isinstance(uniform.type, types.Matrix) and uniform.type != types.MAT3
+        if set(uniform.stages) - {"fragment"} and uniform.role != "normal" and "inverse" not in (uniform.role or "")
+        for factor in factors_of(uniform.role)
+    }
+
+
+def _lacks_model(uniforms: Iterable[Uniform], filled: Collection[Uniform], space: Space) -> bool:
+    """Whether the program cannot get from object to world space, and so must take the two as the same."""
+    products = {factors_of(uniform.role) for uniform in filled}
+    if space == "object":
+        return {"model"} not in products
+    placing = _placing_factors(uniforms)
+    if placing == {"model"}:
+        return False
+    return "model" not in _placing_factors(filled) or products.isdisjoint(map(frozenset, (["model"], ["view"])))
+
+
+def _camera_values(viewpoint: Viewpoint, model: Matrix, view: Matrix, conventions: Conventions) -> dict[str, Any]:
+    width, height = viewpoint.size
+    camera = np.linalg.pinv(view)
+    right, up = (axis / (np.linalg.norm(axis) or 1) for axis in camera[:3, :2].T)
+    # The middles of the near and the far plane.
+    planes = np.linalg.solve(viewpoint.projection, np.array([[0, 0], [0, 0], [0, 1], [1, 1]], float))
+    near, far = -planes[2] / planes[3]
+    depth = (1, 0) if conventions.clip_depth_from_zero else (0.5, 0.5)
+    return {
+        "eye": camera[:, 3],
+        "object_eye": np.linalg.pinv(viewpoint.view @ model)[:, 3],
+        "camera_right": (*right, 0),
+        "camera_up": (*up, 0),
+        "near": near,
+        "far": far,
+        "viewport": (width, height, 1),
+        "viewport_inverse": (1 / width, 1 / height),
+        "viewport_width": width,
+        "viewport_height": height,
+        "viewport_matrix": np.array(
+            [[width / 2, 0, 0, width / 2], [0, height / 2, 0, height / 2], [0, 0, *depth], [0, 0, 0, 1]]
+        ),
+        "screen_parameters": (width, height, 1 + 1 / width, 1 + 1 / height),
+        "aspect": width / height,
+        "pixel_ratio": viewpoint.pixel_ratio,
+    }
+
+
+def _fitted(role: str, value: Any, wanted: types.Type) -> Any:
+    """The value in the shape that the shader declares."""
+    match wanted:
+        case types.Matrix(columns, rows):
+            return np.array(value[:rows, :columns], np.float32)
+        case types.Vector(kind, size):
+            if role == "time":
+                value = value / 20, value, 2 * value, 3 * value  # Unity's _Time
+            elif role == "viewport" and size == 4:
+                value = 0, 0, *value[:2]
+            return np.array(value[:size], np.float32 if kind == "float" else np.int32)
+    return float(value)

@@ -1,0 +1,238 @@
+"""`effect.uniforms`: a mapping that checks and copies what it is given, and can tell whether anything has changed."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import math
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, MutableMapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gsnb.compiler.ir.nodes import Storage
+from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct
+from gsnb.compiler.resources import slot_count_of
+from gsnb.errors import DataError
+from gsnb.program import Program
+from gsnb.runtime.textures import Texture
+from gsnb.runtime.uniforms import Target, UniformPacker
+from gsnb.runtime.words import innermost, numeric_form
+from gsnb.scene.roles import factors_of
+
+Observer: TypeAlias = Callable[[str, Any], None]
+
+_DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
+# OpenGL works out its other fixed-function matrices from these.
+_FIXED_FUNCTION = {"gl_ModelViewMatrix": {"model", "view"}, "gl_ProjectionMatrix": {"projection"}}
+_serials = itertools.count()
+
+
+class MissingUniformError(DataError, KeyError):
+    """A KeyError too, as `get` and `in` expect of a mapping."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    uniform: str  # the name of the whole uniform that this is, or is a part of
+    value: Any
+    shown: Any
+    serial: int | None = None  # of a texture or buffer; numbers are told apart by their bits
+
+
+class Uniforms(MutableMapping[str, Any]):
+    """A uniform that is not set reads as its default. Deleting one gives it back to its default or its role."""
+
+    def __init__(self, program: Program, values: Mapping[str, Any] | None = None) -> None:
+        if not isinstance(values, Mapping | None):
+            raise DataError(f"uniforms must map names to values, but got {type(values).__name__}.")
+        self._observers: list[Observer] = []
+        self._followers: list[Uniforms] = []
+        self._pinned: frozenset[str] = frozenset()
+        self._items: dict[str, _Item] = {}
+        self.adopt(program)
+        self.update(values or {})
+
+    def adopt(self, program: Program) -> None:
+        """Changes to another program, and keeps those values that it can take."""
+        earlier, self._items = self._items, {}
+        self._program, self._packer = program, UniformPacker(program.linked)
+        variables = [uniform.variable for uniform in program.uniforms.values()]
+        self._roots = {_root(name) for variable in variables for name in (variable.name, *variable.aliases)}
+        for key, item in earlier.items():
+            try:
+                self._items |= self._checked(key, item.value)
+            except DataError:
+                continue
+        self._refresh()
+
+    def lead(self, follower: Uniforms) -> None:
+        """From now on `follower` has these values for the names that both declare, but for those set on it so far."""
+        follower._pinned = frozenset(map(_root, follower._items))
+        for name, uniform in self._program.uniforms.items():
+            theirs = follower._program.uniforms.get(name)
+            if theirs and follower._takes(name) and uniform.variable.initializer is not None and not uniform.role:
+                follower[name] = uniform.default
+        for uniforms in (self, *self._followers):
+            for key, item in uniforms._items.items():
+                if follower._takes(key) and _root(key) not in uniforms._pinned:
+                    follower[key] = item.value
+        self._followers.append(follower)
+
+    def observe(self, callback: Observer) -> None:
+        """`callback(name, value)` is called after each assignment."""
+        self._observers.append(callback)
+
+    def unobserve(self, callback: Observer) -> None:
+        if callback in self._observers:
+            self._observers.remove(callback)
+
+    def release(self) -> None:
+        self._observers, self._followers, self._items = [], [], {}
+        self._refresh()
+
+    def version(self, names: Iterable[str]) -> Hashable:
+        """Equal at two times only if the named uniforms have the same values at both."""
+        names = frozenset(names)
+        slots, parts = self._program.linked.resources.slots, []
+        for name, uniform in self._program.uniforms.items():
+            if name in names and (slot := slots.get(uniform.variable)) is not None:
+                parts.append(self._words[4 * slot : 4 * (slot + slot_count_of(uniform.type))].tobytes())
+        serials = frozenset(item.serial for item in self._items.values() if item.uniform in names)
+        return tuple(parts), serials - {None}
+
+    def is_pinned(self, name: str) -> bool:
+        return _root(name) in self._pinned
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        staged = [(holder, holder._checked(key, value)) for holder in self._holders(key)]
+        for holder, items in staged:
+            # Later items override earlier ones, as an element overrides its array.
+            holder._items = {name: item for name, item in holder._items.items() if name not in items} | items
+            holder._refresh()
+        for name, item in staged[0][1].items():
+            self._notify(name, item.shown)
+
+    def __delitem__(self, key: str) -> None:
+        whole = key if key in _FIXED_FUNCTION else self._holders(key)[0]._target(key).key
+        is_part = re.compile(rf"{re.escape(whole)}($|[.\[])").match
+        for holder in self._holders(key):
+            holder._items = {name: item for name, item in holder._items.items() if not is_part(name)}
+            holder._refresh()
+        self._notify(key, self.get(key))
+
+    def clear(self) -> None:
+        for name in list(self):
+            del self[name]
+
+    def __getitem__(self, key: str) -> Any:
+        holder = self._holders(key)[0]
+        return holder._items[key].shown if key in _FIXED_FUNCTION and key in holder._items else holder._read(key)
+
+    def __iter__(self) -> Iterator[str]:
+        names = (name for holder in (self, *self._followers) for name in holder._program.uniforms)
+        return (name for name in dict.fromkeys(names) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"Uniforms({dict(self)!r})"
+
+    def _takes(self, key: str) -> bool:
+        return _root(key) in self._roots - self._pinned
+
+    def _holders(self, key: str) -> list[Uniforms]:
+        """Those that a key is meant for. Where there is none, this one will explain why."""
+        others = [follower for follower in self._followers if follower._takes(key)]
+        return [self, *others] if _root(key) in self._roots or not others else others
+
+    def _checked(self, key: str, value: Any) -> dict[str, _Item]:
+        self._packer.check(key, value)
+        items = {}
+        for target, part in self._packer.assignments(key, value):
+            if target.is_numeric:
+                items[target.key] = _Item(target.uniform.name, kept := _copied(part), kept)
+                continue
+            earlier = self._items.get(target.key)
+            if earlier and _is_same_resource(earlier, part):
+                items[target.key] = earlier
+                continue
+            is_sampler = isinstance(target.type, Sampler)
+            kept = self._program.bindings.as_texture(target.key, part) if is_sampler else _copied(part)
+            shown = kept.data if is_sampler and isinstance(part, np.ndarray) else kept
+            items[target.key] = _Item(target.uniform.name, kept, shown, next(_serials))
+        if key in _FIXED_FUNCTION and not items:
+            items[key] = _Item(key, kept := _copied(value), kept)
+        return items
+
+    def _refresh(self) -> None:
+        self.captured = {key: item.value for key, item in self._items.items()}
+        self._words = self._packer.pack(self.captured).words
+        self.given = {item.uniform for item in self._items.values()}
+        for source, factors in _FIXED_FUNCTION.items():
+            if source in self._items:
+                uniforms = self._program.uniforms.items()
+                self.given |= {name for name, u in uniforms if name.startswith("gl_") and factors_of(u.role) & factors}
+
+    def _notify(self, name: str, value: Any) -> None:
+        for callback in list(self._observers):
+            callback(name, value)
+
+    def _target(self, key: str) -> Target:
+        try:
+            return self._packer.find(key)
+        except DataError as error:
+            raise MissingUniformError(str(error)) from None
+
+    def _read(self, key: str) -> Any:
+        target = self._target(key)
+        key, uniform = target.key, target.uniform
+        keys = [name for name, item in self._items.items() if item.uniform == uniform.name]
+        if key in keys and (key == keys[-1] or not target.is_numeric):
+            return _copied(self._items[key].shown)
+        if not keys and key == uniform.name and target.is_numeric:
+            return uniform.default
+        if target.is_numeric:
+            return self._decoded(target)
+        if uniform.variable.storage is Storage.UNIFORM and isinstance(target.type, Struct):
+            return {name: self._read(f"{key}.{name}") for name, _ in target.type.members}
+        if uniform.variable.storage is Storage.UNIFORM and isinstance(target.type, Array):
+            return [self._read(f"{key}[{index}]") for index in range(target.type.length or 0)]
+        raise MissingUniformError(f"{target.label} has not been set.")
+
+    def _decoded(self, target: Target) -> Any:
+        """A part of a uniform, or a uniform that was set in parts, as the shader will read it."""
+        form = numeric_form(target.type)
+        assert form is not None
+        kind, shape = form
+        values = self._words[target.places[: math.prod(shape)]].view(_DTYPES[kind])
+        if isinstance(innermost(target.type), Matrix):
+            return values.reshape(*shape[:-2], shape[-1], shape[-2]).swapaxes(-1, -2)
+        values = values.astype(bool) if kind == "bool" else values
+        return values.reshape(shape) if shape else values.item()
+
+
+def _root(key: object) -> str:
+    return re.split(r"[.\[]", str(key), maxsplit=1)[0]
+
+
+def _copied(value: Any) -> Any:
+    """Safe from later changes in place. What cannot be changed is not copied."""
+    is_fixed = isinstance(value, Texture) or (isinstance(value, np.ndarray) and _is_frozen(value))
+    return value if is_fixed else copy.deepcopy(value)
+
+
+def _is_frozen(array: np.ndarray[Any, Any]) -> bool:
+    return not array.flags.writeable and array.flags.owndata
+
+
+def _is_same_resource(earlier: _Item, value: Any) -> bool:
+    if isinstance(value, np.ndarray) and isinstance(earlier.shown, np.ndarray):
+        return value.dtype == earlier.shown.dtype and np.array_equal(value, earlier.shown)
+    return isinstance(value, Texture) and value is earlier.value

@@ -1,0 +1,131 @@
+// Blinn-Phong shading that gives the picture of pygfx's MeshPhongMaterial, from indexed vertex buffers.
+// Positions are relative to the eye. All that is the same for every pixel is worked out on the CPU.
+
+override directional_lights: u32;
+override placed_lights: u32;  // point and spot lights, which follow the directional ones
+override has_normals: bool;
+override has_colors: bool;
+override is_opaque: bool;
+override shows_front: bool;
+override shows_back: bool;
+
+struct Light {
+    color: vec3f,
+    decay: f32,
+    toward: vec3f,  // against the direction in which it shines
+    cone_cosine: f32,
+    position: vec3f,
+    penumbra_cosine: f32,
+    inverse_range: f32,
+}
+
+struct Look {
+    to_clip: mat4x4f,
+    to_eye: mat4x4f,
+    to_normal: mat3x3f,
+    parallel_view: vec4f,  // toward an orthographic camera, and w = 0; or (0, 0, 0, 1)
+    color: vec4f,
+    specular: vec3f,
+    shininess: f32,
+    ambient: vec3f,
+    emissive: vec3f,
+    lights: array<Light, 16>,
+}
+
+@group(0) @binding(0) var<uniform> look: Look;
+
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) color: vec4f,
+}
+
+struct LitCorner {
+    @builtin(position) clip: vec4f,
+    @location(0) front: vec4f,
+    @location(1) back: vec4f,
+}
+
+fn place(position: vec4f, normal: vec3f, color: vec4f) -> Corner {
+    var corner = Corner(look.to_clip * position, (look.to_eye * position).xyz / position.w, vec3f(), vec4f());
+    if has_normals {
+        let turned = look.to_normal * normal;
+        corner.normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
+    }
+    if has_colors {
+        corner.color = vec4f(linear_from_srgb(color.rgb), color.a);
+    }
+    return corner;
+}
+
+fn reflected(toward: vec3f, normal: vec3f, view: vec3f, albedo: vec3f) -> vec3f {
+    let halfway = normalize(toward + view);
+    let grazing = 1.0 - saturate(dot(view, halfway));
+    let squared = grazing * grazing;
+    let fresnel = mix(look.specular, vec3f(1.0), squared * squared * grazing);
+    let highlight = (0.125 * look.shininess + 0.25) * pow(max(dot(normal, halfway), 1e-6), look.shininess);
+    return saturate(dot(normal, toward)) * (albedo + fresnel * highlight);
+}
+
+fn toward_viewer(corner: Corner) -> vec3f {
+    return normalize(look.parallel_view.xyz - look.parallel_view.w * corner.position);
+}
+
+fn shade(corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
+    var color = look.color;
+    if has_colors {
+        color *= corner.color;
+    }
+    var sum = look.emissive + look.ambient * color.rgb;
+    for (var index = 0u; index < directional_lights; index++) {
+        sum += look.lights[index].color * reflected(look.lights[index].toward, normal, view, color.rgb);
+    }
+    for (var index = directional_lights; index < directional_lights + placed_lights; index++) {
+        let light = look.lights[index];
+        let offset = light.position - corner.position;
+        let reach = length(offset);
+        let toward = offset / reach;
+        let used = reach * reach * light.inverse_range * light.inverse_range;
+        let window = saturate(1.0 - used * used);
+        let cone = smoothstep(light.cone_cosine, light.penumbra_cosine, dot(toward, light.toward));
+        let strength = cone * window * window / max(pow(reach, light.decay), 0.01);
+        sum += light.color * strength * reflected(toward, normal, view, color.rgb);
+    }
+    return vec4f(sum, select(color.a, 1.0, is_opaque));
+}
+
+@vertex
+fn vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> Corner {
+    return place(position, normal, color);
+}
+
+@fragment
+fn fragment(corner: Corner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let view = toward_viewer(corner);
+    // A normal of zero is what a program passes on from data that has none.
+    let face = cross(dpdx(corner.position), dpdy(corner.position));
+    let is_smooth = has_normals && any(corner.normal != vec3f());
+    let normal = normalize(select(face, corner.normal, is_smooth));
+    return shade(corner, select(-normal, normal, select(dot(face, view) > 0.0, is_front, is_smooth)), view);
+}
+
+// For triangles of a few pixels. A CPU adapter shades a block of 16 pixels for each, so lighting corners is cheaper.
+@vertex
+fn dense_vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> LitCorner {
+    let corner = place(position, normal, color);
+    let view = toward_viewer(corner);
+    var lit = LitCorner(corner.clip, vec4f(), vec4f());
+    if shows_front {
+        lit.front = shade(corner, corner.normal, view);
+    }
+    if shows_back {
+        lit.back = shade(corner, -corner.normal, view);
+    }
+    return lit;
+}
+
+@fragment
+fn dense_fragment(corner: LitCorner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return select(corner.back, corner.front, shows_front && (is_front || !shows_back));
+}
