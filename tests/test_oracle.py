@@ -70,6 +70,17 @@ def test_attributes_are_found_by_role_and_per_instance():
     assert oracle.capture(None, vertex, data, {}, ["moved"], instances=2)["moved"].tolist() == [[[1, 3]], [[2, 6]]]
 
 
+def test_each_stream_is_captured_by_itself():
+    geometry = """
+        #version 400
+        layout(points) in; layout(points, max_vertices = 3) out;
+        layout(stream = 0) out int a; layout(stream = 1) out int b;
+        void main() { a = 1; EmitStreamVertex(0); b = 2; EmitStreamVertex(1); b = 3; EmitStreamVertex(1); }
+    """
+    assert oracle.capture(geometry, None, POINT, {}, ["a"])["a"].tolist() == [[1]]
+    assert oracle.capture(geometry, None, POINT, {}, ["b"], stream=1)["b"].tolist() == [[2], [3]]
+
+
 def test_legacy_built_ins():
     vertex = "#version 120\nvoid main() { gl_Position = ftransform() + vec4(gl_Normal, 0); }"
     data = POINT.with_attributes(positions=[[1, 2, 3]], normals=[[10, 0, 0]])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gsnb.errors import DataError, suggestion
+from gsnb.errors import DataError, LimitError, suggestion
 from gsnb.geometry import topologies
 from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
 from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, columns, frozen, whole_number
@@ -18,6 +18,9 @@ from gsnb.geometry.foreign import unpack_foreign
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
 from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld
+
+# Arrays prove that their vertices fit in memory. A bare count does not, and its vertices must still be numbered.
+MOST_BARE_VERTICES = 2**26
 
 
 class Primitives:
@@ -78,6 +81,8 @@ class Primitives:
         return _rebuild, parts
 
     def __len__(self) -> int:
+        if self.indices is None:
+            return max(int(DRAW_MODES[self.topology].count(np.array(self.vertex_count))), 0)
         return len(self.assemble(self.primitive))
 
     def __repr__(self) -> str:
@@ -114,7 +119,7 @@ class Primitives:
     def welded(self) -> Indices:
         """For each vertex, the first vertex at the same position. Without positions, each stands alone."""
         alone = self.find("positions") is None
-        return frozen(np.arange(self.vertex_count, dtype=np.uint32) if alone else weld(self.positions))
+        return frozen(self._numbered() if alone else weld(self.positions))
 
     def assemble(self, primitive: str) -> Indices:
         """The vertices of each primitive, a row each, as a geometry shader with this input layout sees them."""
@@ -125,7 +130,8 @@ class Primitives:
     def _assemble(self, primitive: str) -> Indices:
         match self.primitive, primitive:
             case given, wanted if given == wanted:
-                return topologies.assemble(self.topology, self._stream())
+                stream = self._numbered() if self.indices is None else self.indices.ravel()
+                return topologies.assemble(self.topology, stream)
             case "triangles", "triangles_adjacency":
                 return triangle_adjacency(self.assemble("triangles"), self.welded)
             case "lines", "lines_adjacency":
@@ -145,8 +151,13 @@ class Primitives:
             f"layout to {self.primitive}."
         )
 
-    def _stream(self) -> Indices:
-        return np.arange(self.vertex_count, dtype=np.uint32) if self.indices is None else self.indices.ravel()
+    def _numbered(self) -> Indices:
+        if not self.attributes and self.vertex_count > MOST_BARE_VERTICES:
+            raise LimitError(
+                f"count is {self.vertex_count:,}, but a draw without attributes may have at most "
+                f"{MOST_BARE_VERTICES:,} vertices. Use fewer, with instances= for the rest."
+            )
+        return np.arange(self.vertex_count, dtype=np.uint32)
 
     def points(self) -> Primitives:
         """Every vertex as a point."""

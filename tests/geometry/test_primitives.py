@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 import pytest
 
-from gsnb import DataError, Primitives, shapes
+from gsnb import DataError, LimitError, Primitives, shapes
 
 XYZ = np.arange(12.0).reshape(4, 3)
 MESH = {"positions": XYZ}
@@ -126,6 +126,13 @@ def test_bad_input_is_refused_with_its_cause(arguments, message):
 def test_the_wrong_primitive_names_the_fix(topology, wanted, fix):
     with pytest.raises(DataError, match=re.escape(fix)):
         Primitives(MESH, topology=topology).assemble(wanted)
+
+
+def test_a_huge_bare_count_is_refused_before_it_takes_memory():
+    data = Primitives({}, count=3 * 10**9)
+    assert len(data) == 10**9
+    with pytest.raises(LimitError, match="count is 3,000,000,000"):
+        data.assemble("triangles")
 
 
 def test_points_and_edges():

@@ -22,6 +22,7 @@ def assert_assembled_as_natively(data):
     else:
         native = oracle.capture(GEOMETRY, VERTEX, data, {}, ["seen"], defines={"INPUT": data.primitive})["seen"]
     assert data.assemble(data.primitive).ravel().tolist() == native.ravel().tolist()
+    assert len(data) * data.assemble(data.primitive).shape[1] == native.size
 
 
 @pytest.mark.parametrize("topology", DRAW_MODES)
