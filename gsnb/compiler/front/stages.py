@@ -22,10 +22,10 @@ def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: Sou
     def other_stage(given: Given, stage: Stage) -> Shader | None:
         if given is not None:
             return _compile(read_source(given, stage), options)
-        return shared and _compile(replace(shared, stage=stage), options, optional=True)
+        return _compile(replace(shared, stage=stage), options, optional=True) if shared else None
 
     # Faults in code that the stages share are then reported for the stage that the user named.
-    compiled = shared and _compile(shared, options)
+    compiled = _compile(shared, options) if shared else None
     return Stages(other_stage(vertex, "vertex"), compiled, other_stage(fragment, "fragment"))
 
 

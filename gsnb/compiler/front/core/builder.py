@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from gsnb.compiler.ir import walk
@@ -32,12 +33,21 @@ _DEEPEST_EXPRESSION = 24
 _MUTABLE_GLOBALS = (Storage.PRIVATE, Storage.OUTPUT)
 
 
+@dataclass(slots=True)
+class _Writes:
+    variables: set[Variable] = field(default_factory=set)
+    any_global: bool = False  # there is a call of a function whose body has not been seen yet
+
+    def change(self, value: Expression) -> bool:
+        read = walk.loaded(value) if self.variables or self.any_global else ()
+        return any(v in self.variables or (self.any_global and v.storage in _MUTABLE_GLOBALS) for v in read)
+
+
 class Builder:
     def __init__(self) -> None:
         self.statements: list[Statement] = []
         self._depths: dict[int, tuple[int, Expression]] = {}
-        # None stands for any global: the function calls one whose body has not been seen yet.
-        self._globals_written: dict[Function, set[Variable] | None] = {}
+        self._effects: dict[Function, _Writes] = {}
 
     def add(self, *statements: Statement) -> None:
         self.statements.extend(statements)
@@ -61,10 +71,14 @@ class Builder:
         return value
 
     def shallow(self, value: Expression) -> Expression:
-        """The value, kept in a temporary if it nests deeply."""
-        if self._depth(value) > _DEEPEST_EXPRESSION and not holds_sampler(value.type):
-            return self.temporary("partial", value)
-        return value
+        """The value, kept in a temporary if it nests deeply. A part of a variable stays one, as it may be written."""
+        if self._depth(value) <= _DEEPEST_EXPRESSION:
+            return value
+        return self.pinned(value) if walk.root_variable(value) else self.temporary("partial", value)
+
+    def pinned(self, place: Expression) -> Expression:
+        """The place, with indices that later statements cannot change."""
+        return _map_indices(place, lambda i: i if isinstance(i, Constant) else self.temporary("index", i))
 
     def _depth(self, value: Expression) -> int:
         if isinstance(value, Constant | Load):
@@ -73,69 +87,73 @@ class Builder:
             self._depths[id(value)] = 1 + max(map(self._depth, walk.operands(value)), default=0), value
         return self._depths[id(value)][0]
 
-    def in_order(
-        self, items: Sequence[Item], lower: Callable[[Item], Expression], places: Container[int] = ()
-    ) -> list[Expression]:
-        """Lowers operands from left to right, so that none sees the effects of a later one.
+    def in_order(self, items: Sequence[Item], lower: Callable[[Item], Expression]) -> list[Expression]:
+        """Lowers operands from left to right, so that none sees the effects of a later one."""
+        return self.values_and_places(items, lower, ())[0]
 
-        Those at the positions in `places` may be written to, so they are not copied.
-        """
+    def values_and_places(
+        self, items: Sequence[Item], lower: Callable[[Item], Expression], wanted: Container[int]
+    ) -> tuple[list[Expression], list[Expression]]:
+        """As `in_order`. The second list has, at the `wanted` positions, the places that the values came from."""
         values, ends = [], []
         for item in items:
             values.append(lower(item))
             ends.append(len(self.statements))
-        for position in reversed(range(len(values))):
-            is_place = position in places and walk.root_variable(values[position])
-            values[position] = (self.keep_place if is_place else self.keep)(values[position], ends[position])
-        return values
+        places, later = values.copy(), _Writes()
+        for position in reversed(range(len(values) - 1)):
+            self._note_writes(self.statements[ends[position] : ends[position + 1]], later)
+            if position in wanted:
+                places[position] = self._keep_place(values[position], ends[position], later)
+            values[position] = self._keep(values[position], ends[position], later)
+        return values, places
 
     def keep(self, value: Expression, since: int) -> Expression:
         """The value as it was when there were `since` statements."""
-        if since == len(self.statements) or isinstance(value, Constant):
-            return value
-        if holds_sampler(value.type) and walk.root_variable(value):
-            return self.keep_place(value, since)
-        if not self._changes(self.statements[since:], value):
-            return value
-        root = walk.root_variable(value)
-        variable = Variable(f"{_plain_name(root)}_before" if root else "operand", value.type, Storage.LOCAL)
-        self.statements.insert(since, Declare(variable, value))
-        return Load(variable)
+        return self._keep(value, since, self._note_writes(self.statements[since:], _Writes()))
 
     def keep_place(self, place: Expression, since: int) -> Expression:
         """The same part of the same variable as `place` meant when there were `since` statements."""
-        return map_indices(place, lambda index: self.keep(index, since))
+        return self._keep_place(place, since, self._note_writes(self.statements[since:], _Writes()))
 
-    def _changes(self, block: Iterable[Statement], value: Expression) -> bool:
-        read = set(walk.loaded(value))
+    def _keep(self, value: Expression, since: int, later: _Writes) -> Expression:
+        if not later.change(value):
+            return value
+        root = walk.root_variable(value)
+        if root and holds_sampler(value.type):
+            return self._keep_place(value, since, later)
+        variable = Variable(f"{root.name.rpartition('.')[2]}_before" if root else "operand", value.type, Storage.LOCAL)
+        self.statements.insert(since, Declare(variable, value))
+        return Load(variable)
+
+    def _keep_place(self, place: Expression, since: int, later: _Writes) -> Expression:
+        if not later.change(place):
+            return place
+        if walk.root_variable(place) is None:
+            return self._keep(place, since, later)
+        return _map_indices(place, lambda index: self._keep(index, since, later))
+
+    def _note_writes(self, block: Sequence[Statement], writes: _Writes) -> _Writes:
         for statement in walk.statements(tuple(block)):
-            if not read.isdisjoint(walk.assigned(statement)):
-                return True
+            writes.variables.update(walk.assigned(statement))
             if isinstance(statement, Call):
-                written = self._globals_written.get(statement.function)
-                if any(v.storage in _MUTABLE_GLOBALS if written is None else v in written for v in read):
-                    return True
-        return False
+                by_callee = self._effects.get(statement.function, _Writes(any_global=True))
+                writes.variables |= by_callee.variables
+                writes.any_global |= by_callee.any_global
+        return writes
 
     def note_effects(self, function: Function) -> None:
         """Records which globals a finished function can write."""
-        written: set[Variable] = set()
-        for statement in walk.statements(function.body):
-            written.update(variable for variable in walk.assigned(statement) if variable.storage in _MUTABLE_GLOBALS)
-            if isinstance(statement, Call):
-                by_callee = self._globals_written.get(statement.function)
-                if by_callee is None:
-                    return
-                written |= by_callee
-        self._globals_written[function] = written
+        writes = self._note_writes(function.body, _Writes())
+        writes.variables = {variable for variable in writes.variables if variable.storage in _MUTABLE_GLOBALS}
+        self._effects[function] = writes
 
 
-def map_indices(chain: Expression, change: Callable[[Expression], Expression]) -> Expression:
+def _map_indices(chain: Expression, change: Callable[[Expression], Expression]) -> Expression:
     """Changes the indices of a chain of accesses, and leaves its variable."""
     if isinstance(chain, Index):
-        return Index(chain.type, map_indices(chain.base, change), change(chain.index))
+        return Index(chain.type, _map_indices(chain.base, change), change(chain.index))
     if isinstance(chain, Member | Swizzle):
-        return walk.map_operands(chain, lambda base: map_indices(base, change))
+        return walk.map_operands(chain, lambda base: _map_indices(base, change))
     return chain
 
 
@@ -143,7 +161,3 @@ def holds_sampler(value_type: Type) -> bool:
     if isinstance(value_type, Struct):
         return any(holds_sampler(member) for _, member in value_type.members)
     return holds_sampler(value_type.element) if isinstance(value_type, Array) else isinstance(value_type, Sampler)
-
-
-def _plain_name(variable: Variable) -> str:
-    return variable.name.rpartition(".")[2]

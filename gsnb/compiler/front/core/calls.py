@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from gsnb.compiler.front.core import access
 from gsnb.compiler.front.core.access import article
-from gsnb.compiler.front.core.builder import holds_sampler, map_indices
+from gsnb.compiler.front.core.builder import holds_sampler
 from gsnb.compiler.front.core.constructors import construct_numeric, zero
 from gsnb.compiler.front.core.expressions import Expressions
 from gsnb.compiler.front.core.overloads import best_functions, no_match, spell_call
@@ -33,26 +34,26 @@ class Calls(Expressions):
             if self.scopes.find(name.value):
                 raise name.error(f"'{name.value}' is not a function. Is an operator missing?")
             raise self.unknown(name, "function")
-        arguments = self.arguments(node)
+        arguments, places = self.arguments(node)
         types = [argument.type for argument in arguments]
         best = best_functions(overloads, types, self.conversions)
         if len(best) > 1:
             choices = " and ".join(spell_call(name.value, _spell_parameters(function)) for function in best[:2])
             raise name.error(f"{spell_call(name.value, types)} fits {choices} equally well.")
         if best:
-            return self.call(best[0], arguments, node)
+            return self.call(best[0], arguments, places, node)
         if is_builtin:
             return self.builtin_call(node, arguments)
         raise self.no_overload(name, arguments, ())
 
-    def arguments(self, node: syntax.Invocation) -> list[Expression]:
-        """The arguments' values, from left to right. One that may be an out argument stays a place."""
+    def arguments(self, node: syntax.Invocation) -> tuple[list[Expression], list[Expression]]:
+        """The arguments' values, from left to right, and the places of those that may be out arguments."""
         overloads = self.functions.get(node.token.value, [])
         written = {i for f in overloads for i, parameter in enumerate(f.parameters) if parameter.direction != "in"}
-        if node.token.value in builtins.OUT_RESULTS:
-            count = len(node.arguments)
-            written.update(range(count - len(builtins.OUT_RESULTS[node.token.value][1]), count))
-        return self.builder.in_order(node.arguments, self.value, places=written)
+        count, results = len(node.arguments), builtins.OUT_RESULTS.get(node.token.value, (None, ()))[1]
+        outs = range(max(count - len(results), 0), count)
+        values, places = self.builder.values_and_places(node.arguments, self.value, {*written, *outs})
+        return [places[i] if i in outs else value for i, value in enumerate(values)], places
 
     def no_overload(
         self, name: Token, arguments: Sequence[Expression], rows: Sequence[Sequence[object]]
@@ -60,41 +61,43 @@ class Calls(Expressions):
         own = [_spell_parameters(function) for function in self.functions.get(name.value, [])]
         return name.error(no_match(name.value, [argument.type for argument in arguments], [*own, *rows]))
 
-    def call(self, function: Function, arguments: Sequence[Expression], node: syntax.Invocation) -> Expression | None:
+    def call(
+        self, function: Function, values: Sequence[Expression], places: Sequence[Expression], node: syntax.Invocation
+    ) -> Expression | None:
         """Calls one of the user's functions, copying its out arguments in and out."""
         span = node.token.span
         passed: list[Expression] = []
         copies: list[tuple[Expression, Expression]] = []
-        mentions = [variable for argument in arguments for variable in walk.loaded(argument)]
-        for position, (parameter, argument) in enumerate(zip(function.parameters, arguments, strict=True)):
+        mentions = Counter(walk.loaded(*places))
+        for position, (parameter, value, place) in enumerate(zip(function.parameters, values, places, strict=True)):
             if parameter.direction == "in":
-                passed.append(self.conversions.convert(argument, parameter.type))
+                passed.append(self.conversions.convert(value, parameter.type))
                 continue
-            self.check_writable(node.arguments[position], argument)
-            whole = argument.variable if isinstance(argument, Load) and argument.type == parameter.type else None
-            if whole and whole.storage is Storage.LOCAL and mentions.count(whole) == 1:
-                passed.append(argument)
+            self.check_writable(node.arguments[position], place)
+            whole = place.variable if isinstance(place, Load) and place.type == parameter.type else None
+            if whole and whole.storage is Storage.LOCAL and mentions[whole] == 1 and value == place:
+                passed.append(place)
                 continue
             # An out argument starts as it was, so that a function that leaves it alone changes nothing.
-            convertible = self.conversions.cost(argument.type, parameter.type) is not None
-            start = self.conversions.convert(argument, parameter.type) if convertible else zero(parameter.type)
+            convertible = self.conversions.cost(value.type, parameter.type) is not None
+            start = self.conversions.convert(value, parameter.type) if convertible else zero(parameter.type)
             passed.append(self.builder.temporary(parameter.name, start))
-            copies.append((self._pinned(argument), passed[-1]))
-        result = function.result and Variable(f"{function.name}_result", function.result, Storage.LOCAL, span)
+            copies.append((self.builder.pinned(place), passed[-1]))
+        result = Variable(f"{function.name}_result", function.result, Storage.LOCAL, span) if function.result else None
         self.builder.add(Call(function, tuple(passed), result, span))
         self.builder.add(*(Assign(place, self.conversions.convert(copy, place.type), span) for place, copy in copies))
-        return result and Load(result)
-
-    def _pinned(self, place: Expression) -> Expression:
-        """The place, with indices that later statements cannot change."""
-        return map_indices(place, lambda i: i if isinstance(i, Constant) else self.builder.temporary("index", i))
+        return Load(result) if result else None
 
     def table_call(self, row: str, node: syntax.Invocation, arguments: Sequence[Expression]) -> Expression | None:
         """Calls a function of the table of built-ins, which the user may know by another name."""
         name = node.token
         if row in builtins.OUT_RESULTS:
             return self._call_with_results(row, node, arguments)
-        if self.stage != "fragment" and builtins.fragment_only(row) and not all(map(_is_literal, arguments)):
+        if (
+            self.stage != "fragment"
+            and builtins.fragment_only(row)
+            and not all(isinstance(a, Constant) for a in arguments)
+        ):
             raise name.error(f"'{name.value}' works only in a fragment shader.")
         result = self.apply_row(row, arguments)
         if result is None:
@@ -107,7 +110,7 @@ class Calls(Expressions):
         # The inputs are copied, since a result may be stored over one of them.
         inputs = [self.builder.temporary(f"{row}_input", value) for value in given[:first_out]]
         results = [self.apply_row(out_row, inputs) for out_row in written]
-        places = [self._pinned(place) for place in given[first_out:]]
+        places = [self.builder.pinned(place) for place in given[first_out:]]
         for position, result in enumerate(results):
             if result is None:
                 signatures = builtins.overloads(written[0])
@@ -177,10 +180,6 @@ def fill_sizes(declared: Type, given: Type) -> Type:
     if isinstance(declared, Array) and isinstance(given, Array):
         return Array(fill_sizes(declared.element, given.element), declared.length or given.length)
     return declared
-
-
-def _is_literal(value: Expression) -> bool:
-    return isinstance(value, Constant)
 
 
 def _spell_parameters(function: Function) -> list[str]:

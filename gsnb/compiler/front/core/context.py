@@ -91,7 +91,7 @@ class Context(ABC):
     def array_of(self, element: Type, dimensions: Sequence[syntax.Node | None], where: Token) -> Type:
         for size in reversed(dimensions):
             allowed = range(1, limits.ARRAY_LENGTH + 1)
-            element = Array(element, size and self.whole_number(size, "an array's size", allowed))
+            element = Array(element, self.whole_number(size, "an array's size", allowed) if size else None)
             check_nesting(element, where)
         return element
 

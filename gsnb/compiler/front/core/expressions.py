@@ -101,7 +101,7 @@ class Expressions(Context):
         elif isinstance(node, syntax.Comma):
             for part in node.parts:
                 self.effect(part)
-        else:
+        elif not (isinstance(node, syntax.Name) and self.find_type(node.token)):  # `int;` declares nothing
             self.expression(node)
 
     def symbol(self, name: Token) -> Symbol | None:
@@ -152,8 +152,7 @@ class Expressions(Context):
             raise node.token.error("an index is missing between these brackets.")
         since = len(self.builder.statements)
         index = self.index_value(node.index)
-        base = self.builder.keep_place(base, since) if walk.root_variable(base) else self.builder.keep(base, since)
-        return access.checked_element(base, index, node.token, node.index.token)
+        return access.checked_element(self.builder.keep_place(base, since), index, node.token, node.index.token)
 
     def index_value(self, node: syntax.Node) -> Expression:
         return self.value(node)
@@ -212,6 +211,8 @@ class Expressions(Context):
         combined = self.binary(operator, left, right, node.token)
         if not effects:
             return combined
+        if left == Constant(BOOL, operator == "||"):
+            return left
         left, right = (self.coerce(side, BOOL, node.token, "a condition") for side in (left, right))
         result = self.builder.temporary("both" if operator == "&&" else "either", left)
         rest = (*effects, Assign(result, right))
@@ -235,6 +236,9 @@ class Expressions(Context):
             first, second = self.conversions.convert(first, common), self.conversions.convert(second, common)
             if not first_effects and not second_effects:
                 return fold.apply("select", common, condition, first, second)
+            if isinstance(condition, Constant):
+                self.builder.add(*(first_effects if condition.value else second_effects))
+                return first if condition.value else second
             self.check_size(common, Storage.LOCAL, node.token)
             result = self.builder.temporary("chosen", zero(common))
             first_effects.append(Assign(result, first))

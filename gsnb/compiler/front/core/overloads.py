@@ -11,7 +11,7 @@ from gsnb.compiler.ir.builtins import Signature
 from gsnb.compiler.ir.nodes import Function
 from gsnb.compiler.ir.types import Type
 
-_MOST_CANDIDATES_SHOWN = 6
+_MOST_CANDIDATES_SHOWN = 4
 
 
 def _rank(costs: Iterable[int | None]) -> tuple[int, int] | None:
@@ -59,9 +59,9 @@ def spell_call(name: str, types: Iterable[object]) -> str:
 def no_match(name: str, arguments: Sequence[Type], candidates: Iterable[Sequence[object]]) -> str:
     """The message for a call that fits nothing, with the nearest candidates."""
 
-    def distance(parameters: Sequence[object]) -> tuple[int, int]:
-        different = sum(str(p).split()[-1] != str(a) for p, a in zip(parameters, arguments, strict=False))
-        return abs(len(parameters) - len(arguments)), different
+    def distance(parameters: Sequence[object]) -> tuple[bool, int, int]:
+        differs = [str(p).split()[-1] != str(a) for p, a in zip(parameters, arguments, strict=False)]
+        return any(differs[:1]), abs(len(parameters) - len(arguments)), sum(differs)
 
     nearest = list(dict.fromkeys(spell_call(name, parameters) for parameters in sorted(candidates, key=distance)))
     more = len(nearest) - _MOST_CANDIDATES_SHOWN

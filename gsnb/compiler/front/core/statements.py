@@ -163,7 +163,7 @@ class Statements(Declarations):
         with self.scopes.nested(), self.breakable(is_loop=False), self._deeper(node, 2):
             for item in node.body:
                 if isinstance(item, syntax.Label):
-                    label = item.value and self._label(item.value, selector)
+                    label = self._label(item.value, selector) if item.value else None
                     if label in seen:
                         raise item.token.error("this switch already has that case.")
                     seen.add(label)

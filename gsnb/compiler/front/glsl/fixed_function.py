@@ -9,7 +9,6 @@ import numpy as np
 from gsnb.compiler.front import limits
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Value
-from gsnb.compiler.ir.shader import MAX_VERTICES
 from gsnb.compiler.ir.types import FLOAT, INT, MAT3, MAT4, VEC3, VEC4, Array, Struct, Type
 
 LIGHTS = TEXTURE_COORDINATES = CLIP_DISTANCES = DRAW_BUFFERS = 8
@@ -30,7 +29,7 @@ LIMITS = {
     "gl_MaxTransformFeedbackBuffers": 4,
     "gl_MaxTransformFeedbackInterleavedComponents": 64,
     "gl_MaxGeometryOutputVertices": 256,
-    "gl_MaxGeometryTotalOutputComponents": MAX_VERTICES,
+    "gl_MaxGeometryTotalOutputComponents": 1024,
     "gl_MaxGeometryShaderInvocations": limits.INVOCATIONS,
     "gl_MaxCombinedTextureImageUnits": 48,
     "gl_MinProgramTexelOffset": -8,
@@ -38,9 +37,9 @@ LIMITS = {
     **{f"gl_Max{stage}TextureImageUnits": 16 for stage in ("", "Vertex", "Geometry")},
     **{f"gl_Max{stage}UniformComponents": 1024 for stage in ("Vertex", "Geometry", "Fragment")},
     **{f"gl_Max{stage}UniformVectors": 256 for stage in ("Vertex", "Fragment")},
-    **{f"gl_Max{what}Components": 64 for what in ("VertexOutput", "GeometryInput", "GeometryOutput")},
-    **{f"gl_Max{what}Components": 64 for what in ("VertexVarying", "GeometryVarying")},
-    **{f"gl_Max{what}": 60 for what in ("VaryingFloats", "VaryingComponents", "FragmentInputComponents")},
+    **{f"gl_Max{what}Components": 64 for what in ("VertexOutput", "GeometryInput", "VertexVarying", "GeometryVarying")},
+    **{f"gl_Max{what}Components": 128 for what in ("GeometryOutput", "FragmentInput")},
+    **{f"gl_MaxVarying{what}": 60 for what in ("Floats", "Components")},
     **{f"gl_Max{what}Vectors": 15 for what in ("Varying", "VertexOutput", "FragmentInput")},
 }
 CAMERA_MATRICES: dict[str, Type] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.core.constructors import zero
@@ -39,10 +40,21 @@ _UNSUPPORTED = {
     r"textureSamples": "multisample textures are not supported.",
     r"subgroup[A-Z]\w+|(any|all)Invocations?(Equal)?(ARB)?": "subgroup operations are not supported.",
 }
+_FROM_HLSL = {
+    "lerp": "mix",
+    "frac": "fract",
+    "fmod": "mod",
+    "atan2": "atan(y, x)",
+    "rsqrt": "inversesqrt",
+    "saturate": "clamp(x, 0.0, 1.0)",
+    "mul": "a * b",
+    "tex2D": "texture",
+}
 _VECTOR_COMPARISONS = {"<": "lessThan", "<=": "lessThanEqual", ">": "greaterThan", ">=": "greaterThanEqual"}
 _HOW_TO_DECLARE = {"input": "layout(triangles) in;", "output": "layout(triangle_strip, max_vertices = 3) out;"}
 
 
+@lru_cache(maxsize=1024)
 def _row(name: str) -> str | None:
     """The row of the table of built-ins that a function's name means."""
     if legacy := re.fullmatch(_LEGACY_TEXTURE, name):
@@ -55,6 +67,7 @@ class GlslBuiltins(Lowering):
     def __init__(self, source: Source, options: SourceOptions) -> None:
         super().__init__(source)
         self.settings = LayoutSettings(options, _HOW_TO_DECLARE)
+        self.later_functions: set[str] = set()  # all that the source declares, for a hint on their order
         self.gl = BuiltinVariables(self, self.input_vertices)
 
     def input_vertices(self, where: Token) -> int:
@@ -96,6 +109,11 @@ class GlslBuiltins(Lowering):
                 return name.error(f"'{name.value}': {reason}")
         if name.value in _SPECIAL:
             return name.error(f"'{name.value}' is a function. To call it, write {name.value}(...).")
+        if sort == "function" and name.value in self.later_functions:
+            return name.error(f"'{name.value}' is declared further down. Move it up, or put its prototype above.")
+        spelling = re.sub(r"^(float|half|fixed)(?=[234])", "mat" if "x" in name.value[5:] else "vec", name.value)
+        if sort != "variable" and (spelling := _FROM_HLSL.get(spelling, spelling)) != name.value:
+            return name.error(f"'{name.value}' is HLSL. In GLSL, write {spelling}.")
         return super().unknown(name, sort)
 
     def operator_advice(self, operator: str, left: Type, right: Type) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from gsnb.compiler.front import limits
@@ -21,6 +20,8 @@ from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOG
 from gsnb.compiler.ir.types import Array, Type, scalar_kinds
 from gsnb.errors import ShaderError, suggestion
 
+_External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
+
 
 class GlslLowering(GlslBuiltins):
     _conventions = Conventions()
@@ -30,8 +31,12 @@ class GlslLowering(GlslBuiltins):
     def lower(self, unit: list[syntax.Node], entry_name: str) -> Shader:
         # The input primitive gives arrays their size, wherever it is declared.
         for node in unit:
+            assert isinstance(node, _External)
+            check_qualifiers(node.qualifiers, self.stage)
+            _check_layout_is_ended(node)
             if isinstance(node, syntax.Defaults):
                 self._declare_primitives(node.qualifiers)
+        self.later_functions = {node.token.value for node in unit if isinstance(node, syntax.FunctionDefinition)}
         for node in unit:
             self._declare(node)
         overloads = [function for function in self.functions.get(entry_name, []) if function in self.defined]
@@ -55,10 +60,6 @@ class GlslLowering(GlslBuiltins):
             super().statement(node)
 
     def _declare(self, node: syntax.Node) -> None:
-        assert isinstance(
-            node, syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
-        )
-        check_qualifiers(node.qualifiers, self.stage)
         match node:
             case syntax.FunctionDefinition():
                 self.declare_function(node)
@@ -77,7 +78,6 @@ class GlslLowering(GlslBuiltins):
         return self.whole_number(setting.value, name, allowed) if setting and setting.value else None
 
     def _declare_primitives(self, qualifiers: Qualifiers) -> None:
-        check_qualifiers(qualifiers, self.stage)
         is_input = "in" in qualifiers.words
         choices = INPUT_VERTICES if is_input else OUTPUT_TOPOLOGIES
         for name, setting in qualifiers.layout.items():
@@ -101,8 +101,9 @@ class GlslLowering(GlslBuiltins):
         name, qualifiers = declarator.token, node.qualifiers
         storage = storage_of(qualifiers, self.stage, unsized=isinstance(declared, Array) and declared.length is None)
         if storage and self.gl.is_known(name.value):
-            per_vertex = name.value.endswith("In") and isinstance(declared, Array)
-            self._redeclare(name.value, declared.element if per_vertex else declared, qualifiers, name)
+            if name.value.endswith("In") and isinstance(declared, Array):
+                declared = declared.element
+            self._redeclare(name.value, declared, qualifiers, name)
         elif storage is None:
             self.declare_variable(declarator, declared, constant="const" in qualifiers.words)
         elif storage is Storage.BUFFER:
@@ -261,9 +262,17 @@ class GlslLowering(GlslBuiltins):
             variable.aliases = (node.instance.token.value,)
             self.scopes.declare(node.instance.token, Load(variable))
             return
-        names: Iterable[Token] = (declarator.token for member in node.members for declarator in member.declarators)
+        names = (declarator.token for member in node.members for declarator in member.declarators)
         for position, name in enumerate(names):
             self.scopes.declare(name, access.member(Load(variable), position))
+
+
+def _check_layout_is_ended(node: _External) -> None:
+    """Without its ';', `layout(points) in` would pass for the qualifiers of whatever comes next."""
+    words = list(node.qualifiers.words.values())
+    settings = node.qualifiers.layout.keys() & {*INPUT_VERTICES, *OUTPUT_TOPOLOGIES, "max_vertices", "invocations"}
+    if settings and words and (len(words) > 1 or not isinstance(node, syntax.Defaults)):
+        raise ShaderError("missing ';'.", words[0].span_after)
 
 
 def _merged(outer: Qualifiers, inner: Qualifiers) -> Qualifiers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from gsnb.compiler.front.glsl.interface import GlslLowering
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
@@ -12,7 +13,7 @@ from gsnb.compiler.front.text.preprocessor import Preprocessor
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import stage_macros
 from gsnb.compiler.front.text.tokens import SPACE, Token
-from gsnb.compiler.ir.shader import Shader, Stage
+from gsnb.compiler.ir.shader import Shader
 
 # Shaders test these macros to choose a path, so only extensions whose features all work are here.
 _EXTENSIONS = {
@@ -28,7 +29,24 @@ _EXTENSIONS = {
 }
 
 
+# Many engines cut a file into stages at lines such as `#shader vertex`.
+_SECTION = r"#[ \t]*(?:shader|type|stage|pragma[ \t]+(?:shader_)?stage)[ \t:(]+(vertex|geometry|fragment|pixel)\b"
+
+
+def _section_stage(word: str) -> str:
+    return "fragment" if word.lower() == "pixel" else word.lower()
+
+
 class _GlslPreprocessor(Preprocessor):
+    _section: str | None = None
+
+    def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
+        for line in super().group_lines(_text, _name):
+            if line[0].value == "#" and (heading := re.match(_SECTION, "".join(t.value for t in line), re.IGNORECASE)):
+                self._section = _section_stage(heading[1])
+            elif self._section in (None, self.main.stage):
+                yield line
+
     def directive(self, name: Token, arguments: list[Token]) -> None:
         if name.value != "version":
             super().directive(name, arguments)
@@ -52,14 +70,30 @@ def _preprocess(source: Source, options: SourceOptions) -> list[Token]:
     return _GlslPreprocessor(source, options, {"__VERSION__": 110, **dict.fromkeys(flags, 1)}).run()
 
 
+def _without_attributes(tokens: list[Token]) -> list[Token]:
+    """Drops hints such as `[[unroll]]`. Nothing else in GLSL has two opening brackets in a row."""
+    kept: list[Token] = []
+    start = None
+    for token in tokens:
+        pair = kept[-1].value + token.value if kept else ""
+        kept.append(token)
+        if pair == "[[":
+            start = len(kept) - 2
+        elif pair == "]]" and start is not None:
+            del kept[start:]
+            start = None
+    return kept
+
+
 def compile_glsl(source: Source, options: SourceOptions) -> Shader:
-    unit = Parser(_preprocess(source, options), QUALIFIERS).unit()
+    unit = Parser(_without_attributes(_preprocess(source, options)), QUALIFIERS).unit()
     return GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
 
 
 def holds_stage(source: Source, options: SourceOptions) -> bool:
-    """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro."""
-    tested: set[Stage] = {stage for stage, macros in stage_macros(source.text, options).items() if macros}
+    """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro or a heading."""
+    tested = {str(stage) for stage, macros in stage_macros(source.text, options).items() if macros}
+    tested.update(map(_section_stage, re.findall(_SECTION, source.text, re.IGNORECASE)))
     # A stage that no macro names can stand in the last #else.
     if source.stage not in tested and len(tested) < 2:
         return False

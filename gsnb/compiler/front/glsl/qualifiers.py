@@ -28,6 +28,8 @@ _UNSUPPORTED_SETTINGS = {
     "passthrough": "is an NVIDIA extension that is not supported",
 }
 _GEOMETRY_SETTINGS = (*INPUT_VERTICES, *OUTPUT_TOPOLOGIES, "max_vertices", "invocations", "stream")
+_VARYING_SETTINGS = ("location", "component", "index", "origin_upper_left", "pixel_center_integer")
+_HINTS = ("xfb_", "depth_", "blend_support", "early_fragment_tests", "post_depth_coverage")
 
 
 def check_qualifiers(qualifiers: Qualifiers, stage: Stage) -> None:
@@ -44,16 +46,9 @@ def check_qualifiers(qualifiers: Qualifiers, stage: Stage) -> None:
         if name in _GEOMETRY_SETTINGS:
             if stage != "geometry":
                 raise setting.token.error(f"'{name}' belongs in a geometry shader, but this is the {stage} shader.")
-        elif qualifiers.words.keys() & {"in", "out"} and name not in _VARYING_SETTINGS:
-            if not name.startswith(("xfb_", "depth_", "blend_support")):
-                hint = suggestion(name, (*_GEOMETRY_SETTINGS, *_VARYING_SETTINGS))
-                raise setting.token.error(f"'{setting.token.value}' is not a layout of an input or an output.{hint}")
-
-
-_VARYING_SETTINGS = (
-    *("location", "component", "index", "origin_upper_left", "pixel_center_integer"),
-    *("early_fragment_tests", "post_depth_coverage", "row_major", "column_major", "std140"),
-)
+        elif qualifiers.words.keys() & {"in", "out"} and not (name in _VARYING_SETTINGS or name.startswith(_HINTS)):
+            hint = suggestion(name, (*_GEOMETRY_SETTINGS, *_VARYING_SETTINGS))
+            raise setting.token.error(f"'{setting.token.value}' is not a layout of an input or an output.{hint}")
 
 
 def storage_of(qualifiers: Qualifiers, stage: Stage, *, unsized: bool = False) -> Storage | None:

@@ -32,7 +32,8 @@ def named_types() -> dict[str, Type]:
     sizes = (2, 3, 4)
     vectors = [Vector(scalar.kind, size) for scalar in (BOOL, INT, UINT, FLOAT) for size in sizes]
     matrices = [Matrix(columns, rows) for columns in sizes for rows in sizes]
-    types: dict[str, Type] = {str(t): t for t in (BOOL, INT, UINT, FLOAT, *vectors, *matrices, *sampler_types())}
+    listed: list[Type] = [BOOL, INT, UINT, FLOAT, *vectors, *matrices, *sampler_types()]
+    types = {str(named): named for named in listed}
     types |= {f"mat{size}x{size}": Matrix(size, size) for size in sizes}
     types |= {str(t).replace("sampler", "texture"): t for t in sampler_types() if not t.shadow}
     return types | {"sampler": SAMPLER_STATE, "samplerShadow": SAMPLER_STATE, "samplerExternalOES": types["sampler2D"]}

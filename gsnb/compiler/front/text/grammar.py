@@ -157,7 +157,7 @@ class TreeBuilder(Transformer[Any, Any]):
         result = Qualifiers()
         for part in parts:
             if isinstance(part, Token):
-                result.words[part.value] = part
+                result.words.setdefault(part.value, part)
             else:
                 result.layout.update(part)
         return result
@@ -242,4 +242,5 @@ class TreeBuilder(Transformer[Any, Any]):
         return syntax.Field(name, base)
 
     def invocation(self, callee: Node, *arguments: Node) -> Node:
-        return syntax.Invocation(callee.token, callee, list(arguments))
+        is_void = len(arguments) == 1 and isinstance(arguments[0], syntax.Name) and arguments[0].token.value == "void"
+        return syntax.Invocation(callee.token, callee, [] if is_void else list(arguments))

@@ -90,7 +90,7 @@ class Parser:
         following = self.text_at(position + 1)
         if word == "layout" and following == "(":
             return "LAYOUT"
-        if word in self.qualifiers and (following.isidentifier() or following == ";"):
+        if word in self.qualifiers and (following.isidentifier() or (following == ";" and "LITERAL" not in expected)):
             return "QUALIFIER"
         following = self.text_at(self._after_brackets(position + 1))
         return "TYPE" if following.isidentifier() and following not in self.terminals else "NAME"
@@ -106,38 +106,75 @@ class Parser:
         return position
 
     def _explain(self, position: int, accepted: set[str]) -> ShaderError:
-        previous = self.tokens[max(position - 1, 0)]
-        opener = self._open_bracket(position)
+        """`accepted` are the terminals that would have fitted at `position`."""
+        previous, opener = self.tokens[max(position - 1, 0)], self._open_bracket(position)
+        between_statements = not accepted.isdisjoint({"IF", "RBRACE", _END}) and "TYPE" in accepted
+        may_end = "SEMICOLON" in accepted and not between_statements and "IF" not in accepted
         if position == len(self.tokens):
-            if "SEMICOLON" in accepted and "RBRACE" not in accepted:
-                return ShaderError("missing ';'.", previous.span_after)
-            if opener:
+            if opener and not may_end:
                 return opener.error(f"this '{opener.value}' is never closed with '{_CLOSERS[opener.value]}'.")
-            return ShaderError("the text ends too soon.", previous.span_after)
+            return ShaderError("missing ';'." if may_end else "the text ends too soon.", previous.span_after)
         token = self.tokens[position]
         if token.type == "STRAY":
             return token.error(_stray(token.value))
         new_line = token.shown.source is not previous.shown.source or token.span.line != previous.span.line
-        before = self.tokens[max(position - 2, 0)]
-        if before.type == "TYPE" and not new_line and (hint := suggestion(before.value, self.qualifiers)):
-            if token.type == "NAME" and before.value[:-1] not in ("in", "uin"):
-                return before.error(f"'{before.value}' is not a qualifier.{hint}")
-        if token.value == "{" and opener and previous.value == ")" and opener.value == "{" and "SEMICOLON" in accepted:
-            if before.value == "(" or before.type == "NAME":
-                return token.error("a function cannot be defined here. Is a '}' missing above?")
-        wants_statement = "IF" in accepted or "$END" in accepted
-        if "SEMICOLON" in accepted and not wants_statement and (new_line or token.value == "}" or token.type == "NAME"):
+        if misread := self._explain_declaration(position, opener, new_line) or self._explain_statement(
+            position, opener
+        ):
+            return misread
+        if may_end and (new_line or token.value == "}" or token.value.isidentifier()):
             return ShaderError("missing ';'.", previous.span_after)
-        if opener and opener.value != "{" and self.terminals[_CLOSERS[opener.value]] in accepted:
-            wanted = f"'{_CLOSERS[opener.value]}'"
+        if opener and opener.value != "{" and self.terminals[closer := _CLOSERS[opener.value]] in accepted:
             if token.value in (";", "{", "}", ")", "]") or new_line:
-                return ShaderError(f"missing {wanted}.", previous.span_after)
-            return token.error(f"expected {wanted}, ',' or an operator before '{token.value}'.")
-        if "LITERAL" in accepted and not wants_statement:
+                return ShaderError(f"missing '{closer}'.", previous.span_after)
+            return token.error(f"expected ',', '{closer}' or an operator before '{token.value}'.")
+        if "LITERAL" in accepted and "IF" not in accepted:
             return token.error(f"expected a value before '{token.value}'.")
-        if previous.type == "NAME" and not opener and accepted == set():
-            return previous.error(f"'{previous.value}' needs a type before it.")
+        if not opener and _END in accepted:
+            extra = token.value == "}"
+            return token.error(
+                "this '}' closes nothing." if extra else "only declarations can stand outside functions."
+            )
         return token.error(f"'{token.value}' is not expected here.")
+
+    def _explain_declaration(self, position: int, opener: Token | None, new_line: bool) -> ShaderError | None:
+        """Faults that only show some tokens later, since what came first could be read as another declaration."""
+        token, previous, before = (self.tokens[max(position - back, 0)] for back in range(3))
+        if token.value == "{" and previous.value == ")" and opener and opener.value == "{":
+            start = self.tokens.index(self._open_bracket(position - 1) or previous)
+            if self.tokens[start - 2].type == "TYPE":
+                return self.tokens[start - 1].error("a function cannot be defined inside another. Is a '}' missing?")
+        if before.value == "}" and previous.type == token.type == "NAME" and not new_line and not opener:
+            return ShaderError("missing ';'.", before.span_after)
+        if new_line or previous.type != "NAME":
+            return None
+        if token.value.isidentifier() and token.value in self.terminals and self.text_at(position + 1) in "=;,":
+            return token.error(f"'{token.value}' is a keyword, so it cannot be a name.")
+        if before.type == "TYPE" and token.type == "NAME":
+            first = next((t for t in (before, previous) if t.value in self.qualifiers), None)
+            hint = suggestion(before.value, self.qualifiers) if self.text_at(position + 1) != "(" else ""
+            if first and first is previous:
+                return first.error(f"'{first.value}' must come before the type.")
+            return before.error(f"'{before.value}' is not a qualifier.{hint}") if hint else None
+        if before.type == "QUALIFIER" and token.value in ("=", "[", "("):
+            return previous.error(f"'{previous.value}' needs a type before it.")
+        return None
+
+    def _explain_statement(self, position: int, opener: Token | None) -> ShaderError | None:
+        token, previous = self.tokens[position], self.tokens[max(position - 1, 0)]
+        if position and previous.value in ("if", "for", "while", "switch"):
+            return token.error(f"'{previous.value}' needs round brackets after it.")
+        if token.value == "else" and previous.value in ";}":
+            return token.error("this 'else' has no 'if'. Is there a ';' too many, or are braces missing?")
+        if opener and opener.value == "(" and self.text_at(start := self.tokens.index(opener) - 1) == "for":
+            header = [part.value for part in self.tokens[start:position]]
+            if header.count(";") < 2 and (token.value == ")" or "," in header):
+                return token.error("a 'for' has three parts, with ';' between them.")
+        if (self.text_at(position - 3), previous.value) == ("(", ")") and token.type in ("NAME", "LITERAL"):
+            name = self.tokens[position - 2]
+            if name.type == "NAME" and not self.text_at(position - 4).isidentifier() and token.lineno == name.lineno:
+                return name.error(f"to convert a value, write {name.value}(...). Otherwise an operator is missing.")
+        return None
 
     def _open_bracket(self, position: int) -> Token | None:
         """The innermost bracket that is still open."""

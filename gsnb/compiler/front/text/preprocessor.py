@@ -124,7 +124,10 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     def collect_args(self, tokenlist: list[Token], ignore_errors: bool = False) -> Any:
         # pcpp copies the rest of the text for each use of a macro, which is cheap but adds up.
         self._charge(len(tokenlist) // 400, tokenlist[0])
-        return super().collect_args(tokenlist)
+        collected = super().collect_args(tokenlist, ignore_errors=True)
+        if not collected[0]:
+            raise tokenlist[0].error("this '(' is never closed with ')'.")
+        return collected
 
     def macro_expand_args(self, macro: Any, args: list[list[Token]]) -> list[Token]:
         # An argument is charged for all of its uses before they are made.

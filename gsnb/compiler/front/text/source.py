@@ -39,8 +39,8 @@ class Source:
         return Span(self.stage, line, offset - start + 1, min(length, end - offset), self.text[start:end], file)
 
     def trailing_comment(self, offset: int) -> str:
-        """The words of the comment that follows `offset` on its line."""
-        comment = re.compile(r"[^\n]{0,400}?(?://+<?([^\n]*)|/\*+<?(.*?)\*+/)", re.DOTALL).match(self.text, offset)
+        """The words of the comment that comes right after `offset`, on its line."""
+        comment = re.compile(r"[^\S\n]*(?://+<?([^\n]*)|/\*+<?(.*?)\*+/)", re.DOTALL).match(self.text, offset)
         return " ".join((comment[1] or comment[2] or "").split()) if comment else ""
 
 

@@ -15,12 +15,14 @@ from gsnb.errors import ShaderError, Span
 # The names are pcpp's, which reads them.
 WORD, NUMBER, STRING, SPACE, PASTE = "CPP_ID", "CPP_INTEGER", "CPP_STRING", "CPP_WS", "CPP_DPOUND"
 
+# In `1.xxx` the point starts a swizzle.
+_DECIMAL = r"(?:[0-9]+(?:\.(?![xyzwrgba]+\b)[0-9]*)?|\.[0-9]+)"
 # Web pages leave no-break spaces, which \s covers, and invisible marks in pasted text.
 _PATTERN = rf"""
     (?P<{WORD}>[A-Za-z_][A-Za-z0-9_]*)
   | (?P<newline>\n)
   | (?P<{SPACE}>(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff\u00ad\0])+|//[^\n]*|/\*.*?\*/)
-  | (?P<{NUMBER}>0[xX][0-9A-Za-z_]*|\.?[0-9](?:[eE][-+]|[0-9A-Za-z_.])*)
+  | (?P<{NUMBER}>0[xX][0-9A-Za-z_]*|{_DECIMAL}(?:[eE][-+][0-9])?[0-9A-Za-z_]*)
   | (?P<{STRING}>"[^"\n]*")
   | (?P<{PASTE}>\#\#)
   | (?P<unclosed>/\*)
