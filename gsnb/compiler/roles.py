@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,7 +114,7 @@ def guess_roles(variables: Iterable[Variable], *, has_fragment: bool) -> dict[Va
 def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
     """The 4 x 4 value of a matrix role, from the factors "model", "view" and "projection", which may be missing."""
     words = ("model", "view", "inverse", "transpose") if role == "normal" else role.split("_")
-    matrix = np.eye(4)
+    matrix: NDArray[Any] = np.eye(4)
     for word in words:
         if word == "inverse":
             matrix = np.linalg.pinv(matrix)  # a zero scale is no reason to stop drawing

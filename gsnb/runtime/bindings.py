@@ -117,7 +117,7 @@ class Bindings:
             if last and last.settings == settings and _same_array(last.contents, source):
                 return last
         elif os.path.isfile(source):
-            settings = os.path.abspath(source), os.stat(source).st_mtime_ns
+            settings = {"path": os.path.abspath(source), "changed": os.stat(source).st_mtime_ns}
             if last and last.settings == settings:
                 return last
         texture = self.as_texture(sampler.name, value)

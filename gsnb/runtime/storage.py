@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,7 @@ def _place(
         return
     if isinstance(declared, Array):
         count = declared.length
-        if starts.ndim == 0 and np.iterable(value) and (count is None or len(value) < count):
+        if starts.ndim == 0 and isinstance(value, Sized) and (count is None or len(value) < count):
             count = len(value)
         steps = np.arange(count or 0) * buffer_layout.stride(declared, packing)
         yield from _place(declared.element, value, starts[..., None] + steps, packing, label)

@@ -82,7 +82,7 @@ def _halved(texels: Texels, axis: int) -> Texels:
     centres = (np.arange(max(length // 2, 1)) + 0.5) * (length / max(length // 2, 1)) - 0.5
     low = centres.astype(int)
     if texels.dtype.kind != "f":
-        return texels.take(low, axis)
+        return np.asarray(texels.take(low, axis))
     weight = (centres - low).astype(np.float32).reshape(-1, *(1,) * (3 - axis))
     halved: Texels = texels.take(low, axis) * (1 - weight) + texels.take(low + 1, axis, mode="clip") * weight
     return halved

@@ -1,6 +1,9 @@
 // Copies an index buffer, with its primitives sorted by layer and viewport, and their corners turned.
 // Each thread takes a run of primitives in order, so the order within a bin is kept.
 
+const COUNT = 0u;
+const SCATTER = 1u;
+
 struct Job {
     primitives: u32,
     run: u32,
@@ -12,6 +15,7 @@ struct Job {
     layer_offset: u32,
     viewports: u32,
     viewport_offset: u32,
+    step: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -37,26 +41,23 @@ fn copy(primitive: u32, place: u32) {
 }
 
 @compute @workgroup_size(64)
-fn count(@builtin(global_invocation_id) id: vec3u) {
-    for (var primitive = id.x * job.run; primitive < min((id.x + 1u) * job.run, job.primitives); primitive++) {
-        advance(id.x, primitive);
-    }
-}
-
-@compute @workgroup_size(64)
-fn scatter(@builtin(global_invocation_id) id: vec3u) {
-    for (var primitive = id.x * job.run; primitive < min((id.x + 1u) * job.run, job.primitives); primitive++) {
-        copy(primitive, advance(id.x, primitive));
-    }
-}
-
-// With one bin there is nothing to sort, and only triangles are turned.
-@compute @workgroup_size(64)
-fn turn(@builtin(global_invocation_id) id: vec3u) {
-    for (var primitive = id.x * job.run; primitive < min((id.x + 1u) * job.run, job.primitives); primitive++) {
-        let first = 3u * primitive;
-        sorted[first] = indices[first + 2u];
-        sorted[first + 1u] = indices[first];
-        sorted[first + 2u] = indices[first + 1u];
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let start = id.x * job.run;
+    let end = min(start + job.run, job.primitives);
+    if job.step == COUNT {
+        for (var primitive = start; primitive < end; primitive++) {
+            advance(id.x, primitive);
+        }
+    } else if job.step == SCATTER {
+        for (var primitive = start; primitive < end; primitive++) {
+            copy(primitive, advance(id.x, primitive));
+        }
+    } else {
+        // With one bin there is nothing to sort, and only triangles are turned.
+        for (var first = 3u * start; first < 3u * end; first += 3u) {
+            sorted[first] = indices[first + 2u];
+            sorted[first + 1u] = indices[first];
+            sorted[first + 2u] = indices[first + 1u];
+        }
     }
 }

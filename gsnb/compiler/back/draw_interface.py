@@ -68,7 +68,8 @@ class Interface:
         self.raster_inputs: dict[Variable, str] = {}
         self.inputs: dict[Variable, tuple[list[Word], Interpolation]] = {}
         self.carried: dict[Interpolation, list[Word | str]] = {"smooth": [], "noperspective": [], "flat": []}
-        self.color = self.normal = None
+        self.color: Field | None = None
+        self.normal: Field | None = None
         if linked.fragment:
             read = variables_read(linked.fragment.entry)
             for variable in linked.fragment.stored_in(Storage.INPUT):

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Load, Storage, Variable
+from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Conventions, Shader, Stages
+from gsnb.compiler.ir.types import Array
+from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
 from gsnb.compiler.passes.varyings import fed_inputs, match_varyings, resized, same_shape, varying_of
@@ -71,21 +73,34 @@ def link(stages: Stages, bind: Mapping[str, str | None]) -> Linked:
 
 def _shared_uniforms(shaders: Iterable[Shader]) -> dict[Variable, Variable]:
     """For each uniform that several stages declare, the one variable that stands for it."""
+    owners = {variable: shader for shader in shaders for variable in filter(is_uniform, shader.variables)}
     declarations: dict[str, list[Variable]] = {}
-    for shader in shaders:
-        for variable in filter(is_uniform, shader.variables):
-            declarations.setdefault(variable.name, []).append(variable)
+    for variable in owners:
+        declarations.setdefault(variable.name, []).append(variable)
     shared = {}
     for first, *others in declarations.values():
         merged = replace(first)
         for other in others:
-            if other.type != first.type or other.storage is not first.storage:
+            if isinstance(merged.type, Array) and isinstance(other.type, Array) and other.type != merged.type:
+                # An array with no declared length takes one from its use, which differs from stage to stage.
+                alike = other.type.element == merged.type.element
+                if not alike or not all(_only_indexed(variable, owners[variable]) for variable in (first, *others)):
+                    raise ShaderError(_disagreement(first, other), other.span)
+                merged.type = Array(other.type.element, max(other.type.length or 0, merged.type.length or 0))
+            elif other.type != merged.type or other.storage is not first.storage:
                 raise ShaderError(_disagreement(first, other), other.span)
             merged.initializer = other.initializer if merged.initializer is None else merged.initializer
             merged.comment = merged.comment or other.comment
             merged.aliases = tuple(dict.fromkeys(merged.aliases + other.aliases))
             shared[first] = shared[other] = merged
     return shared
+
+
+def _only_indexed(array: Variable, shader: Shader) -> bool:
+    values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
+    nodes = list(subexpressions(*values))
+    elements = sum(isinstance(node, Index) and node.base == Load(array) for node in nodes)
+    return array.initializer is None and elements == nodes.count(Load(array))
 
 
 def _disagreement(first: Variable, other: Variable) -> str:

@@ -98,8 +98,8 @@ def _wanted_outputs(consumer: Shader | None) -> Iterator[tuple[Variable, Value |
         yield _system_variable("gl_Position", VEC4, Storage.OUTPUT), None
     if consumer is None:
         usual = (("normals", VEC3, (0.0,) * 3), ("texcoords", VEC2, (0.0,) * 2), ("colors", VEC4, _WHITE))
-        for name, value_type, default in usual:
-            yield Variable(name, value_type, Storage.OUTPUT, varying=Varying(name)), default
+        for name, vector, default in usual:
+            yield Variable(name, vector, Storage.OUTPUT, varying=Varying(name)), default
         return
     read = variables_read(consumer.entry)
     for variable, value_type in fed_inputs(consumer).items():

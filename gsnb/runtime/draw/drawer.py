@@ -23,7 +23,8 @@ from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.pipeline import Target, build_pipeline, draw_layout
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
-from gsnb.runtime.output import Output, Part
+from gsnb.runtime.output import Output
+from gsnb.runtime.parts import Part
 
 _PIPELINES_KEPT = 16
 _NO_TRANSFORM = (0.0,) * 16
@@ -36,6 +37,9 @@ class Selection(NamedTuple):
     layers: int = 1
     viewport: int = 0
     viewports: int = 1
+
+
+_EVERYTHING = Selection()
 
 
 class Drawer:
@@ -58,7 +62,7 @@ class Drawer:
         transform: ArrayLike | None = None,
         pick: Sequence[int] = (0, 0, 0, 0),
         pixel_ratio: float = 1.0,
-        selection: Selection = Selection(),  # noqa: B008
+        selection: Selection = _EVERYTHING,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
         """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport.
 
@@ -83,7 +87,7 @@ class Drawer:
         block = struct.pack(DRAW_BLOCK_FORMAT, *columns, *pick, *viewport[2:], x, y, height, width, pixel_ratio)
         batches = self._batches(output, interface, selection, block)
 
-        def encode(render_pass: wgpu.GPURenderPassEncoder, held: Output = output) -> None:
+        def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)
             render_pass.set_bind_group(0, bound.group)
             if settings.stencil:
@@ -116,7 +120,7 @@ class Drawer:
         batches = []
         for part, order in zip(output.parts, self._sorted[output][1], strict=True):
             if primitives := range(*order.starts[chosen : chosen + 2]):
-                group = _pulling_group(block, part, order, interface) if interface.pulled else _plain_group(block)
+                group = _pulling_group(block, part, order) if interface.pulled else _plain_group(block)
                 batches.append((part, order.indices, group, primitives))
         return batches
 
@@ -147,11 +151,7 @@ def _plain_group(block: bytes) -> wgpu.GPUBindGroup:
     return get_device().create_bind_group(layout=draw_layout(False), entries=entries)
 
 
-def _pulling_group(block: bytes, part: Part, order: Sorted, interface: Interface) -> wgpu.GPUBindGroup:
-    resources = {
-        0: _block_buffer(block),
-        VERTICES_BINDING: {"buffer": part.vertices, "size": 4 * part.vertex_count * interface.variant.layout.stride},
-        INDICES_BINDING: {"buffer": order.indices, "size": 4 * part.primitive_count * interface.corners},
-    }
+def _pulling_group(block: bytes, part: Part, order: Sorted) -> wgpu.GPUBindGroup:
+    resources = {0: _block_buffer(block), VERTICES_BINDING: part.vertices, INDICES_BINDING: order.indices}
     entries: list[Any] = [{"binding": binding, "resource": resource} for binding, resource in resources.items()]
     return get_device().create_bind_group(layout=draw_layout(True), entries=entries)

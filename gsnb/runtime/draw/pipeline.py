@@ -14,7 +14,7 @@ from gsnb.compiler.back.draw_interface import Interface
 from gsnb.compiler.back.draw_vertex import INDICES_BINDING, VERTICES_BINDING
 from gsnb.compiler.passes.link import Linked
 from gsnb.errors import LimitError
-from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.device import get_device, limit, unbuildable
 from gsnb.runtime.draw.settings import Settings
 
 _TOPOLOGIES = {"points": "point-list", "lines": "line-list", "triangles": "triangle-list"}
@@ -36,16 +36,19 @@ def build_pipeline(
     linked: Linked, program_layout: wgpu.GPUBindGroupLayout, interface: Interface, target: Target, settings: Settings
 ) -> wgpu.GPURenderPipeline:
     _check_varyings(interface)
-    device = get_device()
-    module = _shader_module(draw_module(linked, interface))
-    return device.create_render_pipeline(
-        layout=device.create_pipeline_layout(bind_group_layouts=[program_layout, draw_layout(interface.pulled)]),
-        vertex={"module": module, "entry_point": "gsnb_vertex", "buffers": _vertex_buffers(interface)},
-        primitive=_primitive(interface, target, settings),
-        depth_stencil=_depth_stencil(interface, target.depth, settings) if target.depth else None,
-        multisample={"count": target.samples},
-        fragment={"module": module, "entry_point": "gsnb_fragment", "targets": _targets(linked, target, settings)},
-    )
+    device, code = get_device(), draw_module(linked, interface)
+    try:
+        module = _shader_module(code)
+        return device.create_render_pipeline(
+            layout=device.create_pipeline_layout(bind_group_layouts=[program_layout, draw_layout(interface.pulled)]),
+            vertex={"module": module, "entry_point": "gsnb_vertex", "buffers": _vertex_buffers(interface)},
+            primitive=_primitive(interface, target, settings),
+            depth_stencil=_depth_stencil(interface, target.depth, settings) if target.depth else None,
+            multisample={"count": target.samples},
+            fragment={"module": module, "entry_point": "gsnb_fragment", "targets": _targets(linked, target, settings)},
+        )
+    except wgpu.GPUError:
+        raise unbuildable() from None
 
 
 @functools.cache

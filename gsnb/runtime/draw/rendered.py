@@ -28,7 +28,7 @@ class RenderedTexture(Texture):
         super().__init__((), wrap="clamp")
 
     @cached_property
-    def data(self) -> NDArray[Any]:  # type: ignore[override]
+    def data(self) -> NDArray[Any]:
         """Read back on first use. Row 0 lies at t = 0."""
         layers = read_layers(self.gpu)
         return frozen(layers if self._layered else layers[0])

@@ -106,7 +106,7 @@ def finite_numbers(value: Any, label: str, counts: Collection[int]) -> tuple[flo
 
 
 def _choice(value: Any, label: str, choices: Mapping[str, str]) -> str:
-    name = value.lower().removeprefix("gl_").replace("-", "_") if isinstance(value, str) else None
+    name = value.lower().removeprefix("gl_").replace("-", "_") if isinstance(value, str) else ""
     if name not in choices:
         raise DataError(f"{label} must be one of {', '.join(map(repr, choices))}, but got {value!r}.")
     return choices[name]
@@ -159,7 +159,7 @@ def _blend(value: Any, label: str) -> tuple[Blend, Blend] | None:
     equation = _choice(value[2], f"{label}'s equation", _EQUATIONS) if len(value) == 3 else "add"
     factors = [_choice(factor, f"A factor of {label}", _FACTORS) for factor in value[:2]]
     # OpenGL ignores the factors of these two equations; WebGPU insists that they are one.
-    blend = Blend("one", "one", equation) if equation in ("min", "max") else Blend(*factors, operation=equation)
+    blend = Blend("one", "one", equation) if equation in ("min", "max") else Blend(factors[0], factors[1], equation)
     return blend, blend
 
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass
-from importlib.resources import files
-from typing import Any
 
 import numpy as np
 import wgpu
 
 from gsnb.compiler.back.draw_interface import Interface
+from gsnb.runtime.compute import Dispatch, Read, bind_group, fixed_pipeline, submit
 from gsnb.runtime.device import get_device
-from gsnb.runtime.output import Part
+from gsnb.runtime.memory import create_buffer
+from gsnb.runtime.parts import Part
 
 MAX_BINS = 4096
 _WORKGROUP = 64
-_STORAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+_COUNT, _SCATTER, _TURN = range(3)
+_KINDS = ("uniform", "read", "read", "write", "write")
+_CURSOR_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,56 +38,21 @@ def sort_primitives(part: Part, interface: Interface, layers: int, viewports: in
     threads = -(-count // run)
     layer, viewport = (layout.find_system(name) for name in ("gl_Layer", "gl_ViewportIndex"))
     job = [count, run, interface.corners, interface.provoking, interface.provoking * interface.turned, layout.stride]
-    job += [layers, layer.offset if layer else 0, viewports, viewport.offset if viewport else 0, 0, 0]
-    device = get_device()
-    size = 4 * count * interface.corners
-    cursors = device.create_buffer(size=4 * threads * bins, usage=_STORAGE)
-    indices = device.create_buffer(size=size, usage=wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX)
-    resources = [
-        device.create_buffer_with_data(data=np.array(job, np.uint32), usage=wgpu.BufferUsage.UNIFORM),
-        {"buffer": part.vertices, "size": 4 * part.vertex_count * layout.stride},
-        {"buffer": part.indices, "size": size},
-        cursors,
-        indices,
-    ]
-    entries = [{"binding": binding, "resource": resource} for binding, resource in enumerate(resources)]
-    group = device.create_bind_group(layout=_group_layout(), entries=entries)
+    job += [layers, layer.offset if layer else 0, viewports, viewport.offset if viewport else 0]
+    cursors = create_buffer(4 * threads * bins, _CURSOR_USAGE)
+    indices = create_buffer(4 * count * interface.corners, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX)
+
+    def step(number: int) -> list[Dispatch]:
+        words = np.array([*job, number, 0], np.uint32)
+        block = get_device().create_buffer_with_data(data=words, usage=wgpu.BufferUsage.UNIFORM)
+        group = bind_group(_KINDS, block, part.vertices, part.indices, cursors, indices)
+        return [Dispatch(fixed_pipeline("sort_primitives", *_KINDS), [group], -(-threads // _WORKGROUP))]
+
     if bins == 1:
-        _dispatch("turn", group, threads)
+        submit(step(_TURN))
         return Sorted(indices, [0, count])
-    _dispatch("count", group, threads)
-    counts = np.frombuffer(device.queue.read_buffer(cursors), np.uint32).reshape(threads, bins).T
+    counts = submit(step(_COUNT), [Read(cursors, cursors.size)]).reshape(threads, bins).T
     starts = counts.cumsum(dtype=np.uint32).reshape(bins, threads) - counts
-    device.queue.write_buffer(cursors, 0, np.ascontiguousarray(starts.T))
-    _dispatch("scatter", group, threads)
+    get_device().queue.write_buffer(cursors, 0, np.ascontiguousarray(starts.T))
+    submit(step(_SCATTER))
     return Sorted(indices, [*starts[:, 0].tolist(), count])
-
-
-def _dispatch(entry_point: str, group: wgpu.GPUBindGroup, threads: int) -> None:
-    encoder = get_device().create_command_encoder()
-    compute_pass = encoder.begin_compute_pass()
-    compute_pass.set_pipeline(_pipeline(entry_point))
-    compute_pass.set_bind_group(0, group)
-    compute_pass.dispatch_workgroups(-(-threads // _WORKGROUP))
-    compute_pass.end()
-    get_device().queue.submit([encoder.finish()])
-
-
-@functools.cache
-def _group_layout() -> wgpu.GPUBindGroupLayout:
-    kinds = ("uniform", "read-only-storage", "read-only-storage", "storage", "storage")
-    entries: list[Any] = [
-        {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
-        for binding, kind in enumerate(kinds)
-    ]
-    return get_device().create_bind_group_layout(entries=entries)
-
-
-@functools.cache
-def _pipeline(entry_point: str) -> wgpu.GPUComputePipeline:
-    device = get_device()
-    code = (files("gsnb.shaders") / "kernels" / "sort_primitives.wgsl").read_text(encoding="utf-8")
-    return device.create_compute_pipeline(
-        layout=device.create_pipeline_layout(bind_group_layouts=[_group_layout()]),
-        compute={"module": device.create_shader_module(code=code), "entry_point": entry_point},
-    )
