@@ -10,7 +10,6 @@ from typing import Any
 import wgpu
 
 from gsnb.compiler.ir.nodes import Storage
-from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.types import Array, Scalar, Vector, scalar_count
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.vertex_layout import VertexLayout
@@ -80,4 +79,4 @@ def draw_indexed(render_pass: wgpu.GPURenderPassEncoder, output: Output) -> None
     for part in output.parts:
         render_pass.set_vertex_buffer(0, part.vertices)
         render_pass.set_index_buffer(part.indices, "uint32")
-        render_pass.draw_indexed(part.primitive_count * INPUT_VERTICES[output.topology])
+        render_pass.draw_indexed(part.primitive_count * output.corners)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class Computation:
         self.program, self.uniforms, self.space, self.feedback = program, uniforms, space, feedback
         self.source: Primitives | Output | Computation = Primitives({}, topology="points", count=0)
         self.instances = 1
+        self.redraw: Callable[[Output], Output] | None = None  # takes the place of the program
         self.clock = Clock()
         self.model: Matrix = np.eye(4)
         self.viewpoint: Viewpoint | None = None
@@ -46,10 +47,10 @@ class Computation:
         self._seconds, self._step, self._state = None, 0.0, None
 
     def check(self, data: object) -> None:
-        """Raises now what a run on `data` would raise because of its primitives."""
-        shader = self.program.linked.geometry
-        if shader and shader.layout and isinstance(data, Primitives):
-            data.assemble(shader.layout.input)
+        """Raises now what a run would raise about the primitives and attributes of `data`."""
+        self.program.match(data)
+        if self.program.layout and isinstance(data, Primitives):
+            data.assemble(self.program.layout.input)
 
     def change_program(self, program: Program, space: Space) -> None:
         """Runs the new program at once. If that raises, nothing has changed."""
@@ -150,7 +151,10 @@ class Computation:
             data = data.output()
         started = time.perf_counter()
         instances = self.instances if state is None else 1
-        self.last_output = self.program.run(data, self.values(), instances=instances)
+        if self.redraw and isinstance(data, Output):
+            self.last_output = self.redraw(data)
+        else:
+            self.last_output = self.program.run(data, self.values(), instances=instances)
         self.last_run_seconds = time.perf_counter() - started
         self.runs += 1
         self._seconds, self._step, self._state = seconds, step, state

@@ -24,6 +24,7 @@ from gsnb.scene.computation import Computation
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Drawing, Frame, Matrix
 from gsnb.scene.painter import Painter, check_material, default_material
+from gsnb.scene.repack import edges
 from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
 from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.scene.uniforms import Uniforms
@@ -279,6 +280,16 @@ class Effect(internals.Guest):
         self.add(child)
         return child
 
+    def points(self) -> Effect:
+        """The vertices of the output as points, for a shader that takes those. It follows this effect."""
+        return _Redrawn(self, "points")
+
+    def edges(self) -> Effect:
+        """The three sides of each triangle as lines, for a shader that takes those. It follows this effect."""
+        if self.topology == "points":
+            raise DataError("Points have no edges.")
+        return _Redrawn(self, "lines")
+
     def before_draw(self, frame: Frame) -> None:
         """For subclasses: called in each frame, once the camera is known and before anything is drawn."""
 
@@ -372,6 +383,18 @@ class Effect(internals.Guest):
             return None
         self._place()
         return self._computation.bounds()
+
+
+class _Redrawn(Effect):
+    """Another effect's vertices, as other primitives."""
+
+    def __init__(self, source: Effect, topology: str) -> None:
+        self._topology = topology
+        super().__init__(Program(None), source, space=source.space)
+        self._computation.redraw = Output.points if topology == "points" else edges
+
+    def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
+        return self._topology, self._data._expected(self._data.program)[1]
 
 
 def _check_program(program: object) -> None:

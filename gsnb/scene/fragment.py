@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from gsnb.runtime.draw import Drawer, Settings, Target
 from gsnb.runtime.output import Output
 from gsnb.scene import opengl_pass
 from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.repack import edges
 
 
 class FragmentMaterial(pygfx.Material):  # type: ignore[misc]
@@ -56,6 +58,7 @@ class FragmentPainter:
     def __init__(self, program: Program) -> None:
         self._bindings = Bindings(program.linked)
         self._drawer = Drawer(program.linked, self._bindings)
+        self._edges = functools.lru_cache(maxsize=1)(edges)
 
     def prepare(
         self,
@@ -72,8 +75,8 @@ class FragmentPainter:
         settings = material.settings
         if is_mirrored:
             settings = replace(settings, front_face="cw" if settings.front_face == "ccw" else "ccw")
-        if material.wireframe and output.topology == "triangles":
-            output = output.edges()
+        if material.wireframe:
+            output = self._edges(output)
         uses_stencil = settings.stencil is not None
         apart = uses_stencil or settings.blend is not None
         target = Target(

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import functools
-from importlib.resources import files
 from typing import Any
 
 import wgpu
 from numpy.typing import NDArray
 
+from gsnb.runtime.compute import kernel_source
 from gsnb.runtime.device import get_device
 
 
 @functools.cache
 def shader_module(*names: str) -> wgpu.GPUShaderModule:
-    """The named files of `shaders/kernels/`, joined."""
-    folder = files("gsnb.shaders") / "kernels"
-    code = "\n".join((folder / f"{name}.wgsl").read_text(encoding="utf-8") for name in names)
-    return get_device().create_shader_module(code=code)
+    return get_device().create_shader_module(code=kernel_source(*names))
 
 
 @functools.cache

@@ -8,23 +8,27 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 import pygfx
 import wgpu
 
-from gsnb.compiler.ir.shader import INPUT_VERTICES
+from gsnb.runtime import compute
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.output import Output, Part
+from gsnb.runtime.memory import create_buffer
+from gsnb.runtime.output import Output
+from gsnb.runtime.parts import Part
 from gsnb.scene import internals
 from gsnb.scene.columns import Column
-from gsnb.scene.gpu import shader_module
+
+EDGE_ENDS = 6  # of a triangle
+NO_COLUMN = Column(0, 0, is_flat=False)
 
 _WORKGROUP = 256
-_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+_KINDS = ("uniform", "read", "read", "write")
+_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.INDEX
 
 
 class Operation(IntEnum):
@@ -35,6 +39,7 @@ class Operation(IntEnum):
     NORMAL = 2
     LINEAR_COLOR = 3
     ROW_NUMBER = 4
+    VERTEX_NUMBER = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,59 +84,68 @@ class PackedGeometry:
 
     def __init__(self, jobs: Mapping[str, Job], capacity: int) -> None:
         self.jobs, self.capacity = jobs, capacity
-        device = get_device()
-        self._buffers, self._parameters, attributes = {}, {}, {}
-        for name, job in jobs.items():
-            buffer = device.create_buffer(size=4 * job.width * job.rows_per_primitive * capacity, usage=_USAGE)
-            self._buffers[name] = buffer
-            self._parameters[name] = device.create_buffer(size=48, usage="UNIFORM|COPY_DST")
-            is_index = job.operation is Operation.ROW_NUMBER
-            attributes[name] = internals.adopt_buffer(buffer, *(("u4", 3) if is_index else ("f4", job.width)))
+        self._buffers = {name: _buffer(job, capacity) for name, job in jobs.items()}
+        attributes = {
+            name: internals.adopt_buffer(buffer, *(("u4", 3) if name == "indices" else ("f4", jobs[name].width)))
+            for name, buffer in self._buffers.items()
+        }
         self.geometry = pygfx.Geometry(**attributes)
         self._count = 0
 
-    def fill(self, encoder: wgpu.GPUCommandEncoder, output: Output, batch: Batch) -> None:
-        device, positions = get_device(), self.jobs["positions"].source
-        compute_pass = encoder.begin_compute_pass()
+    def fill(self, output: Output, batch: Batch) -> None:
+        positions = self.jobs["positions"]
+        dispatches = []
         for name, job in self.jobs.items():
-            if job.operation is Operation.ROW_NUMBER and batch.count <= self._count:
-                continue
-            rows = batch.count * job.rows_per_primitive
-            parameters = (
-                *(rows, batch.first, INPUT_VERTICES[output.topology], job.rows_per_primitive),
-                *(job.source.is_flat, output.layout.stride, job.source.offset, positions.offset, positions.width),
-            )
-            device.queue.write_buffer(self._parameters[name], 0, np.array(parameters, np.uint32))
-            buffers = (self._parameters[name], batch.part.vertices, batch.part.indices, self._buffers[name])
-            entries: Any = [{"binding": slot, "resource": {"buffer": buffer}} for slot, buffer in enumerate(buffers)]
-            compute_pass.set_pipeline(_pipeline(job.operation, job.source.width, job.width))
-            compute_pass.set_bind_group(0, device.create_bind_group(layout=_layout(), entries=entries))
-            compute_pass.dispatch_workgroups(-(-rows // _WORKGROUP))
-        compute_pass.end()
-        if "normals" in self.jobs and batch.count < self._count:
-            # MeshNormalLinesMaterial ignores the draw range, and would show the normals of an earlier output.
-            encoder.clear_buffer(self._buffers["normals"], batch.count * 3 * 12)
+            if name != "indices" or batch.count > self._count:
+                # MeshNormalLinesMaterial ignores the draw range, so the normals of an earlier output are wiped.
+                count = max(batch.count, self._count) if name == "normals" else batch.count
+                dispatches.append(_dispatch(job, positions.source, output, batch, self._buffers[name], count))
+        compute.submit(dispatches)
         self._count = batch.count
         if "indices" in self.jobs:
             self.geometry.indices.draw_range = 0, batch.count
         else:
-            self.geometry.positions.draw_range = 0, batch.count * self.jobs["positions"].rows_per_primitive
+            self.geometry.positions.draw_range = 0, batch.count * positions.rows_per_primitive
+
+
+def edges(output: Output) -> Output:
+    """The three sides of each triangle, as lines on the same vertices. Lines and points stay as they are."""
+    if output.topology != "triangles":
+        return output
+    job = Job(Operation.VERTEX_NUMBER, NO_COLUMN, 1, EDGE_ENDS)
+    parts, dispatches = [], []
+    for batch in batches(output, EDGE_ENDS):
+        indices, first = _buffer(job, batch.count), 3 * (batch.part.first_primitive + batch.first)
+        dispatches.append(_dispatch(job, NO_COLUMN, output, batch, indices, batch.count))
+        parts.append(replace(batch.part, indices=indices, primitive_count=3 * batch.count, first_primitive=first))
+    compute.submit(dispatches)
+    count = len(output)
+    return Output("lines", output.layout, tuple(parts), count, 1, 0, 0, lambda: np.arange(count).repeat(3))
+
+
+def _buffer(job: Job, primitives: int) -> wgpu.GPUBuffer:
+    return create_buffer(4 * job.width * job.rows_per_primitive * primitives, _USAGE)
+
+
+def _dispatch(
+    job: Job, positions: Column, output: Output, batch: Batch, target: wgpu.GPUBuffer, count: int
+) -> compute.Dispatch:
+    """Writes `count` primitives' rows, with zeros for those past the batch."""
+    rows = job.rows_per_primitive
+    parameters = (
+        *(count * rows, batch.count * rows, batch.first, output.corners, rows, job.source.is_flat),
+        *(output.layout.stride, job.source.offset, positions.offset, positions.width, 0, 0),
+    )
+    given = get_device().create_buffer_with_data(data=np.array(parameters, np.uint32), usage="UNIFORM")
+    group = compute.bind_group(_KINDS, given, batch.part.vertices, batch.part.indices, target)
+    pipeline = _pipeline(job.operation, job.source.width, job.width)
+    return compute.Dispatch(pipeline, [group], -(-count * rows // _WORKGROUP))
 
 
 @functools.cache
 def _pipeline(operation: Operation, source_width: int, width: int) -> wgpu.GPUComputePipeline:
-    device = get_device()
-    constants = {"operation": int(operation), "source_width": source_width, "width": width}
-    stage: Any = {"module": shader_module("repack", "srgb"), "entry_point": "main", "constants": constants}
-    layout = device.create_pipeline_layout(bind_group_layouts=[_layout()])
-    return device.create_compute_pipeline(layout=layout, compute=stage)
-
-
-@functools.cache
-def _layout() -> wgpu.GPUBindGroupLayout:
-    kinds = ("uniform", "read-only-storage", "read-only-storage", "storage")
-    entries: Any = [
-        {"binding": slot, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
-        for slot, kind in enumerate(kinds)
-    ]
-    return get_device().create_bind_group_layout(entries=entries)
+    # Constants, since a CPU adapter pays for the branches that it does not take.
+    constants = f"const operation = {operation}u; const source_width = {source_width}u; const width = {width}u;\n"
+    return compute.compute_pipeline(
+        constants + compute.kernel_source("repack", "srgb"), [compute.group_layout(*_KINDS)]
+    )

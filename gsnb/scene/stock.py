@@ -10,17 +10,13 @@ from typing import Any
 import pygfx
 import wgpu
 
-from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.errors import DataError
-from gsnb.runtime.device import get_device
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.columns import Column, find_columns
+from gsnb.scene.columns import find_columns
 from gsnb.scene.frame import Frame
-from gsnb.scene.repack import Batch, Job, Operation, PackedGeometry, batches, capacity_for
+from gsnb.scene.repack import EDGE_ENDS, NO_COLUMN, Batch, Job, Operation, PackedGeometry, batches, capacity_for
 from gsnb.scene.surface import SurfaceMaterial
-
-_EDGE_ENDS = 6
 
 
 def object_class(material: pygfx.Material, topology: str) -> type:
@@ -65,16 +61,14 @@ class StockPainter:
         return draw
 
     def _fill(self, owner: internals.Guest, kind: type, jobs: dict[str, Job], output: Output) -> None:
-        encoder = get_device().create_command_encoder()
         earlier, self._stand_ins, self._filled = iter(self._stand_ins), [], None
         rows = jobs["positions"].rows_per_primitive
         for batch in batches(output, rows):
             stand_in = next(earlier, None)
             if not (stand_in and stand_in.fits(kind, jobs, batch.count)):
                 stand_in = _StandIn(owner, kind, jobs, capacity_for(batch.count, rows))
-            stand_in.fill(encoder, output, batch)
+            stand_in.fill(output, batch)
             self._stand_ins.append(stand_in)
-        get_device().queue.submit([encoder.finish()])
         self._filled = weakref.ref(output), kind, jobs
 
 
@@ -101,8 +95,8 @@ class _StandIn:
         packed = self._packed
         return type(self._object) is kind and packed.jobs == jobs and count <= packed.capacity <= 4 * count + 1024
 
-    def fill(self, encoder: wgpu.GPUCommandEncoder, output: Output, batch: Batch) -> None:
-        self._packed.fill(encoder, output, batch)
+    def fill(self, output: Output, batch: Batch) -> None:
+        self._packed.fill(output, batch)
         self._first_primitive[0] = batch.part.first_primitive + batch.first
 
     def pipelines(self, owner: internals.Guest, material: pygfx.Material, frame: Frame) -> internals.StockPipelines:
@@ -116,13 +110,13 @@ def _jobs(kind: type, material: pygfx.Material, output: Output) -> dict[str, Job
     columns = find_columns(output.layout)
     is_mesh = kind is pygfx.Mesh
     is_edges = output.topology == "triangles" and issubclass(kind, pygfx.Line)
-    rows = _EDGE_ENDS if is_edges else INPUT_VERTICES[output.topology]
+    rows = EDGE_ENDS if is_edges else output.corners
     jobs = {name: Job(Operation.COPY, column, column.width, rows) for name, column in columns.items()}
     jobs["positions"] = Job(Operation.POSITION, columns["positions"], 3, rows)
     jobs.pop("normals", None)
     if is_mesh:
         jobs["indices"] = Job(Operation.ROW_NUMBER, columns["positions"], 1, rows)
-        jobs["normals"] = Job(Operation.NORMAL, columns.get("normals", Column(0, 0, is_flat=False)), 3, rows)
+        jobs["normals"] = Job(Operation.NORMAL, columns.get("normals", NO_COLUMN), 3, rows)
     if "texcoords" in jobs:
         jobs["texcoords"] = replace(jobs["texcoords"], width=material.map.texture.dim if material.map else 2)
     if "colors" in jobs and isinstance(material, SurfaceMaterial):

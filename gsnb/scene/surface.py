@@ -24,7 +24,7 @@ from gsnb.scene.columns import draw_indexed, find_columns
 from gsnb.scene.frame import Frame, Matrix
 from gsnb.scene.gpu import UniformBlock, block_layout, shader_module
 
-MAPS = ("map", "env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
+_MAPS = ("map", "env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
 
 # These follow `Look` and `Light` in surface.wgsl, in rows of four floats.
 _MAX_LIGHTS = 16
@@ -56,7 +56,7 @@ def suits(wobject: pygfx.WorldObject, material: pygfx.Material, output: Output, 
         or material.clipping_plane_count
         or material.alpha_mode not in ("auto", "solid", "blend", "add", "subtract", "multiply")
         or material.color_mode not in ("auto", "uniform")
-        or any(getattr(material, name) is not None for name in MAPS)
+        or any(getattr(material, name, None) is not None for name in _MAPS)
         or any(columns[name].is_flat for name in ("normals", "colors") if name in columns)
         or wobject.nonlinear_transform
         or (wobject.receive_shadow and any(light.cast_shadow for light in frame.lights))

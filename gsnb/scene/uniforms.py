@@ -15,7 +15,7 @@ import numpy as np
 from gsnb.compiler.ir.nodes import Storage
 from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct
 from gsnb.compiler.resources import slot_count_of
-from gsnb.errors import DataError
+from gsnb.errors import DataError, UnknownNameError
 from gsnb.program import Program
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uniforms import Target, UniformPacker
@@ -28,13 +28,6 @@ _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.u
 # OpenGL works out its other fixed-function matrices from these.
 _FIXED_FUNCTION = {"gl_ModelViewMatrix": {"model", "view"}, "gl_ProjectionMatrix": {"projection"}}
 _serials = itertools.count()
-
-
-class MissingUniformError(DataError, KeyError):
-    """A KeyError too, as `get` and `in` expect of a mapping."""
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,7 +181,7 @@ class Uniforms(MutableMapping[str, Any]):
         try:
             return self._packer.find(key)
         except DataError as error:
-            raise MissingUniformError(str(error)) from None
+            raise UnknownNameError(str(error)) from None
 
     def _read(self, key: str) -> Any:
         target = self._target(key)
@@ -204,7 +197,7 @@ class Uniforms(MutableMapping[str, Any]):
             return {name: self._read(f"{key}.{name}") for name, _ in target.type.members}
         if uniform.variable.storage is Storage.UNIFORM and isinstance(target.type, Array):
             return [self._read(f"{key}[{index}]") for index in range(target.type.length or 0)]
-        raise MissingUniformError(f"{target.label} has not been set.")
+        raise UnknownNameError(f"{target.label} has not been set.")
 
     def _decoded(self, target: Target) -> Any:
         """A part of a uniform, or a uniform that was set in parts, as the shader will read it."""

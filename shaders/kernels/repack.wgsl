@@ -1,18 +1,16 @@
 // One column of an interleaved, indexed Output as a packed array with a row for each corner of each primitive.
+// The host puts the constants `operation`, `source_width` and `width` in front.
 
 const COPY = 0u;
 const POSITION = 1u;  // divided by w
 const NORMAL = 2u;  // the face's own, where the column is empty or holds zero
 const LINEAR_COLOR = 3u;
-const ROW_NUMBER = 4u;  // an index buffer
-
-// Fixed for each pipeline, since a CPU adapter pays for the branches that it does not take.
-override operation: u32;
-override source_width: u32;
-override width: u32;
+const ROW_NUMBER = 4u;  // indices for the packed arrays
+const VERTEX_NUMBER = 5u;  // indices for the Output's own vertices
 
 struct Job {
     rows: u32,
+    filled_rows: u32,  // the rest become zero
     first_primitive: u32,
     corners: u32,  // of a primitive
     rows_per_primitive: u32,  // as many, or six for the ends of a triangle's edges
@@ -60,6 +58,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         packed[row] = row;
         return;
     }
+    if operation == VERTEX_NUMBER {
+        packed[row] = indices[primitive * job.corners + corner];
+        return;
+    }
     var value = read(primitive, corner, job.offset, source_width);
     if operation == POSITION {
         value = vec4f(position(primitive, corner), 1.0);
@@ -70,7 +72,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let face = cross(normalize(position(primitive, 1u) - origin), normalize(position(primitive, 2u) - origin));
         value = vec4f(normalize(face), 0.0);
     }
-    let words = bitcast<vec4u>(value);
+    let words = select(vec4u(), bitcast<vec4u>(value), row < job.filled_rows);
     let start = row * width;
     packed[start] = words.x;
     if width > 1u { packed[start + 1u] = words.y; }

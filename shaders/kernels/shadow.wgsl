@@ -5,5 +5,5 @@
 
 @vertex
 fn vertex(@location(0) position: vec4f) -> @builtin(position) vec4f {
-    return world_to_light * (to_world * position);
+    return world_to_light * (to_world * vec4f(position.xyz, select(position.w, 1.0, position.w == 0.0)));
 }

@@ -47,8 +47,9 @@ struct LitCorner {
     @location(1) back: vec4f,
 }
 
-fn place(position: vec4f, normal: vec3f, color: vec4f) -> Corner {
-    var corner = Corner(look.to_clip * position, (look.to_eye * position).xyz / position.w, vec3f(), vec4f());
+fn place(emitted: vec4f, normal: vec3f, color: vec4f) -> Corner {
+    let position = vec4f(emitted.xyz / select(emitted.w, 1.0, emitted.w == 0.0), 1.0);
+    var corner = Corner(look.to_clip * position, (look.to_eye * position).xyz, vec3f(), vec4f());
     if has_normals {
         let turned = look.to_normal * normal;
         corner.normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
