@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gsnb.errors import DeviceError as DeviceError
     from gsnb.errors import Error as Error
     from gsnb.errors import LimitError as LimitError
+    from gsnb.errors import LoopError as LoopError
     from gsnb.errors import ShaderError as ShaderError
     from gsnb.geometry.files import load as load
     from gsnb.geometry.primitives import Primitives as Primitives
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from gsnb.notebook.viewer import Viewer as Viewer
     from gsnb.notebook.viewer import show as show
     from gsnb.program import Program as Program
+    from gsnb.runtime.memory import set_memory_limit as set_memory_limit
     from gsnb.runtime.output import Output as Output
     from gsnb.runtime.textures import Texture as Texture
     from gsnb.scene.effect import Effect as Effect
@@ -31,6 +33,7 @@ _HOMES = {
     "Effect": "scene.effect",
     "Error": "errors",
     "LimitError": "errors",
+    "LoopError": "errors",
     "Output": "runtime.output",
     "Primitives": "geometry.primitives",
     "Program": "program",
@@ -42,6 +45,7 @@ _HOMES = {
     "inspect": "notebook.inspector",
     "load": "geometry.files",
     "load_ipython_extension": "notebook.magic",
+    "set_memory_limit": "runtime.memory",
     "shapes": "shapes",
     "show": "notebook.viewer",
 }

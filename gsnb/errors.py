@@ -39,6 +39,12 @@ class DataError(Error, ValueError):
     """An argument, array, uniform or file cannot be used."""
 
 
+class UnknownNameError(DataError, KeyError):
+    """A name was looked up that does not exist."""
+
+    __str__ = Exception.__str__
+
+
 class DeviceError(Error):
     """There is no usable GPU adapter, or it cannot do what was asked."""
 

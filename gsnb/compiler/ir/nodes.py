@@ -168,6 +168,13 @@ class Loop:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Repeat(Loop):
+    """A loop that a kernel drives, giving `inputs` new values in each turn. Its body assigns nothing from outside."""
+
+    inputs: tuple[Variable, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Once:
     """A block that a Break leaves, as in a switch. A Continue passes through to the loop around it."""
 

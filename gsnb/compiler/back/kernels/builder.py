@@ -1,0 +1,96 @@
+"""What all generated kernels share: the frame around the user's code, and the text of loads and stores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from gsnb.compiler.back.kernels import inputs, job
+from gsnb.compiler.back.kernels.inputs import InputFormat, load_inputs
+from gsnb.compiler.back.module import indent
+from gsnb.compiler.back.writer import Writer
+from gsnb.compiler.ir.nodes import Block, Expression, Repeat
+from gsnb.compiler.ir.shader import INPUT_VERTICES
+from gsnb.compiler.ir.types import scalar_kinds
+from gsnb.compiler.ir.walk import evaluated, loaded, statements
+from gsnb.compiler.plan import Plan
+from gsnb.compiler.resources import ResourceLayout
+
+_ELEMENTS = {1: "u32", 2: "vec2<u32>", 4: "vec4<u32>"}
+
+
+def braced(heading: str, lines: Iterable[str]) -> list[str]:
+    return [f"{heading} {{".lstrip(), *indent(list(lines)), "}"]
+
+
+def repeat_while(condition: str, body: Iterable[str], step: str) -> list[str]:
+    """A loop with its test at the bottom. With the test on top, a software device runs the body once more, masked."""
+    ending = braced("continuing", [step, f"break if !({condition});"])
+    return braced(f"if {condition}", braced("loop", [*body, *ending]))
+
+
+class KernelBuilder:
+    """`code` is one of the plan's blocks."""
+
+    def __init__(self, plan: Plan, code: Block, resources: ResourceLayout, format_: InputFormat) -> None:
+        self.plan = plan
+        self.writer = Writer(resources, "compute")
+        self._format = format_
+        self._setup = tuple(statement for statement in code if not isinstance(statement, Repeat))
+        self._body = next((statement.body for statement in code if isinstance(statement, Repeat)), ())
+
+    def setup(self) -> list[str]:
+        """What is the same for every primitive."""
+        return self.writer.block(self._setup)
+
+    def primitive(self, write_repeat: Callable[[Repeat], list[str]] | None = None) -> list[str]:
+        """The shaders' work for the item `gsnb_item`."""
+        read = {variable for statement in statements(self._body) for variable in loaded(*evaluated(statement))}
+        corners = INPUT_VERTICES[self.plan.geometry.input]
+        lines = [*self.writer.refuel(), *load_inputs(self.writer, self.plan.sources, read, corners, self._format)]
+        for repeats, run in groupby(self._body, lambda statement: isinstance(statement, Repeat)):
+            if repeats and write_repeat:
+                lines += [line for repeat in run if isinstance(repeat, Repeat) for line in write_repeat(repeat)]
+            else:
+                lines += self.writer.block(run)
+        return lines
+
+    def words(self, values: Sequence[Expression]) -> tuple[list[str], list[str]]:
+        """Lines that name the values, and then every word of them."""
+        lines, words = [], []
+        for index, value in enumerate(values):
+            name = f"gsnb_value{index}"
+            lines.append(f"let {name} = {self.writer.expression(value)};")
+            scalars = zip(self.writer.scalars(name, value.type), scalar_kinds(value.type), strict=True)
+            words += [self.writer.to_word(scalar, kind) for scalar, kind in scalars]
+        return lines, words
+
+    def store(self, values: Sequence[Expression], vertex: str) -> list[str]:
+        """Stores one output vertex, in as few stores as its layout allows. The lines need a scope of their own."""
+        lines, words = self.words(values)
+        layout = self.plan.layout
+        words += ["0u"] * (layout.stride - len(words))
+        elements = layout.stride // layout.width
+        for element in range(elements):
+            place = vertex if elements == 1 else f"({vertex}) * {elements}u + {element}u"
+            parts = ", ".join(words[element * layout.width : (element + 1) * layout.width])
+            lines.append(f"gsnb_vertices[{place}] = {_ELEMENTS[layout.width]}({parts});")
+        return lines
+
+    def vertex_buffer(self) -> str:
+        element = _ELEMENTS[self.plan.layout.width]
+        return f"@group(3) @binding(0) var<storage, read_write> gsnb_vertices: array<{element}>;"
+
+    def module(self, purpose: str, bindings: Sequence[str], body: Sequence[str], workgroup_size: int) -> str:
+        entry = braced(
+            f"@compute @workgroup_size({workgroup_size})\n"
+            "fn main(@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(num_workgroups) gsnb_groups: vec3<u32>)",
+            [
+                f"let gsnb_thread = gsnb_id.y * gsnb_groups.x * {workgroup_size}u + gsnb_id.x;",
+                *self.writer.enter(),
+                *body,
+                *self.writer.leave(),
+            ],
+        )
+        own = "\n".join([job.DECLARATIONS + "\n".join(bindings), "", inputs.DECLARATIONS])
+        return "\n".join([f"// {purpose}\n", self.writer.declarations().lstrip(), own, *entry, ""])

@@ -1,0 +1,137 @@
+"""The count and write passes of a plan whose emits depend on the data.
+
+A thread of the count pass takes a run of items. It leaves its totals, and a record for each item that emits. The same
+thread of the write pass visits only those records.
+"""
+
+from __future__ import annotations
+
+from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while
+from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
+from gsnb.compiler.ir.nodes import Emit
+from gsnb.compiler.pattern import ODD_CORNERS
+
+# A record is two words: the item's place in its run with its vertices above that, and its primitives. A thread's
+# totals are four: vertices, primitives, records with stranded emits above them, and dropped emits.
+RUN_BITS = 9
+MAX_ITEMS_PER_THREAD = 1 << (RUN_BITS - 1)
+_RUN_MASK = (1 << RUN_BITS) - 1
+
+
+def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
+    layout = builder.plan.geometry
+    builder.writer.hooks = strip_hooks(
+        layout, lambda _: [f"gsnb_primitives += u32({completes_primitive(layout)});"], tallies=True
+    )
+    setup = builder.setup()
+    record = f"vec4((gsnb_next - gsnb_first) | (gsnb_cursor << {RUN_BITS}u), gsnb_primitives, 0u, 0u)"
+    one_item = [
+        "let gsnb_item = gsnb_job.first_item + gsnb_next;",
+        "var gsnb_cursor = 0u;",
+        "var gsnb_primitives = 0u;",
+        *STATE,
+        *builder.primitive(),
+        *braced(
+            "if gsnb_primitives > 0u",
+            [
+                f"textureStore(gsnb_records, gsnb_texel(gsnb_first + gsnb_total.z), {record});",
+                "gsnb_total += vec3(gsnb_cursor, gsnb_primitives, 1u);",
+            ],
+        ),
+    ]
+    stranded = f"min(gsnb_stranded, {(1 << (32 - RUN_BITS)) - 1}u) << {RUN_BITS}u"
+    body = [
+        "let gsnb_first = gsnb_thread * gsnb_job.items_per_thread;",
+        "let gsnb_last = min(gsnb_first + gsnb_job.items_per_thread, gsnb_job.items);",
+        "var gsnb_next = gsnb_first;",
+        "var gsnb_total = vec3(0u);",
+        "var gsnb_stranded = 0u;",
+        "var gsnb_dropped = 0u;",
+        *setup,
+        *repeat_while("gsnb_next < gsnb_last", one_item, "gsnb_next += 1u;"),
+        *braced(
+            "if gsnb_thread < gsnb_job.threads",
+            [f"gsnb_totals[gsnb_thread] = vec4(gsnb_total.xy, gsnb_total.z | ({stranded}), gsnb_dropped);"],
+        ),
+    ]
+    bindings = [
+        "@group(2) @binding(1) var gsnb_records: texture_storage_2d<rg32uint, write>;",
+        "@group(2) @binding(2) var<storage, read_write> gsnb_totals: array<vec4<u32>>;",
+    ]
+    return builder.module("Count pass: only the code that decides what is emitted.", bindings, body, workgroup_size)
+
+
+def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
+    """The two passes are compiled apart and may round differently, so an item never writes more than it counted."""
+    plan = builder.plan
+    stores_indices = plan.strip_length is None
+
+    def on_vertex(emit: Emit) -> list[str]:
+        indices = _store_primitive(builder) if stores_indices else []
+        return braced("if gsnb_cursor < gsnb_end.x", [*builder.store(emit.values, "gsnb_cursor"), *indices])
+
+    builder.writer.hooks = strip_hooks(plan.geometry, on_vertex)
+    setup = builder.setup()
+    one_record = [
+        "let gsnb_record = textureLoad(gsnb_records, gsnb_texel(gsnb_next), 0);",
+        f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_RUN_MASK}u);",
+        f"let gsnb_end = vec2(gsnb_cursor + (gsnb_record.x >> {RUN_BITS}u), gsnb_slot + gsnb_record.y);",
+        *STATE,
+        *builder.primitive(),
+        "gsnb_cursor = min(gsnb_cursor, gsnb_end.x);",
+    ]
+    corners = plan.geometry.corners
+    clear_primitive = _store_indices(["gsnb_start.x"] * corners)
+    body = [
+        "let gsnb_run = gsnb_job.first_thread + gsnb_thread;",
+        "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_run], gsnb_thread < gsnb_job.threads);",
+        "let gsnb_start = gsnb_block_starts[gsnb_run >> gsnb_job.block_shift] + gsnb_run_starts[gsnb_run];",
+        "let gsnb_first = gsnb_run * gsnb_job.items_per_thread;",
+        "var gsnb_next = gsnb_first;",
+        "var gsnb_cursor = gsnb_start.x;",
+        "var gsnb_slot = gsnb_start.y;",
+        *setup,
+        *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_RUN_MASK}u)", one_record, "gsnb_next += 1u;"),
+        "// If less was written than counted, the rest must not keep what the buffer held before.",
+        *repeat_while(
+            "gsnb_cursor < gsnb_start.x + gsnb_total.x", builder.store((), "gsnb_cursor"), "gsnb_cursor += 1u;"
+        ),
+        *(
+            repeat_while("gsnb_slot < gsnb_start.y + gsnb_total.y", clear_primitive, "gsnb_slot += 1u;")
+            if stores_indices
+            else []
+        ),
+    ]
+    element = "vec2<u32>" if corners == 2 else "u32"
+    bindings = [
+        "@group(2) @binding(1) var gsnb_records: texture_2d<u32>;",
+        "@group(2) @binding(2) var<storage, read> gsnb_totals: array<vec4<u32>>;",
+        "@group(2) @binding(3) var<storage, read> gsnb_run_starts: array<vec2<u32>>;",
+        "@group(2) @binding(4) var<storage, read> gsnb_block_starts: array<vec2<u32>>;",
+        builder.vertex_buffer(),
+        *(
+            [f"@group(3) @binding(1) var<storage, read_write> gsnb_indices: array<{element}>;"]
+            if stores_indices
+            else []
+        ),
+    ]
+    return builder.module("Write pass: visits the primitives that emit.", bindings, body, workgroup_size)
+
+
+def _store_primitive(builder: KernelBuilder) -> list[str]:
+    layout = builder.plan.geometry
+    in_order = [f"gsnb_cursor - {back}u" if back else "gsnb_cursor" for back in reversed(range(layout.corners))]
+    corners = in_order
+    if layout.output == "triangle_strip":
+        odd = [in_order[corner] for corner in ODD_CORNERS[builder.plan.provoking]]
+        pairs = zip(in_order, odd, strict=True)
+        corners = [a if a == b else f"select({a}, {b}, gsnb_strip % 2u == 0u)" for a, b in pairs]
+    return braced(
+        f"if {completes_primitive(layout)} && gsnb_slot < gsnb_end.y", [*_store_indices(corners), "gsnb_slot += 1u;"]
+    )
+
+
+def _store_indices(corners: list[str]) -> list[str]:
+    if len(corners) == 2:
+        return [f"gsnb_indices[gsnb_slot] = vec2({', '.join(corners)});"]
+    return [f"gsnb_indices[gsnb_slot * {len(corners)}u + {place}u] = {corner};" for place, corner in enumerate(corners)]

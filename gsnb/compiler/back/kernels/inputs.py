@@ -1,0 +1,128 @@
+"""Loading the corners of an input primitive.
+
+Inputs are *tables*: integer textures that are read like arrays. A software device fetches a texel five times as fast
+as it loads a vector from a storage buffer, and a texture can be far larger than a storage binding.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
+
+from gsnb.compiler.back.writer import Writer
+from gsnb.compiler.ir.fold import zero
+from gsnb.compiler.ir.nodes import Constant, Variable
+from gsnb.compiler.ir.types import UINT, Array, Kind, Scalar, Vector, scalar_kinds
+from gsnb.compiler.passes.fuse import Source
+from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.vertex_layout import Field, VertexLayout
+
+TABLE_WIDTH = 8192
+_SYSTEM_VALUES = {
+    "gl_InstanceID": "gsnb_instance",
+    "gl_PrimitiveIDIn": "gsnb_job.first_primitive + gsnb_primitive",
+    "gl_PrimitiveID": "gsnb_job.first_primitive + gsnb_primitive",
+}
+
+DECLARATIONS = f"""\
+@group(1) @binding(0) var gsnb_vertex_table: texture_2d<u32>;
+@group(1) @binding(1) var gsnb_instance_table: texture_2d<u32>;
+@group(1) @binding(2) var gsnb_index_table: texture_2d<u32>;
+
+fn gsnb_texel(index: u32) -> vec2<u32> {{
+    return vec2(index & {TABLE_WIDTH - 1}u, index >> {TABLE_WIDTH.bit_length() - 1}u);
+}}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class InputFormat:
+    """How the data lies in its tables. Each field is named after the shader input that it feeds."""
+
+    vertices: VertexLayout
+    instances: VertexLayout
+    indices: VertexLayout | None  # None where the primitives take the vertices in order
+    instanced: bool = False
+
+
+def index_layout(corners: int) -> VertexLayout:
+    return VertexLayout.pack([("corners", Array(UINT, corners), None)])
+
+
+class Row:
+    """One row of a table. Each of its texels is fetched once, when it is first needed."""
+
+    def __init__(self, table: str, name: str, index: str, layout: VertexLayout, lines: list[str]) -> None:
+        self._table, self._name, self._index, self._layout, self._lines = table, name, index, layout, lines
+        self._fetched: set[int] = set()
+
+    def word(self, offset: int) -> str:
+        texel, component = divmod(offset, self._layout.width)
+        if texel not in self._fetched:
+            self._fetched.add(texel)
+            texels = self._layout.stride // self._layout.width
+            place = self._index if texels == 1 else f"{self._index} * {texels}u + {texel}u"
+            self._lines.append(f"let {self._name}_{texel} = textureLoad({self._table}, gsnb_texel({place}), 0);")
+        return f"{self._name}_{texel}.{'xyzw'[component]}"
+
+    def assignment(self, writer: Writer, field: Field, variable: Variable) -> str:
+        """Converts the field to the variable's type. As in OpenGL, a vector is filled up from (0, 0, 0, 1)."""
+        stored = list(scalar_kinds(field.type))
+        scalars = []
+        for index, kind in enumerate(scalar_kinds(variable.type)):
+            if index < len(stored):
+                value = writer.from_word(self.word(field.offset + index), stored[index])
+                scalars.append(value if kind == stored[index] else _converted(writer, value, kind))
+            else:
+                scalars.append(_converted(writer, str(int(index == 3 and isinstance(variable.type, Vector))), kind))
+        return f"{writer.name(variable)} = {writer.from_scalars(variable.type, scalars)};"
+
+
+def load_inputs(
+    writer: Writer, sources: Mapping[Variable, Source], read: Container[Variable], corners: int, format_: InputFormat
+) -> list[str]:
+    """Lines that fill the inputs that are `read`, for the item `gsnb_item`."""
+    lines = list(_place_of_item(format_))
+    indices = format_.indices and Row("gsnb_index_table", "gsnb_corners", "gsnb_primitive", format_.indices, lines)
+    instance = Row("gsnb_instance_table", "gsnb_per_instance", "gsnb_instance", format_.instances, lines)
+    rows: dict[int, Row] = {}
+
+    def row_of(corner: int) -> Row:
+        if corner not in rows:
+            index = indices.word(corner) if indices else f"gsnb_primitive * {corners}u + {corner}u"
+            lines.append(f"let gsnb_vertex{corner} = {index};")
+            rows[corner] = Row(
+                "gsnb_vertex_table", f"gsnb_vertex{corner}", f"gsnb_vertex{corner}", format_.vertices, lines
+            )
+        return rows[corner]
+
+    for variable, source in sources.items():
+        if variable not in read:
+            continue
+        attribute = source.variable
+        if system := varying_of(attribute).system:
+            if system == "gl_VertexID":
+                row_of(source.corner)
+            number = f"gsnb_vertex{source.corner}" if system == "gl_VertexID" else _SYSTEM_VALUES.get(system, "0")
+            lines.append(f"{writer.name(variable)} = {writer.type(variable.type)}({number});")
+        elif field := format_.vertices.find(attribute.name):
+            lines.append(row_of(source.corner).assignment(writer, field, variable))
+        elif field := format_.instances.find(attribute.name):
+            lines.append(instance.assignment(writer, field, variable))
+        else:
+            default = zero(variable.type) if attribute.initializer is None else attribute.initializer
+            lines.append(f"{writer.name(variable)} = {writer.expression(Constant(variable.type, default))};")
+    return lines
+
+
+def _place_of_item(format_: InputFormat) -> Iterator[str]:
+    if format_.instanced:
+        yield "let gsnb_instance = gsnb_job.first_instance + gsnb_item / gsnb_job.primitives;"
+        yield "let gsnb_primitive = gsnb_item % gsnb_job.primitives;"
+    else:
+        yield "let gsnb_instance = 0u;"
+        yield "let gsnb_primitive = gsnb_item;"
+
+
+def _converted(writer: Writer, value: str, kind: Kind) -> str:
+    return f"{writer.type(Scalar(kind))}({value})"

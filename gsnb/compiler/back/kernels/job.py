@@ -1,0 +1,41 @@
+"""The numbers that tell one dispatch what to do. The WGSL struct and its bytes both come from this one class."""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+from gsnb.compiler.passes.recipes import MAX_RECIPES
+
+_PADDED_WORDS = 12
+JOB_BYTES = 4 * (_PADDED_WORDS + MAX_RECIPES)
+
+
+class Job(NamedTuple):
+    first_item: int = 0
+    items: int = 0
+    items_per_thread: int = 1
+    lanes: int = 1  # threads that share the rows of one item
+    primitives: int = 1  # in one instance
+    first_primitive: int = 0
+    first_instance: int = 0
+    vertices_per_item: int = 0
+    first_thread: int = 0  # of the count pass, where a write pass takes only some of its threads
+    threads: int = 0
+    block_shift: int = 0  # threads are scanned on the device in blocks of 1 << block_shift
+    spare_emits: int = 0  # how many emits past max_vertices a journal records
+    recipe_ends: tuple[int, ...] = ()
+
+    def pack(self) -> bytes:
+        return struct.pack(f"{_PADDED_WORDS + len(self.recipe_ends)}I", *self[:-1], *self.recipe_ends)
+
+
+DECLARATIONS = "\n".join(
+    [
+        "struct gsnb_Job {",
+        *(f"    {name}: u32," for name in Job._fields[:-1]),
+        f"    recipe_ends: array<vec4<u32>, {MAX_RECIPES // 4}>,",
+        "}",
+        "@group(2) @binding(0) var<uniform> gsnb_job: gsnb_Job;\n",
+    ]
+)

@@ -1,0 +1,94 @@
+"""The write pass of a plan in which every item yields the same number of vertices."""
+
+from __future__ import annotations
+
+from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while
+from gsnb.compiler.back.kernels.inputs import Row
+from gsnb.compiler.back.kernels.strips import STATE, strip_hooks
+from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
+from gsnb.compiler.ir.walk import statements
+from gsnb.compiler.plan import Plan
+from gsnb.compiler.vertex_layout import VertexLayout
+
+
+def row_layouts(plan: Plan) -> list[VertexLayout]:
+    """The row of each recipe of a table plan. All have one stride, a whole number of texels."""
+    _, *recipes = (statement for statement in statements(plan.write) if isinstance(statement, Repeat))
+    layouts = [VertexLayout.pack((value.name, value.type, None) for value in recipe.inputs) for recipe in recipes]
+    stride = -(-max(layout.stride for layout in layouts) // 4) * 4
+    return [VertexLayout(layout.fields, stride) for layout in layouts]
+
+
+def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
+    bindings = [builder.vertex_buffer()]
+    setup = builder.setup()
+    if builder.plan.form == "table":
+        bindings.append("@group(2) @binding(1) var gsnb_row_table: texture_2d<u32>;")
+        one_item = _by_table(builder)
+    else:
+        one_item = _straight(builder) if builder.plan.form == "straight" else _in_sequence(builder)
+    body = [
+        "var gsnb_next = gsnb_thread / gsnb_job.lanes * gsnb_job.items_per_thread;",
+        "let gsnb_last = min(gsnb_next + gsnb_job.items_per_thread, gsnb_job.items);",
+        *setup,
+        *repeat_while(
+            "gsnb_next < gsnb_last",
+            [
+                "let gsnb_item = gsnb_job.first_item + gsnb_next;",
+                "let gsnb_base = gsnb_next * gsnb_job.vertices_per_item;",
+                *one_item,
+            ],
+            "gsnb_next += 1u;",
+        ),
+    ]
+    purpose = "Write pass: each primitive's vertices go to a place that one multiplication gives."
+    return builder.module(purpose, bindings, body, workgroup_size)
+
+
+def _straight(builder: KernelBuilder) -> list[str]:
+    emits = [statement for statement in statements(builder.plan.write) if isinstance(statement, Emit)]
+
+    def hook(event: Emit | EndStrip) -> list[str]:
+        assert isinstance(event, Emit)
+        return braced("", builder.store(event.values, f"gsnb_base + {emits.index(event)}u"))
+
+    builder.writer.hooks = hook
+    return builder.primitive()
+
+
+def _in_sequence(builder: KernelBuilder) -> list[str]:
+    def on_vertex(emit: Emit) -> list[str]:
+        return braced(
+            "if gsnb_cursor < gsnb_base + gsnb_job.vertices_per_item", builder.store(emit.values, "gsnb_cursor")
+        )
+
+    builder.writer.hooks = strip_hooks(builder.plan.geometry, on_vertex)
+    return ["var gsnb_cursor = gsnb_base;", *STATE, *builder.primitive()]
+
+
+def _by_table(builder: KernelBuilder) -> list[str]:
+    writer = builder.writer
+    recipes = iter(enumerate(row_layouts(builder.plan)))
+
+    def hook(event: Emit | EndStrip) -> list[str]:
+        assert isinstance(event, Emit)
+        return braced("", builder.store(event.values, "gsnb_base + gsnb_row"))
+
+    def write_recipe(recipe: Repeat) -> list[str]:
+        number, layout = next(recipes)
+        lines = list(writer.refuel())
+        row = Row("gsnb_row_table", "gsnb_row", "gsnb_row", layout, lines)
+        for field, variable in zip(layout.fields, recipe.inputs, strict=True):
+            lines.append(row.assignment(writer, field, variable))
+        start = f"{_end_of(number - 1)} + " if number else ""
+        loop = repeat_while(
+            f"gsnb_row < {_end_of(number)}", lines + writer.block(recipe.body), "gsnb_row += gsnb_job.lanes;"
+        )
+        return braced("", [f"var gsnb_row = {start}gsnb_thread % gsnb_job.lanes;", *loop])
+
+    writer.hooks = hook
+    return builder.primitive(write_recipe)
+
+
+def _end_of(recipe: int) -> str:
+    return f"gsnb_job.recipe_ends[{recipe // 4}].{'xyzw'[recipe % 4]}"

@@ -1,0 +1,180 @@
+"""Fuses the vertex stage into the geometry stage: one block that takes the attributes of a primitive's corners."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from gsnb.compiler.ir.nodes import (
+    Apply,
+    Assign,
+    Block,
+    Break,
+    Constant,
+    Declare,
+    Emit,
+    EndStrip,
+    Expression,
+    If,
+    Index,
+    Load,
+    Loop,
+    Once,
+    Statement,
+    Storage,
+    Variable,
+)
+from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
+from gsnb.compiler.ir.types import BOOL, INT, Array, Type
+from gsnb.compiler.ir.walk import variables_read, variables_written
+from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
+from gsnb.compiler.passes.shape import Scale, is_plain_block, nesting
+from gsnb.compiler.passes.varyings import varying_of
+from gsnb.errors import ShaderError
+
+# Drivers inline every call, and take minutes over more operations than this.
+MAX_OPERATIONS = 200_000
+# wgpu's WGSL parser refuses 128 nested braces, and kernels add some of their own.
+MAX_NESTING = 90
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a kernel loads into one input of the fused block: an attribute or a system value, of one corner."""
+
+    variable: Variable
+    corner: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fused:
+    vertex_part: Block
+    geometry_part: Block
+    sources: Mapping[Variable, Source]
+    # The locals that stand for the outputs of both stages, and for the inputs of the geometry stage.
+    results: tuple[Variable, ...]
+    geometry_inputs: Mapping[Variable, Variable]
+
+    @property
+    def block(self) -> Block:
+        return self.vertex_part + self.geometry_part
+
+
+def stream_outputs(geometry: Shader, stream: int) -> tuple[Variable, ...]:
+    """The outputs that a stream stores. A built-in one that is only declared, as in gl_PerVertex, is not one."""
+    written = variables_written(geometry.entry)
+    return tuple(
+        output
+        for output in geometry.stored_in(Storage.OUTPUT)
+        if varying_of(output).stream == stream and (output in written or not output.name.startswith("gl_"))
+    )
+
+
+def check_size(shader: Shader, copies: int = 1) -> None:
+    if Scale().weight(shader.entry.body) * copies > MAX_OPERATIONS:
+        raise ShaderError(
+            f"with every call written out, this shader has more than {MAX_OPERATIONS // copies:,} operations. "
+            "Use a loop in place of repeated calls.",
+            shader.entry.span,
+            stage=shader.stage,
+        )
+
+
+def fuse(
+    vertex: Shader, geometry: Shader, feeds: Mapping[Variable, Variable], outputs: tuple[Variable, ...], stream: int
+) -> Fused:
+    layout = geometry.layout
+    assert layout is not None
+    sources: dict[Variable, Source] = {}
+
+    def kernel_input(variable: Variable, corner: int) -> Expression:
+        name = f"{variable.name}_{corner}" if variable in vertex.variables else variable.name
+        loaded = Variable(name, variable.type, Storage.INPUT, variable.span)
+        sources[loaded] = Source(variable, corner)
+        return Load(loaded)
+
+    vertex_part: list[Statement] = []
+    corners = [_state_of(vertex) for _ in range(INPUT_VERTICES[layout.input])]
+    for corner, state in enumerate(corners):
+        given = {variable: kernel_input(variable, corner) for variable in vertex.stored_in(Storage.INPUT)}
+        vertex_part += [*_declarations(state, given), Inliner(state).inline(vertex.entry)]
+
+    state = _state_of(geometry)
+    invocation = Variable("invocation", INT, Storage.LOCAL)
+    given = {}
+    for variable in geometry.stored_in(Storage.INPUT):
+        if variable in feeds:
+            assert isinstance(variable.type, Array)
+            parts = (_fitted(Load(corner[feeds[variable]]), variable.type.element) for corner in corners)
+            given[variable] = Apply(variable.type, "construct", tuple(parts))
+        elif varying_of(variable).system == "gl_InvocationID":
+            given[variable] = _as_kind(Load(invocation), variable.type)
+        elif varying_of(variable).system in ("gl_PrimitiveIDIn", "gl_PrimitiveID"):
+            given[variable] = kernel_input(variable, 0)
+    main = Inliner(state, outputs, stream).inline(geometry.entry)
+    one_invocation = (*_declarations(state, given), *_opened(main), EndStrip(stream, ends_invocation=True))
+    fused = Fused(
+        tuple(vertex_part),
+        (Declare(invocation, Constant(INT, 0)), *_invocations(one_invocation, invocation, layout)),
+        sources,
+        tuple(local for each in (*corners, state) for v, local in each.items() if v.storage is Storage.OUTPUT),
+        {variable: state[variable] for variable in geometry.stored_in(Storage.INPUT)},
+    )
+    for shader, part in ((vertex, fused.vertex_part), (geometry, fused.geometry_part)):
+        if nesting(part) > MAX_NESTING:
+            message = f"calls and blocks are nested more than {MAX_NESTING} deep."
+            raise ShaderError(message, shader.entry.span, stage=shader.stage)
+    return fused
+
+
+def echo_inputs(fused: Fused, inputs: Iterable[Variable]) -> Block:
+    """A block that emits one vertex, made of what the geometry stage's first invocation receives."""
+    wanted = [fused.geometry_inputs[variable] for variable in inputs]
+    first, *rest = fused.geometry_part
+    body = rest[0].body if isinstance(rest[0], Loop) else rest
+    declarations = [statement for statement in body if isinstance(statement, Declare) and statement.variable in wanted]
+    return (*fused.vertex_part, first, *declarations, Emit(values=tuple(map(Load, wanted))))
+
+
+def _state_of(shader: Shader) -> dict[Variable, Variable]:
+    used = variables_read(shader.entry) | variables_written(shader.entry)
+    return {
+        variable: local_copy(variable)
+        for variable in dict.fromkeys((*shader.variables, *used))
+        if variable.storage in STATEFUL
+    }
+
+
+def _declarations(state: Mapping[Variable, Variable], given: Mapping[Variable, Expression]) -> Iterator[Declare]:
+    for variable, local in state.items():
+        yield Declare(local, given.get(variable) or zero_of(variable.type))
+
+
+def _opened(main: Once) -> Block:
+    return main.body if is_plain_block(main) else (main,)
+
+
+def _invocations(body: Block, invocation: Variable, layout: GeometryLayout) -> Block:
+    if layout.invocations == 1:
+        return body
+    test = If(Apply(BOOL, "<", (Load(invocation), Constant(INT, layout.invocations))), (), (Break(),))
+    step = Assign(Load(invocation), Apply(INT, "+", (Load(invocation), Constant(INT, 1))))
+    return (Loop((test, *body), (step,)),)
+
+
+def _as_kind(value: Expression, wanted: Type) -> Expression:
+    return value if value.type == wanted else Apply(wanted, "convert", (value,))
+
+
+def _fitted(value: Expression, wanted: Type) -> Expression:
+    """The stages may size an array differently: it is cut short, or filled up with zeros."""
+    if value.type == wanted or not (isinstance(value.type, Array) and isinstance(wanted, Array)):
+        return value
+    have, element = value.type.length or 0, value.type.element
+    parts = (
+        _fitted(Index(element, value, Constant(INT, index)), wanted.element)
+        if index < have
+        else zero_of(wanted.element)
+        for index in range(wanted.length or 0)
+    )
+    return Apply(wanted, "construct", tuple(parts))

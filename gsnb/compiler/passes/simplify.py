@@ -1,0 +1,344 @@
+"""A partial evaluator for inlined code: it folds constants, unrolls short loops, computes equal values once and
+moves them out of loops.
+
+It keeps what each variable holds as an *atom*: a constant, a temporary that never changes, a part of one, or an
+array or struct of atoms. A variable that a remaining branch or loop assigns also gets a *cell*, a real mutable local.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import (
+    Apply,
+    Assign,
+    Block,
+    Break,
+    Call,
+    Constant,
+    Continue,
+    Declare,
+    Expression,
+    If,
+    Index,
+    Load,
+    Loop,
+    Member,
+    Once,
+    Repeat,
+    Statement,
+    Storage,
+    Swizzle,
+    Variable,
+)
+from gsnb.compiler.ir.types import INT, Array, Sampler, Struct, Type, Vector, part_types
+from gsnb.compiler.ir.walk import (
+    chain_indices,
+    loaded,
+    loop_test,
+    map_expressions,
+    map_operands,
+    reachable_statements,
+    root_variable,
+)
+from gsnb.compiler.passes.inline import local_copy
+from gsnb.compiler.passes.shape import Scale, all_assigned, assigned_from_outside, escaping_jumps, is_plain_block
+from gsnb.errors import Span
+
+UNNAMED = "value"
+# Unrolling may add this many operations in all. More would show in the time that a driver takes to compile.
+UNROLL_BUDGET = 2500
+_MAX_UNROLLED_TURNS = 32
+_MAX_TRACKED_LENGTH = 64
+
+
+@dataclass(slots=True)
+class _Scope:
+    repeats: bool
+    statements: list[Statement] = field(default_factory=list)
+    temporaries: dict[Hashable, Variable] = field(default_factory=dict)
+
+
+def simplify(block: Block, guarded: Container[Span | None], unroll_budget: int = UNROLL_BUDGET) -> Block:
+    """`guarded` holds the loops that may not end. A call that reaches one stays under its conditions."""
+    evaluator = _Evaluator(guarded, unroll_budget)
+    return evaluator.residual(block, repeats=False)
+
+
+class _Evaluator:
+    def __init__(self, guarded: Container[Span | None], unroll_budget: int) -> None:
+        self._guarded = guarded
+        self._budget = unroll_budget
+        self._scale = Scale()
+        self._scopes: list[_Scope] = []
+        self._depths: dict[Variable, int] = {}
+        self._atoms: dict[Variable, Expression] = {}
+        self._cells: dict[Variable, Variable] = {}
+
+    def residual(self, block: Block, *, repeats: bool, changed: list[Variable] | None = None) -> Block:
+        """What is left of an inner block. `changed` are the variables that may differ each time it is entered."""
+        atoms, cells = dict(self._atoms), dict(self._cells)
+        self._scopes.append(_Scope(repeats))
+        self._reload(changed or [])
+        self._run(block)
+        self._atoms, self._cells = atoms, cells
+        return tuple(self._scopes.pop().statements)
+
+    def _run(self, block: Block) -> bool:
+        """Returns whether the end of the block can be reached."""
+        return all(map(self._statement, block))
+
+    def _statement(self, statement: Statement) -> bool:
+        match statement:
+            case Declare(variable, value):
+                self._cells.pop(variable, None)
+                self._set(variable, self._atom(value))
+            case Assign(target, value):
+                self._assign(target, self._atom(value))
+            case Call():
+                self._call(statement)
+            case If(condition, accept, reject):
+                test = self._atom(condition)
+                if isinstance(test, Constant):
+                    return self._run(accept if test.value else reject)
+                with self._region(statement):
+                    branches = (self.residual(branch, repeats=False) for branch in (accept, reject))
+                    self._append(If(test, *branches, span=statement.span))  # type: ignore[misc]
+            case Repeat():
+                self._depths |= dict.fromkeys(statement.inputs, len(self._scopes))
+                self._append(replace(statement, body=self.residual(statement.body, repeats=True)))
+            case Loop():
+                self._loop(statement)
+            case Once(body):
+                if is_plain_block(statement):
+                    return self._run(body)
+                with self._region(statement):
+                    self._append(replace(statement, body=self.residual(body, repeats=False)))
+            case _:
+                self._append(replace(map_expressions(statement, self._atom)))
+        return not isinstance(statement, Break | Continue)
+
+    def _append(self, statement: Statement) -> None:
+        self._scopes[-1].statements.append(statement)
+
+    # Loops
+
+    def _loop(self, loop: Loop) -> None:
+        turns = self._known_turns(loop)
+        added = None if turns is None else max(turns - 1, 0) * self._scale.weight(loop.body)
+        if turns is not None and added is not None and added <= self._budget:
+            self._budget -= added
+            for _ in range(turns):
+                self._run(loop.body[1:] + loop.step)
+            return
+        with self._region(loop) as changed:
+            body, step = (self.residual(block, repeats=True, changed=changed) for block in (loop.body, loop.step))
+            self._append(Loop(body, step, loop.span))
+
+    def _known_turns(self, loop: Loop) -> int | None:
+        """Plays the loop's test and step on constants alone."""
+        test = loop_test(loop)
+        if test is None or any(escaping_jumps(loop.body[1:])):
+            return None
+        in_body = all_assigned(loop.body)
+        known = {v: atom for v, atom in self._atoms.items() if isinstance(atom, Constant) and v not in in_body}
+
+        def substituted(expression: Expression) -> Expression:
+            if isinstance(expression, Load):
+                return known.get(expression.variable, expression)
+            return map_operands(expression, substituted)
+
+        for turns in range(_MAX_UNROLLED_TURNS + 1):
+            passes = fold.fold(substituted(test))
+            if not isinstance(passes, Constant):
+                return None
+            if not passes.value:
+                return turns
+            for statement in loop.step:
+                match statement:
+                    case Assign(Load(variable), value) if variable not in in_body and isinstance(
+                        result := fold.fold(substituted(value)), Constant
+                    ):
+                        known[variable] = result
+                    case _:
+                        for variable in all_assigned((statement,)):
+                            known.pop(variable, None)
+        return None
+
+    # Variables
+
+    @contextmanager
+    def _region(self, statement: Statement) -> Iterator[list[Variable]]:
+        """Keeps what `statement` assigns in cells while it is evaluated."""
+        changed = assigned_from_outside((statement,))
+        fresh = [variable for variable in changed if variable not in self._cells]
+        for variable in fresh:
+            cell = self._cells[variable] = local_copy(variable)
+            self._append(Declare(cell, self._atoms[variable]))
+            if _holds_array(variable.type):
+                # Copying an array in and out of its cell would cost more than following it could gain.
+                del self._atoms[variable]
+        yield changed
+        self._reload(changed)
+        for variable in fresh:
+            if variable in self._atoms:
+                del self._cells[variable]
+
+    def _reload(self, variables: list[Variable]) -> None:
+        for variable in variables:
+            if variable in self._atoms:
+                self._atoms[variable] = self._snapshot(Load(self._cells[variable]))
+
+    def _snapshot(self, value: Expression) -> Expression:
+        temporary = Variable(UNNAMED, value.type, Storage.LOCAL)
+        self._depths[temporary] = len(self._scopes) - 1
+        self._append(Declare(temporary, value))
+        return Load(temporary)
+
+    def _set(self, variable: Variable, atom: Expression) -> None:
+        self._atoms[variable] = atom
+        if isinstance(atom, Load) and atom.variable.name == UNNAMED and atom.variable.storage is Storage.LOCAL:
+            atom.variable.name = variable.name
+
+    def _assign(self, target: Expression, atom: Expression) -> None:
+        variable = root_variable(target)
+        assert variable is not None
+        target = self._with_atom_indices(target, Load(variable))
+        if variable in self._atoms and _is_trackable(target):
+            self._set(variable, self._updated(target, atom))
+            if variable in self._cells:
+                self._append(Assign(Load(self._cells[variable]), self._atoms[variable]))
+            return
+        with self._region(Assign(target, atom)):
+            self._append(Assign(self._with_root(target, Load(self._cells[variable])), atom))
+
+    def _updated(self, target: Expression, part: Expression) -> Expression:
+        """The whole new value of the variable under `target`."""
+        if not isinstance(target, Member | Index | Swizzle):
+            return part
+        base = self._atom(target.base)
+        parts = [self._part(base, index, part_type) for index, part_type in enumerate(part_types(base.type))]
+        if isinstance(target, Swizzle) and len(target.components) > 1:
+            for index, component in enumerate(target.components):
+                parts[component] = self._part(part, index, parts[component].type)
+        else:
+            parts[_position(target, len(parts))] = part
+        return self._updated(target.base, self._operation(Apply(base.type, "construct", tuple(parts))))
+
+    def _with_atom_indices(self, chain: Expression, root: Expression) -> Expression:
+        if not isinstance(chain, Member | Index | Swizzle):
+            return root
+        link = replace(chain, base=self._with_atom_indices(chain.base, root))
+        return replace(link, index=self._atom(link.index)) if isinstance(link, Index) else link
+
+    def _with_root(self, chain: Expression, root: Expression) -> Expression:
+        is_link = isinstance(chain, Member | Index | Swizzle)
+        return replace(chain, base=self._with_root(chain.base, root)) if is_link else root  # type: ignore[call-arg,union-attr]
+
+    # Values
+
+    def _atom(self, expression: Expression) -> Expression:
+        variable = root_variable(expression)
+        if variable in self._cells and variable not in self._atoms:
+            return self._snapshot(self._with_atom_indices(expression, Load(self._cells[variable])))
+        match expression:
+            case Constant():
+                return expression
+            case Load(variable):
+                return self._atoms.get(variable, expression)
+            case Apply():
+                return self._operation(replace(expression, arguments=tuple(map(self._atom, expression.arguments))))
+        return self._access(map_operands(expression, self._atom))
+
+    def _operation(self, operation: Apply) -> Expression:
+        folded = fold.apply(operation.operation, operation.type, *operation.arguments)
+        if folded != operation or _is_bundle(folded):
+            return folded
+        return self._temporary(map_operands(operation, self._solid))
+
+    def _part(self, atom: Expression, index: int, part_type: Type) -> Expression:
+        if isinstance(atom.type, Struct):
+            return self._access(Member(part_type, atom, index))
+        if isinstance(atom.type, Vector):
+            return self._access(Swizzle(part_type, atom, (index,)))
+        return self._access(Index(part_type, atom, Constant(INT, index)))
+
+    def _access(self, link: Expression) -> Expression:
+        assert isinstance(link, Member | Index | Swizzle)
+        if _is_bundle(link.base) and (not isinstance(link, Index) or isinstance(link.index, Constant)):
+            assert isinstance(link.base, Apply)
+            return link.base.arguments[_position(link, len(link.base.arguments))]
+        link = replace(link, base=self._solid(link.base))
+        if isinstance(link.type, Array | Struct | Sampler):
+            # Left as a chain, so that reading one element never copies a whole table.
+            return link
+        if all(isinstance(index, Constant) for index in chain_indices(link)):
+            return fold.fold(link)
+        return self._temporary(link)
+
+    def _solid(self, atom: Expression) -> Expression:
+        return self._temporary(atom) if _is_bundle(atom) else atom
+
+    def _temporary(self, value: Expression) -> Expression:
+        temporary, scope = self._place(value, value.type, self._depth(value))
+        if scope:
+            scope.statements.append(Declare(temporary, value))
+        return Load(temporary)
+
+    def _call(self, call: Call) -> None:
+        assert call.result is not None
+        arguments = tuple(self._solid(self._atom(argument)) for argument in call.arguments)
+        may_run_away = any(isinstance(s, Loop) and s.span in self._guarded for s in reachable_statements(call.function))
+        depth = len(self._scopes) - 1 if may_run_away else self._depth(*arguments)
+        temporary, scope = self._place((call.function, arguments), call.result.type, depth)
+        if scope:
+            scope.statements.append(Call(call.function, arguments, temporary, call.span))
+        self._set(call.result, Load(temporary))
+
+    def _depth(self, *values: Expression) -> int:
+        return max((self._depths.get(variable, 0) for variable in loaded(*values)), default=0)
+
+    def _place(self, key: Hashable, value_type: Type, depth: int) -> tuple[Variable, _Scope | None]:
+        """The temporary for a value, and the scope that has yet to compute it: one outside every loop that it can be."""
+        for scope in self._scopes:
+            if key in scope.temporaries:
+                return scope.temporaries[key], None
+        while depth + 1 < len(self._scopes) and not self._scopes[depth + 1].repeats:
+            depth += 1
+        scope = self._scopes[depth]
+        temporary = scope.temporaries[key] = Variable(UNNAMED, value_type, Storage.LOCAL)
+        self._depths[temporary] = depth
+        return temporary, scope
+
+
+def _is_bundle(atom: Expression) -> bool:
+    """Whether this is an array or struct of atoms, which needs no storage until it is used whole."""
+    return isinstance(atom, Apply) and atom.operation == "construct" and isinstance(atom.type, Array | Struct)
+
+
+def _holds_array(value_type: Type) -> bool:
+    return isinstance(value_type, Array) or (
+        isinstance(value_type, Struct) and any(map(_holds_array, part_types(value_type)))
+    )
+
+
+def _is_trackable(target: Expression) -> bool:
+    while isinstance(target, Member | Index | Swizzle):
+        if isinstance(target, Index) and not isinstance(target.index, Constant):
+            return False
+        target = target.base
+        if isinstance(target.type, Array) and (target.type.length or 0) > _MAX_TRACKED_LENGTH:
+            return False
+    return True
+
+
+def _position(link: Member | Index | Swizzle, length: int) -> int:
+    """An index out of range takes the last part, as it does when run."""
+    if isinstance(link, Index):
+        assert isinstance(link.index, Constant)
+        assert isinstance(link.index.value, int)
+        return link.index.value if 0 <= link.index.value < length else length - 1
+    return link.index if isinstance(link, Member) else link.components[0]

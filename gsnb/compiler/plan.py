@@ -1,0 +1,181 @@
+"""Chooses how a geometry stage runs, from what decides its emits, and prepares the code of each pass."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from gsnb.compiler.ir.nodes import Block, Emit, Expression, Loop, Repeat, Statement, Storage, Variable
+from gsnb.compiler.ir.shader import GeometryLayout, Shader
+from gsnb.compiler.ir.walk import map_blocks, statements
+from gsnb.compiler.passes.dependence import Dependences, sliced
+from gsnb.compiler.passes.fuse import Fused, Source, fuse, stream_outputs
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.recipes import find_recipes
+from gsnb.compiler.passes.shape import Scale, output_events
+from gsnb.compiler.passes.simplify import UNROLL_BUDGET, simplify
+from gsnb.compiler.passes.strips import strip_length
+from gsnb.compiler.passes.tidy import tidy
+from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.pattern import Pattern, find_pattern
+from gsnb.compiler.resources import sampler_count_of
+from gsnb.compiler.vertex_layout import VertexLayout
+
+Form = Literal["straight", "table", "sequence", "counted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Optimisations:
+    """All on by default. Tests switch them off, to hold every path to the same result."""
+
+    patterns: bool = True
+    unrolling: bool = True
+    recipes: bool = True
+    kept_indices: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """How one stream of a program is expanded.
+
+    Each block of code is what is the same for all primitives, and then a Repeat over the primitives.
+    """
+
+    kind: Literal["fixed", "uniform", "data"]
+    form: Form
+    reason: str
+    geometry: GeometryLayout
+    layout: VertexLayout
+    provoking: str
+    sources: Mapping[Variable, Source]
+    write: Block
+    deciding: tuple[Variable, ...] = ()  # the uniforms that the pattern depends on
+    pattern: Pattern | None = None  # where it is known without running anything
+    probe: Block = ()
+    count: Block = ()
+    strip_length: int | None = None  # of a counted plan whose strips are all alike
+
+    @property
+    def passes(self) -> tuple[str, ...]:
+        """The compute passes, in order. Patterns and indices are kept, so those two seldom run."""
+        if self.form == "counted":
+            return ("count", "scan", "write", *(("indices",) if self.strip_length else ()))
+        return (*(() if self.pattern else ("pattern",)), "write", "indices")
+
+    def __repr__(self) -> str:
+        return f"<Plan: {self.kind} ({', '.join(self.passes)}). {self.reason}>"
+
+
+def fuse_stream(
+    linked: Linked, geometry: Shader, stream: int, keep: frozenset[str] | None
+) -> tuple[Fused, VertexLayout]:
+    outputs = tuple(output for output in stream_outputs(geometry, stream) if keep is None or output.name in keep)
+    layout = VertexLayout.pack((output.name, output.type, varying_of(output)) for output in outputs)
+    return fuse(linked.vertex, geometry, linked.feeds(geometry), outputs, stream), layout
+
+
+def per_primitive(block: Block, fused: Fused, linked: Linked, *, unroll: bool = True) -> Block:
+    repeat = Repeat(block, inputs=tuple(fused.sources))
+    return simplify((repeat,), linked.resources.guarded, UNROLL_BUDGET if unroll else 0)
+
+
+def make_plan(
+    linked: Linked,
+    geometry: Shader,
+    stream: int = 0,
+    keep: frozenset[str] | None = None,
+    provoking: str = "last",
+    optimisations: Optimisations = Optimisations(),
+) -> Plan:
+    assert geometry.layout is not None
+    fused, layout = fuse_stream(linked, geometry, stream, keep)
+    guarded = linked.resources.guarded
+    whole = per_primitive(fused.block, fused, linked, unroll=optimisations.unrolling)
+    code = sliced(whole)
+    deciding = Dependences(code).deciding_emits()
+    from_data = {v for v in deciding if v.storage is not Storage.UNIFORM or sampler_count_of(v.type)}
+    plan = Plan("fixed", "sequence", "", geometry.layout, layout, provoking, fused.sources, tidy(code))
+
+    idle = _idle_loops(fused, whole, linked)
+    if from_data or idle or not optimisations.patterns:
+        names = _listed({fused.sources[v].variable if v in fused.sources else v for v in from_data})
+        reason = f"What is emitted depends on {names}" if from_data else "A loop may never end"
+        counting = _without_values(whole)
+        watched = [s for s in statements(counting) if isinstance(s, Loop) and s.span in idle]
+        return replace(
+            plan,
+            kind="data",
+            form="counted",
+            reason=f"{reason}, so emits are counted before they are written.",
+            count=tidy(sliced(counting, watched)),
+            strip_length=strip_length(_body_of(code), geometry.layout) if optimisations.kept_indices else None,
+        )
+
+    reason = f"What is emitted depends only on {_listed(deciding)}." if deciding else "Every primitive emits alike."
+    plan = replace(plan, kind="uniform" if deciding else "fixed", reason=reason, deciding=_in_order(deciding))
+    body = _body_of(code)
+    straight = _straight_plan(plan, code) if all(event in body for event in output_events(body)) else None
+    is_light = straight is not None and Scale().weight(straight.write) <= UNROLL_BUDGET
+    if optimisations.recipes and not is_light and (recipes := find_recipes(fused, deciding, guarded)):
+        write = tidy(sliced(per_primitive(recipes.block, fused, linked, unroll=optimisations.unrolling)))
+        return replace(plan, form="table", write=write, probe=tidy(sliced((Repeat(recipes.probe),))))
+    return straight or replace(plan, probe=tidy(sliced(_without_values(code))))
+
+
+def _straight_plan(plan: Plan, code: Block) -> Plan:
+    """No emit is in a branch or a loop, so the pattern is known now, and emits of equal values can be merged."""
+    *setup, repeat = code
+    assert isinstance(repeat, Repeat)
+    emits, strips = [], []
+    strip = emitted = dropped = 0
+    for event in output_events(repeat.body):
+        if not isinstance(event, Emit):
+            strip += 1
+            emitted *= not event.ends_invocation
+        elif emitted < plan.geometry.max_vertices:
+            emits.append(event)
+            strips.append(strip)
+            emitted += 1
+        else:
+            dropped += 1
+    numbers: dict[tuple[Expression, ...], int] = {}
+    keys = np.array([(0, numbers.setdefault(emit.values, len(numbers))) for emit in emits], np.uint32)
+    pattern = find_pattern(np.array(strips, np.intp), keys, plan.geometry, plan.provoking, dropped)
+    left_out = set(output_events(repeat.body)) - {emits[index] for index in pattern.emits}
+    body = tuple(statement for statement in repeat.body if statement not in left_out)
+    return replace(plan, form="straight", pattern=pattern, write=tidy(sliced((*setup, replace(repeat, body=body)))))
+
+
+def _idle_loops(fused: Fused, whole: Block, linked: Linked) -> set[object]:
+    """Loops that may never end and that no output needs. Slicing would hide the fault, so the count pass runs them."""
+    if not linked.resources.guarded:
+        return set()
+    needed = Dependences(fused.block).needed_by([*output_events(fused.block), *fused.results])
+    idle = {s.span for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
+    return {
+        s.span for s in statements(whole) if isinstance(s, Loop) and s.span in idle & linked.resources.guarded.keys()
+    }
+
+
+def _body_of(code: Block) -> Block:
+    repeat = code[-1]
+    assert isinstance(repeat, Repeat)
+    return repeat.body
+
+
+def _without_values(block: Block) -> Block:
+    def change(statement: Statement) -> Statement:
+        return replace(statement, values=()) if isinstance(statement, Emit) else map_blocks(statement, _without_values)
+
+    return tuple(map(change, block))
+
+
+def _in_order(variables: set[Variable]) -> tuple[Variable, ...]:
+    return tuple(sorted(variables, key=lambda variable: variable.name))
+
+
+def _listed(variables: set[Variable]) -> str:
+    return ", ".join(variable.name for variable in _in_order(variables))

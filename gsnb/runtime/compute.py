@@ -1,0 +1,120 @@
+"""Compute pipelines, their bind groups, and submitting them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.errors import DeviceError
+from gsnb.runtime.device import get_device
+
+_MAX_WORKGROUPS = 65535
+_KEPT_STAGING_BYTES = 1 << 20
+_BINDING_KINDS: dict[str, dict[str, Any]] = {
+    "uniform": {"buffer": {"type": "uniform"}},
+    "read": {"buffer": {"type": "read-only-storage"}},
+    "write": {"buffer": {"type": "storage"}},
+    "table": {"texture": {"sample_type": "uint", "view_dimension": "2d"}},
+    "write_table": {"storage_texture": {"access": "write-only", "format": "rg32uint", "view_dimension": "2d"}},
+}
+
+
+@functools.cache
+def group_layout(*kinds: str) -> wgpu.GPUBindGroupLayout:
+    entries = [
+        {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, **_BINDING_KINDS[kind]}
+        for binding, kind in enumerate(kinds)
+    ]
+    return get_device().create_bind_group_layout(entries=entries)
+
+
+def bind_group(kinds: Sequence[str], *resources: object) -> wgpu.GPUBindGroup:
+    entries = [{"binding": binding, "resource": resource} for binding, resource in enumerate(resources)]
+    return get_device().create_bind_group(layout=group_layout(*kinds), entries=entries)
+
+
+def compute_pipeline(source: str, layouts: Sequence[wgpu.GPUBindGroupLayout]) -> wgpu.GPUComputePipeline:
+    device = get_device()
+    try:
+        layout = device.create_pipeline_layout(bind_group_layouts=list(layouts))
+        return device.create_compute_pipeline(
+            layout=layout, compute={"module": device.create_shader_module(code=source)}
+        )
+    except wgpu.GPUError:
+        raise DeviceError(
+            f"{device.adapter.info['device']} could not build this program. It may be too large for the device; "
+            "if not, the fault is gsnb's, and a report with the shader would help."
+        ) from None
+
+
+def kernel_source(*names: str) -> str:
+    """The named files of `shaders/kernels/`, joined."""
+    return "\n".join((files("gsnb.shaders") / "kernels" / f"{name}.wgsl").read_text("utf-8") for name in names)
+
+
+@functools.cache
+def fixed_pipeline(name: str, *kinds: str) -> wgpu.GPUComputePipeline:
+    return compute_pipeline(kernel_source(name), [group_layout(*kinds)])
+
+
+class Dispatch(NamedTuple):
+    pipeline: wgpu.GPUComputePipeline
+    groups: Sequence[wgpu.GPUBindGroup]
+    workgroups: int
+
+
+class Read(NamedTuple):
+    buffer: wgpu.GPUBuffer
+    size: int
+    offset: int = 0
+
+
+def submit(dispatches: Sequence[Dispatch], reads: Sequence[Read] = ()) -> NDArray[np.uint32]:
+    """One submit. With `reads`, it waits and gives their words, one after the other."""
+    device = get_device()
+    encoder = device.create_command_encoder()
+    if dispatches:
+        compute = encoder.begin_compute_pass()
+        for pipeline, groups, workgroups in dispatches:
+            compute.set_pipeline(pipeline)
+            for number, group in enumerate(groups):
+                compute.set_bind_group(number, group)
+            rows = -(-workgroups // _MAX_WORKGROUPS)
+            compute.dispatch_workgroups(-(-workgroups // rows), rows)
+        compute.end()
+    total = sum(read.size for read in reads)
+    if not total:
+        device.queue.submit([encoder.finish()])
+        return np.empty(0, np.uint32)
+    # Taken out while in use: after an interrupt it may still be mapped, and a submit with it would then abort.
+    staging = _idle_staging.pop() if _idle_staging and total <= _KEPT_STAGING_BYTES else _staging(total)
+    place = 0
+    for buffer, size, offset in reads:
+        encoder.copy_buffer_to_buffer(buffer, offset, staging, place, size)
+        place += size
+    device.queue.submit([encoder.finish()])
+    staging.map_async("READ_NOSYNC", 0, total).sync_wait()
+    words = np.frombuffer(staging.read_mapped(0, total), np.uint32)
+    staging.unmap()
+    if total <= _KEPT_STAGING_BYTES:
+        _idle_staging.append(staging)
+    return words
+
+
+_idle_staging: list[wgpu.GPUBuffer] = []
+
+
+def _staging(size: int) -> wgpu.GPUBuffer:
+    usage = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
+    return get_device().create_buffer(size=max(size, _KEPT_STAGING_BYTES), usage=usage)
+
+
+def wait() -> None:
+    """Returns when all submitted work is done."""
+    get_device().queue.on_submitted_work_done_sync()

@@ -1,0 +1,106 @@
+"""Runs the vertex and geometry stages of one program, keeping all that a later run can use again."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gsnb.compiler.ir.nodes import Emit
+from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.ir.walk import reachable_statements
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.plan import Optimisations, make_plan
+from gsnb.errors import DataError, LoopError
+from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.primitives import Primitives
+from gsnb.runtime.bindings import Bindings
+from gsnb.runtime.counted import CrowdedBlockError, run_counted
+from gsnb.runtime.inputs import Inputs, primitive_of, resolve_data, upload_inputs
+from gsnb.runtime.launch import Kernels, Launch
+from gsnb.runtime.output import Output
+from gsnb.runtime.patterned import run_patterned
+from gsnb.runtime.tuning import Tuning, device_tuning
+
+# Runs share a job buffer and the pools.
+RUN_LOCK = threading.RLock()
+
+
+class Expansion:
+    def __init__(
+        self, linked: Linked, optimisations: Optimisations | None = None, tuning: Tuning | None = None
+    ) -> None:
+        self.linked = linked
+        self._optimisations = optimisations or Optimisations()
+        self._tuning = tuning
+        self._inputs: WeakKeyDictionary[Primitives | Output, Inputs] = WeakKeyDictionary()
+        self._kernels: dict[tuple[Shader, int, frozenset[str] | None, str], Kernels] = {}
+        layout = linked.geometry.layout if linked.geometry else None
+        self._primitive = layout.input if layout else None
+
+    @functools.cached_property
+    def bindings(self) -> Bindings:
+        return Bindings(self.linked)
+
+    @functools.cached_property
+    def other_streams(self) -> list[int]:
+        code = reachable_statements(self.linked.geometry.entry) if self.linked.geometry else ()
+        return sorted({statement.stream for statement in code if isinstance(statement, Emit)} - {0})
+
+    def kernels(self, geometry: Shader, stream: int = 0, keep: frozenset[str] | None = None) -> Kernels:
+        # Transform feedback has one order of corners. Only in a picture must Direct3D's provoking vertex come first.
+        provoking = "first" if keep is not None and self.linked.conventions.first_vertex_provokes else "last"
+        key = geometry, stream, keep, provoking
+        if key not in self._kernels:
+            plan = make_plan(self.linked, geometry, stream, keep, provoking, self._optimisations)
+            self._kernels[key] = Kernels(self.linked, geometry, plan)
+        return self._kernels[key]
+
+    def resolve(self, data: object) -> tuple[Primitives | Output, str, Shader]:
+        """The data, the primitive that is taken from it, and the geometry stage that takes it."""
+        given = resolve_data(data, self._primitive)
+        primitive = self._primitive or primitive_of(given)
+        return given, primitive, self.linked.geometry_for(primitive, quads=given.topology == "quads")
+
+    def launch(
+        self, data: object, uniforms: Mapping[str, Any] | None, instances: int, keep: frozenset[str] | None = None
+    ) -> Launch:
+        """Checks and uploads everything, and runs nothing."""
+        given, primitive, geometry = self.resolve(data)
+        if given not in self._inputs:
+            self._inputs[given] = upload_inputs(self.linked, given, primitive)
+        inputs = self._inputs[given]
+        instances = whole_number(instances, "instances")
+        if inputs.most_instances is not None and instances > inputs.most_instances:
+            raise DataError(
+                f"instances is {instances}, but the per-instance attributes have {inputs.most_instances} rows."
+            )
+        bound = self.bindings.prepare(uniforms)
+        tuning = self._tuning or device_tuning()
+        return Launch(self.kernels(geometry, 0, keep), self.bindings, bound, inputs, instances, tuning)
+
+    def run(self, launch: Launch, *, all_streams: bool = True) -> Output:
+        output = _run_stream(launch)
+        return output.with_streams(dict(self._run_others(launch))) if all_streams and self.other_streams else output
+
+    def _run_others(self, launch: Launch) -> Iterator[tuple[int, Output]]:
+        for stream in self.other_streams:
+            yield stream, _run_stream(replace(launch, kernels=self.kernels(launch.kernels.geometry, stream))).wait()
+
+
+def _run_stream(launch: Launch) -> Output:
+    plan = launch.kernels.plan
+    if not launch.items:
+        return Output(plan.geometry.topology, plan.layout, (), 0, launch.instances, 0, 0, lambda: np.arange(0), True)
+    run = run_counted if plan.form == "counted" else run_patterned
+    try:
+        return run(launch)
+    except (LoopError, CrowdedBlockError):
+        # Items that share a thread share lavapipe's budget of loop turns, and those in a block share a part.
+        cautious = replace(launch, tuning=launch.tuning.cautious())
+    return run(cautious)

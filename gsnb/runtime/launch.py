@@ -1,0 +1,176 @@
+"""One run of one plan: its kernels, its batches of items, and the submits that carry them."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.compiler.back.guards import STATUS_WORDS
+from gsnb.compiler.back.kernels.builder import KernelBuilder
+from gsnb.compiler.back.kernels.inputs import InputFormat
+from gsnb.compiler.back.kernels.job import JOB_BYTES, Job
+from gsnb.compiler.ir.nodes import Block, Once
+from gsnb.compiler.ir.shader import INPUT_VERTICES, Shader
+from gsnb.compiler.ir.walk import statements
+from gsnb.compiler.passes.fuel import iterations
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.plan import Plan
+from gsnb.runtime import compute
+from gsnb.runtime.bindings import Bindings, Bound
+from gsnb.runtime.compute import Dispatch, Read
+from gsnb.runtime.device import get_device
+from gsnb.runtime.inputs import INPUT_KINDS, Chunk, Inputs
+from gsnb.runtime.tuning import Tuning
+
+# A guess for loops with no known bound. If it is too low the watchdog says so, and the run is tried again cautiously.
+_GUARDED_TURNS = 500
+_KEPT = 48
+
+_Value = TypeVar("_Value")
+
+
+class JobBuffer:
+    """Every kernel reads its job from this one buffer. The queue keeps writes and submits in order."""
+
+    def __init__(self) -> None:
+        usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST
+        self.buffer = get_device().create_buffer(size=JOB_BYTES, usage=usage)
+        self.group = compute.bind_group(("uniform",), self.buffer)
+        self._job: Job | None = None
+
+    def hold(self, job: Job) -> None:
+        if job != self._job:
+            self._job = None
+            get_device().queue.write_buffer(self.buffer, 0, job.pack())
+            self._job = job
+
+
+job_buffer = functools.cache(JobBuffer)
+
+
+class Kernels:
+    """A plan, with the pipelines and patterns that its runs have needed."""
+
+    def __init__(self, linked: Linked, geometry: Shader, plan: Plan) -> None:
+        self.linked, self.geometry, self.plan = linked, geometry, plan
+        self._pipelines: dict[Hashable, Any] = {}
+        self._patterns: dict[Hashable, Any] = {}
+
+    def builder(self, code: Block, format_: InputFormat) -> KernelBuilder:
+        return KernelBuilder(self.plan, code, self.linked.resources, format_)
+
+    def compiled(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        return _recent(self._pipelines, key, make)
+
+    def pattern(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        return _recent(self._patterns, key, make)
+
+    @functools.cached_property
+    def turns(self) -> int:
+        """How many loop turns one item takes, at most."""
+        vertex, geometry = (iterations(shader.entry) for shader in (self.linked.vertex, self.geometry))
+        if vertex is None or geometry is None:
+            return _GUARDED_TURNS
+        layout = self.plan.geometry
+        # A block that an inlined return leaves is a loop too, and may stand in any other.
+        blocks = sum(isinstance(statement, Once) for statement in statements(self.plan.write))
+        return (vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations) * (1 + blocks)
+
+
+def _recent(cache: dict[Hashable, Any], key: Hashable, make: Callable[[], _Value]) -> _Value:
+    value: _Value = cache.pop(key) if key in cache else make()
+    cache[key] = value
+    if len(cache) > _KEPT:
+        del cache[next(iter(cache))]
+    return value
+
+
+class Batch(NamedTuple):
+    chunk: Chunk
+    job: Job
+    first_of_run: int  # the number, in the whole run, of its first item
+
+
+@dataclass(slots=True)
+class Launch:
+    kernels: Kernels
+    bindings: Bindings
+    bound: Bound
+    inputs: Inputs
+    instances: int
+    tuning: Tuning
+    timings: dict[str, float] | None = None  # if given, each pass is waited for and its seconds are added here
+
+    @property
+    def items(self) -> int:
+        return self.inputs.primitives * self.instances
+
+    @property
+    def format(self) -> InputFormat:
+        return replace(self.inputs.format, instanced=True) if self.instances > 1 else self.inputs.format
+
+    def batches(self, most: int) -> Iterator[Batch]:
+        """Every item in OpenGL's order, at most `most` at a time."""
+        chunks = self.inputs.chunks
+        together = max(1, min(self.instances, most // self.inputs.primitives)) if len(chunks) == 1 else 1
+        for instance in range(0, self.instances if chunks else 0, together):
+            for chunk in chunks:
+                items = chunk.primitives * min(together, self.instances - instance)
+                for first in range(0, items, most):
+                    job = Job(first, min(most, items - first), 1, 1, chunk.primitives, chunk.first_primitive, instance)
+                    yield Batch(chunk, job, instance * self.inputs.primitives + chunk.first_primitive + first)
+
+    def items_per_thread(self, items: int, rows: int = 0) -> int:
+        tuning = self.tuning
+        by_turns = tuning.turns_per_thread // (self.kernels.turns + rows)
+        return max(1, min(tuning.items_per_thread, items // tuning.busy_threads, by_turns))
+
+    def pipeline(self, source: str, *kinds: Sequence[str]) -> wgpu.GPUComputePipeline:
+        """`kinds` are those of bind groups 2 and 3."""
+        groups = (compute.group_layout(*group) for group in (INPUT_KINDS, *kinds))
+        return compute.compute_pipeline(source, [self.bindings.layout, *groups])
+
+    def kernel(
+        self, write: Callable[[KernelBuilder, int], str], code: Block, *kinds: Sequence[str]
+    ) -> wgpu.GPUComputePipeline:
+        format_, size = self.format, self.tuning.workgroup_size
+        return self.kernels.compiled(
+            (write, format_, size), lambda: self.pipeline(write(self.kernels.builder(code, format_), size), *kinds)
+        )
+
+    def dispatch(
+        self, pipeline: wgpu.GPUComputePipeline, chunk: Chunk, threads: int, *groups: wgpu.GPUBindGroup
+    ) -> Dispatch:
+        return Dispatch(pipeline, (self.bound.group, chunk.group, *groups), -(-threads // self.tuning.workgroup_size))
+
+    def submit(self, name: str, job: Job, dispatches: Sequence[Dispatch], *reads: Read) -> NDArray[np.uint32]:
+        """Runs user code. If a loop of it is guarded, this waits, and raises if the loop was stopped."""
+        job_buffer().hold(job)
+        watchdog = self.bound.watchdog
+        with self.timed(name):
+            if watchdog is None:
+                return compute.submit(dispatches, reads)
+            words = compute.submit(dispatches, (*reads, Read(watchdog.buffer, 4, 4 * STATUS_WORDS.index("fuel"))))
+        if words[-1] == 0:
+            watchdog.check()
+        return words[:-1]
+
+    def timed(self, name: str) -> AbstractContextManager[None]:
+        return nullcontext() if self.timings is None else _timed(self.timings, name)
+
+
+@contextmanager
+def _timed(timings: dict[str, float], name: str) -> Iterator[None]:
+    compute.wait()
+    start = time.perf_counter()
+    yield
+    compute.wait()
+    timings[name] = timings.get(name, 0.0) + time.perf_counter() - start

@@ -1,0 +1,93 @@
+"""The memory limit, and recycling what outputs that are gone have left behind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+import wgpu
+
+from gsnb.errors import LimitError
+from gsnb.geometry.arrays import whole_number
+from gsnb.runtime.device import get_device
+
+DEFAULT_MEMORY_LIMIT = 4 << 30
+_POOL_ITEMS = 24
+_POOL_BYTES = 512 << 20
+
+_memory_limit = DEFAULT_MEMORY_LIMIT
+_Resource = TypeVar("_Resource")
+
+
+def set_memory_limit(size: int) -> int:
+    """Sets the most GPU memory, in bytes, that one run may take, and returns the limit that held before."""
+    global _memory_limit
+    before, _memory_limit = _memory_limit, whole_number(size, "The memory limit", 1, 1 << 62)
+    return before
+
+
+def check_memory(size: int, cause: Callable[[], str]) -> None:
+    if size > _memory_limit:
+        raise LimitError(
+            f"This run needs {spell_bytes(size)} for {cause()}, but the limit is {spell_bytes(_memory_limit)}. "
+            "Use less data or emit less, or raise the limit with gsnb.set_memory_limit(bytes)."
+        )
+
+
+def spell_bytes(size: int) -> str:
+    power = min(max(size.bit_length() - 1, 0) // 10, 4)
+    return f"{size / 1024**power:,.{1 if power else 0}f} {('bytes', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+
+
+def create_buffer(size: int, usage: int) -> wgpu.GPUBuffer:
+    try:
+        return get_device().create_buffer(size=size, usage=usage)
+    except wgpu.GPUError:
+        raise LimitError(f"The device has no room left for a buffer of {spell_bytes(size)}.") from None
+
+
+def fits(size: int, capacity: int) -> bool:
+    """Whether something made for `capacity` may serve for `size` without wasting much."""
+    return size <= capacity <= size + size // 9 + 64
+
+
+def with_headroom(size: int) -> int:
+    """Up to a sixteenth more, so that a result which grows a little still fits. A multiple of 16."""
+    step = max(16, 1 << max(size.bit_length() - 5, 0))
+    return max(-(-size // step), 1) * step
+
+
+class Lease(Generic[_Resource]):
+    """A resource on loan from the pool. It goes back when the lease is no longer referred to."""
+
+    __slots__ = ("_entry", "resource")
+
+    def __init__(self, kind: Hashable, size: int, make: Callable[[int], _Resource]) -> None:
+        self._entry: tuple[Hashable, int, Any] | None = None
+        entry = _take(kind, size) or (kind, with_headroom(size), make(with_headroom(size)))
+        self.resource: _Resource = entry[2]
+        self._entry = entry
+
+    def keep(self) -> None:
+        """The resource is never recycled, since someone may hold it for longer than the lease."""
+        self._entry = None
+
+    def __del__(self) -> None:
+        # At exit, the pool may be gone already.
+        if self._entry and _returned is not None:
+            _returned[id(self._entry)] = self._entry
+            for oldest in list(_returned):
+                if len(_returned) <= _POOL_ITEMS and sum(entry[1] for entry in list(_returned.values())) <= _POOL_BYTES:
+                    break
+                _returned.pop(oldest, None)
+
+
+# The collector can end a lease at any point, so this is only ever iterated as a copy.
+_returned: dict[int, tuple[Hashable, int, Any]] = {}
+
+
+def _take(kind: Hashable, size: int) -> tuple[Hashable, int, Any] | None:
+    for key, entry in reversed(list(_returned.items())):
+        if entry[0] == kind and fits(size, entry[1]):
+            return _returned.pop(key, None)
+    return None

@@ -1,0 +1,242 @@
+"""`Output`: what one run of a program emitted."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.shader import INPUT_VERTICES
+from gsnb.compiler.ir.types import Scalar, Vector
+from gsnb.compiler.vertex_layout import Field, VertexLayout
+from gsnb.errors import DataError, UnknownNameError, suggestion
+from gsnb.geometry import convert, files
+from gsnb.geometry.arrays import columns, frozen
+from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.roles import match_attribute
+from gsnb.runtime import compute
+from gsnb.runtime.decode import decode_field
+from gsnb.runtime.kept_indices import kept_indices, strip_pattern
+from gsnb.runtime.parts import Part, part_bounds
+
+_FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
+
+
+@dataclass(eq=False, repr=False)
+class Output:
+    """Primitives in GPU buffers. They never change, and arrays are read back on first use.
+
+    `out[name][out.indices]` is what OpenGL's transform feedback would capture.
+    """
+
+    topology: str
+    layout: VertexLayout
+    parts: tuple[Part, ...]
+    input_count: int  # the primitives that went in, over all instances
+    instances: int
+    dropped: int  # emits past max_vertices
+    stranded: int  # emits in strips too short to make a primitive
+    _items: Callable[[], NDArray[np.int64]]
+    _is_complete: bool = False
+    _streams: Mapping[int, Output] = field(default_factory=dict)
+    _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return sum(part.primitive_count for part in self.parts)
+
+    def __repr__(self) -> str:
+        outputs = ", ".join(self.keys()) or "no outputs"
+        return f"<Output: {len(self):,} {self.topology} on {self.vertex_count:,} vertices; {outputs}>"
+
+    @property
+    def vertex_count(self) -> int:
+        return sum(part.vertex_count for part in self.parts)
+
+    @property
+    def corners(self) -> int:
+        return INPUT_VERTICES[self.topology]
+
+    def wait(self) -> Output:
+        """Returns this output, once all of it is complete in its buffers."""
+        if not self._is_complete:
+            compute.wait()
+            self._is_complete = True
+        return self
+
+    def stream(self, number: int) -> Output:
+        """What was emitted to one vertex stream. This output is stream 0."""
+        if number != 0 and number not in self._streams:
+            raise DataError(f"The program has no stream {number!r}; it emits to {[0, *self._streams]}.")
+        return self._streams[number] if number else self
+
+    def with_streams(self, streams: Mapping[int, Output]) -> Output:
+        return replace(self, _streams=streams)
+
+    # On the GPU
+
+    @property
+    def buffers(self) -> dict[str, wgpu.GPUBuffer]:
+        """`vertices` and `indices`, then `vertices.1` and `indices.1` and so on if there are more parts."""
+        buffers = {}
+        for number, part in enumerate(self.parts):
+            suffix = f".{number}" if number else ""
+            buffers |= {f"vertices{suffix}": part.vertices, f"indices{suffix}": part.indices}
+            for lease in part.leases:
+                lease.keep()
+        return buffers
+
+    def vertex_buffer_layout(self, *names: str) -> dict[str, Any]:
+        """What a wgpu render pipeline needs in order to read these outputs at locations 0, 1 and so on."""
+        attributes = []
+        for location, name in enumerate(names):
+            found = self._field(name)
+            if not isinstance(found.type, Scalar | Vector):
+                raise DataError(f"'{name}' is a {found.type}, but a vertex attribute is a scalar or a vector.")
+            format_ = _FORMAT_KINDS[found.type.kind] + (f"x{found.words}" if found.words > 1 else "")
+            attributes.append({"format": format_, "offset": 4 * found.offset, "shader_location": location})
+        return {"array_stride": 4 * self.layout.stride, "step_mode": "vertex", "attributes": attributes}
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float32] | None:
+        """The lowest and highest corner of the box around the finite positions, or None if there are none."""
+        positions = self.position_field
+        if positions is None or not self.parts:
+            return None
+        boxes = np.concatenate([part_bounds(part, self.layout, positions) for part in self.parts])
+        box = np.stack([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+        return frozen(box) if (box[0] <= box[1]).all() else None
+
+    def points(self) -> Output:
+        """Every vertex as a point, still on the GPU."""
+        parts, first = [], 0
+        for part in self.parts:
+            indices = kept_indices(strip_pattern(1, "points", "last"), part.vertex_count)
+            parts.append(replace(part, indices=indices, primitive_count=part.vertex_count, first_primitive=first))
+            first += part.vertex_count
+        return Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first))
+
+    # Read back
+
+    def keys(self) -> list[str]:
+        return [stored.name for stored in self.layout.fields]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        """An output, one row a vertex. A part of one can be named as in OpenGL: `"light.color"`, `"weights[2]"`."""
+        if not isinstance(name, str):
+            raise UnknownNameError(
+                f"An Output is indexed by the name of an output, one of {self.keys()}; got {name!r}."
+            )
+        if name not in self._arrays:
+            self._arrays[name] = frozen(np.ascontiguousarray(self._lookup(name)))
+        return self._arrays[name]
+
+    def _lookup(self, name: str) -> NDArray[Any]:
+        part = re.fullmatch(r"(.+)(?:\.(\w+)|\[(\d+)\])", name)
+        if part and not self._find(name) and (self._find(re.split(r"[.\[]", name)[0]) or self._find(part[1])):
+            whole = self._lookup(part[1])
+            if part[2] in (whole.dtype.names or ()):
+                return whole[part[2]]  # type: ignore[no-any-return]
+            if part[3] and whole.ndim > 1 and int(part[3]) < whole.shape[1]:
+                return whole[:, int(part[3])]
+        return decode_field(self._words, self._field(name))
+
+    def _find(self, name: str) -> Field | None:
+        """By name, by system value or semantic, or as the one member of any block that ends so."""
+        fields = self.layout.fields
+        known_as = (
+            stored for stored in fields if stored.varying and name in (stored.varying.system, stored.varying.key)
+        )
+        members = [stored for stored in fields if stored.name.endswith("." + name.rpartition(".")[2])]
+        return self.layout.find(name) or next(known_as, members[0] if len(members) == 1 else None)
+
+    def _field(self, name: str) -> Field:
+        if found := self._find(name):
+            return found
+        raise UnknownNameError(f"There is no output '{name}'; there are {self.keys()}.{suggestion(name, self.keys())}")
+
+    @property
+    def position_field(self) -> Field | None:
+        floats = [f.name for f in self.layout.fields if isinstance(f.type, Vector) and f.type.kind == "float"]
+        return self.layout.find_system("gl_Position") or self.layout.find(match_attribute(["positions"], floats) or "")
+
+    @cached_property
+    def positions(self) -> NDArray[np.float32]:
+        """`(n, 3)`: x, y and z as emitted, not divided by w."""
+        if self.position_field is None:
+            raise DataError(f"The program wrote no position; its outputs are {self.keys()}.")
+        return frozen(columns(self[self.position_field.name], (0, 0, 0)))
+
+    @cached_property
+    def _words(self) -> NDArray[np.uint32]:
+        stride = self.layout.stride
+        return _joined([_read(part.vertices, part.vertex_count, stride) for part in self.parts], stride)
+
+    @cached_property
+    def indices(self) -> NDArray[np.uint32]:
+        """The vertices of each primitive, a row each."""
+        arrays, first = [], 0
+        for part in self.parts:
+            local = _read(part.indices, part.primitive_count, self.corners)
+            arrays.append(local + np.uint32(first) if first else local)
+            first += part.vertex_count
+        return frozen(_joined(arrays, self.corners))
+
+    @cached_property
+    def source(self) -> NDArray[np.uint32]:
+        """For each primitive, the input primitive that it came from. Each instance counts from 0 again."""
+        return frozen((self._items() % self._per_instance).astype(np.uint32))
+
+    @cached_property
+    def source_instance(self) -> NDArray[np.uint32]:
+        """For each primitive, the instance that it came from."""
+        return frozen((self._items() // self._per_instance).astype(np.uint32))
+
+    @property
+    def _per_instance(self) -> int:
+        return max(self.input_count // max(self.instances, 1), 1)
+
+    # Handing on
+
+    def to_primitives(self) -> Primitives:
+        """A copy on the CPU, with every output that can be an attribute."""
+        return self._primitives
+
+    @cached_property
+    def _primitives(self) -> Primitives:
+        attributes = {name: array for name in self if (array := self[name]).dtype.names is None and array.ndim <= 3}
+        if (positions := self.position_field) and match_attribute(["positions"], attributes) != positions.name:
+            attributes["positions"] = self.positions
+        return Primitives(attributes, self.indices, self.topology, count=self.vertex_count)
+
+    def edges(self) -> Primitives:
+        """Every edge once, as lines. They are found on the CPU."""
+        return self._primitives.edges()
+
+    def to_trimesh(self, *, weld: bool = True) -> Any:
+        return convert.to_trimesh(self._primitives, weld=weld)
+
+    def to_pygfx(self) -> Any:
+        """A `pygfx.Geometry` that holds a copy."""
+        return convert.to_pygfx(self._primitives)
+
+    def save(self, path: str | os.PathLike[str], *, weld: bool = True) -> None:
+        """Writes an OBJ, STL, PLY or glTF file. `weld` joins vertices that are at the same place."""
+        files.save(self._primitives, path, weld=weld)
+
+
+def _read(buffer: wgpu.GPUBuffer, rows: int, words: int) -> NDArray[np.uint32]:
+    return compute.submit((), [compute.Read(buffer, 4 * rows * words)]).reshape(rows, words)
+
+
+def _joined(arrays: list[NDArray[np.uint32]], words: int) -> NDArray[np.uint32]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty((0, words), np.uint32), *arrays])
