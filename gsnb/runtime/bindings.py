@@ -25,8 +25,8 @@ from gsnb.runtime.watchdog import Watchdog
 from gsnb.runtime.words import Words
 
 _SAMPLE_TYPES = {"float": "float", "int": "sint", "uint": "uint"}
-# Kernels and draws bind storage buffers of their own beside the user's.
-_OWN_STORAGE_BUFFERS = 6
+# What kernels and draws bind of their own, beside the user's.
+_OWN_TEXTURES, _OWN_STORAGE_BUFFERS = 4, 5
 _serials = itertools.count()
 
 
@@ -181,8 +181,15 @@ def _read_by_level(linked: Linked) -> set[Variable | Sampler]:
 
 
 def _check_limits(resources: ResourceLayout) -> None:
-    textures = min(limit("max-sampled-textures-per-shader-stage"), limit("max-samplers-per-shader-stage"))
-    buffers = limit("max-storage-buffers-per-shader-stage") - _OWN_STORAGE_BUFFERS
+    textures = min(
+        limit("max-sampled-textures-per-shader-stage") - _OWN_TEXTURES, limit("max-samplers-per-shader-stage")
+    )
+    buffers = (
+        limit("max-storage-buffers-per-shader-stage")
+        - _OWN_STORAGE_BUFFERS
+        - resources.in_storage
+        - resources.has_watchdog
+    )
     slot_bytes = limit("max-storage-buffer-binding-size")
     for count, most, things in (
         (len(resources.textures), textures, "textures"),

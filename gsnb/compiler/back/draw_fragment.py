@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_interface import Interface, Word, interpolation_of, words_of
+from gsnb.compiler.back.draw_interface import Interface, Word, interpolation_of, weight_name, words_of
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Apply, Expression, Interpolation, Storage, Variable
@@ -22,7 +22,6 @@ _DECODE_SRGB = [
     "let gsnb_light = select(gsnb_curve, gsnb_stored / 12.92, gsnb_stored <= vec3f(0.04045));",
     "gsnb_result.color = vec4f(gsnb_light, gsnb_result.color.a);",
 ]
-_CLAMPED_DEPTH = "saturate(gsnb_in.{} / gsnb_in.{})"
 
 
 def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
@@ -32,7 +31,7 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
     depth_output = _depth_output(shader) if shader else None
     if variant.depth_clamp:
         z, w = (interface.member(name, "smooth") for name in ("place.z", "place.w"))
-        lines.append(f"let gsnb_depth = {_CLAMPED_DEPTH.format(z, w)};")
+        lines.append(f"let gsnb_depth = saturate(gsnb_in.{z} / gsnb_in.{w});")
     else:
         lines.append("let gsnb_depth = gsnb_in.place.z;")
     if shader:
@@ -128,8 +127,26 @@ def _filled(writer: Writer, declared: Type, scalars: list[str]) -> str:
 
 
 def _carried(interface: Interface, writer: Writer, word: Word, mode: Interpolation) -> str:
+    if interface.spilled:
+        return _fetched(interface, writer, word, mode)
     member = f"gsnb_in.{interface.member(word, mode)}"
     return writer.from_word(member, word.kind) if mode == "flat" else member
+
+
+def _fetched(interface: Interface, writer: Writer, word: Word, mode: Interpolation) -> str:
+    def at(corner: int) -> str:
+        start = interface.member(f"corner{corner}", "flat")
+        value = writer.from_word(f"gsnb_vertices[gsnb_in.{start} + {word.offset}u]", word.kind)
+        return f"saturate({value})" if word.clamped else value
+
+    if mode == "flat":
+        return at(interface.provoking)
+    # Summed as differences, so that a value which all corners share comes out exactly.
+    shares = (
+        f" + gsnb_in.{interface.member(weight_name(corner, mode), mode)} * ({at(corner)} - {at(0)})"
+        for corner in range(1, interface.corners)
+    )
+    return at(0) + "".join(shares)
 
 
 def _negate_y_derivative(expression: Expression) -> Expression:

@@ -35,9 +35,10 @@ class Variant:
     srgb: bool = False
     pick: bool = False
     transformed: bool = False
-    wide: bool = False  # points or lines are more than a pixel across
+    as_quads: bool = False  # asked for; some programs need it anyway
     depth_clamp: bool = False
     clip_distances: bool = True
+    locations: int = 14  # how many vec4s the device can interpolate
 
 
 class Word(NamedTuple):
@@ -53,6 +54,7 @@ class Interface:
 
     inputs: the words of each fragment input that the vertices feed, and how those are interpolated.
     carried: for each kind of interpolation, its words, and the names of any scalars that the vertex stage works out.
+    spilled: whether the inputs are too many to carry, so that the fragment stage fetches and interpolates them itself.
     as_quads: whether each point or line is drawn as two triangles.
     pulled: whether the vertex stage reads storage buffers, which lets it see the whole primitive but is slower.
     """
@@ -80,27 +82,27 @@ class Interface:
         self._carry(self.clip, "smooth")
 
         has_point_coord = variant.topology == "points" and "gl_PointCoord" in self.raster_inputs.values()
-        self.as_quads = self.corners < 3 and (variant.wide or has_point_coord or self.point_size is not None)
+        self.as_quads = self.corners < 3 and (variant.as_quads or has_point_coord or self.point_size is not None)
         self.carried["smooth"] += ["sprite.x", "sprite.y"] * has_point_coord + [
             "place.z",
             "place.w",
         ] * variant.depth_clamp
+        self.spilled = sum(-(-len(items) // 4) for items in self.carried.values()) > variant.locations
+        if self.spilled:
+            self._spill()
         self.provoking = 0 if linked.conventions.first_vertex_provokes else self.corners - 1
         # WebGPU takes flat values from the first corner. A triangle can be turned; a turned line covers other pixels.
         must_turn = bool(self.carried["flat"]) and self.provoking != 0
         self.attributes = self._attributes()
         self.pulled = (
             self.as_quads
+            or self.spilled
             or bool(self.cull)
             or (must_turn and self.corners == 2)
             or len(self.attributes) > _VERTEX_ATTRIBUTES
             or layout.stride > _STRIDE_WORDS
         )
         self.turned = must_turn and not self.pulled
-
-    @property
-    def locations(self) -> int:
-        return sum(-(-len(items) // 4) for items in self.carried.values())
 
     def struct(self) -> list[str]:
         """The members of the struct that the vertex stage returns."""
@@ -137,6 +139,16 @@ class Interface:
             self._carry(words_of(self.normal)[:3], interpolation_of(self.normal))
             self.carried["smooth"] += ["place.x", "place.y", "distance"]
 
+    def _spill(self) -> None:
+        """Carries only where the corners are stored, and the weight of each but the first."""
+        others = range(1, self.corners)
+        kept = [item for item in self.carried["smooth"] if isinstance(item, str) or item in self.clip]
+        self.carried = {
+            "smooth": [*kept, *(weight_name(corner, "smooth") for corner in others)],
+            "noperspective": [weight_name(corner, "noperspective") for corner in others],
+            "flat": [f"corner{corner}" for corner in range(self.corners)],
+        }
+
     def _carry(self, words: Iterable[Word], mode: Interpolation) -> None:
         self.carried[mode] += [word for word in words if word not in self.carried[mode]]
 
@@ -150,6 +162,10 @@ class Interface:
             else:
                 runs.append(range(offset, offset + 1))
         return runs
+
+
+def weight_name(corner: int, mode: Interpolation) -> str:
+    return f"{mode}_weight{corner}"
 
 
 def words_of(field: Field | None) -> list[Word]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_interface import Interface, Word, words_of
+from gsnb.compiler.back.draw_interface import Interface, Word, weight_name, words_of
 from gsnb.compiler.back.module import indent
+from gsnb.compiler.ir.nodes import Interpolation
 from gsnb.compiler.ir.shader import Conventions
 
 VERTICES_BINDING, INDICES_BINDING = 1, 2
@@ -13,6 +14,24 @@ _STORAGE = f"""\
 @group(1) @binding({VERTICES_BINDING}) var<storage> gsnb_vertices: array<u32>;
 @group(1) @binding({INDICES_BINDING}) var<storage> gsnb_indices: array<u32>;
 """
+_LINE_END = """
+// OpenGL draws the pixels whose inscribed diamond a line leaves. So an end moves along the line to a pixel's edge: past
+// the pixel that it lies in if it has left that diamond, else back before it. This gives its place from 0 at `start`.
+fn gsnb_line_end(start: vec4f, end: vec4f, which: f32, major: vec2f, forward: bool) -> f32 {
+    let tip = select(start, end, which > 0.0);
+    let pixel = (0.5 * tip.xy / tip.w + 0.5) * gsnb_draw.viewport_size;
+    let offset = fract(pixel) - 0.5;
+    let is_past = abs(offset.x) + abs(offset.y) >= 0.5 && (dot(offset, major) > 0.0) == forward;
+    let edge = dot(2.0 * (floor(pixel) + f32(is_past == forward)) / gsnb_draw.viewport_size - 1.0, major);
+    let before = dot(start.xy, major) - edge * start.w;
+    let span = before - (dot(end.xy, major) - edge * end.w);
+    let along = before / span;
+    let is_seen = all(abs(tip.xy) <= vec2f(tip.w)) && mix(start.w, end.w, along) > 0.0;
+    return select(which, along, is_seen && span != 0.0);
+}
+
+"""
+_ALONG: dict[Interpolation, str] = {"smooth": "along", "noperspective": "along_screen"}
 _OUTSIDE = "vec4f(2.0, 2.0, 2.0, 1.0)"
 
 
@@ -23,9 +42,10 @@ def vertex_stage(interface: Interface, conventions: Conventions) -> str:
     else:
         runs = enumerate(interface.attributes)
         parameters, lines = [f"@location({location}) words{run.start}: vec4u" for location, run in runs], []
-    lines.append(f"var place = {_position(interface, 'here')};")
-    if interface.as_quads:
-        lines += _widen_point(interface) if interface.corners == 1 else _widen_line(interface)
+    is_line = interface.as_quads and interface.corners == 2
+    lines += _widen_line(interface) if is_line else [f"var place = {_position(interface, 'here')};"]
+    if interface.as_quads and interface.corners == 1:
+        lines += _widen_point(interface)
     for word in interface.cull:
         outside = (f"{_float(interface, word, f'corner{corner}')} < 0.0" for corner in range(interface.corners))
         lines.append(f"if {' && '.join(outside)} {{ place = {_OUTSIDE}; }}")
@@ -34,22 +54,19 @@ def vertex_stage(interface: Interface, conventions: Conventions) -> str:
         lines.append("let distance = select(2.0 * place.w, place.z, place.w == 1.0);")
     if not conventions.clip_depth_from_zero:
         lines.append("place.z = 0.5 * (place.z + place.w);")
+    for corner in range(1, interface.corners) if interface.spilled else ():
+        for mode, share in _ALONG.items():
+            weight = share if is_line else f"f32(number - first == {corner}u)"
+            lines.append(f"let {weight_name(corner, mode)} = {weight};")
     lines.append("var carried: gsnb_Carried;")
     for mode, items in interface.carried.items():
         for item in items:
-            if isinstance(item, str):
-                value = item
-            elif mode != "flat":
-                value = _float(interface, item, "here")
-            elif item.clamped:
-                value = f"bitcast<u32>({_float(interface, item, f'corner{interface.provoking}')})"
-            else:
-                value = _bits(interface, item, f"corner{interface.provoking}")
+            value = item if isinstance(item, str) else _varying(interface, item, mode)
             lines.append(f"carried.{interface.member(item, mode)} = {value};")
     y, z = "-place.y" if variant.bottom_up else "place.y", "0.5 * place.w" if variant.depth_clamp else "place.z"
     lines += [f"carried.place = vec4f(place.x, {y}, {z}, place.w);", "return carried;"]
     heading = f"@vertex\nfn gsnb_vertex({', '.join(parameters)}) -> gsnb_Carried {{"
-    return _STORAGE * interface.pulled + "\n".join([heading, *indent(lines), "}"])
+    return _STORAGE * interface.pulled + _LINE_END * is_line + "\n".join([heading, *indent(lines), "}"])
 
 
 def _pull(interface: Interface) -> list[str]:
@@ -61,7 +78,7 @@ def _pull(interface: Interface) -> list[str]:
         return [*lines, f"let here = gsnb_indices[number] * {stride}u;"]
     # The bits are the x and y of the corners of two triangles that make up the unit square.
     lines.append(f"let square = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(number % {QUAD_VERTICES}u)) & vec2u(1u));")
-    return [*lines, "let here = corner0;" if corners == 1 else "let here = select(corner0, corner1, square.x > 0.0);"]
+    return lines + ["let here = corner0;"] * (corners == 1)
 
 
 def _widen_point(interface: Interface) -> list[str]:
@@ -75,15 +92,28 @@ def _widen_point(interface: Interface) -> list[str]:
 
 
 def _widen_line(interface: Interface) -> list[str]:
-    """OpenGL's wide line is a parallelogram: it grows along the screen axis that it runs least along."""
+    """OpenGL's line is a parallelogram: it grows along the screen axis that it runs least along."""
     return [
         f"let start = {_position(interface, 'corner0')};",
         f"let end = {_position(interface, 'corner1')};",
-        "let run = abs(end.xy * start.w - start.xy * end.w) * gsnb_draw.viewport_size;",
-        "let across = select(vec2f(1.0, 0.0), vec2f(0.0, 1.0), run.x >= run.y);",
+        "let run = (end.xy * start.w - start.xy * end.w) * gsnb_draw.viewport_size;",
+        "let major = select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), abs(run.x) >= abs(run.y));",
+        "let along = gsnb_line_end(start, end, square.x, major, dot(run, major) > 0.0);",
+        "var place = select(start + along * (end - start), end, along == 1.0);",
+        "let along_screen = select(along * end.w / place.w, along, along == square.x);",
         "let size = max(round(gsnb_draw.width * gsnb_draw.pixel_ratio), 1.0);",
-        "place += vec4f(across * (2.0 * square.y - 1.0) * size / gsnb_draw.viewport_size * place.w, 0.0, 0.0);",
+        "place += vec4f(major.yx * (2.0 * square.y - 1.0) * size / gsnb_draw.viewport_size * place.w, 0.0, 0.0);",
     ]
+
+
+def _varying(interface: Interface, word: Word, mode: Interpolation) -> str:
+    if mode == "flat":
+        vertex = f"corner{interface.provoking}"
+        return f"bitcast<u32>({_float(interface, word, vertex)})" if word.clamped else _bits(interface, word, vertex)
+    if interface.as_quads and interface.corners == 2:
+        start, end = (_float(interface, word, vertex) for vertex in ("corner0", "corner1"))
+        return f"mix({start}, {end}, {_ALONG[mode]})"
+    return _float(interface, word, "here")
 
 
 def _position(interface: Interface, vertex: str) -> str:

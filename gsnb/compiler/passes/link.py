@@ -44,7 +44,7 @@ class Linked:
         self.optional = {attribute for attribute in attributes if attribute.initializer is not None}
         variables = [uniform.variable for uniform in self.uniforms.values()]
         _check_bind(self.bind, [*variables, *attributes])
-        self.resources = ResourceLayout(variables, [shader.entry for shader in written])
+        self.resources = ResourceLayout(variables, written)
 
     def geometry_for(self, primitive: str, *, quads: bool = False) -> Shader:
         """The user's geometry stage, or one that passes `primitive` through. A quad's triangles share a number."""

@@ -19,7 +19,7 @@ from gsnb.compiler.back.draw_vertex import INDICES_BINDING, QUAD_VERTICES, VERTI
 from gsnb.compiler.passes.fuel import needs_guard
 from gsnb.compiler.passes.link import Linked
 from gsnb.runtime.bindings import Bindings, Bound
-from gsnb.runtime.device import get_device
+from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.draw.pipeline import Target, build_pipeline, draw_layout
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
@@ -62,13 +62,17 @@ class Drawer:
         transform: ArrayLike | None = None,
         pick: Sequence[int] = (0, 0, 0, 0),
         pixel_ratio: float = 1.0,
+        exact_lines: bool = False,
         selection: Selection = _EVERYTHING,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
         """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport.
 
         `viewport` and `window` are x, y, width and height in the target. gl_FragCoord counts from the corner of the
         window, which is the viewport unless it is given. `transform` is applied to each position first.
+        `exact_lines` gives thin lines OpenGL's very pixels; the device's own lines are quicker.
         """
+        if not output.parts:
+            return lambda render_pass: None
         width = settings.point_size if output.topology == "points" else settings.line_width
         variant = Variant(
             output.layout,
@@ -77,9 +81,12 @@ class Drawer:
             srgb=target.color.endswith("-srgb"),
             pick=target.pick is not None,
             transformed=transform is not None,
-            wide=output.topology != "triangles" and width * pixel_ratio > 1,
+            as_quads=output.topology != "triangles"
+            and (width * pixel_ratio > 1 or (exact_lines and output.topology == "lines")),
             depth_clamp=settings.depth_clamp,
             clip_distances=settings.clip_distances,
+            # WebGPU counts gl_FrontFacing and a point's size against the same limit.
+            locations=limit("max-inter-stage-shader-variables") - 2,
         )
         interface, pipeline = self._pipeline(variant, target, _fixed_state(settings))
         columns = _NO_TRANSFORM if transform is None else np.asarray(transform).ravel("F").tolist()

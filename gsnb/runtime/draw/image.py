@@ -72,7 +72,14 @@ def render_image(
         for index, rectangle in enumerate(rectangles):
             selection = Selection(layer, extent[2], index, len(rectangles))
             draw = drawer.prepare(
-                output, bound, target, settings, viewport=rectangle, window=window, selection=selection
+                output,
+                bound,
+                target,
+                settings,
+                viewport=rectangle,
+                window=window,
+                exact_lines=samples == 1,
+                selection=selection,
             )
             render_pass.set_viewport(*rectangle, 0, 1)
             draw(render_pass)

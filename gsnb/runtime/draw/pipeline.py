@@ -13,8 +13,7 @@ from gsnb.compiler.back.draw_fragment import color_output
 from gsnb.compiler.back.draw_interface import Interface
 from gsnb.compiler.back.draw_vertex import INDICES_BINDING, VERTICES_BINDING
 from gsnb.compiler.passes.link import Linked
-from gsnb.errors import LimitError
-from gsnb.runtime.device import get_device, limit, unbuildable
+from gsnb.runtime.device import get_device, unbuildable
 from gsnb.runtime.draw.settings import Settings
 
 _TOPOLOGIES = {"points": "point-list", "lines": "line-list", "triangles": "triangle-list"}
@@ -35,7 +34,6 @@ class Target:
 def build_pipeline(
     linked: Linked, program_layout: wgpu.GPUBindGroupLayout, interface: Interface, target: Target, settings: Settings
 ) -> wgpu.GPURenderPipeline:
-    _check_varyings(interface)
     device, code = get_device(), draw_module(linked, interface)
     try:
         module = _shader_module(code)
@@ -64,15 +62,6 @@ def draw_layout(pulled: bool) -> wgpu.GPUBindGroupLayout:
 @functools.lru_cache(maxsize=32)
 def _shader_module(code: str) -> wgpu.GPUShaderModule:
     return get_device().create_shader_module(code=code)
-
-
-def _check_varyings(interface: Interface) -> None:
-    # WebGPU counts these two against the same limit.
-    reserved = ("gl_FrontFacing" in interface.raster_inputs.values()) + (interface.corners == 1)
-    if interface.locations > (most := limit("max-inter-stage-shader-variables") - reserved):
-        raise LimitError(
-            f"The fragment shader's inputs fill {interface.locations} vec4s, but this device interpolates {most}."
-        )
 
 
 def _vertex_buffers(interface: Interface) -> list[Any]:

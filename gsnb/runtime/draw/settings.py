@@ -152,7 +152,7 @@ def _blend(value: Any, label: str) -> tuple[Blend, Blend] | None:
         value = _BLENDS[_choice("alpha" if value is True else value, label, _spelled(*_BLENDS))]
     if not isinstance(value, tuple | list) or len(value) not in (2, 3):
         raise DataError(f"{label} must be a name such as 'alpha', or (source, destination[, equation]); got {value!r}.")
-    if len(value) == 2 and not isinstance(value[0], str):
+    if len(value) == 2 and all(not isinstance(part, str) or part in _BLENDS for part in value):
         color, alpha = (_blend(part or (), label) for part in value)
         assert color and alpha
         return color[0], alpha[1]

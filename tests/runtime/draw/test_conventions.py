@@ -1,0 +1,181 @@
+"""OpenGL's conventions, by picture against the native driver."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gsnb
+from tests.runtime.draw import pictures
+from tests.runtime.draw.pictures import compare, scatter, screen
+
+FLAT = {
+    "vertex": pictures.VERTEX.replace("out vec4", "flat out vec4"),
+    "fragment": pictures.FRAGMENT.replace("in vec4", "flat in vec4"),
+}
+MODES = [
+    *("points", "lines", "line_strip", "line_loop", "triangles", "triangle_strip", "triangle_fan", "quads"),
+    *("lines_adjacency", "line_strip_adjacency", "triangles_adjacency", "triangle_strip_adjacency"),
+]
+
+
+def painting(expression, declarations=""):
+    return f"{declarations} in vec4 tint; out vec4 result; void main() {{ result = {expression}; }}"
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000))
+def test_triangles_are_clipped_interpolated_and_depth_tested(seed):
+    compare(scatter(30, seed=seed, reach=1.5))
+
+
+# OpenGL does not say along which diagonal a quad is split.
+@pytest.mark.parametrize("topology", [mode for mode in MODES if mode != "quads"])
+def test_every_draw_mode(topology):
+    compare(scatter(24, topology))
+
+
+@pytest.mark.parametrize("topology", MODES[1:])
+def test_the_last_vertex_provokes(topology):
+    compare(scatter(24, topology), **FLAT)
+
+
+@pytest.mark.parametrize("topology", ["points", "line_strip", "triangle_strip", "quads", "triangles_adjacency"])
+def test_primitives_are_numbered_in_each_instance(topology):
+    vertex = pictures.VERTEX.replace("= position", "= position * vec4(1 - 2 * gl_InstanceID, 1, 1, 1)")
+    fragment = painting("vec4(gl_PrimitiveID / 24.0, 0, 0, 1)")
+    compare(scatter(24, topology), vertex=vertex, fragment=fragment, instances=2)
+
+
+@pytest.mark.parametrize("topology", ["triangles", "points", "lines"])
+@pytest.mark.parametrize("offset", [0, 0.5])
+def test_the_fill_rule_on_pixel_centres_and_corners(topology, offset):
+    corners = np.array([[4, 4], [20, 4], [4, 20], [30, 30], [50, 30], [51, 10], [10, 44], [10, 30], [24, 44], [40, 44]])
+    position = (corners + offset) / 32 - 1
+    compare(
+        gsnb.Primitives({"position": position, "color": np.ones((10, 4))}, topology=topology), size=(64, 64), stray=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("expression", "declarations"),
+    [
+        ("gl_FragCoord / vec4(64, 48, 1, 2)", ""),
+        ("fract(gl_FragCoord.xyxy / 4)", "layout(origin_upper_left) in vec4 gl_FragCoord;"),
+        ("fract(gl_FragCoord.xyxy / 4)", "layout(pixel_center_integer) in vec4 gl_FragCoord;"),
+        ("0.5 + 8 * vec4(dFdx(tint.xy), dFdy(tint.xy))", ""),
+        ("0.5 + 8 * dFdy(tint)", "layout(origin_upper_left) in vec4 gl_FragCoord;"),
+        ("gl_FrontFacing ? tint : vec4(0)", ""),
+    ],
+)
+def test_what_the_rasteriser_tells_a_fragment(expression, declarations):
+    compare(scatter(12), fragment=painting(expression, declarations), stray=0.02)
+
+
+def test_noperspective():
+    vertex = pictures.VERTEX.replace("out vec4", "noperspective out vec4")
+    compare(scatter(12), vertex=vertex, fragment="noperspective " + pictures.FRAGMENT)
+
+
+def test_discard_leaves_depth_alone():
+    compare(scatter(30), fragment=pictures.FRAGMENT.replace("result =", "if (tint.r > 0.5) discard; result ="))
+
+
+def test_frag_depth():
+    compare(scatter(30), fragment=pictures.FRAGMENT.replace("result =", "gl_FragDepth = 2 * tint.g - 0.2; result ="))
+
+
+def test_composite_varyings():
+    declarations = """
+        struct Part { vec2 a; float b[2]; };
+        {0} Part part; {0} mat3x2 basis; {0} float list[3];
+        {0} Block { flat ivec2 whole; noperspective vec3 linear; flat uint bits; } block;
+    """
+    vertex = (
+        declarations.replace("{0}", "out")
+        + """
+        in vec4 position; in vec4 color;
+        void main() {
+            gl_Position = position;
+            part = Part(color.xy, float[](color.z, color.w));
+            basis = mat3x2(color.wzyx, color.xz);
+            list = float[](color.y, color.w, color.x);
+            block.whole = ivec2(color.xy * 200) - 100; block.linear = color.zxy; block.bits = 0xffc00000u + gl_VertexID;
+        }"""
+    )
+    fragment = (
+        declarations.replace("{0}", "in")
+        + """
+        out vec4 result;
+        void main() {
+            result = vec4(part.a.y * part.b[1], basis * block.linear / 2, list[block.bits % 3u]);
+            result.xy += vec2(block.whole) / 400;
+        }"""
+    )
+    compare(scatter(18), vertex=vertex, fragment=fragment)
+
+
+@pytest.mark.parametrize("topology", ["triangles", "lines", "points"])
+def test_more_varyings_than_the_device_interpolates(topology):
+    def stages(length):
+        shared = f"{{0}} vec4 many[{length}]; flat {{0}} int which; noperspective {{0}} float linear;"
+        vertex = """in vec4 position; in vec4 color;
+            void main() { gl_Position = position; which = gl_VertexID % 3; linear = color.a;
+                for (int i = 0; i < many.length(); i++) many[i] = color / (1 + i % 3); }"""
+        fragment = "void main() { gl_FragColor = vec4(many[many.length() - 3 + which].rgb, linear); }"
+        return {"vertex": shared.format("out") + vertex, "fragment": shared.format("in") + fragment}
+
+    data = scatter(30, topology)
+    pictures.assert_alike(pictures.render(data, **stages(36)), pictures.native(data, **stages(3)))
+
+
+def test_legacy_colours_are_clamped_before_they_are_interpolated():
+    vertex = "#version 120\nvoid main() { gl_Position = gl_Vertex; gl_FrontColor = 4.0 * gl_Color - 1.5; }"
+    compare(scatter(12), vertex=vertex, fragment="#version 120\nvoid main() { gl_FragColor = gl_Color; }")
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    [
+        "in vec4 tint; void main() { gl_FragData[0] = tint; gl_FragData[1] = tint.wzyx; }",
+        "in vec4 tint; layout(location = 1) out vec4 b; layout(location = 0) out vec4 a; "
+        "void main() { a = tint; b = tint.wzyx; }",
+    ],
+)
+def test_the_first_attachment_is_the_picture(fragment):
+    compare(scatter(12), fragment=fragment)
+
+
+@pytest.mark.parametrize("topology", ["triangles", "lines", "points"])
+def test_clip_distances(topology):
+    def configure(context):
+        context.enable_direct(0x3000)  # GL_CLIP_DISTANCE0
+        context.enable_direct(0x3001)
+
+    distances = "gl_ClipDistance[0] = position.x + 0.3; gl_ClipDistance[1] = color.r - 0.3; tint ="
+    vertex = pictures.VERTEX.replace("tint =", distances)
+    # The driver cuts a line and rasterises what is left, so the pixels along it can shift.
+    compare(scatter(30, topology), vertex=vertex, configure=configure, stray=0.05)
+
+
+def test_clip_distances_can_be_switched_off():
+    vertex = pictures.VERTEX.replace("tint =", "gl_ClipDistance[0] = -1; tint =")
+    pictures.assert_alike(
+        pictures.render(scatter(12), vertex=vertex, clip_distances=False), pictures.native(scatter(12))
+    )
+
+
+def test_cull_distances_drop_whole_primitives():
+    compare(scatter(60), vertex=pictures.VERTEX.replace("tint =", "gl_CullDistance[0] = color.r - 0.8; tint ="))
+
+
+def test_point_size_and_point_coord():
+    vertex = pictures.VERTEX.replace("tint =", "gl_PointSize = 1 + 9 * color.a; tint =")
+    fragment = painting("vec4(gl_PointCoord, tint.b, gl_FrontFacing)")
+    compare(scatter(30, "points"), vertex=vertex, fragment=fragment, configure=lambda gl: gl.enable_direct(0x8861))
+
+
+def test_derivatives_choose_a_mipmap():
+    texture = gsnb.Texture(np.random.default_rng(0).random((128, 128, 4)), mipmaps=True)
+    fragment = painting("texture(image, 2 * tint.xy)", "uniform sampler2D image;")
+    compare(screen(), {"image": texture}, fragment=fragment)
