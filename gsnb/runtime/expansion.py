@@ -65,7 +65,7 @@ class Expansion:
         """The data, the primitive that is taken from it, and the geometry stage that takes it."""
         given = resolve_data(data, self._primitive)
         primitive = self._primitive or primitive_of(given)
-        return given, primitive, self.linked.geometry_for(primitive, quads=given.topology == "quads")
+        return given, primitive, self.linked.geometry_for(primitive, given.topology)
 
     def launch(
         self, data: object, uniforms: Mapping[str, Any] | None, instances: int, keep: frozenset[str] | None = None

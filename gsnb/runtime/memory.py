@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import wgpu
 
@@ -57,37 +57,45 @@ def with_headroom(size: int) -> int:
     return max(-(-size // step), 1) * step
 
 
+class _Entry(NamedTuple):
+    kind: Hashable
+    capacity: int
+    resource: Any
+
+
+# The collector can end a lease at any point, so these are only ever iterated as copies.
+_free: dict[int, _Entry] = {}
+# Held here too: if its lease died in a cycle, a resource would be finalised with it, and come back to the pool dead.
+_on_loan: dict[int, _Entry] = {}
+
+
 class Lease(Generic[_Resource]):
     """A resource on loan from the pool. It goes back when the lease is no longer referred to."""
 
-    __slots__ = ("_entry", "resource")
+    __slots__ = ("resource",)
 
     def __init__(self, kind: Hashable, size: int, make: Callable[[int], _Resource]) -> None:
-        self._entry: tuple[Hashable, int, Any] | None = None
-        entry = _take(kind, size) or (kind, with_headroom(size), make(with_headroom(size)))
-        self.resource: _Resource = entry[2]
-        self._entry = entry
+        entry = _take(kind, size) or _Entry(kind, with_headroom(size), make(with_headroom(size)))
+        self.resource: _Resource = entry.resource
+        _on_loan[id(self)] = entry
 
     def keep(self) -> None:
         """The resource is never recycled, since someone may hold it for longer than the lease."""
-        self._entry = None
+        _on_loan.pop(id(self), None)
 
     def __del__(self) -> None:
         # At exit, the pool may be gone already.
-        if self._entry and _returned is not None:
-            _returned[id(self._entry)] = self._entry
-            for oldest in list(_returned):
-                if len(_returned) <= _POOL_ITEMS and sum(entry[1] for entry in list(_returned.values())) <= _POOL_BYTES:
-                    break
-                _returned.pop(oldest, None)
+        if _on_loan and (entry := _on_loan.pop(id(self), None)):
+            _free[id(entry)] = entry
+            total = 0
+            for age, (key, (_, capacity, _)) in enumerate(reversed(list(_free.items()))):
+                total += capacity
+                if age >= _POOL_ITEMS or total > _POOL_BYTES:
+                    _free.pop(key, None)
 
 
-# The collector can end a lease at any point, so this is only ever iterated as a copy.
-_returned: dict[int, tuple[Hashable, int, Any]] = {}
-
-
-def _take(kind: Hashable, size: int) -> tuple[Hashable, int, Any] | None:
-    for key, entry in reversed(list(_returned.items())):
-        if entry[0] == kind and fits(size, entry[1]):
-            return _returned.pop(key, None)
+def _take(kind: Hashable, size: int) -> _Entry | None:
+    for key, entry in reversed(list(_free.items())):
+        if entry.kind == kind and fits(size, entry.capacity):
+            return _free.pop(key, None)
     return None
