@@ -299,8 +299,8 @@ class Effect(internals.Guest):
             child.close()
         if self.parent is not None:
             self.parent.remove(self)
-        self._passes, self._data, self.error = [], None, None
         self._computation.release()
+        self._passes, self._data, self.error = [], self._computation.source, None
         self._painter = Painter()
 
     # Behind the scenes
@@ -354,19 +354,9 @@ class Effect(internals.Guest):
             self._computation.output()
         except Error as error:
             self._fail(error)
-        drawing = self._paint(self.material, frame)
-        if drawing is None and self.error and not isinstance(self.material, FragmentMaterial):
-            drawing = self._paint(default_material(*self._expected(self.program)), frame)
+        drawing = self._painter.paint(self, self._computation, frame, self._fail)
         frame.after_submit.append(self._log_error)
         return drawing
-
-    def _paint(self, material: pygfx.Material, frame: Frame) -> Drawing | None:
-        if self.last_output is not None:
-            try:
-                return self._painter.prepare(self, material, self._computation, self.last_output, frame, self._fail)
-            except Error as error:
-                self._fail(error)
-        return None
 
     def _fail(self, error: Error) -> None:
         # A traceback would keep the buffers of the frames that it passed through alive.

@@ -13,6 +13,7 @@ from gsnb.errors import Error
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene import opengl_pass
 from gsnb.scene.frame import Drawing, Frame, Matrix
@@ -46,10 +47,19 @@ class FragmentMaterial(pygfx.Material):  # type: ignore[misc]
     @property
     def settings(self) -> Settings:
         depth_test = (self._settings.depth_test or "less") if self.depth_test else None
-        return replace(self._settings, depth_test=depth_test, depth_write=self.depth_write)
+        blend = self._settings.blend and _with_coverage(*self._settings.blend)
+        return replace(self._settings, depth_test=depth_test, depth_write=self.depth_write, blend=blend)
 
     def _was_changed(self, name: str) -> bool:
         return bool(getattr(self, name) != bool(getattr(self._settings, name)))
+
+
+def _with_coverage(color: Blend, alpha: Blend) -> tuple[Blend, Blend]:
+    """A window ignores the alpha that OpenGL leaves, but a canvas shows the page through it: so it must never fall."""
+    if alpha != color:
+        return color, alpha
+    only_tints = color.src_factor in ("zero", "dst")
+    return color, Blend("zero", "one", "add") if only_tints else Blend("one", "one-minus-src-alpha", "add")
 
 
 class FragmentPainter:

@@ -12,7 +12,7 @@ import pygfx
 import wgpu
 from numpy.typing import NDArray
 
-Matrix: TypeAlias = NDArray[np.floating[Any]]
+Matrix: TypeAlias = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)

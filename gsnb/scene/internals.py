@@ -255,7 +255,7 @@ class _SegmentShader(lineshader.LineSegmentShader):  # type: ignore[misc]
         # Loops and running distances are worked out on the CPU, and separate segments have no use for them.
         self["loop"] = self.needs_bake_function = False
         for name in ("line_loop_buffer", "line_distance_buffer"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
 
 register_wgpu_render_function(Segments, pygfx.LineThinMaterial)(lineshader.ThinLineSegmentShader)

@@ -85,7 +85,7 @@ def _transfer(
 ) -> None:
     pipeline = _transfer_pipeline(target.format)
     if target.format.startswith("depth"):
-        view = source.create_view(aspect="depth-only")
+        view = source.create_view(aspect="depth-only", format=source.format.removesuffix("-stencil8"))
         attachment = _depth_attachment(target, keep_stencil=keep_stencil)
         render_pass = encoder.begin_render_pass(color_attachments=[], depth_stencil_attachment=attachment)
     else:

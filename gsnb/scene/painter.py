@@ -54,7 +54,23 @@ class Painter:
         self._way: Any = None
         self._shadows: ShadowCaster | None = None
 
-    def prepare(
+    def paint(
+        self, owner: internals.Guest, computation: Computation, frame: Frame, on_error: Callable[[Error], None]
+    ) -> Drawing | None:
+        """The last good output, with the default material if the owner's own cannot draw it."""
+        output = computation.last_output
+        if output is None:
+            return None
+        try:
+            return self._prepare(owner, owner.material, computation, output, frame, on_error)
+        except Error as error:
+            on_error(error)
+        columns = find_columns(output.layout)
+        if isinstance(owner.material, FragmentMaterial) or "positions" not in columns:
+            return None
+        return self._prepare(owner, default_material(output.topology, columns), computation, output, frame, on_error)
+
+    def _prepare(
         self,
         owner: internals.Guest,
         material: pygfx.Material,

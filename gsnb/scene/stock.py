@@ -25,7 +25,7 @@ def object_class(material: pygfx.Material, topology: str) -> type:
         return pygfx.Points  # type: ignore[no-any-return]
     if isinstance(material, pygfx.LineMaterial) and topology != "points":
         in_pairs = isinstance(material, pygfx.LineSegmentMaterial | pygfx.LineThinSegmentMaterial)
-        return pygfx.Line if in_pairs else internals.Segments  # type: ignore[no-any-return]
+        return pygfx.Line if in_pairs else internals.Segments
     if isinstance(material, pygfx.MeshAbstractMaterial) and topology == "triangles":
         return pygfx.Mesh  # type: ignore[no-any-return]
     kinds = {"points": "points", "lines": "line or points", "triangles": "mesh, line or points"}[topology]

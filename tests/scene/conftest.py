@@ -1,0 +1,8 @@
+import pytest
+
+from tests.scene.studio import Studio
+
+
+@pytest.fixture
+def studio():
+    return Studio()

@@ -1,0 +1,81 @@
+"""Fails by name when pygfx moves something private that `gsnb/scene/internals.py` uses."""
+
+import ast
+import functools
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pygfx
+import pytest
+from pygfx.renderers.wgpu import engine, shaders
+
+import gsnb.scene
+
+# Each function's parameters, and the names that its body must still go through for the wrapping to work.
+FUNCTIONS = {
+    "renderer.WgpuRenderer.render": (None, ["self._render_recording(", "call_bake_functions", "_renders_since_last"]),
+    "renderer.WgpuRenderer._render_recording": ("self renderstate flat physical_viewport", ["flat.shadow_objects"]),
+    "renderer.FlatScene.__init__": (None, ["_wobject_wrappers", "ambient_color", "spot_lights", "self.scene"]),
+    "renderer.FlatScene.add_scene": (None, ["wobject._material", "wobject.geometry is not None"]),
+    "renderer.FlatScene._iter_scene": (None, ["._children"]),
+    "renderer.FlatScene.collect_pipelines_container_groups": (
+        "self renderstate",
+        ["get_pipeline_container_group(", "_compute_pipeline_containers", "render_containers", "bake_functions"],
+    ),
+    "renderer.FlatScene.call_bake_functions": (None, ["func(wobject, camera, logical_size)"]),
+    "renderer.WobjectWrapper.__init__": ("self wobject sort_key pass_type", []),
+    "renderer.WgpuRenderer.get_pick_info": (None, ["_wgpu_get_pick_info", "info.update(", "1048575"]),
+    "pipeline.get_pipeline_container_group": ("wobject scene renderstate", []),
+    "pipeline.RenderPipelineContainer.draw": ("self render_pass renderstate", []),
+    "pipeline.get_cached_bind_group": (None, ["BINDING_CACHE"]),
+    "utils.GpuCache.set": (None, ["self._enabled"]),
+    "shadowutil.render_wobject_shadow": ("device light wobject shadow_pass", []),
+    "shadowutil.render_shadow_map": (None, ["render_wobject_shadow(", "set_bind_group(0"]),
+    "shadowutil.create_shadow_pipeline": (None, ["global_bind_group_layout", "depth32float"]),
+    "blender.Blender.get_color_descriptors": ("self material_pick_write alpha_config", []),
+    "blender.Blender.get_depth_descriptor": ("self depth_test depth_compare depth_write", []),
+    "blender.Blender.get_texture_view": ("self name usage create_if_not_exist", ['texinfo["usage"]']),
+    "blender.Blender.get_color_attachments": (None, ['texinfo["clear"]']),
+    "blender.Blender.get_texture": ("self name", []),
+    "update.ensure_wgpu_object": ("resource", ["_wgpu_object"]),
+    "update.update_resource": ("resource", []),
+    "mipmapsutil.generate_texture_mipmaps": ("target", []),
+}
+
+
+@pytest.mark.parametrize("path", FUNCTIONS)
+def test_private_function(path):
+    function = functools.reduce(getattr, path.split("."), engine)
+    function = inspect.unwrap(function)
+    parameters, names = FUNCTIONS[path]
+    assert parameters in (None, " ".join(inspect.signature(function).parameters))
+    assert [name for name in names if name not in inspect.getsource(function)] == []
+
+
+def test_private_attributes():
+    assert {"_data", "_wgpu_object"} <= vars(pygfx.Buffer(np.zeros(1, "f4"))).keys()
+    assert "self._get_bounds_from_geometry()" in inspect.getsource(pygfx.WorldObject.get_bounding_box)
+    assert {"world_transform", "world_transform_inv", "renderer_id"} <= pygfx.WorldObject.uniform_type.keys()
+    assert "direction" in pygfx.DirectionalLight.uniform_type.keys() & pygfx.SpotLight.uniform_type.keys()
+    source = inspect.getsource(shaders.lineshader.LineShader.__init__)
+    assert all(name in source for name in ("line_loop_buffer", "line_distance_buffer", '"loop"'))
+    formats = {name: target[0] for name, target in engine.blender.default_targets.items()}
+    assert (formats["color"], formats["depth"], formats["pick"]) == ("rgba8unorm-srgb", "depth32float", "rgba16uint")
+
+
+def test_no_other_module_imports_pygfxs_insides():
+    importers = set()
+    for path in Path(gsnb.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            module = node.module if isinstance(node, ast.ImportFrom) else None
+            if module and module.startswith("pygfx.") and module != "pygfx.renderers.wgpu":
+                importers.add(path.name)
+    assert importers == {"internals.py"}
+
+
+def test_importing_leaves_pygfx_alone():
+    code = "import gsnb.scene, pygfx; print(pygfx.WgpuRenderer._render_recording.__module__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).startswith("pygfx.")
