@@ -1,0 +1,67 @@
+"""Checks of the arguments that effects have in common. Each error names its argument."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pygfx
+from numpy.typing import NDArray
+
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import numeric
+
+MAX_SEED = 2**31 - 1
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def number(
+    value: Any, label: str, least: float = -math.inf, most: float = math.inf, *, default: float | None = None
+) -> float:
+    """A finite number within a range. None stands for `default`, if there is one."""
+    if value is None and default is not None:
+        return default
+    if not isinstance(value, Real) or not max(least, -_LARGEST) <= float(value) <= min(most, _LARGEST):
+        within = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}" * (least > -math.inf)
+        raise DataError(f"{label} must be a finite number{within}, but got {value!r}.")
+    return float(value)
+
+
+def positive(value: Any, label: str, *, default: float | None = None) -> float:
+    """A finite number above zero. None stands for `default`, if there is one."""
+    if (result := number(value, label, default=default)) <= 0:
+        raise DataError(f"{label} must be above zero, but got {value!r}.")
+    return result
+
+
+def vectors(value: Any, label: str) -> NDArray[np.float64]:
+    """One or many finite points or directions, as `(n, 3)`. A missing z is 0."""
+    array = np.atleast_2d(numeric(value, label)).astype(np.float64)
+    if array.shape[1:] not in ((2,), (3,)):
+        raise DataError(f"{label} must have the shape (3,) or (n, 3), but its shape is {np.shape(value)}.")
+    if not (np.abs(array) <= _LARGEST).all():
+        raise DataError(f"{label} must hold finite numbers, but has NaN or infinity.")
+    return np.pad(array, ((0, 0), (0, 3 - array.shape[1])))
+
+
+def vector(value: Any, label: str) -> NDArray[np.float64]:
+    """One finite point or direction."""
+    array = vectors(value, label)
+    if len(array) != 1:
+        raise DataError(f"{label} must be three numbers, but its shape is {np.shape(value)}.")
+    return array.ravel()
+
+
+def rgb(value: Any, label: str) -> tuple[float, float, float] | None:
+    """A colour in any form that pygfx takes, such as "#f80", "gold" or (1, 0.5, 0). None stays None."""
+    if value is None:
+        return None
+    try:
+        red, green, blue = map(float, pygfx.Color(value).rgb)
+    except (TypeError, ValueError):
+        red = green = blue = math.nan
+    if not math.isfinite(red + green + blue):
+        raise DataError(f"{label} must be a colour such as '#ff8800', 'gold' or (1, 0.5, 0), but got {value!r}.")
+    return red, green, blue

@@ -1,0 +1,95 @@
+"""Lightning."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from gsnb.effects.arguments import MAX_SEED, number, rgb, vectors
+from gsnb.effects.building import build, bundled, controls_for, declared
+from gsnb.effects.subject import Subject
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.primitives import Primitives
+from gsnb.scene.effect import Effect
+
+_MAX_STEPS = 1024
+_MAX_BRANCHES = 16
+
+
+def lightning(
+    start: Any,
+    end: Any = None,
+    steps: int = 48,
+    amplitude: float | None = None,
+    *,
+    seed: int = 0,
+    branches: int = 6,
+    width: float | None = None,
+    glow: float = 1.0,
+    color: Any = None,
+    flicker: float = 0.0,
+    **options: Any,
+) -> Effect:
+    """Glowing bolts. The output is a line strip for each, from start to end; forks and glow are further passes.
+
+    Args:
+        start, end: a point each, or `(n, 3)` for many bolts. Without `end`, `start` is any lines, one for each bolt.
+        steps: segments in each bolt, from 1 to 1,024.
+        amplitude: the furthest that a bolt strays from the straight line, in the data's units.
+        seed: picks other bolts.
+        branches: forks of each bolt, from 0 to 16.
+        width: of the white core, in the data's units.
+        glow, color: the brightness and colour of the halo.
+        flicker: strikes in a second. With 0 the effect is still.
+        options: those of `gsnb.Effect`. A `material` draws plain lines in place of the glow.
+    """
+    subject = Subject.lines(start) if end is None else Subject(_lines_between(start, end))
+    length = _usual_length(subject)
+    uniforms = {
+        "steps": whole_number(steps, "steps", 1, _MAX_STEPS),
+        "amplitude": number(amplitude, "amplitude", 0, default=0.13 * length),
+        "seed": whole_number(seed, "seed", 0, MAX_SEED),
+        "flicker": number(flicker, "flicker", 0),
+        "branches": whole_number(branches, "branches", 0, _MAX_BRANCHES),
+        "width": number(width, "width", 0, default=0.007 * length),
+        "glow": number(glow, "glow", 0),
+        "color": rgb(color, "color"),
+    }
+    ranges = {"amplitude": (0, 0.4 * length), "width": (0, 0.025 * length)}
+    variant = {"MAX_STEPS": _MAX_STEPS, "FLICKER": bool(flicker > 0)}
+    material = options.get("material")
+    forking, glowing = bundled("lightning.geom", BRANCHES=True, **variant), bundled("glow.geom", "glow.frag")
+
+    # With no material the lines themselves are left unpainted, and the glow shows them.
+    unpainted = {"color_write": False, "depth_write": False} if material is None else {}
+    program = bundled("lightning.geom", **variant)
+    effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, **unpainted)
+    forks = effect.add_pass(forking, material=material, visible=material is not None)
+    effect.uniforms.update(declared(forking, uniforms))
+    if material is None:
+        for lines in (forks, effect):
+            effect.add_pass(glowing, lines, blend="premultiplied", controls=controls_for(glowing, ranges))
+        effect.uniforms.update(declared(glowing, uniforms))
+    return effect
+
+
+def _lines_between(start: Any, end: Any) -> Primitives:
+    starts, ends = vectors(start, "start"), vectors(end, "end")
+    if len(starts) != len(ends) and 1 not in (len(starts), len(ends)):
+        raise DataError(
+            f"start and end must be as many, or one must be a single point; got {len(starts)} and {len(ends)}."
+        )
+    return Primitives({"positions": np.stack(np.broadcast_arrays(starts, ends), axis=1).reshape(-1, 3)}, None, "lines")
+
+
+def _usual_length(subject: Subject) -> float:
+    data = subject.data
+    if not isinstance(data, Primitives):
+        return 2 * subject.radius / max(len(subject.present), 1) ** 0.5
+    starts, ends = data.positions[data.assemble("lines").T].astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        lengths = np.linalg.norm(ends - starts, axis=1)
+    lengths = lengths[np.isfinite(lengths) & (lengths > 0)]
+    return float(np.median(lengths)) if len(lengths) else 1.0

@@ -1,0 +1,70 @@
+"""From the names of bundled shader files to an `Effect`."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gsnb.program import Program
+from gsnb.scene.effect import Effect
+from gsnb.scene.tunable import checked_controls
+
+_STAGES = {".vert": "vertex", ".geom": "geometry", ".frag": "fragment"}
+_Kind = TypeVar("_Kind", bound=Effect)
+
+
+def shader_path(name: str) -> Path:
+    """Where a bundled shader file is, such as `"displace.geom"` or `"include/noise.glsl"`."""
+    return Path(str(files("gsnb.shaders"))) / name
+
+
+@functools.lru_cache(maxsize=64)
+def bundled(*names: str, **defines: bool | int) -> Program:
+    """The program of some bundled files, each a stage by its ending. A macro that is False stays undefined."""
+    stages: dict[str, Any] = {"geometry": None} | {_STAGES[Path(name).suffix]: shader_path(name) for name in names}
+    macros = {name: int(value) for name, value in defines.items() if value is not False}
+    program = Program(**stages, defines=macros)
+    # GLSL needs one name for a value that comes in and another for the same going out: `vAge` reads an earlier `age`.
+    bind = {name: name[1].lower() + name[2:] for name in program.inputs if re.match("v[A-Z]", name)}
+    bind = {name: attribute for name, attribute in bind.items() if program.inputs[name].role is None}
+    return program.replace(bind=bind) if bind else program
+
+
+def declared(program: Program, uniforms: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the values that are not None and that this variant of a shader declares."""
+    return {name: value for name, value in uniforms.items() if value is not None and name in program.uniforms}
+
+
+def controls_for(
+    program: Program, ranges: Mapping[str, tuple[float, float]] | None = None, hidden: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Sliders with these ranges, and no control for the hidden uniforms, as far as the program declares them."""
+    controls = {name: {"range": ends} for name, ends in (ranges or {}).items()} | dict.fromkeys(hidden)
+    return {name: control for name, control in controls.items() if name in program.uniforms}
+
+
+def build(
+    name: str,
+    program: Program,
+    data: object,
+    uniforms: Mapping[str, Any],
+    options: Mapping[str, Any],
+    *,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    hidden: Iterable[str] = (),
+    kind: type[_Kind] = Effect,  # type: ignore[assignment]
+    **defaults: Any,
+) -> _Kind:
+    """An effect with the user's `options` laid over its own name, controls and `defaults`."""
+    controls = controls_for(program, ranges, hidden)
+    for uniform, changes in checked_controls(options.get("controls"), program.uniforms).items():
+        controls[uniform] = None if changes is None else {**(controls.get(uniform) or {}), **changes}
+    options = {"name": name, **defaults, **options, "controls": controls}
+    given = options.pop("uniforms", None)
+    effect = kind(program, data, declared(program, uniforms), **options)
+    effect.uniforms.update(given or {})
+    return effect

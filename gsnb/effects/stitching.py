@@ -1,0 +1,60 @@
+"""Attributes that keep a mesh closed while its points move, where copies of a vertex disagree.
+
+A hard edge repeats its vertices with different normals, and a texture seam with different coordinates. A shader sees
+one triangle at a time, so it has to be told what both sides will use.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gsnb.geometry.arrays import Array, columns
+from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.surface import smooth_normals
+from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, pair_keys
+
+_SAME_NORMAL = 1e-4
+
+
+def stitched(mesh: Primitives) -> Primitives:
+    """Copies of a vertex get the very same position. They get the same normal too, or else a shared `outward`."""
+    normals, first = _attribute(mesh, "normals", 3), mesh.welded
+    shared = {"positions": mesh.positions[first], "normals": normals[first]}
+    if np.abs(normals - normals[first]).max(initial=0) > _SAME_NORMAL:
+        return mesh.with_attributes(positions=shared["positions"], outward=smooth_normals(mesh))
+    is_exact = np.array_equal(mesh.positions, shared["positions"]) and np.array_equal(normals, shared["normals"])
+    return mesh if is_exact else mesh.with_attributes(shared)
+
+
+def with_seams(mesh: Primitives) -> Primitives:
+    """If the texture has seams: separate triangles, each corner with the coordinates that its neighbours use too.
+
+    `seamCorner` is for the corner itself. `seamEdge` is for both ends of the edge that leads to the next corner.
+    """
+    texcoords, triangles = _attribute(mesh, "texcoords", 2), mesh.assemble("triangles")
+    if np.array_equal(texcoords, texcoords[mesh.welded]):
+        return mesh
+    start, end = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    owner = first_equal(edge_keys(mesh.welded[start], mesh.welded[end]))
+    ends = np.column_stack([start[owner], end[owner]])
+    ends = np.where((mesh.welded[start] == mesh.welded[ends[:, 0]])[:, None], ends, ends[:, ::-1])
+    seams = {"seamCorner": texcoords[mesh.welded[start]], "seamEdge": texcoords[ends].reshape(-1, 4)}
+    return Primitives({name: array[start] for name, array in mesh.attributes.items()} | seams)
+
+
+def is_solid(mesh: Primitives) -> bool:
+    """Whether the mesh is closed and faces outward, so that no back face can be seen from outside."""
+    triangles = mesh.welded[mesh.assemble("triangles")]
+    triangles = triangles[~is_collapsed(triangles)]
+    start, end = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    if mesh.bounds is None or not np.array_equal(np.sort(pair_keys(start, end)), np.sort(pair_keys(end, start))):
+        return False
+    a, b, c = mesh.positions[triangles.T].astype(np.float64) - mesh.bounds[0]
+    with np.errstate(invalid="ignore"):
+        return bool((np.cross(a, b) * c).sum() > 0)
+
+
+def _attribute(mesh: Primitives, role: str, width: int) -> Array:
+    array = mesh.find(role)
+    assert array is not None
+    return columns(array, (0,) * width)

@@ -1,0 +1,64 @@
+// Cuts the input triangle into a grid, and blends its corners in a way that leaves no cracks.
+#ifndef TESSELLATION_GLSL
+#define TESSELLATION_GLSL
+
+// OpenGL promises room for only 1,024 numbers from one run. gsnb has no such limit, so gsnb.effects defines more.
+#ifndef MAX_LEVEL
+#define MAX_LEVEL 7
+#endif
+
+layout(triangles) in;
+layout(triangle_strip, max_vertices = MAX_LEVEL * (MAX_LEVEL + 2)) out;
+
+// The including shader defines this. The weights of the three corners add up to 1.
+void emitAt(vec3 weights);
+
+// Makes segments * segments triangles, as one strip for each row.
+void tessellate(int segments) {
+    int n = clamp(segments, 1, MAX_LEVEL);
+    for (int row = 0; row < n; row++) {
+        for (int k = 0; k <= 2 * (n - row); k++) {
+            int toSecond = row + k % 2, toThird = k / 2;
+            emitAt(vec3(n - toSecond - toThird, toSecond, toThird) / float(n));
+        }
+        EndPrimitive();
+    }
+}
+
+// Two triangles list their shared edge in opposite orders, and rounding depends on the order of a sum. So blending
+// goes by the corners' positions instead, which both agree on, and the edge's points come out equal to the last bit.
+bool swap01, swap12, swap01Again;
+
+bool comesAfter(vec3 a, vec3 b) {
+    return a.x != b.x ? a.x > b.x : a.y != b.y ? a.y > b.y : a.z > b.z;
+}
+
+// Three values, one for each corner, in the order that sortCorners() found.
+vec3 sorted(vec3 values) {
+    values = swap01 ? values.yxz : values;
+    values = swap12 ? values.xzy : values;
+    return swap01Again ? values.yxz : values;
+}
+
+// Call this once, before blend().
+void sortCorners() {
+    vec3 a = gl_in[0].gl_Position.xyz, b = gl_in[1].gl_Position.xyz, c = gl_in[2].gl_Position.xyz;
+    swap01 = comesAfter(a, b);
+    swap12 = comesAfter(swap01 ? a : b, c);
+    swap01Again = comesAfter(swap01 ? b : a, c);
+}
+
+float blend(float a, float b, float c, vec3 weights) {
+    vec3 values = sorted(vec3(a, b, c)), shares = sorted(weights);
+    return fma(values.z, shares.z, fma(values.y, shares.y, values.x * shares.x));
+}
+
+vec2 blend(vec2 a, vec2 b, vec2 c, vec3 weights) {
+    return vec2(blend(a.x, b.x, c.x, weights), blend(a.y, b.y, c.y, weights));
+}
+
+vec3 blend(vec3 a, vec3 b, vec3 c, vec3 weights) {
+    return vec3(blend(a.xy, b.xy, c.xy, weights), blend(a.z, b.z, c.z, weights));
+}
+
+#endif

@@ -1,0 +1,99 @@
+#version 440
+// Turns each line into a bolt: a zig-zag from its start to its end that calms as it nears the end.
+//
+//   BRANCHES  emits the forks of the same bolt, in place of the bolt
+//   FLICKER   strikes again and again
+
+#include "hash.glsl"
+#include "vectors.glsl"
+
+// OpenGL promises room for only 1,024 numbers from one run. gsnb has no such limit, so gsnb.effects defines more.
+#ifndef MAX_STEPS
+#define MAX_STEPS 32
+#endif
+#define MAX_BRANCHES 16
+
+layout(lines) in;
+#ifdef BRANCHES
+layout(line_strip, max_vertices = MAX_BRANCHES * (MAX_STEPS / 3 + 2)) out;
+#else
+layout(line_strip, max_vertices = MAX_STEPS + 1) out;
+#endif
+
+uniform int steps = 48;        // [1, 256] Segments in each bolt
+uniform float amplitude = 0.3; // [0, 1] The furthest that a bolt strays
+uniform int seed = 0;          // [0, 100] Picks other bolts
+#ifdef BRANCHES
+uniform int branches = 6;      // [0, 16] Forks of each bolt
+#endif
+#ifdef FLICKER
+uniform float flicker = 4.0;   // [0, 20] Strikes in a second
+uniform float time;
+#endif
+
+out float strength; // How bright the glow is, from 0 to 1
+
+// A zig-zag through random points, `corners` of them for each 1 along.
+vec2 zigzag(uint key, float along, float corners) {
+    float place = along * corners;
+    int corner = int(place);
+    return mix(random3(hash(key, corner)).xy, random3(hash(key, corner + 1)).xy, place - float(corner));
+}
+
+// The point a share of the way along a bolt. Wide zig-zags carry finer ones.
+vec3 pointOn(vec3 start, vec3 end, float reach, uint key, float share) {
+    vec2 stray = 0.9 * zigzag(key, share, 4.7) + 0.45 * zigzag(key + 1u, share, 13.3)
+               + 0.2 * zigzag(key + 2u, share, 41.9);
+    stray *= inversesqrt(max(dot(stray, stray), 1.0));
+    float freedom = min(share * 12.0, 1.0) * (1.0 - share * share); // 0 at both ends, and most near the start
+
+    vec3 forward = unit(end - start), side = perpendicular(forward);
+    vec3 straight = share < 1.0 ? start + share * (end - start) : end;
+    return straight + reach * freedom * (stray.x * side + stray.y * cross(forward, side));
+}
+
+void emitAt(vec3 position, float brightness) {
+    gl_Position = vec4(position, 1.0);
+    strength = brightness;
+    EmitVertex();
+}
+
+// Exactly 1 at the last step, however the driver divides.
+float shareOf(int step, int count) {
+    return step < count ? float(step) / float(count) : 1.0;
+}
+
+void main() {
+    vec3 start = gl_in[0].gl_Position.xyz, end = gl_in[1].gl_Position.xyz;
+    uint key = hash(hash(uint(seed)), gl_PrimitiveIDIn);
+    int count = clamp(steps, 1, MAX_STEPS);
+    float flash = 1.0;
+#ifdef FLICKER
+    float strikes = flicker * (time + random(key));
+    key = hash(key, int(floor(strikes)));
+    flash = 1.0 - 0.65 * fract(strikes);
+#endif
+
+#ifndef BRANCHES
+    for (int step = 0; step <= count; step++) {
+        emitAt(pointOn(start, end, amplitude, key, shareOf(step, count)), flash);
+    }
+#else
+    int forks = clamp(branches, 0, MAX_BRANCHES), forkSteps = count / 3 + 1;
+    for (int fork = 0; fork < forks; fork++) {
+        for (int step = 0; step <= forkSteps; step++) {
+            // A fork leaves from one of the bolt's own points, heads on and outward, and fades.
+            uint forkKey = hash(key + 3u, fork);
+            float leaves = shareOf(int(float(count) * (0.06 + 0.7 * random(forkKey))), count);
+            float size = (0.2 + 0.3 * random(forkKey + 4u)) * (1.0 - 0.6 * leaves), share = shareOf(step, forkSteps);
+            vec3 root = pointOn(start, end, amplitude, key, leaves);
+            vec3 forward = unit(end - start), side = perpendicular(forward);
+            float angle = 2.4 * float(fork) + TURN * random(key);
+            vec3 aside = cos(angle) * side + sin(angle) * cross(forward, side);
+            vec3 tip = root + size * (0.8 * (end - start) + 0.6 * distance(start, end) * aside);
+            emitAt(pointOn(root, tip, amplitude * size, forkKey, 0.9 * share), flash * 0.5 * (1.0 - share));
+        }
+        EndPrimitive();
+    }
+#endif
+}
