@@ -176,6 +176,8 @@ class Expressions(Context):
         if operator not in ("==", "!="):
             result = self.apply_row(operator, [left, right])
         elif (common := self.conversions.common(left.type, right.type)) and not holds_sampler(common):
+            if isinstance(common, Array | Struct):
+                self.check_size(common, Storage.CONSTANT, where)
             result = fold.apply(operator, BOOL, *(self.conversions.convert(side, common) for side in (left, right)))
         if result is None:
             operands = f"{article(left.type)} and {article(right.type)}"
@@ -271,7 +273,8 @@ class Expressions(Context):
         target = self.builder.keep_place(target, since)
         if node.token.value != "=":
             value = self.binary(node.token.value[:-1], target, value, node.token)
-        return self._store(target, self.coerce(value, target.type, node.token, "the value"), node.token, wanted)
+        converted = self.coerce(value, target.type, node.token, "the assigned value")
+        return self._store(target, converted, node.token, wanted)
 
     def _increment(self, node: syntax.Increment, *, wanted: bool) -> Expression:
         target = self.value(node.operand)

@@ -18,7 +18,7 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable, Varying
 from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Conventions, Shader
 from gsnb.compiler.ir.types import Array, Type, scalar_kinds
-from gsnb.errors import ShaderError, suggestion
+from gsnb.errors import ShaderError
 
 _External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
 
@@ -41,8 +41,8 @@ class GlslLowering(GlslBuiltins):
             self._declare(node)
         overloads = [function for function in self.functions.get(entry_name, []) if function in self.defined]
         if not overloads:
-            hint = suggestion(entry_name, self.functions)
-            raise ShaderError(f"there is no function '{entry_name}'.{hint}", stage=self.stage)
+            others = f" Its functions are {', '.join(list(self.functions)[:8])}." if self.functions else ""
+            raise ShaderError(f"there is no function '{entry_name}' to start at.{others}", stage=self.stage)
         entry = next((function for function in overloads if not function.parameters and not function.result), None)
         if entry is None:
             raise ShaderError(f"it must be declared as `void {entry_name}()`.", overloads[0].span)

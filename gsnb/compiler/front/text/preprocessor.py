@@ -30,7 +30,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
 
     def __init__(self, source: Source, options: SourceOptions, macros: Mapping[str, object]) -> None:
         self.main = source
-        self._work = self._scanned = self._included = self._macro_depth = 0
+        self._work = self._scanned = self._included = self._characters = self._macro_depth = 0
         self._argument_uses = 1
         super().__init__(_probe_lexer().clone())
         self.lexer = _PasteLexer(source)
@@ -181,7 +181,9 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
             source = read_source(path, self.main.stage)
         except DataError as error:
             raise where.error(f"{str(error).partition(': ')[2]}.") from None
-        self._charge(len(source.text) // 50, where)
+        self._characters += len(source.text)
+        if self._characters > limits.INCLUDED_CHARACTERS:
+            raise where.error(f"the included files hold more than {limits.INCLUDED_CHARACTERS:,} characters.")
         yield from self._read(source)
 
     def find_include(self, name: str, where: Token) -> Path:

@@ -17,11 +17,13 @@ WORD, NUMBER, STRING, SPACE, PASTE = "CPP_ID", "CPP_INTEGER", "CPP_STRING", "CPP
 
 # In `1.xxx` the point starts a swizzle.
 _DECIMAL = r"(?:[0-9]+(?:\.(?![xyzwrgba]+\b)[0-9]*)?|\.[0-9]+)"
-# Web pages leave no-break spaces, which \s covers, and invisible marks in pasted text.
+# Line continuations go before anything else is read, and so do the invisible marks that web pages leave in text.
+_UNSEEN = r"(\\[ \t]*\n|[\u00ad\u200b-\u200f\u2060\ufeff\0]+)"
+# No-break spaces count as spaces.
 _PATTERN = rf"""
     (?P<{WORD}>[A-Za-z_][A-Za-z0-9_]*)
   | (?P<newline>\n)
-  | (?P<{SPACE}>(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff\u00ad\0])+|//[^\n]*|/\*.*?\*/)
+  | (?P<{SPACE}>[^\S\n]+|//[^\n]*|/\*.*?\*/)
   | (?P<{NUMBER}>0[xX][0-9A-Za-z_]*|{_DECIMAL}(?:[eE][-+][0-9])?[0-9A-Za-z_]*)
   | (?P<{STRING}>"[^"\n]*")
   | (?P<{PASTE}>\#\#)
@@ -80,10 +82,11 @@ class Token:
 
 def scan_lines(source: Source) -> Iterator[list[Token]]:
     """The tokens of each line that has any. Only directives keep their spaces, and comments count as spaces."""
-    pieces = re.split(r"(\\[ \t]*\n)", source.text)
+    pieces = re.split(_UNSEEN, source.text)
     text = "".join(pieces[::2])
     joins = list(accumulate(map(len, pieces[:-1:2])))
     removed = [0, *accumulate(map(len, pieces[1::2]))]
+    continued = [0, *accumulate(piece.count("\n") for piece in pieces[1::2])]
     line: list[Token] = []
     newlines = 0
     for match in re.finditer(_PATTERN, text, re.VERBOSE | re.DOTALL):
@@ -101,7 +104,7 @@ def scan_lines(source: Source) -> Iterator[list[Token]]:
             value = " "
         joined = bisect_right(joins, match.start())
         place = Place(source, match.start() + removed[joined], len(value))
-        line.append(Token(kind, value, place, newlines + joined + 1))
+        line.append(Token(kind, value, place, newlines + continued[joined] + 1))
         if kind == "unclosed":
             raise line[-1].error("this comment is never closed with '*/'.")
         if len(value) > limits.TOKEN_LENGTH or len(line) > limits.TOKENS:
