@@ -38,8 +38,9 @@ ROLES: Mapping[str, tuple[Type, ...]] = {
 }
 
 # Words that say where a uniform lives or what its type is, and nothing of its meaning.
-_NOISE = re.compile(r"u|g|i|f|v[234]|gl|ci|osg|p3d|czm|sys|in|my|the|uni|unif|uniform|unity|global|current|\d+|\dx\d")
-_MATRIX_NOISE = re.compile(r"mat|matrix|mtx|mx|xf|xform|trans|transform|transformation|to|from|space|main")
+_NOISE = re.compile(r"u|g|i|f|v[234]|gl|ci|osg|p3d|czm|sys|in|my|the|uni|unif|uniform|unity|global|current|4|\dx\d")
+_MATRIX_NOISE = re.compile(r"mat|matrix|mtx|mx|xf|xform|trans|transform|transformation|space|main")
+_FORM_INITIALS = {"i": "_inverse", "t": "_transpose", "it": "_inverse_transpose"}
 _LETTERS = {"m": "model", "w": "model", "v": "view", "p": "projection"}
 _MATRIX_WORDS = {
     "model": "model|world|object|obj|local",
@@ -72,7 +73,7 @@ _OTHER_NAMES = {
     "aspect": rf"{_SCREEN}?aspect(ratio)?",
     "pixel_ratio": r"(device)?pixelratio",
     "time": r"(elapsed|total|app|sim|simulation|curr?|anim)?(time|seconds)(s|secs?|seconds|elapsed)?|elapsed",
-    "time_step": r"dt|deltat(ime)?|time(delta|step)|frametime",
+    "time_step": r"dt|deltat(ime)?|time(delta|step)",
     "viewport_matrix": r"viewport(mat|matrix)?",
 }
 
@@ -117,7 +118,8 @@ def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArra
     matrix: NDArray[Any] = np.eye(4)
     for word in words:
         if word == "inverse":
-            matrix = np.linalg.pinv(matrix)  # a zero scale is no reason to stop drawing
+            # A zero scale or a NaN is no reason to stop drawing.
+            matrix = np.linalg.pinv(np.nan_to_num(matrix, posinf=0, neginf=0))
         elif word == "transpose":
             matrix = matrix.T
         elif word in factors:
@@ -150,23 +152,16 @@ def _clear_role(variable: Variable) -> str | None:
 def _matrix_role(name: str) -> str | None:
     """Every word must be accounted for, which keeps out `lightProjection`, `prevView` and `boneMatrix`."""
     last_part = name.rpartition(".")[2]
-    words = name_words(last_part.removeprefix("UNITY_MATRIX_"))
-    if len(words) > 1 and words[-1] in ("i", "it", "t"):
-        words.insert(0, words.pop())
-    form = ""
-    if len(words) > 1 and (words[0] in ("it", "t") or (words[0] == "i" and re.search("_I(_|$)", last_part))):
-        form = {"i": "_inverse", "t": "_transpose", "it": "_inverse_transpose"}[words.pop(0)]
-    between = [_SPACES.get(word) for word in words if word in _SPACES]
+    words, form = _without_form(last_part)
     link = next((word for word in words if word in ("to", "2", "from")), None)
     words = [word for word in words if not _NOISE.fullmatch(word)]
-    if last_part.lstrip("ug_") in ("m", "v", "p") or (words == ["camera"] and "mat" not in last_part.lower()):
+    if last_part.lstrip("ug_") in _LETTERS or (words == ["camera"] and "mat" not in last_part.lower()):
         return None
-    words = [word for word in words if not _MATRIX_NOISE.fullmatch(word)]
     if len(words) > 1 and words[0] == "m" and (len(words[1]) > 1 or last_part.startswith("m_")):
         del words[0]  # "m" for matrix or member, as in m_proj and mWorld
-    if link and len(between) == len(words) == 2:
-        start, end = (_SPACES[word] for word in (reversed(words) if link == "from" else words))
-        return "_".join(_FACTORS[min(start, end) : max(start, end)]) + ("_inverse" if start > end else "") or None
+    if len(words) == 3 and words[1] == link and {words[0], words[2]} <= _SPACES.keys():
+        start, end = (_SPACES[word] for word in words[:: -2 if link == "from" else 2])
+        return "_".join(_FACTORS[min(start, end) : max(start, end)]) + "_inverse" * (start > end)
     meanings = [_meanings(word) for word in words]
     if not meanings or None in meanings:
         return None
@@ -181,9 +176,19 @@ def _matrix_role(name: str) -> str | None:
     return product + (form or "".join(f"_{word}" for word in ("inverse", "transpose") if word in found))
 
 
+def _without_form(name: str) -> tuple[list[str], str]:
+    """The words of a matrix's name, and the form that an initial stands for: UNITY_MATRIX_IT_MV, WorldITXf."""
+    words = [word for word in name_words(name.removeprefix("UNITY_")) if not _MATRIX_NOISE.fullmatch(word)]
+    if len(words) > 1 and words[-1] in _FORM_INITIALS:
+        return words[:-1], _FORM_INITIALS[words[-1]]
+    if len(words) > 1 and words[0] in _FORM_INITIALS and name.startswith("UNITY_"):
+        return words[1:], _FORM_INITIALS[words[0]]
+    return words, ""
+
+
 def _meanings(word: str) -> list[str] | None:
     """Splits a word that may be several run together ("modelviewproj"), or their initials ("wvp")."""
-    if re.fullmatch("[mw]?v?p?|pv?m?|vm", word):
+    if re.fullmatch("[mw]?v?p?|pv?m?|pmv|vm", word):
         return [_LETTERS[letter] for letter in word]
     if word == "n":
         return ["normal"]

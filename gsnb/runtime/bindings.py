@@ -84,7 +84,8 @@ class Bindings:
         for sampler, slot in resources.settings.items():
             packed.words[4 * slot : 4 * slot + 4] = held[sampler].resource.settings
         slots = packed.words.tobytes()
-        last = self._bound
+        # Forgotten meanwhile, so that an interrupt cannot leave it out of step with the buffer.
+        last, self._bound = self._bound, None
         if last is None or slots != last._slots:
             get_device().queue.write_buffer(self._slots, 0, slots)
         if last and all(item is self._held[variable] for variable, item in held.items()):

@@ -103,7 +103,9 @@ class Texture:
         base = texels.arrange(self.data, sampler, label)[:, :: -1 if self._flip else 1]
         if sampler.dimension == "Buffer":
             base = texels.wrap_into_rows(base, limit("max-texture-dimension-2d"))
-        check_texture_size(base.shape[2::-1], label, volume=sampler.dimension == "3D", texel_bytes=4 * base.shape[3])
+        channel_bytes = 1 if base.dtype == np.uint8 and sampler.kind == "float" else 4
+        texel_bytes = channel_bytes * (base.shape[3] + (base.shape[3] == 3))
+        check_texture_size(base.shape[2::-1], label, volume=sampler.dimension == "3D", texel_bytes=texel_bytes)
         base, texture_format = texels.stored(base, sampler, label)
         has_levels = self._mipmaps and sampler.dimension not in ("Buffer", "2DRect")
         levels = list(texels.mipmaps(base, sampler)) if has_levels else [base]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.compiler.ir.nodes import Storage, Value, Variable
-from gsnb.compiler.ir.types import FLOAT, MAT4, Array, Matrix, Sampler, Struct, Type, part_types
+from gsnb.compiler.ir.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, part_types
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.resources import slot_count_of
 from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
@@ -25,9 +25,8 @@ from gsnb.runtime.textures import as_texture
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
 
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_LARGEST_FLOAT = float(np.finfo(np.float32).max)
-# OpenGL works out its other fixed-function matrices from these two, so any legacy program accepts them.
-_FIXED_FUNCTION = {"gl_ModelViewMatrix": "view", "gl_ProjectionMatrix": "projection"}
+# OpenGL works out its other fixed-function matrices from these, so any legacy program accepts them.
+_FIXED_FUNCTION = ("gl_ModelViewMatrix", "gl_ProjectionMatrix", "gl_ModelViewProjectionMatrix")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,8 @@ class UniformPacker:
     def __init__(self, linked: Linked) -> None:
         self._uniforms = linked.uniforms
         self._targets: dict[str, Target] = {}
-        self._floats: dict[str, int] = {}  # the word of each plain float that has been named so far
+        # The word of each float and int that has been named so far. Sliders set these, and skip numpy's checks.
+        self._scalars: dict[tuple[str, type], int] = {}
         slots = linked.resources.slots
         for uniform in self._uniforms.values():
             self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, slots.get(uniform.variable, 0))
@@ -79,6 +79,9 @@ class UniformPacker:
             for name, uniform in self._uniforms.items()
             if name.startswith("gl_") and uniform.role in MATRIX_ROLES
         ]
+        texts = [shader.text for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
+        is_legacy = self._derived or any(name in text for text in texts for name in (*_FIXED_FUNCTION, "ftransform"))
+        self._fixed_function = frozenset(_FIXED_FUNCTION if is_legacy else ())
         self._defaults = np.zeros(4 * linked.resources.slot_count, np.uint32)
         for variable, slot in slots.items():
             if variable.initializer is not None:
@@ -92,12 +95,12 @@ class UniformPacker:
             return packed
         if not isinstance(uniforms, Mapping):
             raise DataError(f"uniforms must map names to values, but got {type(uniforms).__name__}.")
-        if self._derived and not _FIXED_FUNCTION.keys().isdisjoint(uniforms):
+        if self._derived and not self._fixed_function.isdisjoint(uniforms):
             self._derive(packed.words, uniforms)
-        floats = packed.words.view(np.float32)
+        views = {float: packed.words.view(np.float32), int: packed.words.view(np.int32)}
         for key, value in uniforms.items():
-            if type(value) is float and key in self._floats and abs(value) < _LARGEST_FLOAT:
-                floats[self._floats[key]] = value
+            if (word := self._scalars.get((key, type(value)))) is not None and abs(value) < 2**31:
+                views[type(value)][word] = value
                 continue
             for target, part in self.assignments(key, value):
                 if target.is_numeric:
@@ -136,7 +139,7 @@ class UniformPacker:
             if isinstance(value, Mapping) and any(name.startswith(f"{key}.") for name in self._names):
                 for name, part in value.items():
                     yield from self.assignments(f"{key}.{name}", part)
-            elif not (self._derived and key in _FIXED_FUNCTION):
+            elif key not in self._fixed_function:
                 raise self._unknown(key)
         elif target.is_numeric or isinstance(target.type, Sampler) or target.uniform.variable.storage is Storage.BUFFER:
             yield target, value
@@ -161,8 +164,8 @@ class UniformPacker:
             if container and container.uniform.variable.storage is Storage.UNIFORM:
                 target = _step(container, last[1] or int(last[2]))
                 self._targets[key] = target
-        if target and target.type == FLOAT and target.is_numeric:
-            self._floats[key] = 4 * target.slot
+        if target and target.type in (FLOAT, INT) and target.is_numeric:
+            self._scalars[key, float if target.type == FLOAT else int] = 4 * target.slot
         return target
 
     def _unknown(self, key: object) -> DataError:
@@ -170,16 +173,18 @@ class UniformPacker:
         return DataError(f"uniforms: the program has no uniform {key!r}.{suggestion(str(key), self._names) or listing}")
 
     def _derive(self, words: Words, uniforms: Mapping[str, Any]) -> None:
-        factors = {}
-        for name, factor in _FIXED_FUNCTION.items():
-            if name in uniforms:
-                columns = _flattened(numeric(uniforms[name], f"uniforms['{name}']"), MAT4, f"uniforms['{name}']")
-                factors[factor] = columns.reshape(4, 4).T.astype(np.float64)
+        def given(name: str, otherwise: NDArray[Any]) -> NDArray[Any]:
+            label = f"uniforms['{name}']"
+            columns = _flattened(numeric(uniforms.get(name, otherwise), label), MAT4, label)
+            return columns.reshape(4, 4).T.astype(np.float64)
+
+        view, projection = (given(name, np.eye(4)) for name in _FIXED_FUNCTION[:2])
+        whole = {"projection": given(_FIXED_FUNCTION[2], projection @ view)}
         for target in self._derived:
-            assert target.uniform.role and isinstance(target.type, Matrix)
-            self._store(
-                words, target, role_matrix(target.uniform.role, factors)[: target.type.rows, : target.type.columns]
-            )
+            role, declared = target.uniform.role, target.type
+            assert role and isinstance(declared, Matrix)
+            factors = whole if "view_projection" in role else {"view": view, "projection": projection}
+            self._store(words, target, role_matrix(role, factors)[: declared.rows, : declared.columns])
 
     def _store(self, words: Words, target: Target, value: Any) -> None:
         choices = target.uniform.control.choices

@@ -13,11 +13,11 @@ MATRIX_NAMES = {
     "view_projection": "gVP UNITY_MATRIX_VP viewProj projView clipFromWorld",
     "model_view_projection": "MVP gWVP ciModelViewProjection g_mWorldViewProjection modelviewproj uPVM u_mvp",
     "normal": "gl_NormalMatrix uNMatrix normalMat",
-    "view_inverse": "invView viewInverse UNITY_MATRIX_I_V",
-    "model_inverse": "unity_WorldToObject",
+    "view_inverse": "ViewIXf invView viewInverse UNITY_MATRIX_I_V",
+    "model_inverse": "unity_WorldToObject _World2Object",
     "model_view_inverse_transpose": "UNITY_MATRIX_IT_MV gl_ModelViewMatrixInverseTranspose",
     "viewport_matrix": "ViewportMatrix",
-    None: "lightSpaceMatrix lightProjection light.view shadowMVP prevView bones gl_TextureMatrix rotation m",
+    None: "lightSpaceMatrix lightProjection light.view shadowMVP prevView bones gl_TextureMatrix rotation m m1 view2",
 }
 
 

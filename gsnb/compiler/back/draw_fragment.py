@@ -46,7 +46,7 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
     if variant.pick:
         members.append("@location(1) pick: vec4u,")
         lines.append("gsnb_result.pick = gsnb_draw.pick;")
-    lines += _DECODE_SRGB * variant.srgb + writer.leave()
+    lines += ["gsnb_result.color.a = 1.0;"] * variant.opaque + _DECODE_SRGB * variant.srgb + writer.leave()
     if interface.clip:
         # Last, so that derivatives along the cut are still taken between whole pairs of fragments.
         clipped = (f"gsnb_in.{interface.member(word, 'smooth')} < 0.0" for word in interface.clip)

@@ -33,6 +33,7 @@ class Variant:
     topology: str
     bottom_up: bool = False  # row 0 of the target is the bottom of the picture
     srgb: bool = False
+    opaque: bool = False
     pick: bool = False
     transformed: bool = False
     as_quads: bool = False  # asked for; some programs need it anyway

@@ -85,8 +85,10 @@ def _widen_point(interface: Interface) -> list[str]:
     sizes = words_of(interface.point_size)
     size = _float(interface, sizes[0], "here") if sizes else "gsnb_draw.width"
     return [
+        # OpenGL clips a point by its centre.
+        "let is_inside = all(abs(place.xy) <= vec2f(place.w));",
         "let sprite = vec2f(square.x, 1.0 - square.y);",
-        f"let size = max({size} * gsnb_draw.pixel_ratio, 1.0);",
+        f"let size = select(0.0, max({size} * gsnb_draw.pixel_ratio, 1.0), is_inside);",
         "place += vec4f((2.0 * square - 1.0) * size / gsnb_draw.viewport_size * place.w, 0.0, 0.0);",
     ]
 

@@ -16,6 +16,9 @@ from gsnb.compiler.resources import ResourceLayout, sampler_count_of
 from gsnb.compiler.uniforms import Uniform, is_uniform, reflect_uniforms
 from gsnb.errors import DataError, ShaderError, suggestion
 
+# The triangles that a quad or a polygon is cut into share its gl_PrimitiveID.
+_PRIMITIVES_PER_NUMBER = {"quads": 2, "quad_strip": 2, "polygon": 2**31 - 1}
+
 
 class Linked:
     """A whole program. A uniform that several stages declare is one variable here."""
@@ -34,7 +37,7 @@ class Linked:
         samples = any(uniform.stages and sampler_count_of(uniform.type) for uniform in self.uniforms.values())
         self.vertex = _with_legacy_defaults(vertex or stand_in_vertex(self.geometry or self.fragment), samples)
         self._feeds: dict[Shader, dict[Variable, Variable]] = {}
-        self._stand_ins: dict[tuple[str, bool], Shader] = {}
+        self._stand_ins: dict[tuple[str, int | None], Shader] = {}
         if self.geometry:
             self.vertex, self._feeds[self.geometry] = _fit(self.vertex, self.geometry)
         # The geometry stage's outputs, or those of the vertex stage, which a stand-in passes on by the same names.
@@ -46,15 +49,15 @@ class Linked:
         _check_bind(self.bind, [*variables, *attributes])
         self.resources = ResourceLayout(variables, written)
 
-    def geometry_for(self, primitive: str, *, quads: bool = False) -> Shader:
-        """The user's geometry stage, or one that passes `primitive` through. A quad's triangles share a number."""
+    def geometry_for(self, primitive: str, topology: str = "") -> Shader:
+        """The user's geometry stage, or one that passes `primitive` through from data in the draw mode `topology`."""
         if self.geometry:
             return self.geometry
         inputs = self.fragment.stored_in(Storage.INPUT) if self.fragment else ()
         numbered = any(varying_of(variable).system == "gl_PrimitiveID" for variable in inputs)
-        key = primitive, quads and numbered
+        key = primitive, _PRIMITIVES_PER_NUMBER.get(topology, 1) if numbered else None
         if key not in self._stand_ins:
-            shader = self._stand_ins[key] = stand_in_geometry(self.vertex, primitive, numbered=numbered, quads=quads)
+            shader = self._stand_ins[key] = stand_in_geometry(self.vertex, *key)
             self._feeds[shader] = dict(zip(fed_inputs(shader), self.vertex.stored_in(Storage.OUTPUT), strict=True))
         return self._stand_ins[key]
 

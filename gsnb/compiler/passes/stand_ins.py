@@ -66,8 +66,8 @@ def stand_in_vertex(consumer: Shader | None) -> Shader:
     return Shader("vertex", consumer.language if consumer else "glsl", "", entry, (*attributes.values(), *outputs))
 
 
-def stand_in_geometry(vertex: Shader, primitive: str, *, numbered: bool, quads: bool) -> Shader:
-    """Emits each input primitive as it is, less its adjacent vertices, and with gl_PrimitiveID if `numbered`."""
+def stand_in_geometry(vertex: Shader, primitive: str, per_number: int | None) -> Shader:
+    """Emits each input primitive as it is, less its adjacent vertices, and a gl_PrimitiveID for each `per_number`."""
     topology, corners = _DRAWN[primitive]
     outputs = [replace(output) for output in vertex.stored_in(Storage.OUTPUT)]
     inputs = [
@@ -78,10 +78,10 @@ def stand_in_geometry(vertex: Shader, primitive: str, *, numbered: bool, quads: 
         for source, output in zip(inputs, outputs, strict=True):
             body.append(Assign(Load(output), Index(output.type, Load(source), Constant(INT, corner))))
         body.append(Emit())
-    if numbered:
+    if per_number:
         inputs.append(_system_variable("gl_PrimitiveIDIn", INT, Storage.INPUT))
         outputs.append(_system_variable("gl_PrimitiveID", INT, Storage.OUTPUT))
-        number = Apply(INT, "/", (Load(inputs[-1]), Constant(INT, 2))) if quads else Load(inputs[-1])
+        number = Apply(INT, "/", (Load(inputs[-1]), Constant(INT, per_number))) if per_number > 1 else Load(inputs[-1])
         body.insert(0, Assign(Load(outputs[-1]), number))
     entry = Function("main", (), None, tuple(body))
     layout = GeometryLayout(primitive, topology, len(corners))

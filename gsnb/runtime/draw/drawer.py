@@ -79,6 +79,7 @@ class Drawer:
             output.topology,
             bottom_up=target.bottom_up,
             srgb=target.color.endswith("-srgb"),
+            opaque=target.opaque,
             pick=target.pick is not None,
             transformed=transform is not None,
             as_quads=output.topology != "triangles"

@@ -42,6 +42,7 @@ def render_image(
     viewports: ArrayLike | None = None,
     samples: int = 1,
     clear_depth: float = 1.0,
+    exact_lines: bool = True,
     as_texture: bool = False,
     **keywords: Any,
 ) -> NDArray[np.uint8] | Texture:
@@ -78,7 +79,7 @@ def render_image(
                 settings,
                 viewport=rectangle,
                 window=window,
-                exact_lines=samples == 1,
+                exact_lines=bool(exact_lines) and samples == 1,
                 selection=selection,
             )
             render_pass.set_viewport(*rectangle, 0, 1)

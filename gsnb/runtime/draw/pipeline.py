@@ -28,6 +28,7 @@ class Target:
     depth: str | None = None
     pick: Literal["masked", "written"] | None = None
     samples: int = 1
+    opaque: bool = False  # alpha is written as 1: an OpenGL window ignores it, but a canvas does not
     bottom_up: bool = False  # row 0 is the bottom of the picture, as in an OpenGL texture
 
 

@@ -111,6 +111,15 @@ def test_without_a_geometry_shader_primitives_pass_through(topology):
     oracle.assert_same(gsnb.Program(None, vertex=VERTEX).run(data, uniforms), expected)
 
 
+def test_legacy_outputs_feed_a_program_with_no_vertex_shader():
+    first = "void main() { gl_Position = gl_Vertex; gl_TexCoord[0] = -gl_Vertex; gl_FrontColor = gl_Vertex / 16.0; }"
+    second = """#version 120
+        #extension GL_EXT_geometry_shader4 : enable
+        void main() { gl_Position = gl_PositionIn[0] + gl_TexCoordIn[0][0] + gl_FrontColorIn[0]; EmitVertex(); }"""
+    program = gsnb.Program(second, input="points", output="points", max_vertices=1)
+    np.testing.assert_array_equal(program.run(gsnb.Program(None, vertex=first).run(POINTS)).positions, XYZ / 16)
+
+
 def test_bind_overrides_roles():
     vertex = "uniform mat4 model, weird; void main() { gl_Position = weird * model * gl_Vertex; }"
     uniforms = gsnb.Program(None, vertex=vertex, bind={"model": None, "weird": "view_projection"}).uniforms

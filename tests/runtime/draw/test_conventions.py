@@ -50,7 +50,7 @@ def test_primitives_are_numbered_in_each_instance(topology):
 @pytest.mark.parametrize("topology", ["triangles", "points", "lines"])
 @pytest.mark.parametrize("offset", [0, 0.5])
 def test_the_fill_rule_on_pixel_centres_and_corners(topology, offset):
-    corners = np.array([[4, 4], [20, 4], [4, 20], [30, 30], [50, 30], [51, 10], [10, 44], [10, 30], [24, 44], [40, 44]])
+    corners = np.array([[4, 4], [20, 4], [4, 20], [30, 30], [50, 10], [51, 30], [10, 30], [10, 44], [24, 44], [40, 44]])
     position = (corners + offset) / 32 - 1
     compare(
         gsnb.Primitives({"position": position, "color": np.ones((10, 4))}, topology=topology), size=(64, 64), stray=0
@@ -70,6 +70,17 @@ def test_the_fill_rule_on_pixel_centres_and_corners(topology, offset):
 )
 def test_what_the_rasteriser_tells_a_fragment(expression, declarations):
     compare(scatter(12), fragment=painting(expression, declarations), stray=0.02)
+
+
+def test_lines_that_pass_behind_the_eye():
+    data = scatter(60, "lines", reach=1.5)
+    compare(
+        data.with_attributes(position=data.attributes["position"] * np.tile([-1, 1, 1, 1], 15)[:, None]), stray=0.03
+    )
+
+
+def test_the_devices_own_lines_are_near_to_opengls():
+    compare(scatter(24, "lines"), exact_lines=False, stray=0.2)
 
 
 def test_noperspective():
@@ -172,7 +183,12 @@ def test_cull_distances_drop_whole_primitives():
 def test_point_size_and_point_coord():
     vertex = pictures.VERTEX.replace("tint =", "gl_PointSize = 1 + 9 * color.a; tint =")
     fragment = painting("vec4(gl_PointCoord, tint.b, gl_FrontFacing)")
-    compare(scatter(30, "points"), vertex=vertex, fragment=fragment, configure=lambda gl: gl.enable_direct(0x8861))
+    compare(
+        scatter(60, "points", reach=1.2),
+        vertex=vertex,
+        fragment=fragment,
+        configure=lambda gl: gl.enable_direct(0x8861),
+    )
 
 
 def test_derivatives_choose_a_mipmap():
