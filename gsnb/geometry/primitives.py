@@ -130,8 +130,7 @@ class Primitives:
     def _assemble(self, primitive: str) -> Indices:
         match self.primitive, primitive:
             case given, wanted if given == wanted:
-                stream = self._numbered() if self.indices is None else self.indices.ravel()
-                return topologies.assemble(self.topology, stream)
+                return topologies.assemble(self.topology, self._stream())
             case "triangles", "triangles_adjacency":
                 return triangle_adjacency(self.assemble("triangles"), self.welded)
             case "lines", "lines_adjacency":
@@ -151,6 +150,9 @@ class Primitives:
             f"layout to {self.primitive}."
         )
 
+    def _stream(self) -> Indices:
+        return self._numbered() if self.indices is None else self.indices.ravel()
+
     def _numbered(self) -> Indices:
         if not self.attributes and self.vertex_count > MOST_BARE_VERTICES:
             raise LimitError(
@@ -164,15 +166,12 @@ class Primitives:
         return self._redrawn(None, "points")
 
     def edges(self) -> Primitives:
-        """Every edge once, as lines, in order of first use. Quads give their outlines, and lines give themselves."""
+        """Every edge once, as lines, in order of first use. Quads and polygons give their outlines."""
         if self.primitive == "points":
             raise DataError("Points have no edges. To join them, give Primitives topology='line_strip' or 'lines'.")
         if self.primitive.startswith("lines"):
             return self._redrawn(self.assemble("lines"), "lines")
-        faces = self.assemble("triangles")
-        if self.topology == "quads":
-            faces = np.column_stack([faces[0::2, 0], faces[1::2]])
-        edges = np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)
+        edges = topologies.outlines(self.topology, self._stream())
         ends = self.welded[edges]
         is_first = first_equal(edge_keys(*ends.T)) == np.arange(len(edges))
         return self._redrawn(edges[is_first & ~is_collapsed(ends)], "lines")

@@ -43,6 +43,11 @@ def _quad_corners(i: Offsets, _: Offsets) -> list[Offsets]:
     return [first + half, first + half + 1, first + 3]
 
 
+def _quad_strip_corners(i: Offsets, _: Offsets) -> list[Offsets]:
+    first, half = i // 2 * 2, i % 2
+    return [first + 2 * (1 - half), first + half, first + 3]
+
+
 def _strip_adjacency_corners(i: Offsets, total: Offsets) -> list[Offsets]:
     odd = i % 2 == 1
     behind = np.where(i == 0, 1, 2 * i - 2)
@@ -61,6 +66,9 @@ DRAW_MODES = {
     "triangle_strip": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [i + i % 2, i + 1 - i % 2, i + 2]),
     "triangle_fan": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [0 * i, i + 1, i + 2]),
     "quads": DrawMode("triangles", 4, lambda n: n // 4 * 2, _quad_corners),
+    "quad_strip": DrawMode("triangles", None, lambda n: n // 2 * 2 - 2, _quad_strip_corners),
+    # A polygon's flat values come from its first vertex, so that one goes last.
+    "polygon": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [i + 1, i + 2, 0 * i]),
     "lines_adjacency": _list("lines_adjacency", 4),
     "line_strip_adjacency": _line_strip("lines_adjacency", 4),
     "triangles_adjacency": _list("triangles_adjacency", 6),
@@ -79,3 +87,17 @@ def assemble(topology: str, stream: Indices) -> Indices:
     number = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     start = np.repeat(starts, counts)
     return np.stack([stream[start + place] for place in mode.corners(number, np.repeat(counts, counts))], axis=1)
+
+
+def outlines(topology: str, stream: Indices) -> Indices:
+    """The sides of each face, a row each, without the diagonals that cut quads and polygons into triangles."""
+    if topology == "polygon":
+        return assemble("line_loop", stream)
+    faces = assemble(topology, stream)
+    if topology == "quads":
+        faces = np.column_stack([faces[0::2, 0], faces[1::2]])
+    elif topology == "quad_strip":
+        faces = np.column_stack([faces[1::2], faces[0::2, 0]])
+    elif topology.endswith("_adjacency"):
+        faces = faces[:, ::2]
+    return np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)

@@ -142,6 +142,14 @@ def test_points_and_edges():
     assert np.linalg.norm(np.diff(outline.positions[outline.indices], axis=1), axis=2).tolist() == [[2]] * 12
 
 
+@pytest.mark.parametrize(
+    ("topology", "expected"),
+    [("quad_strip", "01 13 32 20 35 54 42"), ("polygon", "01 12 23 34 45 50"), ("triangles_adjacency", "02 24 40")],
+)
+def test_edges_are_outlines(topology, expected):
+    assert " ".join(f"{a}{b}" for a, b in Primitives({}, None, topology, count=6).edges().indices) == expected
+
+
 def test_bounds_ignore_what_is_not_finite():
     data = Primitives({"aPos": [[1, 5], [np.nan, 9], [3, -1], [np.inf, 0]]})
     assert data.bounds.tolist() == [[1, -1, 0], [3, 5, 0]]

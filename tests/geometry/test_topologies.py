@@ -17,7 +17,7 @@ GEOMETRY = """
 
 
 def assert_assembled_as_natively(data):
-    if data.topology == "quads":  # OpenGL has no geometry stage for quads, but can capture them as triangles
+    if data.topology in ("quads", "quad_strip", "polygon"):  # no geometry stage takes these, but they can be captured
         native = oracle.capture(None, VERTEX, data, {}, ["id"])["id"]
     else:
         native = oracle.capture(GEOMETRY, VERTEX, data, {}, ["seen"], defines={"INPUT": data.primitive})["seen"]
