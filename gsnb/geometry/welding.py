@@ -9,6 +9,7 @@ from gsnb.geometry.topologies import Indices
 
 _SAMPLE_SIZE = 1024
 _PRECISION_BITS = 23  # of a float32
+_ZERO_STEPS = 16  # a float32 sin(2 pi) is several steps away from zero
 
 
 def weld(positions: NDArray[np.float32]) -> Indices:
@@ -62,6 +63,8 @@ def _snapped(positions: NDArray[np.float32]) -> NDArray[np.float32]:
     size = np.median(np.abs(sample - np.median(sample, axis=0)).max(axis=1))
     if size:
         step = np.exp2(np.floor(np.log2(size)) - _PRECISION_BITS)
+        steps = np.rint(positions / step)
+        steps[np.abs(steps) <= _ZERO_STEPS] = 0
         with np.errstate(over="ignore"):
-            positions = (np.rint(positions / step) * step).astype(np.float32)
+            positions = (steps * step).astype(np.float32)
     return positions + np.float32(0)  # -0.0 becomes 0.0

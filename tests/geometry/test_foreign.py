@@ -24,6 +24,13 @@ def test_pygfx_shapes_and_points():
     assert as_primitives(pygfx.Geometry(positions=SQUARE)).topology == "points"
 
 
+@pytest.mark.parametrize(
+    "geometry", [pygfx.sphere_geometry(), pygfx.sphere_geometry(70), pygfx.cylinder_geometry(), pygfx.cone_geometry()]
+)
+def test_the_float32_seams_of_pygfx_shapes_close(geometry):
+    assert to_trimesh(as_primitives(geometry)).is_watertight
+
+
 @pytest.mark.parametrize("kind", ["vertex_colors", "face_colors"])
 def test_trimesh_colours_are_normalised(kind):
     mesh = trimesh.creation.box()
