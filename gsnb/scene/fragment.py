@@ -93,6 +93,7 @@ class FragmentPainter:
             color=opengl_pass.COLOR_FORMAT if apart else frame.formats["color"],
             depth=opengl_pass.DEPTH_FORMAT if uses_stencil else frame.formats["depth"],
             pick="written" if material.pick_write else "masked",
+            opaque=settings.blend is None,
         )
         bound = self._bindings.prepare(values)
         # pygfx reads the object's number from the lowest 20 of four 16-bit words.

@@ -21,7 +21,7 @@ from gsnb.scene.roles import Space, follows_camera
 from gsnb.scene.shadows import ShadowCaster
 from gsnb.scene.stock import StockPainter, object_class
 
-_DEFAULT_COLOR = "#5b9bd9"
+_DEFAULT_COLOR = "#7ab5f0"
 
 
 def default_material(topology: str, columns: Collection[str]) -> pygfx.Material:

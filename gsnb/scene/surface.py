@@ -33,6 +33,8 @@ _ROWS = _FIRST_LIGHT_ROW + 4 * _MAX_LIGHTS
 
 # With fewer pixels of the viewport than this for each triangle, a CPU adapter lights corners instead of pixels.
 _DENSE_PIXELS = 8
+# With more vertices than this for each pixel, most triangles cover no pixel, and pixels are the cheaper again.
+_MOST_LIT_VERTICES = 2.5
 _CULL_MODES = {"front": "back", "back": "front", "both": "none"}
 
 
@@ -107,7 +109,8 @@ class SurfacePainter:
         if is_cpu_adapter() and constants["has_normals"] and self._has_own_normals:
             # Made even while it is not needed, so that a slider that adds triangles builds nothing.
             dense = _pipeline(key, "dense_")
-            pipeline = dense if len(output) * _DENSE_PIXELS > frame.size[0] * frame.size[1] else pipeline
+            if output.vertex_count / _MOST_LIT_VERTICES < math.prod(frame.size) < len(output) * _DENSE_PIXELS:
+                pipeline = dense
 
         def draw(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)

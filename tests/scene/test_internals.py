@@ -10,9 +10,13 @@ from pathlib import Path
 import numpy as np
 import pygfx
 import pytest
+import wgpu
 from pygfx.renderers.wgpu import engine, shaders
 
-import gsnb.scene
+import gsnb
+from gsnb.scene import internals
+
+TEXTURE_USAGE = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
 
 # Each function's parameters, and the names that its body must still go through for the wrapping to work.
 FUNCTIONS = {
@@ -79,3 +83,15 @@ def test_no_other_module_imports_pygfxs_insides():
 def test_importing_leaves_pygfx_alone():
     code = "import gsnb.scene, pygfx; print(pygfx.WgpuRenderer._render_recording.__module__)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).startswith("pygfx.")
+
+
+def test_a_texture_filled_on_the_gpu_serves_as_an_environment_map(studio):
+    cube = pygfx.Texture(dim=2, size=(8, 8, 6), format="4xu1", generate_mipmaps=True, usage=TEXTURE_USAGE)
+    red = np.tile(np.array([255, 0, 0, 255], np.uint8), (6, 8, 8, 1))
+    layout = {"bytes_per_row": 32, "rows_per_image": 8}
+    studio.renderer.device.queue.write_texture({"texture": internals.gpu_texture(cube)}, red, layout, cube.size)
+    internals.generate_mipmaps(cube)
+    studio.scene.clear()
+    mirror = pygfx.Mesh(pygfx.sphere_geometry(), pygfx.MeshStandardMaterial(metalness=1, roughness=0.8, env_map=cube))
+    red_part, green_part = studio.draw(mirror)[32, 48, :2]
+    assert red_part > 200 > 10 > green_part

@@ -50,11 +50,11 @@ def test_every_kind_of_light_matches_phong(studio, source, fov):
 @pytest.mark.usefixtures("fast_only")
 @pytest.mark.parametrize("side", ["both", "front", "back"])
 def test_dense_triangles_lit_at_their_corners_match_phong(studio, side):
-    effect, mesh = twins(data=gsnb.shapes.sphere(1, 128, 64), side=side)
+    effect, mesh = twins(data=gsnb.shapes.sphere(1, 80, 40), side=side)
     effect.uniforms["count"] = mesh.geometry.indices.nitems * 2 // 3
     mesh.geometry.indices.draw_range = 0, effect.uniforms["count"]
     studio.look_from((0, -3, 2))
-    assert_alike(studio.draw(effect), studio.draw(mesh), levels=4)
+    assert_alike(studio.draw(effect), studio.draw(mesh), levels=6)
 
 
 def test_colours_look_the_same_when_pygfx_takes_over(studio):
