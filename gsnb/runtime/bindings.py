@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from gsnb.compiler.ir.nodes import Apply, Variable
+from gsnb.compiler.ir.nodes import Apply, Constant, Variable
 from gsnb.compiler.ir.types import Sampler
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, root_variable, subexpressions
 from gsnb.compiler.passes.link import Linked
@@ -167,18 +167,23 @@ def _read_by_level(linked: Linked) -> set[Variable | Sampler]:
     for shader in shaders if linked.resources.textures else ():
         values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
         for call in subexpressions(*values):
-            if isinstance(call, Apply) and call.arguments and isinstance(sampler := call.arguments[0].type, Sampler):
-                position = 2 if "Lod" in call.operation or "Fetch" in call.operation else 1
-                levelled = position == 2 or call.operation == "textureSize"
-                level = call.arguments[position] if levelled and len(call.arguments) > position else None
-                if (
-                    (level and getattr(level, "value", None) != 0)
-                    or "Grad" in call.operation
-                    or "Query" in call.operation
-                ):
-                    root = root_variable(call.arguments[0])
-                    found.add(root if root and root in linked.resources.first_sampler else sampler)
+            sampler = call.arguments[0] if isinstance(call, Apply) and _names_a_level(call) else None
+            if sampler and isinstance(sampler.type, Sampler):
+                root = root_variable(sampler)
+                found.add(root if root and root in linked.resources.first_sampler else sampler.type)
     return found
+
+
+def _names_a_level(call: Apply) -> bool:
+    if not call.operation.startswith("tex"):
+        return False
+    if "Grad" in call.operation or "Query" in call.operation:
+        return True
+    if call.operation == "textureSize":
+        levels = call.arguments[1:]
+    else:
+        levels = call.arguments[2:3] if "Lod" in call.operation or "Fetch" in call.operation else ()
+    return any(not isinstance(level, Constant) or level.value != 0 for level in levels)
 
 
 def _check_limits(resources: ResourceLayout) -> None:

@@ -7,7 +7,7 @@ from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Apply, Expression, Interpolation, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Type, scalar_kinds
+from gsnb.compiler.ir.types import Array, Type, Vector, scalar_count, scalar_kinds
 from gsnb.compiler.ir.walk import variables_written
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.rewrite import rewritten
@@ -100,7 +100,7 @@ def _run_shader(linked: Linked, shader: Shader, interface: Interface, writer: Wr
 
 def _channel_count(declared: Type) -> int:
     """An array of outputs takes one attachment for each element."""
-    return len(list(scalar_kinds(getattr(declared, "element", declared))))
+    return scalar_count(declared.element if isinstance(declared, Array) else declared)
 
 
 def _raster_input(linked: Linked, interface: Interface, system: str) -> list[str]:
@@ -121,7 +121,7 @@ def _raster_input(linked: Linked, interface: Interface, system: str) -> list[str
 def _filled(writer: Writer, declared: Type, scalars: list[str]) -> str:
     """A value from the scalars that there are. A vector is filled up from (0, 0, 0, 1), and all else with zeros."""
     kinds = [_SCALAR_TYPES[kind] for kind in scalar_kinds(declared)]
-    filling = [str(int(index == 3 and len(kinds) == 4 and hasattr(declared, "size"))) for index in range(len(kinds))]
+    filling = [str(int(index == 3 and isinstance(declared, Vector))) for index in range(len(kinds))]
     given = [*scalars, *filling[len(scalars) :]]
     return writer.from_scalars(declared, [f"{kind}({scalar})" for kind, scalar in zip(kinds, given, strict=False)])
 

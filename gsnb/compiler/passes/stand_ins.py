@@ -104,11 +104,12 @@ def _wanted_outputs(consumer: Shader | None) -> Iterator[tuple[Variable, Value |
     read = variables_read(consumer.entry)
     for variable, value_type in fed_inputs(consumer).items():
         varying = varying_of(variable)
+        is_built_in = varying.key.startswith("gl_")
         is_position = varying.system == "gl_Position" and consumer.stage == "geometry"
         is_size = varying.system == "gl_PointSize" and value_type == FLOAT
-        is_plain = varying.key in (*_LEGACY_SOURCES, "gl_TexCoord") or not (varying.system or "gl_" in varying.key[:3])
+        is_plain = varying.key in (*_LEGACY_SOURCES, "gl_TexCoord") or not (varying.system or is_built_in)
         if variable in read and (is_position or is_size or is_plain):
-            name = varying.key if varying.key.startswith("gl_") else variable.name
+            name = varying.key if is_built_in else variable.name
             output = Variable(name, value_type, Storage.OUTPUT, variable.span, varying=varying)
             output.aliases = variable.aliases
             yield output, 1.0 if is_size else None

@@ -73,7 +73,7 @@ class Drawer:
         """
         if not output.parts:
             return lambda render_pass: None
-        width = settings.point_size if output.topology == "points" else settings.line_width
+        width = {"points": settings.point_size, "lines": settings.line_width}.get(output.topology, 0.0)
         variant = Variant(
             output.layout,
             output.topology,
@@ -82,8 +82,7 @@ class Drawer:
             opaque=target.opaque,
             pick=target.pick is not None,
             transformed=transform is not None,
-            as_quads=output.topology != "triangles"
-            and (width * pixel_ratio > 1 or (exact_lines and output.topology == "lines")),
+            as_quads=width * pixel_ratio > 1 or (exact_lines and output.topology == "lines"),
             depth_clamp=settings.depth_clamp,
             clip_distances=settings.clip_distances,
             # WebGPU counts gl_FrontFacing and a point's size against the same limit.

@@ -1,8 +1,10 @@
 """Small programs and data for picture tests, and the comparison with the native driver."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 import gsnb
+from gsnb.runtime.device import get_device
 from tests import oracle
 
 SIZE = (64, 48)
@@ -62,5 +64,10 @@ def assert_alike(actual, expected, stray=0.01):
     assert actual.dtype == np.uint8
     drawn = (np.abs(expected - 255 * np.array(BACKGROUND)) > 1).any(axis=-1).sum()
     assert drawn > 0, "the expected picture is blank"
-    wrong = (np.abs(actual.astype(int) - expected) > 2).any(axis=-1).sum()
+    low = high = expected.astype(int)
+    if "llvmpipe" not in get_device().adapter.info["device"]:
+        # Other rasterisers round positions to other grids than the oracle's, which moves edges by up to a pixel.
+        around = sliding_window_view(np.pad(low, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), axis=(0, 1))
+        low, high, stray = around.min(axis=(-2, -1)), around.max(axis=(-2, -1)), stray + 0.02
+    wrong = ((actual < low - 2) | (actual > high + 2)).any(axis=-1).sum()
     assert wrong <= stray * drawn, f"{wrong} pixels differ, and {drawn} were drawn"

@@ -15,6 +15,7 @@ FLAT = {
 }
 MODES = [
     *("points", "lines", "line_strip", "line_loop", "triangles", "triangle_strip", "triangle_fan", "quads"),
+    *("quad_strip", "polygon"),
     *("lines_adjacency", "line_strip_adjacency", "triangles_adjacency", "triangle_strip_adjacency"),
 ]
 
@@ -30,7 +31,7 @@ def test_triangles_are_clipped_interpolated_and_depth_tested(seed):
 
 
 # OpenGL does not say along which diagonal a quad is split.
-@pytest.mark.parametrize("topology", [mode for mode in MODES if mode != "quads"])
+@pytest.mark.parametrize("topology", [mode for mode in MODES if not mode.startswith("quad")])
 def test_every_draw_mode(topology):
     compare(scatter(24, topology))
 
@@ -40,7 +41,9 @@ def test_the_last_vertex_provokes(topology):
     compare(scatter(24, topology), **FLAT)
 
 
-@pytest.mark.parametrize("topology", ["points", "line_strip", "triangle_strip", "quads", "triangles_adjacency"])
+@pytest.mark.parametrize(
+    "topology", ["points", "line_strip", "triangle_strip", "quads", "quad_strip", "polygon", "triangles_adjacency"]
+)
 def test_primitives_are_numbered_in_each_instance(topology):
     vertex = pictures.VERTEX.replace("= position", "= position * vec4(1 - 2 * gl_InstanceID, 1, 1, 1)")
     fragment = painting("vec4(gl_PrimitiveID / 24.0, 0, 0, 1)")
@@ -63,8 +66,8 @@ def test_the_fill_rule_on_pixel_centres_and_corners(topology, offset):
         ("gl_FragCoord / vec4(64, 48, 1, 2)", ""),
         ("fract(gl_FragCoord.xyxy / 4)", "layout(origin_upper_left) in vec4 gl_FragCoord;"),
         ("fract(gl_FragCoord.xyxy / 4)", "layout(pixel_center_integer) in vec4 gl_FragCoord;"),
-        ("0.5 + 8 * vec4(dFdx(tint.xy), dFdy(tint.xy))", ""),
-        ("0.5 + 8 * dFdy(tint)", "layout(origin_upper_left) in vec4 gl_FragCoord;"),
+        ("0.5 + 8 * vec4(dFdxFine(tint.xy), dFdyFine(tint.xy))", ""),
+        ("0.5 + 8 * dFdyFine(tint)", "layout(origin_upper_left) in vec4 gl_FragCoord;"),
         ("gl_FrontFacing ? tint : vec4(0)", ""),
     ],
 )

@@ -9,7 +9,7 @@ from gsnb.runtime.draw.rendered import read_layers
 from tests.runtime.draw import pictures
 from tests.runtime.draw.pictures import assert_alike, scatter
 
-WINDOW = "0.5 * gl_FragCoord.xy / vec2(64, 48) + 2 * dFdy(tint.xy), gl_FrontFacing, 0.5"
+WINDOW = "0.5 * gl_FragCoord.xy / vec2(64, 48) + 2 * dFdyFine(tint.xy), gl_FrontFacing, 0.5"
 
 
 def draw(program, data, target, *, size=pictures.SIZE, viewport=(0, 0, *pictures.SIZE), **options):

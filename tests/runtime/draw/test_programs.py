@@ -50,7 +50,7 @@ PROGRAMS = {
         }""",
         """noperspective in vec3 edge; out vec4 result;
         void main() {
-            vec3 pixels = edge / fwidth(edge);
+            vec3 pixels = edge / fwidthFine(edge);
             float nearest = min(pixels.x, min(pixels.y, pixels.z));
             if (nearest > 1.5) discard;
             result = vec4(1 - nearest / 1.5, gl_FragCoord.z, 0, 1);
