@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -59,6 +60,7 @@ def test_includes_cannot_cycle_or_multiply(tmp_path):
     assert messages == ["'cycle.glsl' includes itself.", "there are too many includes."]
 
 
+@cache
 def seeds():
     """Bundled shaders, and the mistakes, which reach the rarer parts of the language."""
     mistakes = (Path(__file__).parent / "glsl/mistakes.txt").read_text(encoding="utf-8")
@@ -70,7 +72,7 @@ def seeds():
 @settings(max_examples=300)
 @given(st.randoms(use_true_random=True))
 def test_a_mutated_shader_compiles_or_is_refused(random):
-    words, donor = random.sample(SEEDS, 2)
+    words, donor = random.sample(seeds(), 2)
     words = words.copy()
     for _ in range(random.randint(1, 3)):
         start, source = random.randrange(len(words)), random.randrange(len(donor))
@@ -78,6 +80,3 @@ def test_a_mutated_shader_compiles_or_is_refused(random):
     # Any other exception fails the test.
     with contextlib.suppress(ShaderError):
         assert lower("".join(words), language="glsl").entry.name == "main"
-
-
-SEEDS = seeds()

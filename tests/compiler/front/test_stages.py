@@ -74,6 +74,11 @@ def test_a_shared_header_does_not_make_a_geometry_shader_a_vertex_shader():
     assert compile_stages(text, None, None, SourceOptions()).vertex is None
 
 
+def test_an_included_file_can_ask_for_the_stage(tmp_path):
+    (tmp_path / "shared.glsl").write_text("#ifdef VERTEX\n{}\n#elif defined FRAGMENT\n{}\n#endif".format(*PARTS[::2]))
+    assert list(variables(lower('#include "shared.glsl"', "fragment", include_dirs=[tmp_path]))) == ["in_fragment"]
+
+
 def test_the_host_sets_the_layout():
     layout = lower(BARE, input="lines", output="triangles", max_vertices=12).layout
     assert (layout.input, layout.output, layout.max_vertices, layout.is_list) == ("lines", "triangles", 12, True)

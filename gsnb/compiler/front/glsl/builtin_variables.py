@@ -184,6 +184,8 @@ class BuiltinVariables:
     def _refuse_from_other_stage(self, name: str, where: Token) -> None:
         if name.startswith(("gl_Tess", "gl_PatchVertices")) or name == "gl_out":
             raise where.error(f"'{name}' belongs to the tessellation stages, which are not supported.")
+        if name == "gl_SampleMask":
+            raise where.error("'gl_SampleMask' is not supported. To drop a fragment, use discard.")
         if re.match("gl_(Global|Local)Invocation|gl_(Num)?WorkGroup", name):
             raise where.error(f"'{name}' belongs to compute shaders, which are not supported.")
         stages: list[str] = [stage for stage in _CONSTANTS if name in _entries(stage) or name in _CONSTANTS[stage]]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from gsnb.compiler.front import limits
+from gsnb.compiler.front.core import access
 from gsnb.compiler.front.core.constructors import zero
 from gsnb.compiler.front.core.geometry_layout import LayoutSettings
 from gsnb.compiler.front.core.lowering import Lowering
@@ -22,11 +23,18 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.nodes import Constant, Emit, EndStrip, Expression, Load
 from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC4, Array, Sampler, Struct, Type, Vector, vector
+from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC2, VEC4, Array, Sampler, Struct, Type, Vector, vector
 from gsnb.errors import ShaderError
 
+_FLOATS = [vector("float", size) for size in (1, 2, 3, 4)]
 _EMITS = {"EmitVertex": Emit, "EndPrimitive": EndStrip, "EmitStreamVertex": Emit, "EndStreamPrimitive": EndStrip}
-_SPECIAL = (*_EMITS, "ftransform", "noise1", "noise2", "noise3", "noise4")
+# What each takes after the input.
+_INTERPOLANTS: dict[str, list[Type]] = {
+    "interpolateAtCentroid": [],
+    "interpolateAtSample": [INT],
+    "interpolateAtOffset": [VEC2],
+}
+_SPECIAL = (*_EMITS, *_INTERPOLANTS, "ftransform", "noise1", "noise2", "noise3", "noise4")
 _SHAPES = r"(?:1D|2D|3D|Cube|2DRect|1DArray|2DArray|CubeArray|Buffer)"
 _LEGACY_TEXTURE = (
     rf"(texture|shadow|texelFetch|textureSize){_SHAPES}((?:Proj)?(?:Lod|Grad)?(?:Offset)?)(?:ARB|EXT|OES)?"
@@ -117,7 +125,7 @@ class GlslBuiltins(Lowering):
         return super().unknown(name, sort)
 
     def operator_advice(self, operator: str, left: Type, right: Type) -> str:
-        if operator == "%" and any(side in (FLOAT, *(Vector("float", n) for n in (2, 3, 4))) for side in (left, right)):
+        if operator == "%" and (left in _FLOATS or right in _FLOATS):
             return " For floats, use mod(x, y)."
         if operator in _VECTOR_COMPARISONS and isinstance(left, Vector):
             return f" For vectors, use {_VECTOR_COMPARISONS[operator]}(x, y)."
@@ -128,6 +136,8 @@ class GlslBuiltins(Lowering):
         if name.value in _EMITS:
             self._emit(name, arguments)
             return None
+        if name.value in _INTERPOLANTS:
+            return self._interpolate(name, arguments)
         if name.value == "ftransform":
             if arguments or self.stage != "vertex":
                 raise name.error("ftransform() takes no arguments, and works only in a vertex shader.")
@@ -137,12 +147,28 @@ class GlslBuiltins(Lowering):
         if row is None:
             # The specification has the noise functions return zero.
             if len(arguments) != 1:
-                raise self.no_overload(name, arguments, [[vector("float", size)] for size in (1, 2, 3, 4)])
+                raise self.no_overload(name, arguments, [[floats] for floats in _FLOATS])
             return zero(vector("float", int(name.value[-1])))
         result = self.table_call(row, node, arguments)
         if result and result.type == FLOAT and name.value.startswith("shadow"):
             grey = fold.apply("construct", Vector("float", 3), result)
             return fold.apply("construct", VEC4, grey, Constant(FLOAT, 1.0))
+        return result
+
+    def _interpolate(self, name: Token, arguments: Sequence[Expression]) -> Expression:
+        """A pixel's one sample is at its centre. An offset from there follows the input's derivatives."""
+        if self.stage != "fragment":
+            raise name.error(f"'{name.value}' works only in a fragment shader.")
+        wanted = _INTERPOLANTS[name.value]
+        if len(arguments) != 1 + len(wanted) or arguments[0].type not in _FLOATS:
+            raise self.no_overload(name, arguments, [[floats, *wanted] for floats in _FLOATS])
+        value = result = arguments[0]
+        where = self.coerce(arguments[1], wanted[0], name, "the second argument") if wanted else None
+        if where and where.type == VEC2:
+            offset = self.builder.share(where, "offset")
+            for axis, row in enumerate(("dFdx", "dFdy")):
+                step = self.binary("*", fold.apply(row, value.type, value), access.swizzle(offset, [axis]), name)
+                result = self.binary("+", result, step, name)
         return result
 
     def _emit(self, name: Token, arguments: Sequence[Expression]) -> None:

@@ -17,7 +17,7 @@ from gsnb.compiler.front.text.syntax import Qualifiers
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable, Varying
 from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Conventions, Shader
-from gsnb.compiler.ir.types import Array, Type, scalar_kinds
+from gsnb.compiler.ir.types import Array, Matrix, Struct, Type, scalar_kinds
 from gsnb.errors import ShaderError
 
 _External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
@@ -253,8 +253,9 @@ class GlslLowering(GlslBuiltins):
         if node.instance and node.instance.dimensions:
             raise node.instance.token.error("arrays of buffer blocks are not supported.")
         for layout in (qualifiers.layout, *(member.qualifiers.layout for member in node.members)):
-            for word in layout.keys() & {"row_major", "offset", "align", "scalar"}:
-                raise layout[word].token.error(f"'{word}' is not supported in a buffer.")
+            for word, setting in layout.items():
+                if word in ("offset", "align", "scalar") or (word == "row_major" and _holds_matrix(struct)):
+                    raise setting.token.error(f"'{word}' is not supported in a buffer.")
         variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
         variable.packing = "std140" if "std140" in qualifiers.layout else "std430"
         self.add_global(variable, node.token)
@@ -280,6 +281,13 @@ def _merged(outer: Qualifiers, inner: Qualifiers) -> Qualifiers:
     if "std430" in inner.layout:
         layout.pop("std140", None)
     return Qualifiers(outer.words | inner.words, layout)
+
+
+def _holds_matrix(value_type: Type) -> bool:
+    part = _without_arrays(value_type)
+    return (
+        any(_holds_matrix(inner) for _, inner in part.members) if isinstance(part, Struct) else isinstance(part, Matrix)
+    )
 
 
 def _without_arrays(value_type: Type) -> Type:

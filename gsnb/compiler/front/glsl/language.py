@@ -38,9 +38,18 @@ def _section_stage(word: str) -> str:
 
 
 class _GlslPreprocessor(Preprocessor):
-    _section: str | None = None
+    def __init__(self, source: Source, options: SourceOptions) -> None:
+        extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
+        flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH"), 1)
+        super().__init__(source, options, {"__VERSION__": 110, **flags})
+        self._options = options
+        self._section: str | None = None
 
     def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
+        # Each file, included ones too, may have its own names for the stages.
+        for macro in stage_macros(self._open[-1].text, self._options)[self.main.stage]:
+            if macro not in self.macros:
+                self.set_macro(macro, 1)
         for line in super().group_lines(_text, _name):
             if line[0].value == "#" and (heading := re.match(_SECTION, "".join(t.value for t in line), re.IGNORECASE)):
                 self._section = _section_stage(heading[1])
@@ -64,29 +73,25 @@ class _GlslPreprocessor(Preprocessor):
                 self.set_macro("GL_compatibility_profile", 1)
 
 
-def _preprocess(source: Source, options: SourceOptions) -> list[Token]:
-    extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
-    flags = (*extensions, "GL_FRAGMENT_PRECISION_HIGH", *stage_macros(source.text, options)[source.stage])
-    return _GlslPreprocessor(source, options, {"__VERSION__": 110, **dict.fromkeys(flags, 1)}).run()
-
-
-def _without_attributes(tokens: list[Token]) -> list[Token]:
-    """Drops hints such as `[[unroll]]`. Nothing else in GLSL has two opening brackets in a row."""
+def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
+    """Drops hints such as `[[unroll]]`, and spells EXT_gpu_shader4's `unsigned int` as one word."""
     kept: list[Token] = []
     start = None
     for token in tokens:
-        pair = kept[-1].value + token.value if kept else ""
+        pair = f"{kept[-1].value} {token.value}" if kept else ""
         kept.append(token)
-        if pair == "[[":
+        if pair == "unsigned int":
+            kept[-2:] = [Token(token.type, "uint", token.shown)]
+        elif pair == "[ [":
             start = len(kept) - 2
-        elif pair == "]]" and start is not None:
+        elif pair == "] ]" and start is not None:
             del kept[start:]
             start = None
     return kept
 
 
 def compile_glsl(source: Source, options: SourceOptions) -> Shader:
-    unit = Parser(_without_attributes(_preprocess(source, options)), QUALIFIERS).unit()
+    unit = Parser(_without_extension_syntax(_GlslPreprocessor(source, options).run()), QUALIFIERS).unit()
     return GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
 
 
@@ -97,5 +102,5 @@ def holds_stage(source: Source, options: SourceOptions) -> bool:
     # A stage that no macro names can stand in the last #else.
     if source.stage not in tested and len(tested) < 2:
         return False
-    words = {token.value for token in _preprocess(source, options)}
+    words = {token.value for token in _GlslPreprocessor(source, options).run()}
     return (options.entry_of(source.stage) or "main") in words and words.isdisjoint({"EmitVertex", "EmitStreamVertex"})

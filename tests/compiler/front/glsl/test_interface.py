@@ -170,3 +170,20 @@ def test_the_fixed_function_state_starts_as_in_opengl():
     uniforms = {"image": np.random.default_rng(0).random((4, 4, 4), "f4")}
     output = gsnb.Program(geometry, vertex=vertex).run(data, uniforms)
     oracle.assert_same(output, oracle.capture(geometry, vertex, data, uniforms, ["value"]), atol=1e-2)
+
+
+def test_old_and_empty_declarations():
+    assert types(lower_snippet("int;", "const float; flat varying out unsigned int id;")) == {"id": "uint"}
+
+
+def test_interpolation_away_from_the_centre_of_a_pixel():
+    vertex = """#version 400
+        in vec3 positions; out vec2 uv;
+        void main() { uv = positions.xy; gl_Position = vec4(positions, 1); }"""
+    fragment = """#version 400
+        in vec2 uv; out vec4 color;
+        void main() { color = vec4(interpolateAtOffset(uv, vec2(.25, -.375)), interpolateAtCentroid(uv)) / 2 + .5; }"""
+    data = gsnb.Primitives({"positions": [[-1, -1, 0], [3, -1, 0], [-1, 3, 0]]})
+    settings = {"size": (4, 4), "background": (0, 0, 0, 0)}
+    picture = gsnb.Program(None, vertex=vertex, fragment=fragment).render(data, **settings)
+    np.testing.assert_allclose(picture, oracle.render(None, vertex, fragment, data, **settings).astype(int), atol=1)
