@@ -17,7 +17,6 @@ from gsnb.compiler.front import SourceOptions, compile_stages
 from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.compiler.ir.shader import GeometryLayout
 from gsnb.compiler.ir.types import Type
-from gsnb.compiler.passes.fuse import check_size
 from gsnb.compiler.passes.link import Linked, link
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.plan import Plan
@@ -83,8 +82,6 @@ class Program:
         arguments = {name: value for name, value in locals().items() if name != "self"}
         options = SourceOptions(language, entry, input, output, max_vertices, defines, include_dirs)
         stages = compile_stages(geometry, vertex, fragment, options)
-        for shader in filter(None, (stages.vertex, stages.geometry, stages.fragment)):
-            check_size(shader)
         linked = link(stages, {} if bind is None else bind)
         vars(self).update(linked=linked, expansion=Expansion(linked), _arguments=arguments)
 

@@ -52,7 +52,7 @@ class Plan:
     provoking: str
     sources: Mapping[Variable, Source]
     write: Block
-    deciding: tuple[Variable, ...] = ()  # the uniforms that the pattern depends on
+    deciding: tuple[Variable, ...] = ()  # the uniforms that the pattern or the counts depend on
     pattern: Pattern | None = None  # where it is known without running anything
     probe: Block = ()
     count: Block = ()
@@ -104,13 +104,14 @@ def make_plan(
         names = _listed({fused.sources[v].variable if v in fused.sources else v for v in from_data})
         reason = f"What is emitted depends on {names}" if from_data else "A loop may never end"
         counting = _without_values(whole)
-        watched = [s for s in statements(counting) if isinstance(s, Loop) and s.span in idle]
+        count = sliced(counting, [s for s in statements(counting) if isinstance(s, Loop) and s.span in idle])
         return replace(
             plan,
             kind="data",
             form="counted",
             reason=f"{reason}, so emits are counted before they are written.",
-            count=tidy(sliced(counting, watched)),
+            count=tidy(count),
+            deciding=_in_order({v for v in Dependences(count).externals() if v.storage is not Storage.INPUT}),
             strip_length=strip_length(_body_of(code), geometry.layout) if optimisations.kept_indices else None,
         )
 

@@ -9,6 +9,11 @@ from gsnb.compiler.ir.nodes import Varying
 from gsnb.compiler.ir.types import Type, scalar_count
 
 
+def element_width(words: int) -> int:
+    """The widest vector that a run of words divides into."""
+    return next(width for width in (4, 2, 1) if words % width == 0)
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     """One value. Its scalars follow each other with no gaps, and a bool is a word that holds 0 or 1."""
@@ -41,7 +46,7 @@ class VertexLayout:
     @property
     def width(self) -> int:
         """The words in one element of the buffer, as a kernel sees it."""
-        return next(width for width in (4, 2, 1) if self.stride % width == 0)
+        return element_width(self.stride)
 
     def find(self, name: str) -> Field | None:
         return next((field for field in self.fields if field.name == name), None)

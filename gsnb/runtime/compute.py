@@ -11,17 +11,21 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from gsnb.compiler.back.kernels.inputs import TABLE_FORMATS
 from gsnb.errors import DeviceError
 from gsnb.runtime.device import get_device
 
-_MAX_WORKGROUPS = 65535
+MAX_WORKGROUPS = 65535
 _KEPT_STAGING_BYTES = 1 << 20
 _BINDING_KINDS: dict[str, dict[str, Any]] = {
     "uniform": {"buffer": {"type": "uniform"}},
     "read": {"buffer": {"type": "read-only-storage"}},
     "write": {"buffer": {"type": "storage"}},
-    "table": {"texture": {"sample_type": "uint", "view_dimension": "2d"}},
-    "write_table": {"storage_texture": {"access": "write-only", "format": "rg32uint", "view_dimension": "2d"}},
+    "write_table2": {"storage_texture": {"access": "write-only", "format": TABLE_FORMATS[2]}},
+    **{
+        f"table{width}": {"storage_texture": {"access": "read-only", "format": format_}}
+        for width, format_ in TABLE_FORMATS.items()
+    },
 }
 
 
@@ -39,12 +43,14 @@ def bind_group(kinds: Sequence[str], *resources: object) -> wgpu.GPUBindGroup:
     return get_device().create_bind_group(layout=group_layout(*kinds), entries=entries)
 
 
-def compute_pipeline(source: str, layouts: Sequence[wgpu.GPUBindGroupLayout]) -> wgpu.GPUComputePipeline:
+def compute_pipeline(
+    source: str, layouts: Sequence[wgpu.GPUBindGroupLayout], **constants: int
+) -> wgpu.GPUComputePipeline:
     device = get_device()
     try:
         layout = device.create_pipeline_layout(bind_group_layouts=list(layouts))
         return device.create_compute_pipeline(
-            layout=layout, compute={"module": device.create_shader_module(code=source)}
+            layout=layout, compute={"module": device.create_shader_module(code=source), "constants": constants}
         )
     except wgpu.GPUError:
         raise DeviceError(
@@ -59,8 +65,8 @@ def kernel_source(*names: str) -> str:
 
 
 @functools.cache
-def fixed_pipeline(name: str, *kinds: str) -> wgpu.GPUComputePipeline:
-    return compute_pipeline(kernel_source(name), [group_layout(*kinds)])
+def fixed_pipeline(name: str, *kinds: str, **constants: int) -> wgpu.GPUComputePipeline:
+    return compute_pipeline(kernel_source(name), [group_layout(*kinds)], **constants)
 
 
 class Dispatch(NamedTuple):
@@ -85,7 +91,7 @@ def submit(dispatches: Sequence[Dispatch], reads: Sequence[Read] = ()) -> NDArra
             compute.set_pipeline(pipeline)
             for number, group in enumerate(groups):
                 compute.set_bind_group(number, group)
-            rows = -(-workgroups // _MAX_WORKGROUPS)
+            rows = -(-workgroups // MAX_WORKGROUPS)
             compute.dispatch_workgroups(-(-workgroups // rows), rows)
         compute.end()
     total = sum(read.size for read in reads)
@@ -117,4 +123,5 @@ def _staging(size: int) -> wgpu.GPUBuffer:
 
 def wait() -> None:
     """Returns when all submitted work is done."""
-    get_device().queue.on_submitted_work_done_sync()
+    # The public way goes through a second thread, which doubles the cost of a small run's wait.
+    get_device()._poll_wait()

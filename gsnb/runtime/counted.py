@@ -1,176 +1,206 @@
 """Carries out a plan whose emits depend on the data: count, scan, write.
 
-The host has to learn the total before it can allocate, so it reads back one total for each block and scans those.
+The host needs the total before it can allocate. It waits for it only if the last run gives no guide: counts are kept
+while nothing that decides them changes, and a small output is written at once into a buffer of the last one's size.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
-from numpy.typing import NDArray
 
 from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel
+from gsnb.compiler.back.kernels.job import Job
 from gsnb.errors import LimitError
 from gsnb.runtime import compute
-from gsnb.runtime.compute import Dispatch, Read, bind_group
-from gsnb.runtime.device import get_device
 from gsnb.runtime.kept_indices import kept_indices, strip_pattern
-from gsnb.runtime.launch import Batch, Launch, job_buffer
-from gsnb.runtime.memory import Lease, check_memory, create_buffer
+from gsnb.runtime.launch import TURNS_PER_THREAD, Batch, Launch, Task
+from gsnb.runtime.memory import Lease, check_memory, fits
 from gsnb.runtime.output import Output
-from gsnb.runtime.parts import Part, lease_indices, lease_vertices
-from gsnb.runtime.tables import Table
+from gsnb.runtime.parts import Part, VertexStore, lease_indices, lease_vertices
+from gsnb.runtime.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
 from gsnb.runtime.tuning import check_part
 
-_COUNT_KINDS = ("uniform", "write_table", "write")
-_SCAN_KINDS = ("read", "write", "write")
-_WRITE_KINDS = ("uniform", "table", "read", "read", "read")
-_BLOCK_SHIFT = 8  # as in shaders/kernels/scan_totals.wgsl
-_RECORD_BYTES = 8
-_RUN_MASK = (1 << RUN_BITS) - 1
+_MOST_VERTICES = 2**32 - 1
 
 
 class CrowdedBlockError(LimitError):
     """A block of items emits more than one part can hold. Smaller blocks may fit."""
 
 
-class _Scratch:
-    """What the count pass leaves for the write pass."""
+class _Room(NamedTuple):
+    """The buffers that a write pass fills. There are no indices to write where all strips are alike."""
 
-    def __init__(self, record_bytes: int, items_per_thread: int, block_shift: int) -> None:
-        records = record_bytes // _RECORD_BYTES
-        blocks = (-(-records // items_per_thread) >> block_shift) + 1
-        usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
-        self.records = Table(records, 2, writable=True)
-        self.totals = create_buffer(16 * blocks << block_shift, usage)
-        # Without a scan on the device, each run is a block, and starts at the zero that this holds.
-        run_starts = create_buffer(8 * blocks << block_shift, usage)
-        self.block_starts = create_buffer(8 * blocks, usage)
-        self.block_totals = create_buffer(16 * blocks, usage) if block_shift else self.totals
-        shared = job_buffer().buffer, self.records.view, self.totals
-        self.count_group = bind_group(_COUNT_KINDS, *shared)
-        self.write_group = bind_group(_WRITE_KINDS, *shared, run_starts, self.block_starts)
-        self.scan_group = bind_group(_SCAN_KINDS, self.totals, run_starts, self.block_totals) if block_shift else None
+    vertices: Lease[VertexStore]
+    indices: Lease[wgpu.GPUBuffer] | None
 
 
-@dataclass(frozen=True, slots=True)
-class _Counted:
+class _Counted(NamedTuple):
     batch: Batch
-    scratch: Lease[_Scratch]
-    starts: NDArray[np.int64]  # the vertices and primitives before each block, and after the last
+    scratch: Lease[Scratch]
+    vertices: int
+    primitives: int
     stranded: int
     dropped: int
 
-    def items(self) -> NDArray[np.int64]:
-        """For each output primitive, the item of the run that it came from."""
-        job, scratch = self.batch.job, self.scratch.resource
-        kept = compute.submit((), [Read(scratch.totals, 16 * job.threads)])[2::4] & _RUN_MASK
-        runs, places = np.nonzero(np.arange(job.items_per_thread) < kept[:, None])
-        records = scratch.records.read()[runs * job.items_per_thread + places]
-        items = self.batch.first_of_run + runs * job.items_per_thread + (records[:, 0] & _RUN_MASK)
-        return np.repeat(items, records[:, 1])
+
+class _LastCounts(NamedTuple):
+    key: Hashable
+    batches: list[_Counted]
 
 
 def run_counted(launch: Launch) -> Output:
-    plan, items = launch.kernels.plan, launch.items
-    check_memory(items * _RECORD_BYTES, lambda: f"the counts of {items:,} input primitives")
-    batches: list[_Counted] = []
-    vertices = primitives = 0
-    for batch in launch.batches(launch.tuning.batch_items):
-        batches.append(_count(launch, batch))
-        vertices, primitives = (int(total) for total in batches[-1].starts[-1] + (vertices, primitives))
-        seen = batch.first_of_run + batch.job.items
-        check_memory(
-            4 * (vertices * plan.layout.stride + primitives * plan.geometry.corners),
-            lambda: f"{primitives:,} {plan.geometry.topology} from {seen:,} primitives",  # noqa: B023
-        )
-    parts: list[Part] = []
-    for counted in batches:
-        for first, last in _split(launch, counted.starts):
-            if parts:
-                # One part at a time, so that an interrupt stops the rest.
-                compute.wait()
-            before = parts[-1].first_primitive + parts[-1].primitive_count if parts else 0
-            parts.append(_write(launch, counted, first, last, before))
+    plan = launch.kernels.plan
+    key = launch.bound.key(plan.deciding), launch.instances, launch.tuning
+    last: _LastCounts | None = launch.kernels.last_counts.pop(launch.inputs, None)
+    if launch.timings is not None:
+        last = None
+    written = None
+    if last and last.key == key:
+        batches = last.batches
+        _check_memory(launch, batches)
+    else:
+        guess = _guess(launch, last.batches) if last else None
+        # The old counts go first, so that their scratch space can serve again.
+        del last
+        batches, written = _count_all(launch, guess)
+    launch.kernels.last_counts[launch.inputs] = _LastCounts(key, batches)
+    parts = (written,) if written else tuple(_write_all(launch, batches))
     return Output(
         plan.geometry.topology,
         plan.layout,
-        tuple(parts),
-        items,
+        parts,
+        launch.items,
         launch.instances,
         sum(counted.dropped for counted in batches),
         sum(counted.stranded for counted in batches),
-        lambda: np.concatenate([counted.items() for counted in batches]),
-        not parts or launch.bound.watchdog is not None,
+        lambda: np.concatenate([counted.batch.first_of_run + counted.scratch.resource.items() for counted in batches]),
     )
 
 
-def _count(launch: Launch, batch: Batch) -> _Counted:
-    per_thread = launch.items_per_thread(batch.job.items)
-    # Rounded down to a power of two, so that scratch space can be reused when the input changes a little.
-    per_thread = 1 << (per_thread.bit_length() - 1)
-    shift = _BLOCK_SHIFT if launch.tuning.scans_on_device else 0
-    blocks = -(-batch.job.items // (per_thread << shift))
-    job = batch.job._replace(items_per_thread=per_thread, threads=blocks << shift, block_shift=shift)
-    lease = Lease(
-        ("scratch", per_thread, shift),
-        _RECORD_BYTES * per_thread * job.threads,
-        lambda size: _Scratch(size, per_thread, shift),
+def _sizes(launch: Launch, vertices: int, primitives: int) -> tuple[int, int]:
+    plan = launch.kernels.plan
+    return 4 * plan.layout.stride * vertices, 4 * plan.geometry.corners * primitives
+
+
+def _check_memory(launch: Launch, batches: list[_Counted]) -> None:
+    vertices, primitives = sum(c.vertices for c in batches), sum(c.primitives for c in batches)
+    seen = batches[-1].batch.first_of_run + batches[-1].batch.job.items
+    topology = launch.kernels.plan.geometry.topology
+    check_memory(
+        sum(_sizes(launch, vertices, primitives)), lambda: f"{primitives:,} {topology} from {seen:,} primitives"
     )
-    scratch = lease.resource
-    pipeline = launch.kernel(count_kernel, launch.kernels.plan.count, _COUNT_KINDS)
-    dispatches = [launch.dispatch(pipeline, batch.chunk, job.threads, scratch.count_group)]
-    if scratch.scan_group:
-        dispatches.append(Dispatch(compute.fixed_pipeline("scan_totals", *_SCAN_KINDS), [scratch.scan_group], blocks))
-    totals = launch.submit("count", job, dispatches, Read(scratch.block_totals, 16 * blocks)).reshape(blocks, 4)
-    with launch.timed("scan"):
-        starts = np.zeros((blocks + 1, 2), np.int64)
-        np.cumsum(totals[:, :2], axis=0, out=starts[1:])
-    stranded, dropped = int((totals[:, 2] >> RUN_BITS).sum()), int(totals[:, 3].sum())
-    return _Counted(batch._replace(job=job), lease, starts, stranded, dropped)
+    if batches[-1].vertices == _MOST_VERTICES:
+        raise LimitError(f"{seen:,} primitives emit more than {_MOST_VERTICES:,} vertices, which is too many to index.")
 
 
-def _split(launch: Launch, starts: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
-    """Runs of blocks that each fill one part."""
-    plan, part_bytes = launch.kernels.plan, launch.tuning.part_bytes
-    sizes = 4 * plan.layout.stride, 4 * plan.geometry.corners
+def _guess(launch: Launch, batches: list[_Counted]) -> tuple[int, int] | None:
+    vertices, primitives = batches[0].vertices, batches[0].primitives
+    most = min(launch.tuning.guessed_bytes, launch.tuning.part_bytes // 2)
+    if len(batches) > 1 or not primitives or max(_sizes(launch, vertices, primitives)) > most:
+        return None
+    return vertices + vertices // 32, primitives + primitives // 32
+
+
+def _count_all(launch: Launch, guess: tuple[int, int] | None) -> tuple[list[_Counted], Part | None]:
+    """The counts, and the whole output if the guess at its size was good."""
+    items, tuning = launch.items, launch.tuning
+    check_memory(items * RECORD_BYTES, lambda: f"the counts of {items:,} input primitives")
+    # A power of two, so that scratch space can serve again when the input changes a little.
+    per_thread = 1 << (launch.items_per_thread(items).bit_length() - 1)
+    pipeline = launch.kernel(count_kernel, launch.kernels.plan.count, COUNT_KINDS)
+    batches, room = [], None
+    for batch in launch.batches(min(tuning.batch_items, TURNS_PER_THREAD * per_thread * tuning.block_threads)):
+        lease = lease_scratch(batch.job.items, per_thread, tuning.block_threads)
+        scratch = lease.resource
+        job = batch.job._replace(
+            items_per_thread=per_thread, end_thread=scratch.threads, block_shift=tuning.block_threads.bit_length() - 1
+        )
+        batch = batch._replace(job=job)
+        task, then = Task("count", pipeline, batch.chunk, [scratch.count_group]), scratch.scans
+        if guess and job.items == items and scratch.threads <= launch.first_slice(job):
+            room = _room(launch, *guess)
+            then = [*then, launch.dispatch(_write_task(launch, batch, scratch, room), scratch.threads)]
+        if launch.timings is None:
+            total = launch.run(task, job, then, scratch.total)
+        else:
+            launch.run(task, job)
+            total = launch.submit("scan", job, then, scratch.total)
+        vertices, primitives, stranded, dropped = total.tolist()
+        batches.append(_Counted(batch, lease, vertices, primitives, stranded >> RUN_BITS, dropped))
+        _check_memory(launch, batches)
+    if room and primitives:
+        vertex_bytes, index_bytes = _sizes(launch, vertices, primitives)
+        indices_fit = room.indices is None or fits(index_bytes, room.indices.resource.size)
+        if indices_fit and fits(vertex_bytes, room.vertices.resource.buffer.size):
+            return batches, _part(launch, room, vertices, primitives, 0)
+    return batches, None
+
+
+def _write_all(launch: Launch, batches: list[_Counted]) -> Iterator[Part]:
+    before = 0
+    for counted in batches:
+        for job, vertices, primitives in _split(launch, counted):
+            if before:
+                # One part at a time, so that an interrupt stops the rest.
+                compute.wait()
+            room = _room(launch, vertices, primitives)
+            launch.run(_write_task(launch, counted.batch, counted.scratch.resource, room), job)
+            yield _part(launch, room, vertices, primitives, before)
+            before += primitives
+
+
+def _split(launch: Launch, counted: _Counted) -> Iterator[tuple[Job, int, int]]:
+    """The job, vertices and primitives of each part."""
+    job, tuning = counted.batch.job, launch.tuning
+    if max(_sizes(launch, counted.vertices, counted.primitives)) <= tuning.part_bytes:
+        if counted.primitives:
+            yield job, counted.vertices, counted.primitives
+        return
+    starts = counted.scratch.resource.block_starts()
+    most = [tuning.part_bytes // size for size in _sizes(launch, 1, 1)]
     first = 0
     while starts[first, 1] < starts[-1, 1]:
-        ends = (np.searchsorted(starts[:, k], starts[first, k] + part_bytes // sizes[k], "right") for k in (0, 1))
-        last = int(min(ends)) - 1
-        if last == first:
-            if launch.tuning != launch.tuning.cautious():
+        end = min(int(np.searchsorted(starts[:, k], starts[first, k] + most[k], "right")) for k in (0, 1)) - 1
+        if end == first:
+            if tuning != tuning.cautious():
                 raise CrowdedBlockError
             check_part(
-                int(((starts[first + 1] - starts[first]) * sizes).max()), launch.tuning, "what one primitive emits"
+                max(_sizes(launch, *(starts[end + 1] - starts[end]).tolist())), tuning, "what one primitive emits"
             )
-        if starts[last, 1] > starts[first, 1]:
-            yield first, last
-        first = last
+        (vertices_before, primitives_before), (vertices, primitives) = np.diff(starts[[0, first, end]], axis=0).tolist()
+        if primitives:
+            part_job = job._replace(
+                first_thread=first * tuning.block_threads,
+                end_thread=end * tuning.block_threads,
+                vertices_before=vertices_before,
+                primitives_before=primitives_before,
+            )
+            yield part_job, vertices, primitives
+        first = end
 
 
-def _write(launch: Launch, counted: _Counted, first: int, last: int, first_primitive: int) -> Part:
-    plan, scratch, job = launch.kernels.plan, counted.scratch.resource, counted.batch.job
-    starts = (counted.starts[first : last + 1] - counted.starts[first]).astype(np.uint32)
-    vertices, primitives = starts[-1].tolist()
-    get_device().queue.write_buffer(scratch.block_starts, 8 * first, starts[:-1])
-    lease = lease_vertices(4 * plan.layout.stride * vertices)
-    store = lease.resource
-    if plan.strip_length:
-        pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
-        with launch.timed("indices"):
-            indices = kept_indices(pattern, vertices // plan.strip_length)
-        part, group = Part(store.buffer, indices, vertices, primitives, first_primitive, (lease,)), store.group()
-    else:
-        own = lease_indices(4 * plan.geometry.corners * primitives)
-        part = Part(store.buffer, own.resource, vertices, primitives, first_primitive, (lease, own))
-        group = store.group(own.resource)
-    pipeline = launch.kernel(counted_kernel, plan.write, _WRITE_KINDS, ("write",) * len(part.leases))
-    job = job._replace(first_thread=first << job.block_shift, threads=(last - first) << job.block_shift)
-    launch.submit(
-        "write", job, [launch.dispatch(pipeline, counted.batch.chunk, job.threads, scratch.write_group, group)]
-    )
-    return part
+def _room(launch: Launch, vertices: int, primitives: int) -> _Room:
+    vertex_bytes, index_bytes = _sizes(launch, vertices, primitives)
+    return _Room(lease_vertices(vertex_bytes), None if launch.kernels.plan.strip_length else lease_indices(index_bytes))
+
+
+def _write_task(launch: Launch, batch: Batch, scratch: Scratch, room: _Room) -> Task:
+    outputs = ("write", "write") if room.indices else ("write",)
+    pipeline = launch.kernel(counted_kernel, launch.kernels.plan.write, WRITE_KINDS, outputs)
+    group = room.vertices.resource.group(room.indices.resource if room.indices else None)
+    return Task("write", pipeline, batch.chunk, (scratch.write_group, group))
+
+
+def _part(launch: Launch, room: _Room, vertices: int, primitives: int, first_primitive: int) -> Part:
+    plan, buffer = launch.kernels.plan, room.vertices.resource.buffer
+    if room.indices:
+        return Part(buffer, room.indices.resource, vertices, primitives, first_primitive, (room.vertices, room.indices))
+    assert plan.strip_length
+    pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
+    with launch.timed("indices"):
+        indices = kept_indices(pattern, vertices // plan.strip_length)
+    return Part(buffer, indices, vertices, primitives, first_primitive, (room.vertices,))

@@ -90,13 +90,13 @@ class Expansion:
 
     def _run_others(self, launch: Launch) -> Iterator[tuple[int, Output]]:
         for stream in self.other_streams:
-            yield stream, _run_stream(replace(launch, kernels=self.kernels(launch.kernels.geometry, stream))).wait()
+            yield stream, _run_stream(replace(launch, kernels=self.kernels(launch.kernels.geometry, stream)))
 
 
 def _run_stream(launch: Launch) -> Output:
     plan = launch.kernels.plan
     if not launch.items:
-        return Output(plan.geometry.topology, plan.layout, (), 0, launch.instances, 0, 0, lambda: np.arange(0), True)
+        return Output(plan.geometry.topology, plan.layout, (), 0, launch.instances, 0, 0, lambda: np.arange(0))
     run = run_counted if plan.form == "counted" else run_patterned
     try:
         return run(launch)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -26,7 +27,6 @@ from gsnb.runtime.device import get_device
 from gsnb.runtime.output import Output
 from gsnb.runtime.tables import Table, empty_table
 
-INPUT_KINDS = ("table", "table", "table")
 _KINDS: dict[str, Kind] = {"f": "float", "i": "int", "u": "uint"}
 _TABLES_PER_DATA = 8
 _NOTHING = VertexLayout.pack(())
@@ -43,12 +43,21 @@ class Chunk:
     first_primitive: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Inputs:
     format: InputFormat
     chunks: tuple[Chunk, ...]
     primitives: int
     most_instances: int | None = None
+
+    @cached_property
+    def format_key(self) -> str:
+        """Equal for equal formats, and far quicker to hash."""
+        return repr(self.format)
+
+
+def input_kinds(format_: InputFormat) -> tuple[str, ...]:
+    return tuple(f"table{width}" for width in format_.widths)
 
 
 def resolve_data(data: object, primitive: str | None) -> Primitives | Output:
@@ -105,8 +114,11 @@ def _match(names: tuple[str, ...], available: list[str], data: Primitives | Outp
 
 
 def upload_inputs(linked: Linked, data: Primitives | Output, primitive: str) -> Inputs:
-    matches = match_inputs(linked, data)
-    return _from_output(data, matches) if isinstance(data, Output) else _from_arrays(data, matches, primitive)
+    if isinstance(data, Output):
+        return _from_output(data, match_inputs(linked, data))
+    # Assembled first: the wrong kind of primitive is a likelier cause than a missing attribute.
+    corners = data.assemble(primitive)
+    return _from_arrays(data, match_inputs(linked, data), primitive, corners)
 
 
 def _from_output(data: Output, matches: Mapping[Variable, str]) -> Inputs:
@@ -116,18 +128,20 @@ def _from_output(data: Output, matches: Mapping[Variable, str]) -> Inputs:
         for part in data.parts:
             vertices = Table.of_buffer(part.vertices, part.vertex_count * layout.stride, layout.width, encoder)
             corners = Table.of_buffer(part.indices, part.primitive_count * indices.stride, indices.width, encoder)
-            group = bind_group(INPUT_KINDS, vertices.view, empty_table().view, corners.view)
+            group = bind_group(input_kinds(format_), vertices.view, empty_table().view, corners.view)
             chunks.append(Chunk(group, part.primitive_count, part.first_primitive))
         get_device().queue.submit([encoder.finish()])
         return tuple(chunks)
 
     layout = _relabelled(data.layout, matches)
     indices = replace(index_layout(data.corners), stride=data.corners)
-    return Inputs(InputFormat(layout, _NOTHING, indices), _kept(data, "chunks", copy_to_tables), len(data))
+    format_ = InputFormat(layout, _NOTHING, indices)
+    return Inputs(format_, _kept(data, "chunks", copy_to_tables), len(data))
 
 
-def _from_arrays(data: Primitives, matches: Mapping[Variable, str], primitive: str) -> Inputs:
-    corners = data.assemble(primitive)
+def _from_arrays(
+    data: Primitives, matches: Mapping[Variable, str], primitive: str, corners: NDArray[np.uint32]
+) -> Inputs:
     # A matrix is given as [row, column] and stored column by column.
     wanted = {name: isinstance(variable.type, Matrix) for variable, name in matches.items()}
     layouts, views = [], []
@@ -142,9 +156,10 @@ def _from_arrays(data: Primitives, matches: Mapping[Variable, str], primitive: s
     is_list = data.indices is None and data.topology == primitive
     indices = None if is_list else index_layout(corners.shape[1])
     views.append((_kept(data, primitive, lambda: _interleaved(indices, [corners])) if indices else empty_table()).view)
-    chunks = (Chunk(bind_group(INPUT_KINDS, *views), len(corners)),) if len(corners) else ()
+    format_ = InputFormat(layouts[0], layouts[1], indices)
+    chunks = (Chunk(bind_group(input_kinds(format_), *views), len(corners)),) if len(corners) else ()
     rows = [len(array) for name, array in data.per_instance.items() if name in wanted]
-    return Inputs(InputFormat(layouts[0], layouts[1], indices), chunks, len(corners), min(rows, default=None))
+    return Inputs(format_, chunks, len(corners), min(rows, default=None))
 
 
 def _columns(array: NDArray[Any], is_matrix: bool) -> NDArray[Any]:

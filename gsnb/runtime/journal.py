@@ -34,13 +34,13 @@ class Journal:
 
 def run_journal(launch: Launch, name: Hashable, code: Block, chunk: Chunk, job: Job) -> Journal:
     """`name` tells `code` from the plan's other journals."""
-    format_, geometry = launch.format, launch.kernels.plan.geometry
+    geometry = launch.kernels.plan.geometry
 
     def build() -> tuple[JournalKernel, wgpu.GPUComputePipeline]:
-        kernel = journal_kernel(launch.kernels.builder(code, format_), code)
+        kernel = journal_kernel(launch.kernels.builder(code, launch.format), code)
         return kernel, launch.pipeline(kernel.source, ("uniform",), ("write",))
 
-    kernel, pipeline = launch.kernels.compiled((name, format_), build)
+    kernel, pipeline = launch.compiled(name, build)
     rows = (geometry.max_vertices + job.spare_emits) * geometry.invocations
     size = 4 * (HEADER_WORDS + rows * kernel.row_words)
     check_part(size, launch.tuning, "the emits that max_vertices allows one primitive")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import wgpu
@@ -17,22 +18,27 @@ from gsnb.compiler.back.guards import STATUS_WORDS
 from gsnb.compiler.back.kernels.builder import KernelBuilder
 from gsnb.compiler.back.kernels.inputs import InputFormat
 from gsnb.compiler.back.kernels.job import JOB_BYTES, Job
-from gsnb.compiler.ir.nodes import Block, Once
+from gsnb.compiler.ir.nodes import Block, Function, Loop, Once
 from gsnb.compiler.ir.shader import INPUT_VERTICES, Shader
-from gsnb.compiler.ir.walk import statements
+from gsnb.compiler.ir.walk import reachable_statements, statements
 from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.shape import Scale
 from gsnb.compiler.plan import Plan
 from gsnb.runtime import compute
 from gsnb.runtime.bindings import Bindings, Bound
-from gsnb.runtime.compute import Dispatch, Read
+from gsnb.runtime.compute import MAX_WORKGROUPS, Dispatch, Read
 from gsnb.runtime.device import get_device
-from gsnb.runtime.inputs import INPUT_KINDS, Chunk, Inputs
+from gsnb.runtime.inputs import Chunk, Inputs, input_kinds
 from gsnb.runtime.tuning import Tuning
 
 # A guess for loops with no known bound. If it is too low the watchdog says so, and the run is tried again cautiously.
 _GUARDED_TURNS = 500
 _KEPT = 48
+# lavapipe silently ends all loops of a thread after 65,535 turns.
+TURNS_PER_THREAD = 30_000
+# Short enough for an interrupt to be felt, and for no operating system to think that the GPU hangs.
+_SLICE_SECONDS = 0.25
 
 _Value = TypeVar("_Value")
 
@@ -63,6 +69,7 @@ class Kernels:
         self.linked, self.geometry, self.plan = linked, geometry, plan
         self._pipelines: dict[Hashable, Any] = {}
         self._patterns: dict[Hashable, Any] = {}
+        self.last_counts: WeakKeyDictionary[Inputs, Any] = WeakKeyDictionary()
 
     def builder(self, code: Block, format_: InputFormat) -> KernelBuilder:
         return KernelBuilder(self.plan, code, self.linked.resources, format_)
@@ -84,6 +91,14 @@ class Kernels:
         blocks = sum(isinstance(statement, Once) for statement in statements(self.plan.write))
         return (vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations) * (1 + blocks)
 
+    @functools.cached_property
+    def operations(self) -> int:
+        """A rough, high guess at the operations of one item, or of one row of a table."""
+        code = Function("", (), None, self.plan.write + self.plan.count)
+        spans = {s.span for s in reachable_statements(code) if isinstance(s, Loop) and s.span}
+        turns = 4096 if not spans.isdisjoint(self.linked.resources.guarded) else min(self.turns, 4096) if spans else 1
+        return Scale().weight(code.body) * turns
+
 
 def _recent(cache: dict[Hashable, Any], key: Hashable, make: Callable[[], _Value]) -> _Value:
     value: _Value = cache.pop(key) if key in cache else make()
@@ -97,6 +112,15 @@ class Batch(NamedTuple):
     chunk: Chunk
     job: Job
     first_of_run: int  # the number, in the whole run, of its first item
+
+
+class Task(NamedTuple):
+    """A pass of user code, with its bind groups 2 and 3."""
+
+    name: str
+    pipeline: wgpu.GPUComputePipeline
+    chunk: Chunk
+    groups: Sequence[wgpu.GPUBindGroup]
 
 
 @dataclass(slots=True)
@@ -130,26 +154,48 @@ class Launch:
 
     def items_per_thread(self, items: int, rows: int = 0) -> int:
         tuning = self.tuning
-        by_turns = tuning.turns_per_thread // (self.kernels.turns + rows)
+        by_turns = TURNS_PER_THREAD // (self.kernels.turns + rows)
         return max(1, min(tuning.items_per_thread, items // tuning.busy_threads, by_turns))
 
     def pipeline(self, source: str, *kinds: Sequence[str]) -> wgpu.GPUComputePipeline:
         """`kinds` are those of bind groups 2 and 3."""
-        groups = (compute.group_layout(*group) for group in (INPUT_KINDS, *kinds))
+        groups = (compute.group_layout(*group) for group in (input_kinds(self.inputs.format), *kinds))
         return compute.compute_pipeline(source, [self.bindings.layout, *groups])
 
     def kernel(
         self, write: Callable[[KernelBuilder, int], str], code: Block, *kinds: Sequence[str]
     ) -> wgpu.GPUComputePipeline:
-        format_, size = self.format, self.tuning.workgroup_size
-        return self.kernels.compiled(
-            (write, format_, size), lambda: self.pipeline(write(self.kernels.builder(code, format_), size), *kinds)
+        size = self.tuning.workgroup_size
+        return self.compiled(
+            (write, size), lambda: self.pipeline(write(self.kernels.builder(code, self.format), size), *kinds)
         )
 
-    def dispatch(
-        self, pipeline: wgpu.GPUComputePipeline, chunk: Chunk, threads: int, *groups: wgpu.GPUBindGroup
-    ) -> Dispatch:
-        return Dispatch(pipeline, (self.bound.group, chunk.group, *groups), -(-threads // self.tuning.workgroup_size))
+    def compiled(self, name: Hashable, make: Callable[[], _Value]) -> _Value:
+        return self.kernels.compiled((name, self.inputs.format_key, self.instances > 1), make)
+
+    def dispatch(self, task: Task, threads: int) -> Dispatch:
+        workgroups = -(-threads // self.tuning.workgroup_size)
+        return Dispatch(task.pipeline, (self.bound.group, task.chunk.group, *task.groups), workgroups)
+
+    def first_slice(self, job: Job) -> int:
+        rows = max(job.recipe_ends, default=1)
+        operations = self.kernels.operations * job.items_per_thread * -(-rows // job.lanes)
+        return self._whole_workgroups(self.tuning.first_slice / operations)
+
+    def _whole_workgroups(self, threads: float) -> int:
+        size = self.tuning.workgroup_size
+        return size * min(max(int(threads) // size, 8), MAX_WORKGROUPS)
+
+    def run(self, task: Task, job: Job, then: Sequence[Dispatch] = (), *reads: Read) -> NDArray[np.uint32]:
+        """Runs the job's threads, in several submits if they may take long. `then` and `reads` go with the last."""
+        threads = self.first_slice(job)
+        while job.end_thread - job.first_thread > threads:
+            start = time.perf_counter()
+            self.submit(task.name, job, [self.dispatch(task, threads)])
+            compute.wait()
+            job = job._replace(first_thread=job.first_thread + threads)
+            threads = self._whole_workgroups(threads * _SLICE_SECONDS / (time.perf_counter() - start))
+        return self.submit(task.name, job, [self.dispatch(task, job.end_thread - job.first_thread), *then], *reads)
 
     def submit(self, name: str, job: Job, dispatches: Sequence[Dispatch], *reads: Read) -> NDArray[np.uint32]:
         """Runs user code. If a loop of it is guarded, this waits, and raises if the loop was stopped."""

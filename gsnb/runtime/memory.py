@@ -48,7 +48,7 @@ def create_buffer(size: int, usage: int) -> wgpu.GPUBuffer:
 
 def fits(size: int, capacity: int) -> bool:
     """Whether something made for `capacity` may serve for `size` without wasting much."""
-    return size <= capacity <= size + size // 9 + 64
+    return size <= capacity <= size + size // 9 + 4096
 
 
 def with_headroom(size: int) -> int:

@@ -44,7 +44,6 @@ class Output:
     dropped: int  # emits past max_vertices
     stranded: int  # emits in strips too short to make a primitive
     _items: Callable[[], NDArray[np.int64]]
-    _is_complete: bool = False
     _streams: Mapping[int, Output] = field(default_factory=dict)
     _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
@@ -65,9 +64,7 @@ class Output:
 
     def wait(self) -> Output:
         """Returns this output, once all of it is complete in its buffers."""
-        if not self._is_complete:
-            compute.wait()
-            self._is_complete = True
+        compute.wait()
         return self
 
     def stream(self, number: int) -> Output:

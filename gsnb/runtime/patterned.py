@@ -14,14 +14,14 @@ from gsnb.compiler.pattern import Pattern, find_pattern
 from gsnb.runtime import compute
 from gsnb.runtime.journal import run_journal
 from gsnb.runtime.kept_indices import kept_indices
-from gsnb.runtime.launch import Launch, job_buffer
+from gsnb.runtime.launch import Launch, Task, job_buffer
 from gsnb.runtime.memory import check_memory
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part, lease_vertices
 from gsnb.runtime.tables import Table
 from gsnb.runtime.tuning import check_part
 
-_TABLE_KINDS = ("uniform", "table")
+_TABLE_KINDS = ("uniform", "table4")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,6 @@ def run_patterned(launch: Launch) -> Output:
         items * pattern.dropped,
         items * pattern.stranded,
         lambda: np.repeat(np.arange(items), primitives),
-        launch.bound.watchdog is not None,
     )
 
 
@@ -92,14 +91,14 @@ def _write(launch: Launch, prepared: _Prepared, vertex_bytes: int) -> tuple[Part
         job = job._replace(
             items_per_thread=per_thread,
             lanes=lanes,
+            end_thread=-(-job.items // per_thread) * lanes,
             vertices_per_item=pattern.vertex_count,
             recipe_ends=prepared.recipe_ends,
         )
         with launch.timed("indices"):
             indices = kept_indices(pattern, job.items)
         lease = lease_vertices(job.items * vertex_bytes)
-        threads = -(-job.items // per_thread) * lanes
-        launch.submit("write", job, [launch.dispatch(pipeline, chunk, threads, prepared.group, lease.resource.group())])
+        launch.run(Task("write", pipeline, chunk, (prepared.group, lease.resource.group())), job)
         counts = job.items * pattern.vertex_count, job.items * len(pattern.indices), first * len(pattern.indices)
         parts.append(Part(lease.resource.buffer, indices, *counts, (lease,)))
     return tuple(parts)

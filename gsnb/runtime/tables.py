@@ -8,28 +8,27 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.compiler.back.kernels.inputs import TABLE_WIDTH
+from gsnb.compiler.back.kernels.inputs import TABLE_FORMATS, TABLE_WIDTH
 from gsnb.errors import LimitError
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import spell_bytes
 
 MAX_TEXELS = TABLE_WIDTH * TABLE_WIDTH
-_FORMATS = {1: "r32uint", 2: "rg32uint", 4: "rgba32uint"}
 
 
 class Table:
     """`texels` of `width` words each, wrapped into rows."""
 
-    def __init__(self, texels: int, width: int, *, writable: bool = False) -> None:
+    def __init__(self, texels: int, width: int) -> None:
         if texels > MAX_TEXELS:
             size, most = spell_bytes(4 * width * texels), spell_bytes(4 * width * MAX_TEXELS)
             raise LimitError(f"The data's attributes or indices take {size}, but a run can read at most {most}.")
         self._texels, self._width = texels, width
-        usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.COPY_SRC
+        usage = wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.COPY_SRC
         self._texture = get_device().create_texture(
             size=(min(max(texels, 1), TABLE_WIDTH), max(-(-texels // TABLE_WIDTH), 1), 1),
-            format=_FORMATS[width],
-            usage=usage | (wgpu.TextureUsage.STORAGE_BINDING if writable else 0),
+            format=TABLE_FORMATS[width],
+            usage=usage,
         )
         self.view = self._texture.create_view()
 
@@ -69,4 +68,4 @@ class Table:
 
 @functools.cache
 def empty_table() -> Table:
-    return Table(0, 4)
+    return Table(0, 1)

@@ -20,20 +20,38 @@ class Tuning:
     busy_threads: int
     # The rows of one item are shared out among threads if it has more than this, or if threads are short.
     rows_per_thread: int
-    # Barriers are cheap on a GPU, which has too many threads to read back a total for each.
-    scans_on_device: bool
-    # The most loop turns in one thread: lavapipe silently ends all loops after 65,535.
-    turns_per_thread: int
+    # The totals of this many threads are scanned side by side, with barriers, before those blocks are scanned.
+    block_threads: int
+    # The operations in the first dispatch of a pass. Its time then tells how large the next may be.
+    first_slice: int
+    # Up to this size, writing into a buffer of a guessed size costs less than waiting for the count.
+    guessed_bytes: int
     part_bytes: int = 4 * MAX_TEXELS
     batch_items: int = 1 << 23
 
     def cautious(self) -> Tuning:
         """The least work in each thread and block, for a run that did not fit."""
-        return replace(self, items_per_thread=1, rows_per_thread=1, scans_on_device=False, batch_items=1 << 21)
+        return replace(self, items_per_thread=1, rows_per_thread=1, block_threads=1)
 
 
-CPU_TUNING = Tuning(16, MAX_ITEMS_PER_THREAD, 256, 1024, scans_on_device=False, turns_per_thread=30_000)
-GPU_TUNING = Tuning(64, 1, 1 << 16, 2, scans_on_device=True, turns_per_thread=30_000)
+CPU_TUNING = Tuning(
+    workgroup_size=16,
+    items_per_thread=MAX_ITEMS_PER_THREAD,
+    busy_threads=128,
+    rows_per_thread=1024,
+    block_threads=1,
+    first_slice=1 << 32,
+    guessed_bytes=4 << 20,
+)
+GPU_TUNING = Tuning(
+    workgroup_size=256,
+    items_per_thread=1,
+    busy_threads=1 << 16,
+    rows_per_thread=1,
+    block_threads=256,
+    first_slice=1 << 39,
+    guessed_bytes=128 << 20,
+)
 
 
 @functools.cache

@@ -1,27 +1,50 @@
-// Scans the totals of the count pass in blocks of 256. The host scans the blocks, since it needs their sum anyway.
+// Each workgroup scans an equal share of the totals, and leaves their sum. Sums stop at the largest u32.
 // A total is vertices, primitives, stranded emits above nine bits that are not summed, and dropped emits.
+
+// 1 on a software device, where barriers are dear.
+override SIZE: u32;
 
 @group(0) @binding(0) var<storage, read> totals: array<vec4<u32>>;
 @group(0) @binding(1) var<storage, read_write> starts: array<vec2<u32>>;
-@group(0) @binding(2) var<storage, read_write> block_totals: array<vec4<u32>>;
+@group(0) @binding(2) var<storage, read_write> sums: array<vec4<u32>>;
 
-var<workgroup> sums: array<vec4<u32>, 256>;
+var<workgroup> partial: array<vec4<u32>, SIZE>;
 
-@compute @workgroup_size(256)
-fn main(@builtin(workgroup_id) block: vec3<u32>, @builtin(local_invocation_index) place: u32) {
-    let run = block.x * 256u + place;
-    let own = totals[run] >> vec4(0u, 0u, 9u, 0u);
-    var sum = own;
-    for (var reach = 1u; reach < 256u; reach *= 2u) {
-        sums[place] = sum;
-        workgroupBarrier();
-        if place >= reach {
-            sum += sums[place - reach];
+fn add(a: vec4<u32>, b: vec4<u32>) -> vec4<u32> {
+    return a + min(b, ~a);
+}
+
+@compute @workgroup_size(SIZE)
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) place: u32,
+) {
+    let share = arrayLength(&totals) / groups.x;
+    var before = vec4(0u);
+    for (var first = 0u; first < share; first += SIZE) {
+        let index = group.x * share + first + place;
+        let own = select(vec4(0u), totals[index] >> vec4(0u, 0u, 9u, 0u), first + place < share);
+        var sum = own;
+        var whole = own;
+        if SIZE > 1u {
+            partial[place] = own;
+            for (var reach = 1u; reach < SIZE; reach *= 2u) {
+                workgroupBarrier();
+                sum = add(sum, select(vec4(0u), partial[max(place, reach) - reach], place >= reach));
+                workgroupBarrier();
+                partial[place] = sum;
+            }
+            workgroupBarrier();
+            whole = partial[SIZE - 1u];
+            workgroupBarrier();
         }
-        workgroupBarrier();
+        if first + place < share {
+            starts[index] = before.xy + sum.xy - own.xy;
+        }
+        before = add(before, whole);
     }
-    starts[run] = sum.xy - own.xy;
-    if place == 255u {
-        block_totals[block.x] = vec4(sum.xy, min(sum.z, 0x7fffffu) << 9u, sum.w);
+    if place == 0u {
+        sums[group.x] = vec4(before.xy, min(before.z, 0x7fffffu) << 9u, before.w);
     }
 }

@@ -28,12 +28,10 @@ from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
 from gsnb.compiler.ir.types import BOOL, INT, Array, Type
 from gsnb.compiler.ir.walk import variables_read, variables_written
 from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
-from gsnb.compiler.passes.shape import Scale, is_plain_block, nesting
+from gsnb.compiler.passes.shape import is_plain_block, nesting
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.errors import ShaderError
 
-# Drivers inline every call, and take minutes over more operations than this.
-MAX_OPERATIONS = 200_000
 # wgpu's WGSL parser refuses 128 nested braces, and kernels add some of their own.
 MAX_NESTING = 90
 
@@ -68,16 +66,6 @@ def stream_outputs(geometry: Shader, stream: int) -> tuple[Variable, ...]:
         for output in geometry.stored_in(Storage.OUTPUT)
         if varying_of(output).stream == stream and (output in written or not output.name.startswith("gl_"))
     )
-
-
-def check_size(shader: Shader, copies: int = 1) -> None:
-    if Scale().weight(shader.entry.body) * copies > MAX_OPERATIONS:
-        raise ShaderError(
-            f"with every call written out, this shader has more than {MAX_OPERATIONS // copies:,} operations. "
-            "Use a loop in place of repeated calls.",
-            shader.entry.span,
-            stage=shader.stage,
-        )
 
 
 def fuse(

@@ -302,7 +302,7 @@ class _Evaluator:
         return max((self._depths.get(variable, 0) for variable in loaded(*values)), default=0)
 
     def _place(self, key: Hashable, value_type: Type, depth: int) -> tuple[Variable, _Scope | None]:
-        """The temporary for a value, and the scope that has yet to compute it: one outside every loop that it can be."""
+        """The temporary for a value, and the scope that has yet to compute it, outside every loop possible."""
         for scope in self._scopes:
             if key in scope.temporaries:
                 return scope.temporaries[key], None

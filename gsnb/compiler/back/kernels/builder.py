@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from gsnb.compiler.back.kernels import inputs, job
+from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.inputs import InputFormat, load_inputs
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
@@ -16,6 +16,7 @@ from gsnb.compiler.ir.walk import evaluated, loaded, statements
 from gsnb.compiler.plan import Plan
 from gsnb.compiler.resources import ResourceLayout
 
+_LONG_LINE = 90
 _ELEMENTS = {1: "u32", 2: "vec2<u32>", 4: "vec4<u32>"}
 
 
@@ -27,6 +28,16 @@ def repeat_while(condition: str, body: Iterable[str], step: str) -> list[str]:
     """A loop with its test at the bottom. With the test on top, a software device runs the body once more, masked."""
     ending = braced("continuing", [step, f"break if !({condition});"])
     return braced(f"if {condition}", braced("loop", [*body, *ending]))
+
+
+def vertex_buffer(width: int) -> str:
+    return f"@group(3) @binding(0) var<storage, read_write> gsnb_vertices: array<{_ELEMENTS[width]}>;"
+
+
+def store_element(place: str, words: Sequence[str]) -> list[str]:
+    opening = f"gsnb_vertices[{place}] = {_ELEMENTS[len(words)]}("
+    line = f"{opening}{', '.join(words)});"
+    return [line] if len(line) < _LONG_LINE else [opening, *indent([", ".join(words)]), ");"]
 
 
 class KernelBuilder:
@@ -55,42 +66,39 @@ class KernelBuilder:
                 lines += self.writer.block(run)
         return lines
 
-    def words(self, values: Sequence[Expression]) -> tuple[list[str], list[str]]:
+    def words(self, values: Sequence[Expression], prefix: str = "gsnb_value") -> tuple[list[str], list[str]]:
         """Lines that name the values, and then every word of them."""
         lines, words = [], []
         for index, value in enumerate(values):
-            name = f"gsnb_value{index}"
+            name = f"{prefix}{index}"
             lines.append(f"let {name} = {self.writer.expression(value)};")
             scalars = zip(self.writer.scalars(name, value.type), scalar_kinds(value.type), strict=True)
             words += [self.writer.to_word(scalar, kind) for scalar, kind in scalars]
         return lines, words
 
+    def vertex_words(self, values: Sequence[Expression], prefix: str = "gsnb_value") -> tuple[list[str], list[str]]:
+        lines, words = self.words(values, prefix)
+        return lines, words + ["0u"] * (self.plan.layout.stride - len(words))
+
     def store(self, values: Sequence[Expression], vertex: str) -> list[str]:
         """Stores one output vertex, in as few stores as its layout allows. The lines need a scope of their own."""
-        lines, words = self.words(values)
-        layout = self.plan.layout
-        words += ["0u"] * (layout.stride - len(words))
-        elements = layout.stride // layout.width
+        lines, words = self.vertex_words(values)
+        width = self.plan.layout.width
+        elements = len(words) // width
         for element in range(elements):
             place = vertex if elements == 1 else f"({vertex}) * {elements}u + {element}u"
-            parts = ", ".join(words[element * layout.width : (element + 1) * layout.width])
-            lines.append(f"gsnb_vertices[{place}] = {_ELEMENTS[layout.width]}({parts});")
+            lines += store_element(place, words[element * width : (element + 1) * width])
         return lines
-
-    def vertex_buffer(self) -> str:
-        element = _ELEMENTS[self.plan.layout.width]
-        return f"@group(3) @binding(0) var<storage, read_write> gsnb_vertices: array<{element}>;"
 
     def module(self, purpose: str, bindings: Sequence[str], body: Sequence[str], workgroup_size: int) -> str:
         entry = braced(
-            f"@compute @workgroup_size({workgroup_size})\n"
-            "fn main(@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(num_workgroups) gsnb_groups: vec3<u32>)",
+            f"@compute @workgroup_size({workgroup_size})\nfn main(@builtin(global_invocation_id) gsnb_id: vec3<u32>)",
             [
-                f"let gsnb_thread = gsnb_id.y * gsnb_groups.x * {workgroup_size}u + gsnb_id.x;",
+                "let gsnb_thread = gsnb_job.first_thread + gsnb_id.x;",
                 *self.writer.enter(),
                 *body,
                 *self.writer.leave(),
             ],
         )
-        own = "\n".join([job.DECLARATIONS + "\n".join(bindings), "", inputs.DECLARATIONS])
+        own = "\n".join([job.DECLARATIONS + "\n".join(bindings), "", self._format.declarations()])
         return "\n".join([f"// {purpose}\n", self.writer.declarations().lstrip(), own, *entry, ""])

@@ -6,7 +6,8 @@ thread of the write pass visits only those records.
 
 from __future__ import annotations
 
-from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while
+from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, vertex_buffer
+from gsnb.compiler.back.kernels.inputs import table_type
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.ir.nodes import Emit
 from gsnb.compiler.pattern import ODD_CORNERS
@@ -50,12 +51,12 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
         *setup,
         *repeat_while("gsnb_next < gsnb_last", one_item, "gsnb_next += 1u;"),
         *braced(
-            "if gsnb_thread < gsnb_job.threads",
+            "if gsnb_thread < gsnb_job.end_thread",
             [f"gsnb_totals[gsnb_thread] = vec4(gsnb_total.xy, gsnb_total.z | ({stranded}), gsnb_dropped);"],
         ),
     ]
     bindings = [
-        "@group(2) @binding(1) var gsnb_records: texture_storage_2d<rg32uint, write>;",
+        f"@group(2) @binding(1) var gsnb_records: {table_type(2, 'write')};",
         "@group(2) @binding(2) var<storage, read_write> gsnb_totals: array<vec4<u32>>;",
     ]
     return builder.module("Count pass: only the code that decides what is emitted.", bindings, body, workgroup_size)
@@ -73,7 +74,7 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     builder.writer.hooks = strip_hooks(plan.geometry, on_vertex)
     setup = builder.setup()
     one_record = [
-        "let gsnb_record = textureLoad(gsnb_records, gsnb_texel(gsnb_next), 0);",
+        "let gsnb_record = textureLoad(gsnb_records, gsnb_texel(gsnb_next));",
         f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_RUN_MASK}u);",
         f"let gsnb_end = vec2(gsnb_cursor + (gsnb_record.x >> {RUN_BITS}u), gsnb_slot + gsnb_record.y);",
         *STATE,
@@ -83,10 +84,10 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     corners = plan.geometry.corners
     clear_primitive = _store_indices(["gsnb_start.x"] * corners)
     body = [
-        "let gsnb_run = gsnb_job.first_thread + gsnb_thread;",
-        "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_run], gsnb_thread < gsnb_job.threads);",
-        "let gsnb_start = gsnb_block_starts[gsnb_run >> gsnb_job.block_shift] + gsnb_run_starts[gsnb_run];",
-        "let gsnb_first = gsnb_run * gsnb_job.items_per_thread;",
+        "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_thread], gsnb_thread < gsnb_job.end_thread);",
+        "let gsnb_start = gsnb_block_starts[gsnb_thread >> gsnb_job.block_shift] + gsnb_thread_starts[gsnb_thread]",
+        "    - vec2(gsnb_job.vertices_before, gsnb_job.primitives_before);",
+        "let gsnb_first = gsnb_thread * gsnb_job.items_per_thread;",
         "var gsnb_next = gsnb_first;",
         "var gsnb_cursor = gsnb_start.x;",
         "var gsnb_slot = gsnb_start.y;",
@@ -104,11 +105,11 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     ]
     element = "vec2<u32>" if corners == 2 else "u32"
     bindings = [
-        "@group(2) @binding(1) var gsnb_records: texture_2d<u32>;",
+        f"@group(2) @binding(1) var gsnb_records: {table_type(2)};",
         "@group(2) @binding(2) var<storage, read> gsnb_totals: array<vec4<u32>>;",
-        "@group(2) @binding(3) var<storage, read> gsnb_run_starts: array<vec2<u32>>;",
+        "@group(2) @binding(3) var<storage, read> gsnb_thread_starts: array<vec2<u32>>;",
         "@group(2) @binding(4) var<storage, read> gsnb_block_starts: array<vec2<u32>>;",
-        builder.vertex_buffer(),
+        vertex_buffer(plan.layout.width),
         *(
             [f"@group(3) @binding(1) var<storage, read_write> gsnb_indices: array<{element}>;"]
             if stores_indices

@@ -1,6 +1,6 @@
 """Loading the corners of an input primitive.
 
-Inputs are *tables*: integer textures that are read like arrays. A software device fetches a texel five times as fast
+Inputs are *tables*: integer storage textures that are read like arrays. A software device fetches a texel six times as fast
 as it loads a vector from a storage buffer, and a texture can be far larger than a storage binding.
 """
 
@@ -18,17 +18,14 @@ from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 
 TABLE_WIDTH = 8192
+TABLE_FORMATS = {1: "r32uint", 2: "rg32uint", 4: "rgba32uint"}  # by the words in a texel
 _SYSTEM_VALUES = {
     "gl_InstanceID": "gsnb_instance",
     "gl_PrimitiveIDIn": "gsnb_job.first_primitive + gsnb_primitive",
     "gl_PrimitiveID": "gsnb_job.first_primitive + gsnb_primitive",
 }
 
-DECLARATIONS = f"""\
-@group(1) @binding(0) var gsnb_vertex_table: texture_2d<u32>;
-@group(1) @binding(1) var gsnb_instance_table: texture_2d<u32>;
-@group(1) @binding(2) var gsnb_index_table: texture_2d<u32>;
-
+_TEXEL = f"""\
 fn gsnb_texel(index: u32) -> vec2<u32> {{
     return vec2(index & {TABLE_WIDTH - 1}u, index >> {TABLE_WIDTH.bit_length() - 1}u);
 }}
@@ -43,6 +40,23 @@ class InputFormat:
     instances: VertexLayout
     indices: VertexLayout | None  # None where the primitives take the vertices in order
     instanced: bool = False
+
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        """Of the three tables of bind group 1."""
+        return self.vertices.width, self.instances.width, self.indices.width if self.indices else 1
+
+    def declarations(self) -> str:
+        tables = zip(("vertex", "instance", "index"), self.widths, strict=True)
+        lines = (
+            f"@group(1) @binding({binding}) var gsnb_{name}_table: {table_type(width)};\n"
+            for binding, (name, width) in enumerate(tables)
+        )
+        return "".join(lines) + "\n" + _TEXEL
+
+
+def table_type(width: int, access: str = "read") -> str:
+    return f"texture_storage_2d<{TABLE_FORMATS[width]}, {access}>"
 
 
 def index_layout(corners: int) -> VertexLayout:
@@ -62,7 +76,7 @@ class Row:
             self._fetched.add(texel)
             texels = self._layout.stride // self._layout.width
             place = self._index if texels == 1 else f"{self._index} * {texels}u + {texel}u"
-            self._lines.append(f"let {self._name}_{texel} = textureLoad({self._table}, gsnb_texel({place}), 0);")
+            self._lines.append(f"let {self._name}_{texel} = textureLoad({self._table}, gsnb_texel({place}));")
         return f"{self._name}_{texel}.{'xyzw'[component]}"
 
     def assignment(self, writer: Writer, field: Field, variable: Variable) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gsnb.compiler.passes.recipes import MAX_RECIPES
 
-_PADDED_WORDS = 12
+_PADDED_WORDS = 16
 JOB_BYTES = 4 * (_PADDED_WORDS + MAX_RECIPES)
 
 
@@ -20,14 +20,17 @@ class Job(NamedTuple):
     first_primitive: int = 0
     first_instance: int = 0
     vertices_per_item: int = 0
-    first_thread: int = 0  # of the count pass, where a write pass takes only some of its threads
-    threads: int = 0
+    first_thread: int = 0  # a dispatch may take only some of the threads of its pass
+    end_thread: int = 0
+    vertices_before: int = 0  # what went into earlier parts of the output
+    primitives_before: int = 0
     block_shift: int = 0  # threads are scanned on the device in blocks of 1 << block_shift
     spare_emits: int = 0  # how many emits past max_vertices a journal records
     recipe_ends: tuple[int, ...] = ()
 
     def pack(self) -> bytes:
-        return struct.pack(f"{_PADDED_WORDS + len(self.recipe_ends)}I", *self[:-1], *self.recipe_ends)
+        padding = (0,) * (_PADDED_WORDS + 1 - len(self))
+        return struct.pack(f"{_PADDED_WORDS + len(self.recipe_ends)}I", *self[:-1], *padding, *self.recipe_ends)
 
 
 DECLARATIONS = "\n".join(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while
-from gsnb.compiler.back.kernels.inputs import Row
+from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, store_element, vertex_buffer
+from gsnb.compiler.back.kernels.inputs import Row, table_type
 from gsnb.compiler.back.kernels.strips import STATE, strip_hooks
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
 from gsnb.compiler.ir.walk import statements
 from gsnb.compiler.plan import Plan
-from gsnb.compiler.vertex_layout import VertexLayout
+from gsnb.compiler.vertex_layout import VertexLayout, element_width
+
+_BASE = "let gsnb_base = gsnb_next * gsnb_job.vertices_per_item;"
 
 
 def row_layouts(plan: Plan) -> list[VertexLayout]:
@@ -20,13 +22,16 @@ def row_layouts(plan: Plan) -> list[VertexLayout]:
 
 
 def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
-    bindings = [builder.vertex_buffer()]
+    plan = builder.plan
+    # Where the number of vertices is known now, stores can run across their ends, and so be wider.
+    width = element_width(plan.layout.stride * (plan.pattern.vertex_count if plan.pattern else 1))
+    bindings = [vertex_buffer(width)]
     setup = builder.setup()
-    if builder.plan.form == "table":
-        bindings.append("@group(2) @binding(1) var gsnb_row_table: texture_2d<u32>;")
+    if plan.form == "table":
+        bindings.append(f"@group(2) @binding(1) var gsnb_row_table: {table_type(4)};")
         one_item = _by_table(builder)
     else:
-        one_item = _straight(builder) if builder.plan.form == "straight" else _in_sequence(builder)
+        one_item = _straight(builder, width) if plan.form == "straight" else _in_sequence(builder)
     body = [
         "var gsnb_next = gsnb_thread / gsnb_job.lanes * gsnb_job.items_per_thread;",
         "let gsnb_last = min(gsnb_next + gsnb_job.items_per_thread, gsnb_job.items);",
@@ -35,7 +40,6 @@ def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
             "gsnb_next < gsnb_last",
             [
                 "let gsnb_item = gsnb_job.first_item + gsnb_next;",
-                "let gsnb_base = gsnb_next * gsnb_job.vertices_per_item;",
                 *one_item,
             ],
             "gsnb_next += 1u;",
@@ -45,12 +49,19 @@ def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     return builder.module(purpose, bindings, body, workgroup_size)
 
 
-def _straight(builder: KernelBuilder) -> list[str]:
+def _straight(builder: KernelBuilder, width: int) -> list[str]:
     emits = [statement for statement in statements(builder.plan.write) if isinstance(statement, Emit)]
+    elements = len(emits) * builder.plan.layout.stride // width
+    words: list[str] = []
 
     def hook(event: Emit | EndStrip) -> list[str]:
         assert isinstance(event, Emit)
-        return braced("", builder.store(event.values, f"gsnb_base + {emits.index(event)}u"))
+        stored = len(words) // width
+        lines, more = builder.vertex_words(event.values, f"gsnb_emit{emits.index(event)}_")
+        words.extend(more)
+        for element in range(stored, len(words) // width):
+            lines += store_element(f"gsnb_next * {elements}u + {element}u", words[element * width :][:width])
+        return lines
 
     builder.writer.hooks = hook
     return builder.primitive()
@@ -63,7 +74,7 @@ def _in_sequence(builder: KernelBuilder) -> list[str]:
         )
 
     builder.writer.hooks = strip_hooks(builder.plan.geometry, on_vertex)
-    return ["var gsnb_cursor = gsnb_base;", *STATE, *builder.primitive()]
+    return [_BASE, "var gsnb_cursor = gsnb_base;", *STATE, *builder.primitive()]
 
 
 def _by_table(builder: KernelBuilder) -> list[str]:
@@ -87,7 +98,7 @@ def _by_table(builder: KernelBuilder) -> list[str]:
         return braced("", [f"var gsnb_row = {start}gsnb_thread % gsnb_job.lanes;", *loop])
 
     writer.hooks = hook
-    return builder.primitive(write_recipe)
+    return [_BASE, *builder.primitive(write_recipe)]
 
 
 def _end_of(recipe: int) -> str:
