@@ -241,7 +241,7 @@ def _flattened(numbers: NDArray[Any], declared: Type, label: str) -> NDArray[Any
     is_array, is_matrix = isinstance(declared, Array), isinstance(innermost(declared), Matrix)
     whole, one = math.prod(shape), math.prod(shape[is_array:])
     if numbers.size == whole or (is_array and numbers.size < whole and numbers.size % one == 0):
-        if numbers.ndim == len(shape) and numbers.shape[is_array:] == shape[is_array:]:
+        if shape[is_array:] in (numbers.shape, numbers.shape[is_array:]):
             return (numbers.swapaxes(-1, -2) if is_matrix else numbers).ravel()
         if numbers.ndim <= 1 or (is_array and is_matrix and numbers.shape[1:] == (one,)):
             return numbers.ravel()

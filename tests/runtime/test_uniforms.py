@@ -57,6 +57,11 @@ def test_a_2d_matrix_is_mathematical_and_a_flat_one_column_major(columns, rows):
         assert seen(declared, f"m[1][1][0], m[1][0][1], m[1][{columns - 1}][{rows - 1}], 0", uniforms) == expected
 
 
+def test_an_array_may_be_given_in_part():
+    for uniforms in ({"m": [[1, 2], [3, 4]]}, {"m": [[[1, 2], [3, 4]]]}, {"m": [1, 3, 2, 4]}):
+        assert seen("uniform mat2 m[3];", "m[0][1], m[1][1]", uniforms) == [2, 4, 0, 0]
+
+
 def test_unset_uniforms_take_the_initialiser_or_identity_or_zero():
     declared = "uniform mat2 k = mat2(1, 2, 3, 4); uniform mat4 projection, other; uniform float z;"
     expression = "k[0][1], projection[2][2], other[2][2], z"

@@ -40,7 +40,7 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
         lines += _run_shader(linked, shader, interface, writer)
     else:
         lines += _default_shading(interface, writer)
-    if depth_output or variant.depth_clamp:
+    if variant.has_depth and (depth_output or variant.depth_clamp):
         members.append("@builtin(frag_depth) depth: f32,")
         lines.append(f"gsnb_result.depth = saturate({writer.name(depth_output) if depth_output else 'gsnb_depth'});")
     if variant.pick:

@@ -34,6 +34,7 @@ class Variant:
     bottom_up: bool = False  # row 0 of the target is the bottom of the picture
     srgb: bool = False
     opaque: bool = False
+    has_depth: bool = True
     pick: bool = False
     transformed: bool = False
     as_quads: bool = False  # asked for; some programs need it anyway

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Conventions, Shader, Stages
-from gsnb.compiler.ir.types import Array
+from gsnb.compiler.ir.types import Array, scalar_count
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
@@ -81,25 +81,26 @@ def _shared_uniforms(shaders: Iterable[Shader]) -> dict[Variable, Variable]:
     for variable in owners:
         declarations.setdefault(variable.name, []).append(variable)
     shared = {}
-    for first, *others in declarations.values():
-        merged = replace(first)
-        for other in others:
-            if isinstance(merged.type, Array) and isinstance(other.type, Array) and other.type != merged.type:
-                # An array with no declared length takes one from its use, which differs from stage to stage.
-                alike = other.type.element == merged.type.element
-                if not alike or not all(_only_indexed(variable, owners[variable]) for variable in (first, *others)):
-                    raise ShaderError(_disagreement(first, other), other.span)
-                merged.type = Array(other.type.element, max(other.type.length or 0, merged.type.length or 0))
-            elif other.type != merged.type or other.storage is not first.storage:
-                raise ShaderError(_disagreement(first, other), other.span)
+    for same_name in (variables for variables in declarations.values() if len(variables) > 1):
+        # An array with no declared length takes one from its use, which differs from stage to stage.
+        longest = max(same_name, key=lambda variable: scalar_count(variable.type))
+        merged = replace(longest)
+        for other in same_name:
+            fits = other.type == longest.type or _is_start_of(other, longest, owners[other])
+            if not fits or other.storage is not longest.storage:
+                first, second = sorted((longest, other), key=same_name.index)
+                raise ShaderError(_disagreement(first, second), second.span)
             merged.initializer = other.initializer if merged.initializer is None else merged.initializer
             merged.comment = merged.comment or other.comment
             merged.aliases = tuple(dict.fromkeys(merged.aliases + other.aliases))
-            shared[first] = shared[other] = merged
+            shared[other] = merged
     return shared
 
 
-def _only_indexed(array: Variable, shader: Shader) -> bool:
+def _is_start_of(array: Variable, longer: Variable, shader: Shader) -> bool:
+    """Whether `shader` would do just the same with the longer array."""
+    if not (isinstance(array.type, Array) and isinstance(longer.type, Array) and same_shape(array.type, longer.type)):
+        return False
     values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
     nodes = list(subexpressions(*values))
     elements = sum(isinstance(node, Index) and node.base == Load(array) for node in nodes)

@@ -80,6 +80,7 @@ class Drawer:
             bottom_up=target.bottom_up,
             srgb=target.color.endswith("-srgb"),
             opaque=target.opaque,
+            has_depth=target.depth is not None,
             pick=target.pick is not None,
             transformed=transform is not None,
             as_quads=width * pixel_ratio > 1 or (exact_lines and output.topology == "lines"),

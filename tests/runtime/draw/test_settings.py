@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import gsnb
 from gsnb.runtime.draw import Settings
@@ -127,6 +129,46 @@ def test_multisampling_softens_only_edges():
     assert len(np.unique(sharp)) == 2
     assert len(np.unique(soft)) == 5
     assert soft.mean() == pytest.approx(sharp.mean(), abs=1)
+
+
+FEATURES = {
+    "vertex": ["gl_PointSize = 4;", "gl_ClipDistance[0] = 1;", "gl_CullDistance[0] = 1;"],
+    "fragment": [
+        "gl_FragDepth = 0.5;",
+        "if (gl_PointCoord.x > 2) discard;",
+        "if (gl_PrimitiveID < 0 || gl_Layer < 0 || gl_FragCoord.z < 0) discard;",
+        "if (gl_FrontFacing && tint.r < -1) discard;",
+        "for (float x = tint.r; x < 3; x += 1) {}",
+    ],
+}
+HARMLESS = {
+    "depth_test": st.sampled_from([True, False, "always"]),
+    "depth_write": st.booleans(),
+    "depth_clamp": st.booleans(),
+    "depth_bias": st.just((1, 1)),
+    "blend": st.sampled_from(["alpha", ("src_alpha_saturate", "src_alpha_saturate"), ("zero", "zero", "max")]),
+    "stencil": st.just({"depth_pass": "invert"}),
+    "line_width": st.just(3),
+    "exact_lines": st.booleans(),
+    "samples": st.just(4),
+    "layers": st.just(2),
+}
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["points", "lines", "triangles"]),
+    st.fixed_dictionaries({stage: st.lists(st.sampled_from(lines), unique=True) for stage, lines in FEATURES.items()}),
+    st.fixed_dictionaries({}, optional=HARMLESS),
+    st.booleans(),
+)
+def test_any_mix_of_features_and_settings_draws(topology, features, keywords, default_shading):
+    vertex = pictures.VERTEX.replace("tint =", " ".join(features["vertex"]) + " tint =")
+    fragment = pictures.FRAGMENT.replace("result =", " ".join(features["fragment"]) + " result =")
+    picture = pictures.render(
+        scatter(60, topology), vertex=vertex, fragment=None if default_shading else fragment, **keywords
+    )
+    assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 1
 
 
 @pytest.mark.parametrize(
