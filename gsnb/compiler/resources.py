@@ -7,7 +7,7 @@ bools as 0 or 1. A composite is its parts in order, and a sampler takes no slot.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from gsnb.compiler.ir.fold import fold
@@ -26,6 +26,7 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
+from gsnb.compiler.ir.shader import INPUT_VERTICES, Shader
 from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct, Type
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, reachable_statements
 from gsnb.compiler.passes.fuel import guarded_loops
@@ -85,7 +86,7 @@ def split_chain(expression: Expression) -> tuple[Expression, list[Link]]:
 
 
 class ResourceLayout:
-    """The layout for some uniforms and buffers, and for the stages whose entry functions are `constants_from`.
+    """The layout for some uniforms and buffers, and the shaders that read them.
 
     slots: the first slot of each uniform, and of each table that is indexed by a variable or passed on.
     samplers: every sampler, in the order of the numbers that stand for them in WGSL. One inside an array or a
@@ -98,11 +99,10 @@ class ResourceLayout:
     guarded: the loops that the watchdog guards, and the fuel that a turn of each costs.
     """
 
-    def __init__(self, variables: Iterable[Variable], constants_from: Iterable[Function]) -> None:
-        entries = list(constants_from)
-        code = [statement for entry in entries for statement in reachable_statements(entry)]
+    def __init__(self, variables: Iterable[Variable], shaders: Sequence[Shader]) -> None:
+        code = [statement for shader in shaders for statement in reachable_statements(shader.entry)]
         chains = [chain for statement in code for value in evaluated(statement) for chain in _chains(fold(value))]
-        self.guarded = guarded_loops(entries)
+        self.guarded = guarded_loops(_runs_in_a_thread(shaders))
         self.slots: dict[Variable, int] = {}
         self.samplers: list[Variable] = []
         self.owners: dict[Variable, Variable] = {}
@@ -181,6 +181,13 @@ class ResourceLayout:
                 self._tables[value] = table
                 self.slots[table] = self._take_slots(slot_count_of(value.type))
             self._tables[root] = self._tables[value]
+
+
+def _runs_in_a_thread(shaders: Sequence[Shader]) -> dict[Function, int]:
+    """One thread runs the vertex stage for each corner of a primitive, then every invocation of the geometry stage."""
+    layout = next((shader.layout for shader in shaders if shader.layout), None)
+    corners, invocations = (INPUT_VERTICES[layout.input], layout.invocations) if layout else (3, 1)
+    return {shader.entry: {"vertex": corners, "geometry": invocations}.get(shader.stage, 1) for shader in shaders}
 
 
 def _chains(expression: Expression) -> Iterator[tuple[Expression, list[Link]]]:

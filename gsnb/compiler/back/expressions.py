@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from string import Formatter
 
+from gsnb.compiler.back import jumps
 from gsnb.compiler.back.memory import Memory, constant_index, static_sampler
 from gsnb.compiler.back.module import Module, is_finite
 from gsnb.compiler.back.syntax import Code, binary, call, listed, unary
@@ -143,6 +144,10 @@ class Expressions:
                         f"select_{use.type}", parameters, use.type, "if c { return b; }\nreturn a;"
                     )
                 return call(function, reject, accept, condition)
+            case jumps.ALWAYS:
+                # No square leaves 2 when it is divided by 4.
+                body = f"let word = {self._memory.slot(self._memory.hidden(0))}.x + number;\nreturn word * word % 4u != 2u;"
+                return call(module.helper("always", {"number": UINT}, BOOL, body), self.code(arguments[0]))
             case "length_of":
                 root, links = split_chain(arguments[0])
                 assert isinstance(root, Load)

@@ -101,6 +101,12 @@ class Memory:
         )
         return f"gsnb_uniforms[{address}]"
 
+    def hidden(self, slot: int) -> str:
+        """An address that lavapipe cannot work out. Where it can, it may recompile for each value found there."""
+        # The second bit of a square is never set.
+        body = f"let word = {self.slot('0')}.x;\nreturn slot + ((word * word) & 2u);"
+        return f"{self._module.helper('hidden_slot', {'slot': UINT}, UINT, body)}({slot}u)"
+
     def read(self, variable: Variable, links: Sequence[Link]) -> Code:
         """`links` stop at a vector or above it."""
         value_type = links[-1].type if links else variable.type
@@ -152,7 +158,7 @@ class Memory:
         if (slot, value_type) not in self._preloaded and len(self._preloaded) < _MOST_PRELOADS:
             name = self._preloaded[slot, value_type] = self._module.names.new_global(label)
             self._module.declare(f"var<private> {name}: {self._module.type(value_type)};")
-            self._module.prologue.append(f"{name} = {self._read_slots(value_type, Code(f'{slot}u')).text};")
+            self._module.prologue.append(f"{name} = {self._read_slots(value_type, Code(self.hidden(slot))).text};")
         return self._preloaded.get((slot, value_type))
 
     def _first_slot(self, variable: Variable) -> str:

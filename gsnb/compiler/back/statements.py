@@ -43,8 +43,9 @@ from gsnb.compiler.ir.walk import loop_test, map_operands, operands
 from gsnb.compiler.passes.fuel import trip_count
 from gsnb.errors import ShaderError
 
-# naga refuses 128 levels of braces, some of which a kernel needs for itself, and it recurses over expressions.
-_MAX_NESTING = 110
+# naga refuses 128 levels of braces, and lavapipe miscompiles 80 of branches. A kernel needs some for itself.
+_MAX_NESTING = 70
+# naga recurses over expressions.
 _MAX_HEIGHT = 40
 # From this many turns on, the one that a `for` loop wastes on lavapipe hardly counts.
 _FOR_TURNS = 16
@@ -86,11 +87,14 @@ class Statements:
         return f"{'var' if self.usage.needs_memory(variable) else 'let'} {name} = {value.text};"
 
     def _inner(self, owner: Statement, block: Block, levels: int = 1) -> list[str]:
+        with self.module.names.block():
+            return self._nested(owner, block, levels)
+
+    def _nested(self, owner: Statement, block: Block, levels: int) -> list[str]:
         self._depth += levels
         if self._depth > _MAX_NESTING:
             raise ShaderError("branches and loops are nested too deeply here", owner.span)
-        with self.module.names.block():
-            lines = self.block(block)
+        lines = self.block(block)
         self._depth -= levels
         return indent(lines)
 
@@ -222,14 +226,16 @@ class Statements:
             condition, accept, reject = _negated(condition), reject, ()
         heading = f"if {self._code(condition, lines).text} {{"
         lines += [heading, *self._inner(statement, accept)]
+        levels = 1
         while len(reject) == 1 and isinstance(other := reject[0], If):
             test = self.expressions.prepare(other.condition)
             if _is_deep(test):
                 break
-            lines += [f"}} else if {self.expressions.code(test).text} {{", *self._inner(other, other.accept)]
+            levels += 1
+            lines += [f"}} else if {self.expressions.code(test).text} {{", *self._inner(other, other.accept, levels)]
             reject = other.reject
         if reject:
-            lines += ["} else {", *self._inner(statement, reject)]
+            lines += ["} else {", *self._inner(statement, reject, levels)]
         lines.append("}")
 
     def _loop(self, loop: Loop, opener: Declare | None) -> list[str]:
@@ -256,8 +262,10 @@ class Statements:
             exits = [*(f"({text})" for text in exits), guard.spent]
         if exits:
             ending.append(f"break if {' || '.join(exits)};")
-        body = self._inner(loop, loop.body[1:] if test else loop.body, 2)
-        step = self._inner(loop, loop.step, 3) + indent(ending)
+        # To naga, a loop's body and its `continuing` are one scope.
+        with self.module.names.block():
+            body = self._nested(loop, loop.body[1:] if test else loop.body, 2)
+            step = self._nested(loop, loop.step, 3) + indent(ending)
         written = ["loop {", *body, *indent(["continuing {", *step, "}"] if step else []), "}"]
         if test and not turns:
             written = [f"if {self._code(test, []).text} {{", *indent(written), "}"]

@@ -11,6 +11,7 @@ from typing import Literal
 
 from gsnb.compiler.back.expressions import Expressions
 from gsnb.compiler.back.guards import Guards
+from gsnb.compiler.back.jumps import grouped
 from gsnb.compiler.back.memory import from_words
 from gsnb.compiler.back.module import Module
 from gsnb.compiler.back.statements import Bound, Statements
@@ -51,7 +52,7 @@ class Writer:
 
     def block(self, statements: Iterable[Statement]) -> list[str]:
         """Lines to paste into a function. A local is declared to suit how these statements alone use it."""
-        block = tuple(statements)
+        block = grouped(tuple(statements))
         lines = self._statements(Usage(block)).block(block)
         self._define_pending()
         return lines
@@ -115,7 +116,8 @@ class Writer:
 
     def _define(self, name: str, function: Function, bound: Bound) -> None:
         names, places, aliases = self._module.names, self._expressions.places, self._expressions.aliases
-        writer = self._statements(Usage(function.body))
+        body = grouped(function.body)
+        writer = self._statements(Usage(body))
         parameters, lines = [], []
         with names.function():
             for parameter in function.parameters:
@@ -134,10 +136,10 @@ class Writer:
                 else:
                     places[parameter] = Code(given)
                 parameters.append(f"{given}: {spelled}")
-            lines += writer.block(function.body)
+            lines += writer.block(body)
         heading = f"{name}({', '.join(parameters)})"
         if function.result:
             heading += f" -> {self.type(function.result)}"
-            if not any(isinstance(statement, Return) for statement in function.body) or lines[-1] == "discard;":
+            if not any(isinstance(statement, Return) for statement in body) or lines[-1] == "discard;":
                 lines.append(f"return {self.type(function.result)}();")
         self._module.define(heading, lines)

@@ -6,7 +6,7 @@ Turns are counted as lavapipe counts them: it runs both sides of a branch, and m
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import TypeAlias
@@ -38,6 +38,8 @@ from gsnb.errors import Span
 
 # The most turns that one run may take unguarded. Eight such runs fit under lavapipe's cap of 65,535.
 UNGUARDED_TURNS = 8000
+# The same for all the runs of one stage that share a thread.
+_STAGE_TURNS = 24000
 # Below this no integer arithmetic here wraps, and every integer is a float.
 _LARGEST = 1 << 24
 # A function is analysed for this many sets of arguments, and after that for unknown ones.
@@ -69,13 +71,17 @@ def iterations(entry: Function) -> int | None:
     return None if survey.guarded or turns > UNGUARDED_TURNS else turns
 
 
-def guarded_loops(entries: Iterable[Function]) -> dict[Span, int]:
-    """The loops to guard, each with the fuel that one turn costs: itself and the unguarded turns inside it."""
+def guarded_loops(runs: Mapping[Function, int]) -> dict[Span, int]:
+    """The loops to guard, each with the fuel that one turn costs: itself and the unguarded turns inside it.
+
+    `runs` says how often one thread may have to run each entry function.
+    """
     guarded: dict[Span, int] = {}
-    for entry in entries:
-        survey = _Survey(UNGUARDED_TURNS)
+    for entry, count in runs.items():
+        most = min(UNGUARDED_TURNS, _STAGE_TURNS // count)
+        survey = _Survey(most)
         # Many small loops can add up, in which case the larger of them are guarded too.
-        while survey.turns(entry.body, {}) > UNGUARDED_TURNS and survey.allowance:
+        while survey.turns(entry.body, {}) > most and survey.allowance:
             survey = _Survey(survey.allowance // 4)
         guarded |= {span: cost for span, cost in survey.guarded.items() if span}
     return guarded
