@@ -98,7 +98,8 @@ class Program:
         arguments = self._arguments | changes
         replaced = (self._arguments.get(name) for name in changes)
         folders = [source.parent for source in replaced if isinstance(source, Path)]
-        return Program(**arguments | {"include_dirs": [*folders, *arguments["include_dirs"]]})
+        arguments["include_dirs"] = [*folders, *arguments["include_dirs"]]
+        return Program(**arguments)
 
     # Reflection
 

@@ -81,7 +81,7 @@ class Output:
     @property
     def buffers(self) -> dict[str, wgpu.GPUBuffer]:
         """`vertices` and `indices`, then `vertices.1` and `indices.1` and so on if there are more parts."""
-        buffers = {}
+        buffers: dict[str, wgpu.GPUBuffer] = {}
         for number, part in enumerate(self.parts):
             suffix = f".{number}" if number else ""
             buffers |= {f"vertices{suffix}": part.vertices, f"indices{suffix}": part.indices}
@@ -142,7 +142,7 @@ class Output:
         if part and not self._find(name) and (self._find(re.split(r"[.\[]", name)[0]) or self._find(part[1])):
             whole = self._lookup(part[1])
             if part[2] in (whole.dtype.names or ()):
-                return whole[part[2]]  # type: ignore[no-any-return]
+                return whole[part[2]]
             if part[3] and whole.ndim > 1 and int(part[3]) < whole.shape[1]:
                 return whole[:, int(part[3])]
         return decode_field(self._words, self._field(name))
@@ -150,9 +150,9 @@ class Output:
     def _find(self, name: str) -> Field | None:
         """By name, by system value or semantic, or as the one member of any block that ends so."""
         fields = self.layout.fields
-        known_as = (
-            stored for stored in fields if stored.varying and name in (stored.varying.system, stored.varying.key)
-        )
+        # A semantic has no case, and its number is 0 if it has none.
+        keys = name, name.upper() + "0" * name[-1:].isalpha()
+        known_as = (f for f in fields if f.varying and (f.varying.system == name or f.varying.key in keys))
         members = [stored for stored in fields if stored.name.endswith("." + name.rpartition(".")[2])]
         return self.layout.find(name) or next(known_as, members[0] if len(members) == 1 else None)
 

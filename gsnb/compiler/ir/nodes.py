@@ -56,12 +56,12 @@ class Variable:
     type: Type
     storage: Storage
     span: Span | None = field(default=None, repr=False)
-    initializer: Value | None = field(default=None, repr=False)  # of a uniform or a constant
+    initializer: Value | None = field(default=None, repr=False)  # of a uniform or a constant; a sampler's is a colour
     direction: Literal["in", "out", "inout"] = "in"  # of a parameter
     varying: Varying | None = None  # of an input or an output
     aliases: tuple[str, ...] = ()  # other names that users may call it by, such as "instance.member"
     comment: str = ""  # what trails a uniform's declaration, without the comment marks
-    packing: Literal["std140", "std430"] = "std430"  # of a buffer
+    packing: Literal["std140", "std430", "tight"] = "std430"  # of a buffer; "tight" has no padding
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from gsnb.compiler.ir.nodes import Block, Break, Call, Continue, Loop, Once, Statement, Storage, Variable
 from gsnb.compiler.ir.walk import assigned, evaluated, inner_blocks, loaded, map_blocks, variables_read
@@ -52,15 +52,15 @@ class Dependences:
 
     def externals(self) -> set[Variable]:
         """Every input, uniform and buffer that the block reads."""
-        return {need for needs in self._needs.values() for need in needs if is_external(need)}  # type: ignore[misc]
+        return {need for needs in self._needs.values() for need in needs if is_external(need)}
 
     def deciding_emits(self) -> set[Variable]:
         """The inputs, uniforms and buffers that decide which emits and strip ends happen."""
         controls = [self._around[event] for event in output_events(self._block) if event in self._around]
-        return {node for node in self.needed_by(controls) if isinstance(node, Variable) and is_external(node)}
+        return {node for node in self.needed_by(controls) if is_external(node)}
 
 
-def is_external(node: Node) -> bool:
+def is_external(node: Node) -> TypeGuard[Variable]:
     return isinstance(node, Variable) and node.storage in (Storage.INPUT, Storage.UNIFORM, Storage.BUFFER)
 
 

@@ -81,7 +81,8 @@ def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[Span 
         return None
     probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unroll_budget=0))
     emits = [event for event in output_events(probe) if isinstance(event, Emit)]
-    repeats, rows = [], {}
+    repeats = []
+    rows: dict[Statement, tuple[Expression, ...]] = {}
     for number, (body, holes) in enumerate(splitter.recipes.values()):
         sites = [emit for emit in emits if emit.values[0] == Constant(UINT, number)]
         repeat, columns = _fill_holes(body, holes, sites)
@@ -268,7 +269,7 @@ def _overwritten(statement: Statement) -> set[Variable]:
     return set() if is_partial else set(assigned(statement))
 
 
-def _shape_of(block: Block) -> Hashable:
+def _shape_of(block: Block) -> tuple[object, ...]:
     return tuple(
         (
             type(statement),

@@ -105,8 +105,8 @@ class _Evaluator:
                 if isinstance(test, Constant):
                     return self._run(accept if test.value else reject)
                 with self._region(statement):
-                    branches = (self.residual(branch, repeats=False) for branch in (accept, reject))
-                    self._append(If(test, *branches, span=statement.span))  # type: ignore[misc]
+                    accept, reject = (self.residual(branch, repeats=False) for branch in (accept, reject))
+                    self._append(If(test, accept, reject, statement.span))
             case Repeat():
                 self._depths |= dict.fromkeys(statement.inputs, len(self._scopes))
                 self._append(replace(statement, body=self.residual(statement.body, repeats=True)))
@@ -213,7 +213,7 @@ class _Evaluator:
                 self._append(Assign(Load(self._cells[variable]), self._atoms[variable]))
             return
         with self._region(Assign(target, atom)):
-            self._append(Assign(self._with_root(target, Load(self._cells[variable])), atom))
+            self._append(Assign(_with_root(target, Load(self._cells[variable])), atom))
 
     def _updated(self, target: Expression, part: Expression) -> Expression:
         """The whole new value of the variable under `target`."""
@@ -233,10 +233,6 @@ class _Evaluator:
             return root
         link = replace(chain, base=self._with_atom_indices(chain.base, root))
         return replace(link, index=self._atom(link.index)) if isinstance(link, Index) else link
-
-    def _with_root(self, chain: Expression, root: Expression) -> Expression:
-        is_link = isinstance(chain, Member | Index | Swizzle)
-        return replace(chain, base=self._with_root(chain.base, root)) if is_link else root  # type: ignore[call-arg,union-attr]
 
     # Values
 
@@ -312,6 +308,10 @@ class _Evaluator:
         temporary = scope.temporaries[key] = Variable(UNNAMED, value_type, Storage.LOCAL)
         self._depths[temporary] = depth
         return temporary, scope
+
+
+def _with_root(chain: Expression, root: Expression) -> Expression:
+    return replace(chain, base=_with_root(chain.base, root)) if isinstance(chain, Member | Index | Swizzle) else root
 
 
 def _is_bundle(atom: Expression) -> bool:

@@ -1,7 +1,7 @@
 """Loading the corners of an input primitive.
 
-Inputs are *tables*: integer storage textures that are read like arrays. A software device fetches a texel six times as fast
-as it loads a vector from a storage buffer, and a texture can be far larger than a storage binding.
+Inputs are *tables*: integer storage textures that are read like arrays. A software device fetches a texel several
+times as fast as it loads a vector from a storage buffer, and a texture can be far larger than a storage binding.
 """
 
 from __future__ import annotations
