@@ -1,4 +1,4 @@
-"""Where values lie in a storage buffer under OpenGL's std430 and std140 rules, in 32-bit words."""
+"""Where values lie in a storage buffer under OpenGL's std430 and std140 rules or tightly packed, in 32-bit words."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ def _round_up(words: int, multiple: int) -> int:
 
 
 def alignment(value_type: Type, packing: str) -> int:
-    if isinstance(value_type, Scalar):
+    if isinstance(value_type, Scalar) or packing == "tight":
         return 1
     if isinstance(value_type, Vector):
         return 2 if value_type.size == 2 else 4

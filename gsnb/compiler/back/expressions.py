@@ -146,7 +146,8 @@ class Expressions:
                 return call(function, reject, accept, condition)
             case jumps.ALWAYS:
                 # No square leaves 2 when it is divided by 4.
-                body = f"let word = {self._memory.slot(self._memory.hidden(0))}.x + number;\nreturn word * word % 4u != 2u;"
+                word = self._memory.slot(self._memory.hidden(0))
+                body = f"let word = {word}.x + number;\nreturn word * word % 4u != 2u;"
                 return call(module.helper("always", {"number": UINT}, BOOL, body), self.code(arguments[0]))
             case "length_of":
                 root, links = split_chain(arguments[0])

@@ -247,8 +247,8 @@ class Statements:
         guarded = self.guards.covers(loop.span)
         if test and opener and (turns or 0) >= _FOR_TURNS and not guarded and self._fits_heading(loop, opener):
             with self.module.names.block():
-                (start,), (step,) = self._statement(opener), self.block(loop.step)
-                heading = f"for ({start} {self._code(test, []).text}; {step.removesuffix(';')})"
+                (start,), (advance,) = self._statement(opener), self.block(loop.step)
+                heading = f"for ({start} {self._code(test, []).text}; {advance.removesuffix(';')})"
                 return [f"{heading} {{", *self._inner(loop, loop.body[1:]), "}"]
 
         # lavapipe runs the rest of a turn even when no invocation is left in it, so the test moves to the turn's end.

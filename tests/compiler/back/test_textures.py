@@ -108,8 +108,14 @@ def test_samplers_in_arrays_structs_and_parameters():
         vec4 relay(sampler2D map) { return read(map, vec2(0.3)); }
         vec4 blend(Layer layer) { return layer.weight * read(layer.maps[1], layer.shift); }
     """
-    uses = ["relay(plain)", "relay(many[2])", "texture(many[pick], vec2(0.6))", "blend(layers[1])"]
-    uses += ["textureGatherOffset(plain, vec2(0.4), ivec2(pick, id))", "texture(layers[0].maps[pick], vec2(0.1))"]
+    uses = [
+        "relay(plain)",
+        "relay(many[2])",
+        "relay(many[pick - 1])",
+        "texture(many[pick], vec2(0.6))",
+        "blend(layers[1])",
+    ]
+    uses += ["textureGatherOffset(plain, vec2(0.4), ivec2(pick, -2))", "texture(layers[0].maps[pick], vec2(0.1))"]
     source = probes.shader([f"bits = floatBitsToUint({use}); EmitVertex();" for use in uses], declarations)
     images = iter(np.random.default_rng(1).random((8, 4, 4, 4), "f4"))
     names = ["plain", *(f"many[{i}]" for i in range(3)), *(f"layers[{i}].maps[{j}]" for i in (0, 1) for j in (0, 1))]
@@ -118,9 +124,8 @@ def test_samplers_in_arrays_structs_and_parameters():
         "layers[1].weight": 2.0,
         "layers[1].shift": (0.2, 0.7),
     }
-    assert not probes.differences(
-        "", "float", probes.ours(source, uniforms, 3), probes.native(source, uniforms, 3), 5e-3
-    )
+    # One point only: for its neighbours, the native driver reads zero through a sampler in a struct parameter.
+    assert not probes.differences("", "float", probes.ours(source, uniforms), probes.native(source, uniforms), 5e-3)
 
 
 FRAGMENT_USES = [
