@@ -140,10 +140,12 @@ def _belongs_to_light(variable: Variable) -> bool:
 
 
 def _clear_role(variable: Variable) -> str | None:
-    joined = "".join(_meaningful(variable.name))
-    candidates = [role for role, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, joined)]
-    if isinstance(variable.type, Matrix) and (role := _matrix_role(variable.name)):
-        candidates.append(role)
+    candidates = []
+    for name in (*variable.aliases, variable.name):  # an effect file's semantic is an alias
+        joined = "".join(_meaningful(name))
+        candidates += [role for role, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, joined)]
+        if isinstance(variable.type, Matrix) and (role := _matrix_role(name)):
+            candidates.append(role)
     if _belongs_to_light(variable):
         return None
     return next((role for role in candidates if variable.type in ROLES.get(role, ())), None)

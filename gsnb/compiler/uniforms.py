@@ -11,6 +11,7 @@ from gsnb.compiler.ir.nodes import Storage, Value, Variable
 from gsnb.compiler.ir.shader import Shader, Stage
 from gsnb.compiler.ir.types import Array, Matrix, Struct, Type
 from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.matrix_sides import for_row_vectors, transposed_role
 from gsnb.compiler.resources import sampler_count_of
 from gsnb.compiler.roles import MATRIX_ROLES, ROLES, guess_roles
 from gsnb.errors import DataError, suggestion
@@ -38,10 +39,16 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
     reads = {shader: variables_read(shader.entry) for shader in shaders}
     variables = dict.fromkeys(v for shader in reads for v in shader.variables if is_uniform(v))
     guesses = guess_roles(variables, has_fragment=any(shader.stage == "fragment" for shader in reads))
-    uniforms = {}
+    roles, spelt_out = {}, set()
     for variable in variables:
         bound = next((name for name in (variable.name, *variable.aliases) if name in bind), None)
-        role = guesses.get(variable) if bound is None else _checked_role(variable, bind[bound])
+        if role := guesses.get(variable) if bound is None else _checked_role(variable, bind[bound]):
+            roles[variable] = role
+            spelt_out.update([variable] * (bound is not None and role.endswith("_transpose")))
+    roles |= {variable: transposed_role(roles[variable]) for variable in for_row_vectors(reads, roles) - spelt_out}
+    uniforms = {}
+    for variable in variables:
+        role = roles.get(variable)
         stages = tuple(shader.stage for shader, read in reads.items() if variable in read)
         default = _default(variable, role)
         uniforms[variable.name] = Uniform(

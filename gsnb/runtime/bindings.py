@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import struct
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,12 +26,12 @@ from gsnb.runtime.watchdog import Watchdog
 from gsnb.runtime.words import Words
 
 _SAMPLE_TYPES = {"float": "float", "int": "sint", "uint": "uint"}
-# What kernels and draws bind of their own, beside the user's.
-_OWN_TEXTURES, _OWN_STORAGE_BUFFERS = 4, 5
+# Kernels and draws bind up to this many beside the user's.
+_OWN_STORAGE_BUFFERS = 5
 _serials = itertools.count()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Held:
     """A texture or buffer on the GPU, with what tells whether the user's value is still the same."""
 
@@ -40,7 +41,7 @@ class _Held:
     serial: int = field(default_factory=lambda: next(_serials))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Bound:
     """Valid for work that is submitted before the next `prepare`. Its keys stay valid."""
 
@@ -82,13 +83,13 @@ class Bindings:
         for buffer in resources.buffers:
             held[buffer] = self._buffer(buffer, packed.buffers.get(buffer))
         for sampler, slot in resources.settings.items():
-            packed.words[4 * slot : 4 * slot + 4] = held[sampler].resource.settings
-        slots = packed.words.tobytes()
+            struct.pack_into("4I", packed.slots, 16 * slot, *held[sampler].resource.settings)
+        slots = bytes(packed.slots)
         # Forgotten meanwhile, so that an interrupt cannot leave it out of step with the buffer.
         last, self._bound = self._bound, None
         if last is None or slots != last._slots:
             get_device().queue.write_buffer(self._slots, 0, slots)
-        if last and all(item is self._held[variable] for variable, item in held.items()):
+        if last and held == self._held:
             self._bound = Bound(last.group, self._watchdog, resources, slots, last._serials)
         else:
             serials: dict[Variable, tuple[int, ...]] = {}
@@ -108,6 +109,8 @@ class Bindings:
     def _texture(self, sampler: Variable, value: Any) -> _Held:
         assert isinstance(sampler.type, Sampler)
         label = f"uniforms['{sampler.name}'] ({sampler.type})"
+        if value is None and sampler.initializer is not None:
+            value = np.array([[sampler.initializer]], np.float32)
         if value is None:
             raise DataError(f"{label} is read by the shader but has no texture. Give it an array or a gsnb.Texture.")
         last = self._held.get(sampler)
@@ -187,9 +190,7 @@ def _names_a_level(call: Apply) -> bool:
 
 
 def _check_limits(resources: ResourceLayout) -> None:
-    textures = min(
-        limit("max-sampled-textures-per-shader-stage") - _OWN_TEXTURES, limit("max-samplers-per-shader-stage")
-    )
+    textures = min(limit("max-sampled-textures-per-shader-stage"), limit("max-samplers-per-shader-stage"))
     buffers = (
         limit("max-storage-buffers-per-shader-stage")
         - _OWN_STORAGE_BUFFERS

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+import struct
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,7 @@ from gsnb.runtime.storage import buffer_words
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
 
+_REMEMBERED_BYTES = 1 << 16
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 # OpenGL works out its other fixed-function matrices from these, so any legacy program accepts them.
 _FIXED_FUNCTION = ("gl_ModelViewMatrix", "gl_ProjectionMatrix", "gl_ModelViewProjectionMatrix")
@@ -55,9 +57,9 @@ class Target:
         return _places(self.rest or self.type, self.slot)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Packed:
-    words: Words
+    slots: bytearray
     textures: dict[str, Any]  # by the sampler's name, as the user gave them
     buffers: dict[Variable, Any]
 
@@ -66,8 +68,10 @@ class UniformPacker:
     def __init__(self, linked: Linked) -> None:
         self._uniforms = linked.uniforms
         self._targets: dict[str, Target] = {}
-        # The word of each float and int that has been named so far. Sliders set these, and skip numpy's checks.
-        self._scalars: dict[tuple[str, type], int] = {}
+        # Most runs differ from the last by one number, so two cases skip numpy: a float or int that has been named
+        # before, whose format and place are known, and a value that is the same as last time.
+        self._scalars: dict[tuple[str, type], tuple[str, int]] = {}
+        self._recent: dict[str, tuple[Hashable, slice, bytearray]] = {}
         slots = linked.resources.slots
         for uniform in self._uniforms.values():
             self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, slots.get(uniform.variable, 0))
@@ -82,29 +86,35 @@ class UniformPacker:
         texts = [shader.text for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
         is_legacy = self._derived or any(name in text for text in texts for name in (*_FIXED_FUNCTION, "ftransform"))
         self._fixed_function = frozenset(_FIXED_FUNCTION if is_legacy else ())
-        self._defaults = np.zeros(4 * linked.resources.slot_count, np.uint32)
+        self._defaults = bytearray(16 * linked.resources.slot_count)
         for variable, slot in slots.items():
             if variable.initializer is not None:
-                _store_constant(self._defaults, slot, variable.type, variable.initializer)
+                _store_constant(np.frombuffer(self._defaults, np.uint32), slot, variable.type, variable.initializer)
             elif (target := self._targets[variable.name]).is_numeric:
-                self._store(self._defaults, target, target.uniform.default)
+                _store(self._defaults, target, target.uniform.default)
 
     def pack(self, uniforms: Mapping[str, Any] | None) -> Packed:
-        packed = Packed(self._defaults.copy(), {}, {})
+        slots = self._defaults.copy()
+        packed = Packed(slots, {}, {})
         if uniforms is None:
             return packed
-        if not isinstance(uniforms, Mapping):
+        if type(uniforms) is not dict and not isinstance(uniforms, Mapping):
             raise DataError(f"uniforms must map names to values, but got {type(uniforms).__name__}.")
         if self._derived and not self._fixed_function.isdisjoint(uniforms):
-            self._derive(packed.words, uniforms)
-        views = {float: packed.words.view(np.float32), int: packed.words.view(np.int32)}
+            self._derive(slots, uniforms)
         for key, value in uniforms.items():
-            if (word := self._scalars.get((key, type(value)))) is not None and abs(value) < 2**31:
-                views[type(value)][word] = value
+            if (scalar := self._scalars.get((key, type(value)))) and abs(value) < 2**31:
+                struct.pack_into(scalar[0], slots, scalar[1], value)
+                continue
+            fingerprint, recent = _fingerprint(value), self._recent.get(key)
+            if recent and recent[0] == fingerprint:
+                slots[recent[1]] = recent[2]
                 continue
             for target, part in self.assignments(key, value):
                 if target.is_numeric:
-                    self._store(packed.words, target, part)
+                    filled = _store(slots, target, part)
+                    if fingerprint and part is value:
+                        self._recent[key] = fingerprint, filled, slots[filled]
                 elif isinstance(target.type, Sampler):
                     packed.textures[target.key] = part
                 elif target.member:
@@ -165,14 +175,15 @@ class UniformPacker:
                 target = _step(container, last[1] or int(last[2]))
                 self._targets[key] = target
         if target and target.type in (FLOAT, INT) and target.is_numeric:
-            self._scalars[key, float if target.type == FLOAT else int] = 4 * target.slot
+            python_type, code = (float, "f") if target.type == FLOAT else (int, "i")
+            self._scalars[key, python_type] = code, 16 * target.slot
         return target
 
     def _unknown(self, key: object) -> DataError:
         listing = f" It has {', '.join(list(self._uniforms)[:20])}." if self._uniforms else " It has none at all."
         return DataError(f"uniforms: the program has no uniform {key!r}.{suggestion(str(key), self._names) or listing}")
 
-    def _derive(self, words: Words, uniforms: Mapping[str, Any]) -> None:
+    def _derive(self, slots: bytearray, uniforms: Mapping[str, Any]) -> None:
         def given(name: str, otherwise: NDArray[Any]) -> NDArray[Any]:
             label = f"uniforms['{name}']"
             columns = _flattened(numeric(uniforms.get(name, otherwise), label), MAT4, label)
@@ -184,20 +195,33 @@ class UniformPacker:
             role, declared = target.uniform.role, target.type
             assert role and isinstance(declared, Matrix)
             factors = whole if "view_projection" in role else {"view": view, "projection": projection}
-            self._store(words, target, role_matrix(role, factors)[: declared.rows, : declared.columns])
+            _store(slots, target, role_matrix(role, factors)[: declared.rows, : declared.columns])
 
-    def _store(self, words: Words, target: Target, value: Any) -> None:
-        choices = target.uniform.control.choices
-        if isinstance(value, str) and choices:
-            if value not in choices:
-                raise DataError(f"{target.label} takes one of {', '.join(choices)}, but got {value!r}.")
-            value = choices.index(value)
-        numbers = numeric(value, target.label)
-        form = numeric_form(target.type)
-        assert form is not None
-        runs_on = target.rest is not None and numbers.size > math.prod(form[1])
-        flat = _flattened(numbers, target.rest if target.rest and runs_on else target.type, target.label)
-        words[target.places[: flat.size]] = to_words(flat, form[0], target.label)
+
+def _fingerprint(value: Any) -> Hashable:
+    """Equal only for equal values. None for those that are large or not plain numbers."""
+    if type(value) is np.ndarray:
+        is_plain = value.nbytes <= _REMEMBERED_BYTES and value.dtype.kind != "O"
+        return (value.dtype, value.shape, value.tobytes()) if is_plain else None
+    parts = tuple(value) if type(value) in (tuple, list) and len(value) <= 16 else (value,)
+    return parts if {float, int, bool}.issuperset(map(type, parts)) else None
+
+
+def _store(slots: bytearray, target: Target, value: Any) -> slice:
+    """Gives the bytes that the value has filled."""
+    choices = target.uniform.control.choices
+    if isinstance(value, str) and choices:
+        if value not in choices:
+            raise DataError(f"{target.label} takes one of {', '.join(choices)}, but got {value!r}.")
+        value = choices.index(value)
+    numbers = numeric(value, target.label)
+    form = numeric_form(target.type)
+    assert form is not None
+    runs_on = target.rest is not None and numbers.size > math.prod(form[1])
+    flat = _flattened(numbers, target.rest if target.rest and runs_on else target.type, target.label)
+    places = target.places[: flat.size]
+    np.frombuffer(slots, np.uint32)[places] = to_words(flat, form[0], target.label)
+    return slice(16 * target.slot, 4 * int(places[-1]) + 4 if flat.size else 16 * target.slot)
 
 
 def _step(container: Target, step: str | int) -> Target:

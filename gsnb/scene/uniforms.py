@@ -166,7 +166,7 @@ class Uniforms(MutableMapping[str, Any]):
 
     def _refresh(self) -> None:
         self.captured = {key: item.value for key, item in self._items.items()}
-        self._words = self._packer.pack(self.captured).words
+        self._words = np.frombuffer(self._packer.pack(self.captured).slots, np.uint32)
         self.given = {item.uniform for item in self._items.values()}
         for source, factors in _FIXED_FUNCTION.items():
             if source in self._items:

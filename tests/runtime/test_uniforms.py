@@ -84,7 +84,7 @@ def test_fixed_function_matrices_follow_from_the_two_that_are_set():
 def test_an_array_that_is_changed_in_place_is_read_again():
     values, stored = np.zeros(2), np.zeros(2, "f4")
     declared = "uniform vec2 v; buffer B { float data[]; };"
-    for number in (1, 2):
+    for number in (1, 2, 2, 1):
         values[:], stored[:] = number, -number
         assert seen(declared, "v, data[0], data[1]", {"v": values, "B": stored}) == [number, number, -number, -number]
 

@@ -62,11 +62,16 @@ def render_image(
         _drawers[bindings] = Drawer(linked, bindings)
     drawer, bound = _drawers[bindings], bindings.prepare(uniforms)
     color = _attachment(_COLOR, extent, 1, fresh=as_texture)
-    multisampled = _attachment(_COLOR, (*extent[:2], 1), samples).create_view() if samples > 1 else None
-    depth = _depth_attachment(_attachment(depth_format, (*extent[:2], 1), samples), far) if depth_format else None
+    sheet = (*extent[:2], 1)
+    # lavapipe resolves samples into layer 0 whatever the view says, so each layer is resolved apart and then copied.
+    resolved = _attachment(_COLOR, sheet, 1) if samples > 1 and extent[2] > 1 else None
+    multisampled = _attachment(_COLOR, sheet, samples).create_view() if samples > 1 else None
+    depth = _depth_attachment(_attachment(depth_format, sheet, samples), far) if depth_format else None
     encoder = get_device().create_command_encoder()
     for layer in range(extent[2]):
-        view = color.create_view(dimension="2d", base_array_layer=layer, array_layer_count=1)
+        view = (resolved or color).create_view(
+            dimension="2d", base_array_layer=0 if resolved else layer, array_layer_count=1
+        )
         views = {"view": multisampled, "resolve_target": view} if multisampled else {"view": view}
         attachment = {**views, "clear_value": clear_color, "load_op": "clear", "store_op": "store"}
         render_pass = encoder.begin_render_pass(color_attachments=[attachment], depth_stencil_attachment=depth)
@@ -85,6 +90,8 @@ def render_image(
             render_pass.set_viewport(*rectangle, 0, 1)
             draw(render_pass)
         render_pass.end()
+        if resolved:
+            encoder.copy_texture_to_texture({"texture": resolved}, {"texture": color, "origin": (0, 0, layer)}, sheet)
     get_device().queue.submit([encoder.finish()])
     if drawer.guarded and bound.watchdog:
         bound.watchdog.check()
@@ -126,7 +133,7 @@ def _attachment(texture_format: str, extent: tuple[int, ...], samples: int, *, f
 def _kept_attachment(texture_format: str, extent: tuple[int, ...], samples: int) -> wgpu.GPUTexture:
     usage = wgpu.TextureUsage.RENDER_ATTACHMENT
     if texture_format == _COLOR and samples == 1:
-        usage |= wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.TEXTURE_BINDING
+        usage |= wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.TEXTURE_BINDING
     return get_device().create_texture(size=extent, format=texture_format, sample_count=samples, usage=usage)
 
 

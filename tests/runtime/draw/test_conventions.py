@@ -95,8 +95,13 @@ def test_discard_leaves_depth_alone():
     compare(scatter(30), fragment=pictures.FRAGMENT.replace("result =", "if (tint.r > 0.5) discard; result ="))
 
 
-def test_frag_depth():
-    compare(scatter(30), fragment=pictures.FRAGMENT.replace("result =", "gl_FragDepth = 2 * tint.g - 0.2; result ="))
+@pytest.mark.parametrize("depth_test", [True, False])
+def test_frag_depth(depth_test):
+    compare(
+        scatter(30),
+        fragment=pictures.FRAGMENT.replace("result =", "gl_FragDepth = 2 * tint.g - 0.2; result ="),
+        depth_test=depth_test,
+    )
 
 
 def test_composite_varyings():
@@ -198,3 +203,37 @@ def test_derivatives_choose_a_mipmap():
     texture = gsnb.Texture(np.random.default_rng(0).random((128, 128, 4)), mipmaps=True)
     fragment = painting("texture(image, 2 * tint.xy)", "uniform sampler2D image;")
     compare(screen(), {"image": texture}, fragment=fragment)
+
+
+HLSL = """
+    struct Corner { float4 place : SV_Position; nointerpolation float4 tint : COLOR; float slope : SLOPE; };
+    Corner VS(float4 position : POSITION, float4 color : COLOR) {
+        Corner corner;
+        corner.place = position; corner.tint = color; corner.slope = color.a;
+        return corner;
+    }
+    [maxvertexcount(3)]
+    void GS(triangle Corner corners[3], inout TriangleStream<Corner> stream) {
+        for (int i = 0; i < 3; i++) stream.Append(corners[i]);
+    }
+    float4 PS(Corner corner) : SV_Target {
+        float4 place = corner.place;
+        return float4(corner.tint.r, place.y / 48, place.z * place.w / 2, 0.5 + ddy_fine(corner.slope));
+    }"""
+
+
+def test_hlsl_is_drawn_with_direct3ds_conventions():
+    data = scatter(30)
+    program = gsnb.Program(HLSL, vertex=HLSL, fragment=HLSL, language="hlsl")
+    picture = program.render(data, size=pictures.SIZE, background=pictures.BACKGROUND)
+    vertex = """in vec4 position; in vec4 color; flat out vec4 tint; out float slope;
+        void main() {
+            gl_Position = vec4(position.xy, 2 * position.z - position.w, position.w); tint = color; slope = color.a;
+        }"""
+    fragment = """flat in vec4 tint; in float slope;
+        void main() {
+            vec4 place = gl_FragCoord;
+            gl_FragColor = vec4(tint.r, 1 - place.y / 48, place.z / place.w / 2, 0.5 - dFdyFine(slope));
+        }"""
+    first_last = gsnb.Primitives(data.attributes, np.roll(np.arange(30).reshape(-1, 3), -1, axis=1))
+    pictures.assert_alike(picture, pictures.native(first_last, vertex=vertex, fragment=fragment))

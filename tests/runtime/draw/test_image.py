@@ -53,9 +53,10 @@ def test_without_layers_gl_layer_is_only_a_value():
     assert_alike(pictures.render(scatter(30), geometry=sending("gl_Layer"), fragment=fragment), expected)
 
 
-def test_without_gl_layer_all_goes_to_the_first():
-    first, second = pictures.render(scatter(12), layers=2)
-    assert_alike(first, pictures.native(scatter(12)))
+@pytest.mark.parametrize("samples", [1, 4])
+def test_without_gl_layer_all_goes_to_the_first(samples):
+    first, second = pictures.render(scatter(12), layers=2, samples=samples)
+    assert_alike(first, pictures.render(scatter(12), samples=samples))
     assert (second == second[0, 0]).all()
 
 
