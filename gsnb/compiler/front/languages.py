@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gsnb.compiler.front.glsl import language as glsl
+from gsnb.compiler.front.hlsl import language as hlsl
 from gsnb.compiler.front.options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.ir.shader import Language, Shader
@@ -23,6 +24,8 @@ class FrontEnd:
 
 # Signs are tried in this order, and a text with none of them is GLSL.
 FRONT_ENDS: dict[Language, FrontEnd] = {
+    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage),
+    "hlsl": FrontEnd((".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage),
     "glsl": FrontEnd((".glsl",), r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]", glsl.compile_glsl, glsl.holds_stage),
 }
 

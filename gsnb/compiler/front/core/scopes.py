@@ -45,6 +45,13 @@ class Scopes:
         yield
         self._scopes.pop()
 
+    @contextmanager
+    def outermost(self) -> Iterator[None]:
+        """Only the global names are seen for a while."""
+        inner, self._scopes = self._scopes, self._scopes[:1]
+        yield
+        self._scopes = inner
+
     def declare(self, name: Token, symbol: Symbol) -> None:
         if name.value in self.innermost:
             raise name.error(f"'{name.value}' is already declared.")

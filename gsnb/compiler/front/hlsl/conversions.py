@@ -1,0 +1,150 @@
+"""HLSL's conversions: any kind of number becomes any other, a scalar spreads, and a longer value is cut short."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from gsnb.compiler.front.core import access
+from gsnb.compiler.front.core.builder import Builder
+from gsnb.compiler.front.core.constructors import regroup, zero
+from gsnb.compiler.front.core.conversions import Conversions, width, with_kind
+from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import Expression
+from gsnb.compiler.ir.types import (
+    VEC4,
+    Array,
+    Kind,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    part_types,
+    scalar_count,
+    vector,
+)
+
+Numeric = Scalar | Vector | Matrix
+
+_RANKS: tuple[Kind, ...] = ("bool", "int", "uint", "float")
+_SPREAD, _TRUNCATE = 10, 100
+
+
+class HlslConversions(Conversions):
+    def cost(self, source: Type, target: Type) -> int | None:
+        if source == target:
+            return 0
+        if SAMPLER_STATE in (source, target):  # the type `sampler` stands for either
+            return 1 if Sampler("2D") in (source, target) else None
+        if not (isinstance(source, Numeric) and isinstance(target, Numeric)):
+            return None
+        step = _RANKS.index(kind_of(target)) - _RANKS.index(kind_of(source))
+        cost = step if step >= 0 else 3 - step
+        if isinstance(source, Scalar):
+            return cost + _SPREAD * (not isinstance(target, Scalar))
+        if isinstance(target, Scalar):
+            return cost + _TRUNCATE * scalar_count(source)
+        if isinstance(source, Matrix) != isinstance(target, Matrix):
+            return cost + _SPREAD if {source, target} == {VEC4, Matrix(2, 2)} else None
+        if any(have < want for have, want in zip(_shape(source), _shape(target), strict=True)):
+            return None
+        return cost + _TRUNCATE * (scalar_count(source) - scalar_count(target))
+
+    def convert(self, value: Expression, target: Type) -> Expression:
+        """A matrix is mentioned once for each column, so the lowering keeps computed ones in temporaries."""
+        source = value.type
+        if source == target or not isinstance(target, Numeric):
+            return zero(target) if target == SAMPLER_STATE else value
+        if isinstance(target, Matrix):
+            column = Vector("float", target.rows)
+            if isinstance(source, Vector):
+                columns = [access.swizzle(value, (first, first + 2)) for first in range(2)]
+            else:
+                columns = [
+                    value if isinstance(source, Scalar) else access.element(value, c) for c in range(target.columns)
+                ]
+            return fold.apply("construct", target, *(self.convert(part, column) for part in columns))
+        if isinstance(source, Matrix):
+            value = fold.apply("construct", VEC4, *(entry(value, row, column) for row in (0, 1) for column in (0, 1)))
+        wanted = width(target) or 1
+        if isinstance(source, Scalar):
+            return access.swizzle(with_kind(value, target.kind), [0] * wanted)
+        return with_kind(access.swizzle(value, range(wanted)), target.kind)
+
+    def advice(self, source: Type, target: Type) -> str:
+        return super().advice(source, target) if scalar_count(source) < scalar_count(target) else ""
+
+
+def kind_of(numeric: Type) -> Kind:
+    return numeric.kind if isinstance(numeric, Scalar | Vector) else "float"
+
+
+def _shape(numeric: Type) -> tuple[int, int]:
+    return (numeric.columns, numeric.rows) if isinstance(numeric, Matrix) else (1, width(numeric) or 1)
+
+
+def balanced(types: Sequence[Type], least: Kind = "bool") -> Numeric | None:
+    """The type in which operands meet: the highest of their kinds, and the smallest of their shapes but a scalar."""
+    if not all(isinstance(operand, Numeric) for operand in types):
+        return None
+    shaped = [operand for operand in types if not isinstance(operand, Scalar)]
+    if len(set(map(type, shaped))) > 1:
+        return None
+    columns, rows = map(min, zip(*map(_shape, shaped), strict=True)) if shaped else (1, 1)
+    return Matrix(columns, rows) if columns > 1 else vector(max(least, *map(kind_of, types), key=_RANKS.index), rows)
+
+
+def entry(matrix: Expression, row: Expression | int, column: Expression | int) -> Expression:
+    return access.element(access.element(matrix, column), row)
+
+
+def row_of(matrix: Expression, row: Expression | int) -> Expression:
+    assert isinstance(matrix.type, Matrix)
+    columns = matrix.type.columns
+    return fold.apply("construct", Vector("float", columns), *(entry(matrix, row, column) for column in range(columns)))
+
+
+def transposed(matrix: Expression) -> Expression:
+    assert isinstance(matrix.type, Matrix)
+    return fold.apply("transpose", Matrix(matrix.type.rows, matrix.type.columns), matrix)
+
+
+class Flattened:
+    """Values taken as one run of numbers, from which others are put together. A matrix goes row by row."""
+
+    def __init__(self, builder: Builder, values: Iterable[Expression]) -> None:
+        self._builder = builder
+        self._pieces = deque(values)
+
+    def take(self, target: Type) -> Expression:
+        """The caller makes sure that there are numbers enough."""
+        if self._pieces[0].type == target:
+            return self._pieces.popleft()
+        if isinstance(target, Matrix):
+            rows = [self.take(Vector("float", target.columns)) for _ in range(target.rows)]
+            return transposed(fold.apply("construct", Matrix(target.rows, target.columns), *rows))
+        if not isinstance(target, Scalar | Vector):
+            return fold.apply("construct", target, *map(self.take, part_types(target)))
+        parts, missing = [], scalar_count(target)
+        while missing:
+            piece = self._pieces.popleft()
+            if (size := width(piece.type)) and size <= missing:
+                parts.append(piece)
+                missing -= size
+            else:
+                self._pieces.extendleft(reversed(self._parts(self._builder.share(piece), missing)))
+        return regroup(self._builder, parts, target.kind, scalar_count(target), 1)[0]
+
+    def _parts(self, whole: Expression, wanted: int) -> list[Expression]:
+        match whole.type:
+            case Vector(_, size):
+                return [access.swizzle(whole, range(wanted)), access.swizzle(whole, range(wanted, size))]
+            case Matrix(_, rows):
+                return [row_of(whole, row) for row in range(rows)]
+            case Struct(_, members):
+                return [access.member(whole, position) for position in range(len(members))]
+        assert isinstance(whole.type, Array)
+        return [access.element(whole, position) for position in range(whole.type.length or 0)]

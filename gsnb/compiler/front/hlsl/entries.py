@@ -1,0 +1,184 @@
+"""Which function is a stage's entry point."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gsnb.compiler.front.hlsl import semantics
+from gsnb.compiler.front.hlsl.effect_files import Compiled, Pass
+from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, Function, StructName, Typedef, arguments_of, semantic_of
+from gsnb.compiler.front.hlsl.types import STREAMS
+from gsnb.compiler.front.hlsl.unity import is_bundled
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import ShaderError, suggestion
+
+_STAGE_WORDS: dict[Stage, str] = {
+    "vertex": "vertex|vert|vs|vp",
+    "geometry": "geometry|geom|geo|gs|gp",
+    "fragment": "fragment|frag|pixel|ps|fs|fp",
+}
+_HOW_TO_TELL: dict[Stage, str] = {
+    "vertex": "a semantic on each of its inputs and outputs",
+    "geometry": "[maxvertexcount(n)] and a stream parameter, or in Cg a word such as TRIANGLE before it",
+    "fragment": "a result marked SV_Target or COLOR",
+}
+_OTHER_STAGES = {"domain", "numthreads", "patchconstantfunc"}
+_MOST_SEMANTICS = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    function: Function
+    arguments: Sequence[Token] = ()  # what a technique gives its uniform parameters
+
+
+class Entries:
+    """The host's word comes first, then a pragma or a technique, then the functions' signatures, then their names."""
+
+    def __init__(
+        self, unit: Sequence[syntax.Node], tokens: Sequence[Token], passes: Sequence[Pass], options: SourceOptions
+    ) -> None:
+        self._options, self._passes = options, passes
+        functions = [node for node in unit if isinstance(node, Function)]
+        self._functions = [node for node in functions if node.body is not None and not is_bundled(node.token)]
+        mentions = Counter(first.value for first, second in pairwise(tokens) if second.value == "(")
+        self._called = mentions - Counter(node.token.value for node in functions)
+        self._structs: dict[str, list[str | None]] = {}
+        for node in unit:
+            self._note_struct(node)
+
+    def find(self, stage: Stage, *, optional: bool = False) -> Entry | None:
+        """With `optional`, the text was given for the geometry stage, and need not hold this one."""
+        named, compiled = self._options.entry_of(stage), self._pass(stage).get(stage)
+        if compiled and named in (None, compiled.name.value):
+            return Entry(self._named(compiled.name.value, stage, compiled.name), compiled.arguments)
+        if named:
+            return Entry(self._named(named, stage, None))
+        if optional and self._pass(stage).keys() >= {"vertex", "geometry"}:
+            return None
+        function = self._inferred(stage, optional)
+        return Entry(function) if function else None
+
+    def missing(self, stage: Stage) -> ShaderError:
+        message = f"no function here is a {stage} shader, which has {_HOW_TO_TELL[stage]}."
+        others = stage == "geometry" and any(map(self._is_vertex, self._functions))
+        advice = "To run without one, pass None, and this text as vertex= and fragment=."
+        return ShaderError(f"{message} {advice if others else f'Or name one with {_example(stage)}.'}", stage=stage)
+
+    def _pass(self, stage: Stage) -> Pass:
+        """The first pass that agrees with the host. One with more of the stages wins over one that only streams out."""
+
+        def agrees(chosen: Pass) -> bool:
+            wanted = ((self._options.entry_of(key), compiled) for key, compiled in chosen.items())
+            return all(name in (None, compiled.name.value) for name, compiled in wanted)
+
+        def rank(chosen: Pass) -> tuple[bool, ...]:
+            return "geometry" in chosen and agrees(chosen), agrees(chosen), stage in chosen, "fragment" in chosen
+
+        nothing: dict[Stage, Compiled] = {}
+        return max(self._passes, key=rank, default=nothing)
+
+    def _named(self, name: str, stage: Stage, where: Token | None) -> Function:
+        overloads = [function for function in self._functions if function.token.value == name]
+        if not overloads:
+            hint = suggestion(name, (function.token.value for function in self._functions))
+            raise ShaderError(f"there is no function '{name}'.{hint}", where.span if where else None, stage=stage)
+        return max(overloads, key=self._test(stage))
+
+    def _test(self, stage: Stage) -> Callable[[Function], bool]:
+        return {"vertex": self._is_vertex, "geometry": _is_geometry, "fragment": self._is_fragment}[stage]
+
+    def _inferred(self, stage: Stage, optional: bool) -> Function | None:
+        uncalled = [function for function in self._functions if function.token.value not in self._called]
+        candidates = list(filter(self._test(stage), uncalled))
+        if not candidates:
+            # The stage is faulty or bare, and its name picks it so that the fault can be told.
+            plain = [f for f in uncalled if not any(self._test(other)(f) for other in _STAGE_WORDS)]
+            candidates = [f for f in plain if _has_usual_name(f, stage) or (f.token.value == "main" and not optional)]
+        tests: list[Callable[[Function], bool]] = []
+        if stage != "geometry" and len(candidates) > 1 and any(map(_is_geometry, uncalled)):
+            geometry = self.find("geometry")
+            assert geometry is not None
+            tests += [lambda f: _joins(f, geometry.function), lambda f: _stem(f) == _stem(geometry.function)]
+        for test in (*tests, lambda f: f.token.value == "main", lambda f: _has_usual_name(f, stage)):
+            candidates = list(filter(test, candidates)) or candidates
+        if len(candidates) > 1:
+            names = ", ".join(function.token.value for function in candidates[:8])
+            example = _example(stage, candidates[0].token.value)
+            raise candidates[1].token.error(f"there are several {stage} shaders: {names}. Choose with {example}.")
+        return candidates[0] if candidates else None
+
+    def _note_struct(self, node: syntax.Node) -> None:
+        declaration = node.declaration if isinstance(node, Typedef) else node
+        if not isinstance(declaration, syntax.Declaration):
+            return
+        named = declaration.type
+        if isinstance(named, StructName):
+            inherited = self._structs.get(named.base.value, []) if named.base else []
+            own = [key for member in named.members or () for key in self._keys(member)]
+            self._structs[named.token.value] = [*inherited, *own][:_MOST_SEMANTICS]
+        if isinstance(node, Typedef) and named.token.value in self._structs:
+            self._structs |= {new.token.value: self._structs[named.token.value] for new in declaration.declarators}
+
+    def _keys(self, declaration: syntax.Declaration) -> Iterator[str | None]:
+        """The semantic of each value that is declared, or None for one that has none."""
+        for declarator in declaration.declarators:
+            yield from self._keys_of(declaration.type, semantic_of(declarator))
+
+    def _keys_of(self, named: syntax.TypeName, semantic: Token | None) -> list[str | None]:
+        return [semantics.key_of(semantic.value)] if semantic else self._structs.get(named.token.value, [None])
+
+    def _outputs(self, function: Function) -> list[str | None]:
+        written = (p for p in function.parameters if p.qualifiers.words.keys() & {"out", "inout"})
+        result = [] if function.result.token.value == "void" else self._keys_of(function.result, function.semantic)
+        return [*result, *(key for parameter in written for key in self._keys(parameter))]
+
+    def _is_fragment(self, function: Function) -> bool:
+        targets = (*semantics.COLOR_TARGETS, *semantics.DEPTH_TARGETS, "SV_COVERAGE")
+        outputs = self._outputs(function)
+        is_drawn = bool(outputs) and all(key and semantics.split(key)[0] in targets for key in outputs)
+        return is_drawn and not _has_usual_name(function, "vertex")
+
+    def _is_vertex(self, function: Function) -> bool:
+        read = (p for p in function.parameters if not p.qualifiers.words.keys() & {"out", "uniform"})
+        inputs, outputs = [key for parameter in read for key in self._keys(parameter)], self._outputs(function)
+        if _is_geometry(function) or self._is_fragment(function) or function.attributes.keys() & _OTHER_STAGES:
+            return False
+        return any(outputs) and None not in inputs and len(set(inputs)) == len(inputs)
+
+
+def _is_geometry(function: Function) -> bool:
+    words = {word for part in (function, *function.parameters) for word in part.qualifiers.words}
+    has_arrays = any(parameter.type.token.value == "AttribArray" for parameter in function.parameters)
+    return "maxvertexcount" in function.attributes or has_arrays or not words.isdisjoint(INPUT_WORDS)
+
+
+def _has_usual_name(function: Function, stage: Stage) -> bool:
+    pattern = rf"(main_?)?({_STAGE_WORDS[stage]})_?(main|shader|program|func(tion)?|stage)*"
+    return bool(re.fullmatch(pattern, function.token.value, re.IGNORECASE))
+
+
+def _stem(function: Function) -> str:
+    """What GSParticles shares with VSParticles."""
+    words = "|".join(_STAGE_WORDS.values())
+    return re.sub(rf"^({words})|({words})$|_", "", function.token.value.lower())
+
+
+def _joins(function: Function, geometry: Function) -> bool:
+    """Whether the function gives the struct that the geometry shader takes, or takes the one that it emits."""
+    types = [parameter.type.token for parameter in geometry.parameters]
+    emitted = {argument.value for name in types if name.value in STREAMS for argument in arguments_of(name)}
+    if function.semantic is None and function.result.token.value in {name.value for name in types}:
+        return True
+    return any(parameter.type.token.value in emitted for parameter in function.parameters)
+
+
+def _example(stage: Stage, name: str = "name") -> str:
+    return f'entry="{name}"' if stage == "geometry" else f'entry={{"{stage}": "{name}"}}'

@@ -1,0 +1,82 @@
+"""HLSL and Cg from text to IR."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gsnb.compiler.front.hlsl import unity
+from gsnb.compiler.front.hlsl.effect_files import shader_code
+from gsnb.compiler.front.hlsl.entries import Entries
+from gsnb.compiler.front.hlsl.lowering import HlslLowering
+from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
+from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
+from gsnb.compiler.front.hlsl.types import respell
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.syntax import Node
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.shader import Shader
+from gsnb.errors import ShaderError
+
+# Each is a pattern that GLSL and WGSL never match, not even GLSL that gives its vectors HLSL's names.
+CG_SIGNS = r"\bAttribArray\s*<|\b(?:POINT|LINE|TRIANGLE)(?:_ADJ|_OUT)?\s+void\b|:\s*WPOS\b"
+_SEMANTIC = r"(?i:SV_\w+|(?:POSITION|TEXCOORD|COLOR|NORMAL)[0-9]?)"
+SIGNS = (
+    r"\[\s*(?i:maxvertexcount)\b|\b(?:Point|Line|Triangle)Stream\s*<|\b(?:CG|HLSL)PROGRAM\b|\bcbuffer\s+\w+\s*[:{]"
+    rf"|\b(?:float|half|fixed)[1-4]?\s+\w+\s*(?:\([^(){{}};?]*\)\s*)?:\s*{_SEMANTIC}\b|\)\s*:\s*(?i:SV_\w+)\s*\{{"
+    r"|#[ \t]*pragma[ \t]+geometry[ \t]+\w"
+)
+
+
+class _Text:
+    """One stage's view of a source, parsed."""
+
+    def __init__(self, source: Source, options: SourceOptions) -> None:
+        preprocessor = HlslPreprocessor(source, options)
+        self.tokens = shader_code(join_type_names(preprocessor.run()), preprocessor.notes)
+        self.notes, self.is_unity = preprocessor.notes, preprocessor.is_unity
+        self.unit = _parse(self.tokens)
+        passes = [preprocessor.pragmas] if preprocessor.pragmas else self.notes.passes
+        self.entries = Entries(self.unit, self.tokens, passes, options)
+
+
+def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False) -> Shader:
+    with _own_spelling():
+        text = _Text(source, options)
+        entry = text.entries.find(source.stage)
+        if entry is None:
+            raise text.entries.missing(source.stage)
+        lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
+        lowering.is_unity = text.is_unity
+        return lowering.lower(text.unit, entry)
+
+
+def compile_cg(source: Source, options: SourceOptions) -> Shader:
+    return compile_hlsl(source, options, is_cg=True)
+
+
+def holds_stage(source: Source, options: SourceOptions) -> bool:
+    return _Text(source, options).entries.find(source.stage, optional=True) is not None
+
+
+def _parse(tokens: list[Token]) -> list[Node]:
+    try:
+        return HlslParser(tokens).unit()
+    except ShaderError as error:
+        # One of Unity's macros that nothing defines shows as a fault of syntax, on its line or just after it.
+        line = error.line or 0
+        for token in tokens:
+            refusal = re.fullmatch("[A-Z0-9_]+", token.value) and unity.refusal(token.value)
+            if refusal and not unity.is_bundled(token) and line - 1 <= token.span.line <= line:
+                raise token.error(refusal) from None
+        raise
+
+
+@contextmanager
+def _own_spelling() -> Iterator[None]:
+    try:
+        yield
+    except ShaderError as error:
+        raise ShaderError(respell(error.message), error.span, stage=error.stage) from None

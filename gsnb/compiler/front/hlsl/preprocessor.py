@@ -1,0 +1,73 @@
+"""Preprocessing for HLSL and Cg, with ShaderLab's blocks and Unity's pragmas and includes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from gsnb.compiler.front.hlsl import unity
+from gsnb.compiler.front.hlsl.effect_files import Compiled, HostNotes, Pass
+from gsnb.compiler.front.hlsl.shaderlab import program_lines
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text.preprocessor import Preprocessor
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.stage_macros import stage_macros
+from gsnb.compiler.front.text.tokens import WORD, Token, scan_lines
+from gsnb.errors import ShaderError
+
+_TESSELLATION = "tessellation stages are not supported. Take out the hull and domain pragmas, and use a finer mesh."
+_REFUSED_PRAGMAS = {
+    "surface": "surface shaders need Unity's lighting, and are not supported. Write a fragment function.",
+    "hull": _TESSELLATION,
+    "domain": _TESSELLATION,
+}
+
+
+class HlslPreprocessor(Preprocessor):
+    def __init__(self, source: Source, options: SourceOptions) -> None:
+        super().__init__(source, options, dict.fromkeys(stage_macros(source.text, options)[source.stage], 1))
+        self.notes = HostNotes()
+        self.pragmas: Pass = {}
+        self._entry = options.entry_of("geometry")
+        self._started = False
+
+    @property
+    def is_unity(self) -> bool:
+        return "UNITY_CG_INCLUDED" in self.macros
+
+    def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
+        lines = super().group_lines(_text, _name)
+        if self._started:
+            yield from lines
+            return
+        self._started = True
+        program, self.notes.properties = program_lines(lines, self._entry)
+        if re.search(unity.SIGNS, self.main.text):
+            yield from scan_lines(Source(f'#include "{unity.include_path()}"', self.main.stage))
+        yield from program
+
+    def find_include(self, name: str, where: Token) -> Path:
+        try:
+            return super().find_include(name, where)
+        except ShaderError:
+            if unity.ENGINE_FILES.fullmatch(name):
+                return unity.include_path()
+            raise
+
+    def directive(self, name: Token, arguments: list[Token]) -> None:
+        words = [token for token in arguments if token.type == WORD]
+        if name.value != "pragma" or len(words) < 2:
+            super().directive(name, arguments)
+            return
+        pragma, keywords = words[0].value, [word.value for word in words[1:]]
+        if pragma in _REFUSED_PRAGMAS:
+            raise words[0].error(f"#pragma {pragma}: {_REFUSED_PRAGMAS[pragma]}")
+        for stage in ("vertex", "geometry", "fragment"):
+            if pragma == stage:
+                self.pragmas[stage] = Compiled(words[1])
+        # Of a set of variants the first is built, unless the host defines another. A lone feature starts switched off.
+        variants = re.fullmatch(r"(multi_compile|shader_feature)(_local)?(_vertex|_fragment|_geometry)?", pragma)
+        is_switch = pragma.startswith("shader_feature") and len(keywords) == 1
+        if variants and not is_switch and keywords[0].strip("_") and self.macros.keys().isdisjoint(keywords):
+            self.set_macro(keywords[0], 1)

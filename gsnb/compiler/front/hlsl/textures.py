@@ -1,0 +1,194 @@
+"""Reading textures and buffers: the methods of their objects, and the older functions such as `tex2D`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gsnb.compiler import buffer_layout
+from gsnb.compiler.front.core import access
+from gsnb.compiler.front.core.access import article
+from gsnb.compiler.front.core.constructors import zero
+from gsnb.compiler.front.core.conversions import width
+from gsnb.compiler.front.hlsl.intrinsics import Intrinsics
+from gsnb.compiler.front.hlsl.types import DIMENSIONS
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir import fold, walk
+from gsnb.compiler.ir.builtins.textures import AXES, forms
+from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Variable
+from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC3, VEC4, Array, Sampler, Vector, vector
+from gsnb.errors import suggestion
+
+LOOKUP = re.compile(r"(?:[fhx]([1-4]))?tex(1D|2D|3D|CUBE|RECT|BUF)(ARRAY)?(lod|bias|proj|grad|fetch|size)?")
+# The row behind each method, and what its arguments mean after the sampler state. An offset may follow them.
+_METHODS = {
+    "Sample": ("texture", ("position",)),
+    "SampleBias": ("texture", ("position", "bias")),
+    "SampleLevel": ("textureLod", ("position", "level")),
+    "SampleGrad": ("textureGrad", ("position", "dx", "dy")),
+    "SampleCmp": ("texture", ("position", "reference")),
+    "SampleCmpLevelZero": ("textureLod", ("position", "reference")),
+    "GatherCmp": ("textureGather", ("position", "reference")),
+    "CalculateLevelOfDetail": ("textureQueryLod", ("position",)),
+    "CalculateLevelOfDetailUnclamped": ("textureQueryLod", ("position",)),
+    **{f"Gather{channel}": ("textureGather", ("position",)) for channel in ("", "Red", "Green", "Blue", "Alpha")},
+}
+_GATHERED = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
+
+
+class Textures(Intrinsics):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.channels: dict[Variable, int] = {}  # of each texture that is declared with fewer than four
+        self.byte_buffers: set[Variable] = set()
+
+    def texture_method(self, texture: Expression, node: syntax.Invocation) -> Expression | None:
+        """A texture comes with its own settings, so the sampler state that a method is given says nothing."""
+        name, sampler = node.token, texture.type
+        assert isinstance(sampler, Sampler)
+        if name.value == "GetDimensions":
+            self._dimensions(texture, node)
+            return None
+        if name.value == "Load":
+            return self._load(texture, node)
+        if name.value not in _METHODS:
+            raise name.error(f"a texture has no method '{name.value}'.{suggestion(name.value, [*_METHODS, 'Load'])}")
+        row, roles = _METHODS[name.value]
+        if not len(roles) < len(node.arguments) <= len(roles) + 2:
+            raise name.error(f"'{name.value}' takes a sampler state, then: {', '.join(roles)}.")
+        if ("reference" in roles) != sampler.shadow:
+            raise name.error("a texture that is compared with SampleCmp must be a global that is read in no other way.")
+        if row == "textureQueryLod" and self.stage != "fragment":
+            raise name.error(f"'{name.value}' works only in a fragment shader.")
+        given = dict(zip((*roles, "offset"), self.values(node.arguments[1:]), strict=False))
+        if name.value in _GATHERED:
+            given["component"] = Constant(INT, _GATHERED[name.value])
+        if sampler.shadow and row != "textureGather":
+            self._append_reference(sampler, given, name)
+            given |= {"level": zero(FLOAT)} if row == "textureLod" else {}
+        result = self._look_up(row + "Offset" * ("offset" in given), texture, given, name)
+        if row == "textureQueryLod":
+            return access.element(result, int(name.value.endswith("Unclamped")))
+        return result if row == "textureGather" else self._texel(texture, result)
+
+    def _append_reference(self, sampler: Sampler, given: dict[str, Expression], where: Token) -> None:
+        size = AXES[sampler.dimension] + sampler.arrayed
+        if size < 4:
+            position = self.coerce(given["position"], vector("float", size), where, "the position")
+            parts = [position, *[zero(FLOAT)] * (size == 1), self.coerce(given.pop("reference"), FLOAT, where, "this")]
+            given["position"] = fold.apply("construct", Vector("float", max(size + 1, 3)), *parts)
+
+    def _look_up(self, row: str, texture: Expression, given: dict[str, Expression], where: Token) -> Expression:
+        assert isinstance(texture.type, Sampler)
+        fitting = [form for form in forms(row, texture.type) if form.keys() == given.keys()]
+        if not fitting:
+            raise where.error(f"{article(texture.type)} cannot be read in this way.")
+        form = next((form for form in fitting if all(form[role] == given[role].type for role in form)), fitting[-1])
+        return self.row(row, texture, *(self.coerce(given[role], form[role], where, f"the {role}") for role in form))
+
+    def _texel(self, texture: Expression, value: Expression) -> Expression:
+        root = walk.root_variable(texture)
+        return (
+            access.swizzle(value, range(self.channels[root]))
+            if root in self.channels and value.type != FLOAT
+            else value
+        )
+
+    def _fetch(self, texture: Expression, given: dict[str, Expression], where: Token) -> Expression:
+        assert isinstance(texture.type, Sampler)
+        if texture.type.dimension in ("Buffer", "2DRect"):
+            del given["level"]
+        return self._texel(texture, self._look_up("texelFetch" + "Offset" * ("offset" in given), texture, given, where))
+
+    def _load(self, texture: Expression, node: syntax.Invocation) -> Expression:
+        """The level follows the coordinates, in one vector."""
+        assert isinstance(texture.type, Sampler)
+        if len(node.arguments) not in (1, 2):
+            raise node.token.error("'Load' takes a position, and perhaps an offset.")
+        given = dict(zip(("position", "offset"), self.values(node.arguments), strict=False))
+        position = given["position"] = self.builder.share(given["position"], "position")
+        size = AXES[texture.type.dimension] + texture.type.arrayed
+        given["level"] = access.element(position, size) if (width(position.type) or 0) > size else zero(INT)
+        return self._fetch(texture, given, node.token)
+
+    def _index(self, base: Expression, node: syntax.Subscript) -> Expression:
+        if isinstance(base.type, Sampler) and node.index:
+            return self._fetch(base, {"position": self.value(node.index), "level": zero(INT)}, node.token)
+        return super()._index(base, node)
+
+    def _size(self, texture: Expression, level: Expression, where: Token) -> Expression:
+        assert isinstance(texture.type, Sampler)
+        given = {} if texture.type.dimension in ("Buffer", "2DRect") else {"level": level}
+        return self._look_up("textureSize", texture, given, where)
+
+    def _dimensions(self, texture: Expression, node: syntax.Invocation) -> None:
+        count = width(self._size(texture, zero(INT), node.token).type) or 1
+        if len(node.arguments) not in (count, count + 2):
+            raise node.token.error(f"'GetDimensions' takes {count} results, or a level, those and a count of levels.")
+        by_level = len(node.arguments) > count
+        level = self.value(node.arguments[0]) if by_level else zero(INT)
+        size = self.builder.temporary("size", self._size(texture, level, node.token))
+        results = [access.swizzle(size, [axis]) for axis in range(count)]
+        self._give(node.arguments[by_level:], [*results, self.row("textureQueryLevels", texture)])
+
+    def _give(self, arguments: Sequence[syntax.Node], results: Sequence[Expression]) -> None:
+        for argument, result in zip(arguments, results, strict=False):
+            place = self.value(argument)
+            self.check_writable(argument, place)
+            self.builder.add(
+                Assign(place, self.coerce(result, place.type, argument.token, "this"), argument.token.span)
+            )
+
+    def buffer_method(self, buffer: Expression, node: syntax.Invocation) -> Expression | None:
+        assert isinstance(buffer.type, Array)
+        name, by_byte = node.token, walk.root_variable(buffer) in self.byte_buffers
+        if name.value == "GetDimensions" and len(node.arguments) == 2 - by_byte:
+            count = fold.apply("length_of", INT, buffer)
+            stride = Constant(INT, 4 * buffer_layout.stride(buffer.type, "tight"))
+            self._give(node.arguments, [self.row("*", count, stride)] if by_byte else [count, stride])
+            return None
+        if not (re.fullmatch("Load[234]?" if by_byte else "Load", name.value) and len(node.arguments) == 1):
+            raise name.error("a buffer can only be read: with [index], Load(index) or GetDimensions(...).")
+        index = self.coerce(self.value(node.arguments[0]), UINT, name, "the index")
+        if not by_byte:
+            return access.element(buffer, index)
+        first = self.builder.share(self.row("/", index, Constant(UINT, 4)), "word")
+        count_of_words = int(name.value[4:] or 1)
+        words = [access.element(buffer, self.row("+", first, Constant(UINT, word))) for word in range(count_of_words)]
+        return fold.apply("construct", Vector("uint", len(words)), *words) if words[1:] else words[0]
+
+    def lookup_function(self, name: Token, arguments: Sequence[Expression]) -> Expression:
+        """`tex2D` and its kin. Those that take a level or a bias find it in the position's w."""
+        parts = LOOKUP.fullmatch(name.value)
+        assert parts is not None
+        channels, dimension, arrayed, variant = parts.groups()
+        wanted = Sampler(DIMENSIONS.get(dimension, "Buffer"), arrayed=bool(arrayed))
+        texture = arguments[0] if arguments else zero(INT)
+        if (
+            not isinstance(texture.type, Sampler)
+            or Sampler(texture.type.dimension, arrayed=texture.type.arrayed) != wanted
+        ):
+            raise name.error(f"the first argument of '{name.value}' must be a sampler{dimension}{arrayed or ''}.")
+        has_gradients = variant == "grad" or (variant is None and len(arguments) == 4)
+        if len(arguments) != 2 + 2 * has_gradients:
+            raise name.error(f"'{name.value}' takes a sampler and a position{', dx and dy' * has_gradients}.")
+        given = dict(zip(("position", "dx", "dy"), arguments[1:], strict=False))
+        if variant == "size":
+            size = self._size(texture, arguments[1], name)
+            return fold.apply("construct", Vector("int", 3), size, *[Constant(INT, 1)] * (3 - (width(size.type) or 1)))
+        if variant == "fetch" or dimension == "BUF":
+            position = self.builder.share(arguments[1], "position")
+            level = access.element(position, 3) if width(position.type) == 4 else zero(INT)
+            return self._fetch(texture, {"position": position, "level": level}, name)
+        row = "textureGrad" if has_gradients else "texture"
+        if variant in ("lod", "bias") or (variant == "proj" and dimension == "CUBE"):
+            position = self.builder.share(self.coerce(arguments[1], VEC4, name, "the position"), "position")
+            last = access.element(position, 3)
+            given = {"position": position, "level" if variant == "lod" else "bias": last}
+            if variant == "proj":
+                given = {"position": self.row("/", self.conversions.convert(position, VEC3), last)}
+        row += {"lod": "Lod", "proj": "Proj" * (dimension != "CUBE")}.get(variant, "")
+        result = self._look_up(row, texture, given, name)
+        return access.swizzle(result, range(int(channels or 4))) if result.type != FLOAT else result

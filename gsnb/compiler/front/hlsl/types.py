@@ -1,0 +1,102 @@
+"""The names that HLSL and Cg give to types, and their literals."""
+
+from __future__ import annotations
+
+import re
+
+from gsnb.compiler.front.glsl import types as glsl
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.nodes import Constant
+from gsnb.compiler.ir.types import INT, MAT4, VEC4, Dimension, Kind, Matrix, Sampler, Struct, Type, vector
+
+SAMPLER_STATE = Struct("SamplerState", (("unused", INT),))
+STREAMS = {"PointStream": "points", "LineStream": "line_strip", "TriangleStream": "triangle_strip"}
+BUFFERS = ("StructuredBuffer", "RWStructuredBuffer")
+BYTE_BUFFERS = ("ByteAddressBuffer", "RWByteAddressBuffer")
+BLOCKS = ("ConstantBuffer", "TextureBuffer")
+DIMENSIONS: dict[str, Dimension] = {"1D": "1D", "2D": "2D", "3D": "3D", "CUBE": "Cube", "RECT": "2DRect"}
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("float", "half", "fixed", "min16float", "min10float", "float32_t"), "float"),
+    **dict.fromkeys(("int", "min16int", "min12int", "int32_t"), "int"),
+    **dict.fromkeys(("uint", "dword", "min16uint", "uint32_t"), "uint"),
+    "bool": "bool",
+}
+_NUMERIC = re.compile(rf"({'|'.join(_KINDS)})(?:([1-4])(?:x([1-4]))?)?")
+_TEXTURE = re.compile(r"(?:RW)?(?:[Tt]exture(1D|2D|3D|Cube|CUBE)(Array)?|Buffer)")
+_SAMPLER = re.compile(r"([iu]?)sampler(1D|2D|3D|CUBE|RECT|BUF)?(ARRAY)?(?:_half|_float)?")
+_OTHERS: dict[str, Type] = {
+    "vector": VEC4,
+    "matrix": MAT4,
+    **dict.fromkeys(("SamplerState", "SamplerComparisonState", "texture", "Texture"), SAMPLER_STATE),
+}
+_UNSUPPORTED = {
+    r"double([1-4](x[1-4])?)?": "double precision is not supported, since WebGPU has none. Use float.",
+    r"(u?int(16|64)|float(16|64))_t[1-4]?": "only 32-bit numbers are supported.",
+    r"(u?int|bool)[2-4]x[2-4]": "only matrices of floats are supported. Use an array of vectors.",
+    r"Texture2DMS(Array)?": "multisample textures are not supported.",
+    r"(Append|Consume)StructuredBuffer": "writing to buffers is not supported. Emit points, and read the Output.",
+    r"(Input|Output)Patch": "tessellation stages are not supported.",
+}
+_GLSL_PREFIXES = {"": "float", "i": "int", "u": "uint", "b": "bool"}
+
+
+def named_type(name: str) -> Type | None:
+    """A matrix of one row or one column is a vector."""
+    if numeric := _NUMERIC.fullmatch(name):
+        return numeric_type(_KINDS[numeric[1]], int(numeric[2] or 1), int(numeric[3] or 1))
+    if texture := _TEXTURE.fullmatch(name):
+        if texture[1] == "3D" and texture[2]:
+            return None
+        return Sampler(DIMENSIONS[texture[1].upper()] if texture[1] else "Buffer", arrayed=bool(texture[2]))
+    if (sampler := _SAMPLER.fullmatch(name)) and (sampler[2] in ("1D", "2D", "CUBE") or not sampler[3]):
+        dimension = DIMENSIONS.get(sampler[2] or "2D", "Buffer")
+        return Sampler(dimension, _KINDS[_GLSL_PREFIXES[sampler[1]]], bool(sampler[3]))
+    return _OTHERS.get(name)
+
+
+def numeric_type(kind: Kind, rows: int, columns: int) -> Type | None:
+    if rows == 1 or columns == 1:
+        return vector(kind, rows * columns)
+    return Matrix(columns, rows) if kind == "float" else None
+
+
+def type_names() -> list[str]:
+    numeric = [f"{kind}{size}" for kind in ("float", "half", "fixed", "int", "uint", "bool") for size in ("", 2, 3, 4)]
+    matrices = [f"float{rows}x{columns}" for rows in (2, 3, 4) for columns in (2, 3, 4)]
+    textures = ["Texture1D", "Texture2D", "Texture3D", "TextureCube", "Texture2DArray", "sampler2D", "samplerCUBE"]
+    return [*numeric, *matrices, *textures, "SamplerState", *STREAMS, *BUFFERS, "AttribArray"]
+
+
+def why_unsupported(name: str) -> str | None:
+    return next((reason for pattern, reason in _UNSUPPORTED.items() if re.fullmatch(pattern, name)), None)
+
+
+def is_type_name(name: str) -> bool:
+    return bool(named_type(name) or why_unsupported(name))
+
+
+def takes_arguments(name: str) -> bool:
+    """Whether angle brackets after the name belong to it."""
+    listed = name in ("vector", "matrix", "AttribArray", *STREAMS, *BUFFERS, *BLOCKS)
+    return listed or bool(_TEXTURE.fullmatch(name) or why_unsupported(name))
+
+
+def literal(token: Token) -> Constant:
+    """As in GLSL, but with suffixes for half, fixed and long, which are all held in 32 bits."""
+    text = token.value
+    if not text.lower().startswith("0x"):
+        text = re.sub(r"(?<=[0-9.])[hHxX]$", "f", text)
+    return glsl.literal(Token(token.type, re.sub(r"[lL]([uU]?)$", r"\1", text), token.shown))
+
+
+def respell(message: str) -> str:
+    """The IR's types print as GLSL spells them. What a message quotes is the user's own, and stays."""
+
+    def spelling(match: re.Match[str]) -> str:
+        if match["size"]:
+            return _GLSL_PREFIXES[match["kind"]] + match["size"]
+        return f"float{match['rows'] or match['columns']}x{match['columns']}" if match["columns"] else match[0]
+
+    names = r"\b(?P<kind>[iub]?)vec(?P<size>[234])\b|\bmat(?P<columns>[234])(?:x(?P<rows>[234]))?\b"
+    return re.sub(rf"'\w+'|{names}", spelling, message)
