@@ -7,27 +7,32 @@ VULKAN := libvulkan1 mesa-vulkan-drivers
 OPENGL := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libopengl0
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
 
-.PHONY: help lab test bench lint
+.PHONY: help lab test bench lint notebooks
 
 help:
 	@echo "make lab     open JupyterLab on a copy of the tutorials in $(TUTORIALS)/ (ARGS go to JupyterLab)"
 	@echo "make test    run the tests (ARGS go to pytest)"
 	@echo "make bench   run every benchmark"
+	@echo "make notebooks   run the tutorials and save them with their stills (ARGS=04 picks one)"
 	@echo "make lint    check style, types and layers"
 
 lab: .venv/installed-lab
-	@scripts/system-packages $(VULKAN)
+	@.ci/system-packages $(VULKAN)
 	$(BIN)/gsnb lab "$(TUTORIALS)" -- $(ARGS)
 
 test: .venv/installed-dev
-	@scripts/system-packages $(VULKAN) $(OPENGL) $(BROWSER) git
+	@.ci/system-packages $(VULKAN) $(OPENGL) $(BROWSER) git
 	$(BIN)/pytest $(ARGS)
 
 bench: .venv/installed-dev .venv/installed-bench
-	@scripts/system-packages $(VULKAN) $(OPENGL) $(BROWSER)
+	@.ci/system-packages $(VULKAN) $(OPENGL) $(BROWSER)
 	@status=0; for file in tests/benchmarks/bench_*.py; do \
 	    printf '\n== %s\n' "$$file"; $(BIN)/python -m "tests.benchmarks.$$(basename "$$file" .py)" || status=1; \
 	done; exit $$status
+
+notebooks: .venv/installed-dev
+	@.ci/system-packages $(VULKAN)
+	$(BIN)/python -m scripts.notebooks $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -42,5 +47,5 @@ lint: .venv/installed-dev
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("gsnb needs Python 3.11 or later: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3-venv
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/system-packages python3-venv
 	$(PYTHON) -m venv .venv

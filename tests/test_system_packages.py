@@ -1,4 +1,4 @@
-"""scripts/system-packages, run against stand-ins for Debian's tools."""
+""".ci/system-packages, run against stand-ins for Debian's tools."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parent.parent / "scripts" / "system-packages"
+SCRIPT = Path(__file__).parent.parent / ".ci" / "system-packages"
 
 
 def install(folder, user_id, *packages):
