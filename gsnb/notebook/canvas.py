@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import simplejpeg
+import traitlets
 from IPython.utils.capture import capture_output
 from jupyter_rfb import RemoteFrameBuffer
 
@@ -14,6 +15,10 @@ from gsnb.notebook.assets import asset
 from gsnb.notebook.sharpening import Image
 
 Event = dict[str, Any]
+
+# Jupyter's server leaves Nagle's algorithm on. So a message that does not fill a packet waits for the browser to
+# acknowledge the kernel's "busy", which it puts off for 40 ms. Only on the loopback device is a frame that small.
+_LOOPBACK_PACKET = 66_000
 
 
 def encode(image: Image, quality: int) -> bytes:
@@ -23,16 +28,17 @@ def encode(image: Image, quality: int) -> bytes:
     )
 
 
-class Canvas(RemoteFrameBuffer):
+class Canvas(RemoteFrameBuffer):  # type: ignore[misc]
     """Shows the frames that it is given. It decides nothing about when to draw: see `Pacer`."""
 
     _event_compatibility = 2
+    _frame_feedback = traitlets.Dict().tag(sync=True, echo_update=False)
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._esm = str(RemoteFrameBuffer._esm) + asset("canvas.js")
         self._css = str(RemoteFrameBuffer._css) + asset("viewer.css")
         self.listener: Callable[[Event], None] | None = None
-        self.attached = False
+        self.attached = self._is_local = False
         self._sent = self._forgiven = 0
         # jupyter_rfb displays a log area in the cell that makes a canvas.
         with capture_output(stderr=False):
@@ -52,7 +58,9 @@ class Canvas(RemoteFrameBuffer):
         # `send_frame` would follow each frame with a PNG, and block the kernel while it compresses that.
         self._sent += 1
         header = {"type": "framebufferdata", "mimetype": "image/jpeg", "index": self._sent, "timestamp": time.time()}
-        self.send(header, [encode(image, quality)])
+        jpeg = encode(image, quality)
+        padding = [bytes(_LOOPBACK_PACKET - len(jpeg))] if self._is_local and len(jpeg) < _LOOPBACK_PACKET else []
+        self.send(header, [jpeg, *padding])
 
     def copy_to_clipboard(self, text: str) -> None:
         self.send({"type": "copy", "text": text})
@@ -60,7 +68,7 @@ class Canvas(RemoteFrameBuffer):
     def handle_event(self, event: Event) -> None:
         if event["type"] == "attach":
             # A frame that was on its way when the page reloaded will never be confirmed.
-            self._forgiven = self._sent
+            self._forgiven, self._is_local = self._sent, event.get("local", False)
         self.attached |= event["type"] in ("attach", "resize")
         if self.listener is not None:
             self.listener(event)

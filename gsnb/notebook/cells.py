@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol
@@ -23,26 +23,23 @@ class Memory:
 
 
 class Tracked(Protocol):
-    def remember(self) -> Memory: ...
-    def refresh(self) -> None: ...
-    def close(self) -> None: ...
+    def before_cell(self) -> None: ...
+    def after_cell(self) -> None: ...
 
 
 @dataclass
 class _Entry:
     key: Hashable | None
+    remember: Callable[[], Memory]
+    close: Callable[[], None]
     # The cell's id, or its text where the front end gives no ids. None until the cell has finished.
     cell: str | None = None
-
-
-def in_kernel() -> bool:
-    return hasattr(get_ipython(), "kernel")
 
 
 def is_interactive() -> bool:
     """Whether a person is running the cell. Batch runners such as nbclient say that they cannot answer `input()`."""
     shell: Any = get_ipython()
-    return in_kernel() and bool(shell.get_parent().get("content", {}).get("allow_stdin", True))
+    return hasattr(shell, "kernel") and bool(shell.get_parent().get("content", {}).get("allow_stdin", True))
 
 
 class Cells:
@@ -52,14 +49,20 @@ class Cells:
         self._cell_id: str | None = None
         self._shell: Any = None
 
-    def track(self, figure: Tracked, key: Hashable | None) -> None:
+    def watch(self) -> None:
+        """Hears of each cell from now on."""
         shell = get_ipython()
         if shell is not None and shell is not self._shell:
             self._shell = shell
             shell.events.register("pre_run_cell", self._before_cell)
             shell.events.register("post_run_cell", self._after_cell)
-        if shell is not None or key is not None:
-            self._figures[figure] = _Entry(self._key(key))
+
+    def track(
+        self, figure: Tracked, key: Hashable | None, remember: Callable[[], Memory], close: Callable[[], None]
+    ) -> None:
+        self.watch()
+        if self._shell is not None or key is not None:
+            self._figures[figure] = _Entry(self._key(key), remember, close)
 
     def forget(self, figure: Tracked) -> None:
         self._figures.pop(figure, None)
@@ -68,48 +71,50 @@ class Cells:
         """What the next figure takes over: from the last with this key, else from the cell's last run."""
         if (key := self._key(key)) is None:
             return Memory()
-        for figure, entry in list(self._figures.items()):
+        for entry in list(self._figures.values()):
             if entry.key == key:
-                self._retire(figure)
+                self._retire(entry)
         return self._memories.get(key, Memory())
 
     @property
     def are_named(self) -> bool:
         """Whether the front end says which cell is running."""
-        shell: Any = get_ipython()
-        return self._cell_id is not None or (in_kernel() and "cellId" in shell.get_parent().get("metadata", {}))
+        return self._cell_id is not None
 
     def _key(self, key: Hashable | None) -> Hashable | None:
         if key is not None or self._cell_id is None:
             return key
         return self._cell_id, sum(entry.cell is None for entry in self._figures.values())
 
-    def _retire(self, figure: Tracked) -> None:
-        if (key := self._figures[figure].key) is not None:
-            self._memories[key] = figure.remember()
+    def _retire(self, entry: _Entry) -> None:
+        if (key := entry.key) is not None:
+            self._memories[key] = entry.remember()
             self._memories.move_to_end(key)
             while len(self._memories) > _REMEMBERED_FIGURES:
                 self._memories.popitem(last=False)
-        figure.close()
+        entry.close()
 
     def _before_cell(self, info: ExecutionInfo) -> None:
         self._cell_id = info.cell_id
         for figure, entry in list(self._figures.items()):
             if entry.cell is not None and entry.cell == (info.cell_id or info.raw_cell):
-                self._retire(figure)
+                self._retire(entry)
+            else:
+                figure.before_cell()
 
     def _after_cell(self, result: ExecutionResult | None) -> None:
         if result is None or result.info is None:
             return
         info, position = result.info, 0
-        for figure, entry in list(self._figures.items()):
+        for entry in self._figures.values():
             if entry.cell is None:
                 entry.cell = info.cell_id or info.raw_cell
                 # The hooks were not yet in place when the session's first figure was made.
                 if entry.key is None and info.cell_id is not None:
                     entry.key = info.cell_id, position
                 position += 1
-            figure.refresh()
+        for figure in list(self._figures):
+            figure.after_cell()
 
 
 @cache

@@ -14,17 +14,12 @@ import numpy as np
 
 from gsnb.compiler.controls import Control
 from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector
-from gsnb.errors import DataError, suggestion
+from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.notebook.inputs import Guard, close_all, guard_input, make_input, read_value, show_value
 from gsnb.scene.effect import Effect
 
 # An array or struct with more scalars and vectors than this is data, not something to tune by hand.
 _MOST_PARTS = 8
-
-
-class UnknownControlError(DataError, KeyError):
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 def _parts(key: str, value_type: Type) -> Iterator[tuple[str, Scalar | Vector]]:
@@ -113,7 +108,7 @@ class Controls(Mapping[str, ipywidgets.Widget]):
         if knob := self.knobs.get(name) or self._qualified.get(name):
             return knob
         hint = suggestion(str(name), self.knobs) or f" The controls are: {', '.join(self) or 'none'}."
-        raise UnknownControlError(f"there is no control named {name!r}.{hint}")
+        raise UnknownNameError(f"there is no control named {name!r}.{hint}")
 
     def update(self, effects: Sequence[Effect]) -> None:
         """Matches the controls to these effects and their chains. One that is still wanted keeps its widget."""

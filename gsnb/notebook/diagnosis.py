@@ -69,7 +69,7 @@ def _emit_notes(effect: Effect, output: Output) -> Iterator[str]:
 def _position_notes(
     effect: Effect, output: Output, camera: pygfx.Camera, image: Image, *, blank: bool
 ) -> Iterator[str]:
-    field = output.layout.find_system("position")
+    field = output.position_field
     if field is None or output.vertex_count > (_MOST_VERTICES if blank else _CHEAP_VERTICES):
         if blank:
             yield "Nothing shows." if field else "Nothing shows: the shader never writes gl_Position."
@@ -98,7 +98,8 @@ def _why_blank(effect: Effect, corners: Floats, size: tuple[int, int]) -> str:
     if in_clip_space and not w.any():
         return "Every position has w = 0, which is a direction and not a point. Write vec4(position, 1.0)."
     from_zero = not in_clip_space or effect.program.linked.conventions.clip_depth_from_zero
-    outside = ((xyz > w).all(axis=1) | (xyz < w * (-1, -1, 0 if from_zero else -1)).all(axis=1)).any(axis=1)
+    above, below = xyz > w, xyz < w * (-1, -1, 0 if from_zero else -1)
+    outside = np.concatenate([above, below], axis=2).all(axis=1).sum(axis=1) > 0
     if outside.all():
         if in_clip_space and not any("projection" in role for role in effect.roles.values()):
             cause = "no projection matrix is filled in, so positions must lie between -1 and 1"
@@ -123,7 +124,7 @@ def _why_no_pixels(effect: Effect, sides: Floats) -> str | None:
         cause = "corners coincide or lie in a line, or they are seen edge on" if is_triangle else "ends coincide"
         shape = "triangle has any area" if is_triangle else "line has any length"
         return f"No {shape}: their {cause}. Change gl_Position between emits.{_zero_hint(effect)}"
-    if is_triangle and (measures * {"back": 1, "front": -1}.get(effect.cull, np.nan) <= 0).all():
+    if is_triangle and effect.cull and (measures * (1 if effect.cull == "back" else -1) <= 0).all():
         return (
             f"Every triangle is {effect.cull}-facing, and those are culled. "
             "A triangle faces front when its vertices run anticlockwise: swap two emits."

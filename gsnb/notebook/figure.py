@@ -22,11 +22,12 @@ from gsnb.notebook.sharpening import Accumulator, Image, smooth_edges
 from gsnb.notebook.stage import Stage
 from gsnb.notebook.status import messages_html, status_line
 from gsnb.notebook.stills import Stills
+from gsnb.program import Program
 from gsnb.scene.effect import Effect
 
 _QUICK_QUALITY, _SHARP_QUALITY = 80, 95
 # A frame cannot be interrupted, so one that takes longer than this is not drawn again just to sharpen it.
-_LONGEST_SLICE = 0.08
+_LONGEST_SLICE = 0.1
 _SECONDS_BETWEEN_DIAGNOSES = 1.0
 
 
@@ -59,7 +60,9 @@ class Figure:
         self._interactive = is_interactive()
         self._plain = self._best = self._presented = np.zeros((*stage.size[::-1], 4), np.uint8)
         self._seconds = self._undiagnosed_seconds = 0.0
-        self._sharp = self._dirty = False
+        self._sharp = self._dirty = self._compiled_last = False
+        self._programs: list[Program] | None = None
+        self._fingerprint: list[object] = []
         self._holds = 0
 
     @property
@@ -89,8 +92,8 @@ class Figure:
             yield
         finally:
             self._holds -= 1
-        if self._dirty:
-            self.request_draw()
+            if self._dirty:
+                self.request_draw()
 
     def guard(self, callback: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(callback)
@@ -109,7 +112,8 @@ class Figure:
         """Draws a plain frame for a caller who is waiting. `strict` raises even an error that has been reported."""
         known = self.errors.get("draw")
         self._draw()
-        self._show_status()
+        self.caption()
+        self._fingerprint = self.stage.fingerprint()
         if (error := self.errors.get("draw")) and (strict or not (self.canvas.attached or str(error) == str(known))):
             raise error
 
@@ -125,12 +129,13 @@ class Figure:
         if self.stage.renderer.physical_size != before:
             self.request_draw()
 
-    def refresh(self) -> None:
-        """A cell has finished, and may have changed the scene in any way."""
-        if not self.unattended:
-            self._dirty = True
-            self.pacer.request_later()
-        elif self.stills:
+    def before_cell(self) -> None:
+        self._fingerprint = self.stage.fingerprint()
+
+    def after_cell(self) -> None:
+        if self._has_changed():
+            self.request_draw()
+        if self.unattended and self.stills:
             self.stills.update(self._sharp_picture(), self.stage.size)
 
     def close(self) -> None:
@@ -141,7 +146,7 @@ class Figure:
 
     def still_picture(self) -> Image:
         """The best picture that keeps nobody waiting."""
-        if self._dirty:
+        if self._dirty or self._has_changed():
             self.draw_now()
         if self.unattended:
             return self._sharp_picture()
@@ -163,7 +168,6 @@ class Figure:
             except KeyboardInterrupt:
                 self._report("draw", Error("The drawing was interrupted. This is the last picture before it."))
         self._present(again=again)
-        self._show_status()
         # An animation never settles.
         self._undiagnosed_seconds += elapsed
         if self._undiagnosed_seconds > _SECONDS_BETWEEN_DIAGNOSES:
@@ -171,9 +175,15 @@ class Figure:
 
     def settle(self) -> Iterator[None]:
         try:
+            self.caption()
             self.diagnose()
             yield
             if self._best is self._plain:
+                if self._compiled_last and not self.errors:
+                    # That frame's time says nothing about the next one's.
+                    self._draw()
+                    self.caption()
+                    yield
                 if self._seconds > _LONGEST_SLICE or self.errors:
                     self._best = smooth_edges(self._plain)
                 else:
@@ -184,6 +194,9 @@ class Figure:
             self.stills.update(self._best, self.stage.size)
         except Exception as error:
             self._report("draw", error)
+
+    def _has_changed(self) -> bool:
+        return self.stage.fingerprint() != self._fingerprint
 
     def _draw(self) -> None:
         self._dirty = False
@@ -200,6 +213,8 @@ class Figure:
             self._holds -= 1
             self._dirty = False
         self._seconds = time.perf_counter() - start
+        programs = [effect.program for effect in self.effects]
+        self._compiled_last, self._programs = programs != self._programs, programs
         if not np.array_equal(image, self._plain):
             self._plain, self._best, self._sharp = image, image, False
         links = (link for effect in self.stage.objects(Effect) for link in effect.chain)
@@ -227,6 +242,7 @@ class Figure:
                 return
             accumulator.add(self.stage.draw(offset))
         self._best, self._sharp = accumulator.average(), True
+        self._fingerprint = self.stage.fingerprint()
 
     def _report(self, source: str, error: BaseException | None) -> None:
         if error is not None:
@@ -235,7 +251,7 @@ class Figure:
             return
         self._show_messages()
 
-    def _show_status(self) -> None:
+    def caption(self) -> None:
         self.status.value = status_line(self.effects, self._seconds)
 
     def _show_messages(self) -> None:

@@ -122,11 +122,11 @@ def _slider(kind: str, value: float, bounds: tuple[float, float], control: Contr
     if kind != "float":
         slider = IntSlider(min=math.ceil(low), max=max(int(high), math.ceil(low)), step=max(int(control.step or 1), 1))
     elif control.log:
-        slider = FloatLogSlider(min=math.log10(low), max=math.log10(high), step=0.01, value=low, readout_format=".3~g")
+        slider = FloatLogSlider(min=math.log10(low), max=math.log10(high), step=0.01, value=low, readout_format=".3g")
     else:
         step = control.step or 10.0 ** math.floor(math.log10((high - low) / 100))
         decimals = len(np.format_float_positional(step, precision=12, trim="-").partition(".")[2])
-        readout = f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3~g"
+        readout = f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3g"
         slider = FloatSlider(min=low, max=high, step=step, readout_format=readout)
     if math.isfinite(value):
         slider.value = value

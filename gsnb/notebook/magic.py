@@ -98,7 +98,7 @@ def _run(shell: InteractiveShell, stage: Stage, line: str, cell: str) -> None:
     if stage != "geometry" and not (arguments["data"] or arguments["geometry"]):
         # Without the other stages there is nothing to link it to, but its own faults can be found.
         source_options = SourceOptions(language=options["language"], defines=options.get("defines"))
-        compile_stages(*(sources.get(each) for each in _STAGES), source_options)
+        compile_stages(None, sources.get("vertex"), sources.get("fragment"), source_options)
     else:
         program = Program(sources.pop("geometry", None), **sources, **options)
         data = evaluated("data")["data"] if arguments["data"] else _default_data(program)
@@ -126,6 +126,7 @@ def _source(stage: str, value: Any) -> Any:
 
 def load_ipython_extension(shell: InteractiveShell) -> None:
     """Called by `%load_ext gsnb`."""
+    cells().watch()
     for stage in _STAGES:
         magic: Any = functools.partial(_run, shell, stage)
         magic.__doc__ = _parser(stage).format_help()

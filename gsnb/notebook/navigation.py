@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,11 +12,14 @@ import pygfx
 from numpy.typing import ArrayLike, NDArray
 
 from gsnb.errors import DataError
+from gsnb.scene.effect import Effect
 
 Floats: TypeAlias = NDArray[np.float64]
 CameraState: TypeAlias = dict[str, Any]
 
 FIELD_OF_VIEW = 35
+_MARGIN, _ROOM = 1.08, 1.15
+_CHEAP_VERTICES = 150_000
 _RADIANS_PER_PIXEL = 0.008
 _DOUBLINGS_PER_WHEEL_UNIT = 0.002
 
@@ -26,20 +29,38 @@ def _as_direction(value: ArrayLike, name: str) -> Floats:
         direction = np.array(value, dtype=float).reshape(3)
     except (TypeError, ValueError):
         direction = np.zeros(3)
-    if not 0 < (length := np.linalg.norm(direction)) < math.inf:
+    if not 0 < (length := math.hypot(*direction)) < math.inf:
         raise DataError(f"{name} must be a direction, three numbers such as (0, 1, 0), not {value!r}")
     return direction / length
 
 
-def _world_bounds(objects: Iterable[pygfx.WorldObject]) -> Floats:
-    """The box around the objects, or a unit cube if they take up no finite space."""
-    boxes = [box for item in objects if (box := item.get_world_bounding_box()) is not None and np.isfinite(box).all()]
-    if not boxes:
-        return np.array([[-1.0] * 3, [1.0] * 3])
-    corners = np.concatenate(boxes).astype(float)
-    bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
-    # A lone point still needs some room around it.
-    return bounds if np.ptp(bounds, axis=0).any() else bounds + np.array([[-1.0], [1.0]])
+def _outline(item: pygfx.WorldObject) -> Iterator[Floats]:
+    """Points in the world that the picture must hold: the vertices if they are cheap to get, else a box's corners."""
+    is_effect = isinstance(item, Effect)
+    if is_effect or isinstance(item, pygfx.Group):
+        for child in item.children:
+            yield from _outline(child)
+        box = item._local_bounds() if is_effect else None
+    else:
+        box = item.get_bounding_box()
+    if box is not None:
+        output = item.last_output if is_effect and item.space == "object" else None
+        if output is not None and output.vertex_count <= _CHEAP_VERTICES and np.array_equal(box, output.bounds):
+            # The camera must leave room for what sliders will do.
+            centre = np.mean(box, axis=0)
+            points = centre + (output.positions - centre) * _ROOM
+        else:
+            points = np.array(list(itertools.product(*np.transpose(box))))
+        points = points[np.isfinite(points).all(axis=1)]
+        yield points @ item.world.matrix[:3, :3].T + item.world.matrix[:3, 3]
+
+
+def _points_to_frame(objects: Iterable[pygfx.WorldObject]) -> Floats:
+    points = np.concatenate([np.empty((0, 3)), *(part for item in objects for part in _outline(item))])
+    if len(points) and np.ptp(points, axis=0).any():
+        return points
+    # A lone point, or nothing at all, still needs some space.
+    return np.array(list(itertools.product((-1.0, 1.0), repeat=3))) + (points[0] if len(points) else 0)
 
 
 def _front(up: Floats) -> Floats:
@@ -60,15 +81,13 @@ def _telling_view(extent: Floats, up: Floats) -> Floats:
     return 0.45 * side + (0.7 if up_extent < 0.4 else 0.35) * up + front
 
 
-def _fitting_distance(extent: Floats, view: Floats, up: Floats, slope: float, aspect: float) -> float:
-    right = np.cross(up, view)
-    right /= np.linalg.norm(right)
-    corners = np.array(list(itertools.product(*np.stack([-extent, extent], axis=1) / 2)))
+def _fitting_distance(offsets: Floats, view: Floats, up: Floats, slope: float, aspect: float) -> float:
+    right = _as_direction(np.cross(up, view), "view")
     # pygfx's field of view spans the shorter side of the picture.
-    across, upward = np.abs(corners @ right) / max(aspect, 1), np.abs(corners @ np.cross(view, right)) * min(aspect, 1)
-    reach = np.maximum(across, upward)
-    # Few shapes fill the corners of their box, so those may come close to the edge. A flat shape does fill them.
-    return float(max(0.94 * np.max(corners @ view + reach / slope), 1.15 * reach.max() / slope, 0.75 * extent.max()))
+    across, upward = np.abs(offsets @ right) / max(aspect, 1), np.abs(offsets @ np.cross(view, right)) * min(aspect, 1)
+    fitting = np.max(offsets @ view + _MARGIN * np.maximum(across, upward) / slope)
+    # An orbit must not take the camera inside a long thing that it saw end on.
+    return float(max(fitting, 1.5 * np.abs(offsets).max()))
 
 
 class Navigator:
@@ -89,16 +108,17 @@ class Navigator:
         """Points the camera at the objects' centre, from near enough that they fill the picture."""
         if not self._movable:
             raise DataError(f"a {type(self.camera).__name__} cannot be pointed at objects")
-        bounds = _world_bounds(objects)
-        extent = bounds[1] - bounds[0]
+        points = _points_to_frame(objects)
+        low, high = points.min(axis=0), points.max(axis=0)
+        centre, extent = (low + high) / 2, high - low
         view = _telling_view(extent, self._up) if self._view is None else self._view
         # Straight along `up`, nothing says which way the picture is turned.
         if np.linalg.norm(np.cross(view, self._up)) < 0.02:
             view = view + 0.03 * _front(self._up)
         view = view / np.linalg.norm(view)
         slope = math.tan(math.radians(self.camera.fov or FIELD_OF_VIEW) / 2)
-        distance = _fitting_distance(extent, view, self._up, slope, size[0] / size[1]) / self._zoom
-        self.camera.show_object((*bounds.mean(axis=0), distance * slope), view_dir=-view, up=self._up)
+        distance = _fitting_distance(points - centre, view, self._up, slope, size[0] / size[1]) / self._zoom
+        self.camera.show_object((*centre, distance * slope), view_dir=-view, up=self._up)
 
     def set_home(self, memory: tuple[CameraState, CameraState] | None) -> None:
         """Takes the present view as home, then returns to a remembered one if its home was much like this."""

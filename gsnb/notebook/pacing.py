@@ -15,11 +15,15 @@ QUIET = 0.25
 # Between slices of sharpening the kernel rests this many times as long as it worked, so most input finds it free.
 REST = 2.0
 FRAME_INTERVAL = 1 / 30
+_CAPTION_INTERVAL = 0.25
 
 
 class Painter(Protocol):
     def paint(self, elapsed: float, *, again: bool) -> None:
         """Moves time on by `elapsed` and shows a quick frame; even an unchanged one if `again`."""
+
+    def caption(self) -> None:
+        """Brings the status line up to date."""
 
     def settle(self) -> Iterator[None]:
         """Does what can wait for a pause, yielding between short slices."""
@@ -40,7 +44,7 @@ class Pacer:
         self._timer: asyncio.TimerHandle | None = None
         self._settling: Iterator[None] | None = None
         self._wanted = self._owed = self._held = self._playing = False
-        self._painted_at = 0.0
+        self._painted_at = self._captioned_at = 0.0
 
     def soon(self, action: Callable[..., object], *arguments: object) -> None:
         """Runs `action` on the figure's loop, or now if it has none. Any thread may call this."""
@@ -52,10 +56,6 @@ class Pacer:
     def request(self) -> None:
         self._wanted = True
         self.soon(self._step)
-
-    def request_later(self) -> None:
-        """Asks for a frame that is in no hurry."""
-        self._after(QUIET, self.request)
 
     def play(self, playing: bool) -> None:
         self._playing, self._painted_at = playing, time.perf_counter()
@@ -69,6 +69,10 @@ class Pacer:
             self._held = event["held"]
             if self._settling is not None and not self._playing:
                 self._after(QUIET, self._settle)
+        elif event["type"] == "ready" and time.perf_counter() > self._captioned_at + _CAPTION_INTERVAL:
+            # Sent with a frame, the status line would hold that frame up in the browser.
+            self._captioned_at = time.perf_counter()
+            self._painter.caption()
         self._step()
 
     def close(self) -> None:

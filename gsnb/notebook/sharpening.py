@@ -21,7 +21,7 @@ _EDGE_CONTRAST = 60
 def _to_linear() -> NDArray[np.uint16]:
     level = np.arange(256) / 255
     linear = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
-    return np.rint(linear * _LINEAR_WHITE).astype(np.uint16)
+    return np.asarray(np.rint(linear * _LINEAR_WHITE), np.uint16)
 
 
 @cache

@@ -40,17 +40,22 @@ def as_world_object(item: Any) -> pygfx.WorldObject:
     return Effect(Program(None), item)
 
 
-def _backdrop(background: Any) -> pygfx.Background:
+def _bottom_and_top(background: Any) -> Floats:
     is_gradient = isinstance(background, tuple | list) and len(background) == 2
     try:
         colors = [pygfx.Color(color).rgb for color in (background if is_gradient else [background])]
     except (TypeError, ValueError) as error:
         raise DataError(f"background must be a colour or a (bottom, top) pair of them, not {background!r}") from error
-    return pygfx.Background.from_color(*colors)
+    return np.array([colors[0], colors[-1]], dtype=float).clip(0, 1)
+
+
+def _gradient(colors: Floats, size: tuple[int, int]) -> Image:
+    rows = np.rint(255 * np.linspace((*colors[1], 1), (*colors[0], 1), size[1])).astype(np.uint8)
+    return np.repeat(rows[:, None], size[0], axis=1)
 
 
 class Stage:
-    """The backdrop and the lights stay out of `scene`, and give way to any that the user puts in it."""
+    """The lights stay out of `scene`, and give way to any that the user puts in it."""
 
     def __init__(self, objects: Sequence[Any], size: Any, background: Any, camera: pygfx.Camera | None) -> None:
         if camera is not None and not isinstance(camera, pygfx.Camera):
@@ -58,7 +63,8 @@ class Stage:
         get_device()
         self.renderer = SampleRenderer(as_size(size))
         self.camera = camera or pygfx.PerspectiveCamera(navigation.FIELD_OF_VIEW)
-        self._backdrop = _backdrop(_BACKDROP if background is None else background)
+        self._colors = _bottom_and_top(_BACKDROP if background is None else background)
+        self._backdrop = _gradient(self._colors, self.size)
         self._lights = pygfx.Group().add(pygfx.AmbientLight(intensity=_AMBIENT))
         for color, intensity, position in _LIGHTS:
             light = pygfx.DirectionalLight(color, intensity)
@@ -80,6 +86,7 @@ class Stage:
         self.renderer.size = size
         # A CPU adapter pays for every pixel.
         self.renderer.density = 1 if is_cpu_adapter() else min(screen_density, 2)
+        self._backdrop = _gradient(self._colors, self.renderer.physical_size)
 
     def add(self, objects: Sequence[Any]) -> list[pygfx.WorldObject]:
         added = [as_world_object(item) for item in objects]
@@ -105,14 +112,25 @@ class Stage:
     def objects(self, kind: type) -> list[Any]:
         return [item for item in self._walk() if isinstance(item, kind)]
 
+    def fingerprint(self) -> list[object]:
+        """Differs after most changes to the objects or the camera, and costs far less than a frame."""
+        marks: list[object] = [self.camera.last_modified]
+        for item in self._walk():
+            geometry = [getattr(item.geometry, name) for name in dir(item.geometry)] if item.geometry else []
+            marks += [part.uniform_buffer.data.tobytes() for part in (item, item.material) if part is not None]
+            marks += [item.id, item.visible, item.world.last_modified, *(getattr(r, "rev", None) for r in geometry)]
+            if isinstance(item, Effect):
+                marks += [
+                    (id(link.program), id(link.data), link.instances, link.time, link.wireframe) for link in item.chain
+                ]
+        return marks
+
     def draw(self, offset: tuple[float, float] = (0, 0)) -> Image:
         guests = [*self._guests, self.overlays]
-        if not self.objects(pygfx.Background):
-            guests.append(self._backdrop)
         if not self.objects(pygfx.Light):
             self._lights.local.rotation = self.camera.world.rotation
             guests.append(self._lights)
-        image = self.renderer.sample(self.scene, guests, self.camera, offset)
+        image = self.renderer.sample(self.scene, guests, self.camera, self._backdrop, offset)
         image[..., 3] = 255
         return image
 

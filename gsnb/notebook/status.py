@@ -31,9 +31,13 @@ def status_line(effects: Sequence[Effect], frame_seconds: float) -> str:
             taken[layout.input.removesuffix("_adjacency")] += first.input_count
             seconds += sum(link.last_run_seconds for link, _ in expanding)
     sides = [", ".join(count_of(number, name) for name, number in side.items()) for side in (taken, made) if side]
+    if len(taken) == 1 and taken.keys() == made.keys():
+        sides[0] = f"{taken.total():,}"
+    # A first run includes the driver's compiling.
+    work = "first run" if any(effect.runs == 1 for effect in effects) else "expand"
     parts = [
         " → ".join(sides),
-        f"expand {_milliseconds(seconds)}" * bool(taken),
+        f"{work} {_milliseconds(seconds)}" * bool(taken),
         f"frame {_milliseconds(frame_seconds)}",
     ]
     return " · ".join(filter(None, parts))

@@ -55,7 +55,7 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
     def update(self) -> None:
         """Brings the buttons, the copied values and the overlays up to date with the scene."""
         effects = self._figure.effects
-        has_triangles = any(e.last_output is None or e.last_output.topology == "triangles" for e in effects)
+        has_triangles = any(effect.topology == "triangles" for effect in effects)
         for button, is_useful in (
             (self.play, self.play.value or any(effect.animated for effect in effects)),
             (self.wireframe, has_triangles or self._meshes()),

@@ -80,7 +80,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             self.close()
             raise
         self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
-        cells().track(self, key)
+        cells().track(figure, key, self._remember, self.close)
 
     @property
     def scene(self) -> pygfx.Scene:
@@ -154,7 +154,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
                 figure.request_draw()
 
     def request_draw(self) -> None:
-        """Redraws soon. Controls, uniforms and the end of any cell do so by themselves."""
+        """Redraws soon. Controls, uniforms and most changes made in a cell do so by themselves."""
         self._open.request_draw()
 
     def add(self, *objects: Any) -> list[pygfx.WorldObject]:
@@ -222,7 +222,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         if (figure := self._figure) is None:
             return
         self._figure = None
-        cells().forget(self)
+        cells().forget(figure)
         figure.close()
         self.controls.update([])
         close_all(self)
@@ -234,12 +234,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         for callback in callbacks:
             callback()
 
-    def remember(self) -> Memory:
+    def _remember(self) -> Memory:
         values = {name: (k.initial, k.value) for name, k in self.controls.knobs.items() if k.value != k.initial}
         return Memory(self._navigator.remember(), values)
-
-    def refresh(self) -> None:
-        self._open.refresh()
 
     def __repr__(self) -> str:
         return "<closed gsnb.Viewer>" if self.closed else "<gsnb.Viewer {} x {}>".format(*self.size)
@@ -296,7 +293,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         effects = self.effects
         for effect in effects:
             # The viewer shows errors and keeps the time.
-            effect.quiet, effect.time = True, effect.time or 0.0
+            effect.quiet, effect.time = True, effect.time
         self.controls.update(effects)
         if (animated := any(effect.animated for effect in effects)) != self._animated:
             self._animated, self.toolbar.play.value = animated, animated and self._autoplay

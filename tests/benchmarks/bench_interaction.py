@@ -33,7 +33,9 @@ def displaced(amplitude):
         points, faces = trimesh.remesh.subdivide(points, faces)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     points *= 1 + amplitude * np.sin(5 * points).prod(axis=1, keepdims=True)
-    normals = trimesh.Trimesh(points, faces, process=False).vertex_normals
+    a, b, c = points[faces.T]
+    sums = [np.bincount(faces.T.ravel(), np.tile(part, 3), len(points)) for part in np.cross(b - a, c - a).T]
+    normals = trimesh.util.unitize(np.stack(sums, axis=1))
     return pygfx.Geometry(positions=points.astype("f4"), normals=normals.astype("f4"), indices=faces.astype("i4"))
 
 canvas = RenderCanvas(size=(640, 480), max_fps=240)

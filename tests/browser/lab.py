@@ -19,6 +19,7 @@ from tests.requirements import chromium
 
 PATIENCE_SECONDS = 120
 CANVAS = "img.renderview-view"
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -37,7 +38,7 @@ def wait_until(condition, what, pause=time.sleep):
 
 
 @contextlib.contextmanager
-def running_lab(folder, application="jupyterlab"):
+def running_lab(folder):
     """Serves `folder`, which also takes all of Jupyter's settings and state."""
     folder, executable = Path(folder), chromium()
     for name, settings in _SETTINGS.items():
@@ -53,7 +54,7 @@ def running_lab(folder, application="jupyterlab"):
     )
     environment = os.environ | {place: str(folder / f".{place.lower()}") for place in places}
     environment |= {"JUPYTERLAB_SETTINGS_DIR": str(folder / ".settings"), "JUPYTER_TOKEN": secrets.token_hex(16)}
-    command = [sys.executable, "-m", application, "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
     with (folder / "server.log").open("w") as log:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
@@ -68,7 +69,7 @@ def running_lab(folder, application="jupyterlab"):
 
         url = wait_until(address, "the server to start")
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=executable)
+            browser = playwright.chromium.launch(executable_path=executable, args=[ONLY_LOOPBACK])
             expect.set_options(timeout=PATIENCE_SECONDS * 1000)
             yield Lab(folder, url, environment["JUPYTER_TOKEN"], browser)
     finally:
@@ -130,7 +131,7 @@ class Notebook:
     def figure(self, index, source=None):
         """Runs a cell, and returns it once its figure is live and in sight."""
         cell = self.run(index, source)
-        cell.locator(f"{CANVAS}[src^='blob:'], [data-mime-type$='.stderr']").first.wait_for()
+        cell.locator(f"{CANVAS}:visible, [data-mime-type$='.stderr']").first.wait_for()
         assert cell.locator(CANVAS).count(), cell.inner_text()
         cell.locator(CANVAS).first.scroll_into_view_if_needed()
         return cell

@@ -30,7 +30,7 @@ def handle(cell, name):
 
 def test_dragging_a_slider_changes_the_picture(notebook):
     cell = notebook.figure(1, FIGURE)
-    expect(cell.locator(".gsnb-status")).to_contain_text("triangles →")
+    expect(cell.locator(".gsnb-status")).to_contain_text("triangles ·")
     expect(cell.locator("img:visible")).to_have_count(1)
     before = notebook.picture(cell)
     notebook.drag(handle(cell, "amplitude"), 80)
@@ -103,21 +103,22 @@ def test_twenty_figures(notebook):
 def test_a_reopened_notebook_is_live_with_its_kernel_and_keeps_a_still_without(lab):
     with lab.open([f"import gsnb\n{FIGURE}"]) as notebook:
         cell = notebook.figure(0)
-        notebook.save()
-        notebook.load()
-        expect(cell.locator(CANVAS)).to_be_visible()
-        before, first_still = notebook.picture(cell), cell.locator(STILL).get_attribute("src")
-        notebook.drag(cell.locator(CANVAS), 150, 0, button="right")
-        notebook.wait_for_change(cell, before)
 
         def still():
             jpeg = base64.b64decode(cell.locator(STILL).get_attribute("src").partition(",")[2])
             return np.asarray(PIL.Image.open(io.BytesIO(jpeg)), int)
 
-        notebook.wait_until(lambda: not differs(still(), notebook.picture(cell)), "the still to follow")
-        notebook.restart_kernel()
+        home = notebook.picture(cell)
+        notebook.drag(cell.locator(CANVAS), 150, 0, button="right")
+        notebook.wait_until(lambda: differs(still(), home), "the still to follow")
         notebook.save()
+        notebook.load()
+        expect(cell.locator(CANVAS)).to_be_visible()
+        panned = notebook.picture(cell)
+        notebook.drag(handle(cell, "amplitude"), 80)
+        notebook.wait_for_change(cell, panned)
+        notebook.restart_kernel()
         notebook.load()
         expect(cell.locator(STILL)).to_be_visible()
         expect(cell.locator("img:visible")).to_have_count(1)
-        assert cell.locator(STILL).get_attribute("src") != first_still and differs(still(), before)
+        assert differs(still(), home)

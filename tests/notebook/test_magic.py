@@ -30,7 +30,7 @@ def shell(tmp_path, monkeypatch):
 
 
 def open_viewers():
-    return list(cells()._figures)
+    return [entry.close.__self__ for entry in cells()._figures.values()]
 
 
 def run(shell, source, cell_id=None):
@@ -106,3 +106,22 @@ def test_plain_python_cells_do_the_same_for_each_of_their_figures(shell):
     run(shell, source.format(1000), "one")
     _, a, b = open_viewers()
     assert np.allclose(a.camera.world.position, b.camera.world.position)
+
+
+@pytest.mark.parametrize(
+    ("change", "redraws"),
+    [
+        ("1 + 1", False),
+        ("effect.material.color = 'red'", True),
+        ("effect.local.x = 0.5", True),
+        ("effect.visible = False", True),
+        ("effect.data = gsnb.shapes.cube()", True),
+        ("viewer.camera.zoom = 2", True),
+        ("viewer.scene.add(effect_of(data=gsnb.shapes.torus()))", True),
+    ],
+)
+def test_a_later_cell_redraws_the_figure_only_if_it_changed_it(shell, change, redraws):
+    run(shell, "effect = effect_of(); viewer = gsnb.show(effect, size=(96, 72)); draws = []")
+    run(shell, "viewer.on_draw(lambda: draws.append(1))")
+    run(shell, change)
+    assert len(shell.user_ns["draws"]) == redraws

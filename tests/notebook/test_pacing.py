@@ -8,7 +8,8 @@ import pytest
 import simplejpeg
 
 from gsnb.notebook import figure, pacing
-from gsnb.notebook.sharpening import smooth_edges
+from gsnb.notebook.canvas import encode
+from gsnb.notebook.sharpening import OFFSETS, smooth_edges
 from tests.notebook.samples import PULSE, RUNAWAY, FrontEnd, effect_of, send
 
 
@@ -64,7 +65,8 @@ async def test_a_drag_queues_no_stale_frames_and_neither_sharpens_nor_diagnoses(
     assert draws == [None]
     front.confirm()
     await turns()
-    assert draws == [None, None] and error_of(front.frames[-1], viewer.snapshot(antialias=False)) < 2
+    assert draws == [None, None]
+    assert front.frames[-1] == encode(viewer.snapshot(antialias=False), figure._QUICK_QUALITY)
 
 
 @on_a_loop
@@ -72,20 +74,21 @@ async def test_input_cuts_sharpening_short(show, monkeypatch):
     viewer = show(effect_of())
     FrontEnd(viewer)
     draws = watch_draws(viewer, monkeypatch)
-    while not draws:
+    while not any(draws):
         await asyncio.sleep(0)
+    draws.clear()
     send(viewer.controls["scale"], value=0.5)
     await turns()
-    assert draws.index(None) == 1 and len(draws) == 8
+    assert draws == [None, *OFFSETS[1:]]
 
 
 @on_a_loop
-async def test_a_slow_figure_is_smoothed_without_drawing_again(show, monkeypatch):
+async def test_a_slow_figure_is_smoothed_without_more_samples(show, monkeypatch):
     monkeypatch.setattr(figure, "_LONGEST_SLICE", 0)
     viewer = show(effect_of())
     front, draws = FrontEnd(viewer), watch_draws(viewer, monkeypatch)
     await turns()
-    assert draws == [] and len(front.frames) == 2
+    assert not any(draws) and len(front.frames) == 2
     plain, sharp = viewer.snapshot(antialias=False), viewer.snapshot().astype(int)
     assert np.square(smooth_edges(plain) - sharp).sum() < 0.9 * np.square(plain - sharp).sum()
 

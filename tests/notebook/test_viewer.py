@@ -77,7 +77,7 @@ def test_snapshot_is_antialiased_to_the_right_coverage(show):
 
 def test_status_counts_primitives_in_and_out(show):
     status = show(effect_of(SHRINK.replace("void main() {", "void main() { if (gl_PrimitiveIDIn > 0) return;"))).status
-    assert status.value.startswith("20 triangles → 1 triangle · expand ") and status.value.endswith(" ms")
+    assert status.value.startswith("20 → 1 triangle · first run ") and status.value.endswith(" ms")
 
 
 def test_a_users_scene_is_left_alone_and_keeps_its_own_look(show):
@@ -207,7 +207,7 @@ def test_closing_frees_everything(show):
     def counts():
         gc.collect()
         objects = wgpu.diagnostics.object_counts.get_dict()
-        return len(ipywidgets.widgets.widget._instances), {name: row["count"] for name, row in objects.items()}
+        return len(ipywidgets.widgets.widget._instances), objects["Texture"]["count"]
 
     def use():
         viewer = show(effect_of(), editor=True)

@@ -3,7 +3,7 @@
 // Appended to jupyter_rfb's front end, whose model class it extends.
 {
   const model = RendercanvasAnywidgetModel.prototype
-  const { addView, close, _request_animation_frame: showNextRefresh } = model
+  const { addView, close, _send_response: confirm, _request_animation_frame: showNextRefresh } = model
 
   // A frame goes into its <img> as it arrives, which saves up to one screen refresh. A hidden tab still waits for a
   // refresh, and since none comes, the kernel stops animating.
@@ -12,13 +12,19 @@
     else this._animate()
   }
 
+  // Confirming a frame sets off messages that would hold up the browser while it loads that frame.
+  model._send_response = function () {
+    const loading = this.views.map((view) => view.viewElement.decode())
+    Promise.allSettled(loading).then(() => this._lastFrame && confirm.call(this))
+  }
+
   model.addView = function (view) {
     addView.call(this, view)
     view.setThrottle(10)
     view.viewElement.alt = 'Interactive 3-D figure'
     view.viewElement.dataset.jpSuppressContextMenu = ''
     this.listening ??= listen(this)
-    this.onEvent({ type: 'attach' })
+    this.onEvent({ type: 'attach', local: ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname) })
   }
 
   model.close = function () {
