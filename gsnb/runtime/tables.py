@@ -13,7 +13,7 @@ from gsnb.errors import LimitError
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import spell_bytes
 
-MAX_TEXELS = TABLE_WIDTH * TABLE_WIDTH
+MAX_TEXELS = TABLE_WIDTH * (TABLE_WIDTH - 1)
 
 
 class Table:
@@ -26,7 +26,7 @@ class Table:
         self._texels, self._width = texels, width
         usage = wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.COPY_SRC
         self._texture = get_device().create_texture(
-            size=(min(max(texels, 1), TABLE_WIDTH), max(-(-texels // TABLE_WIDTH), 1), 1),
+            size=_extent(texels),
             format=TABLE_FORMATS[width],
             usage=usage,
         )
@@ -64,6 +64,12 @@ class Table:
             for top, columns, height in ((0, TABLE_WIDTH, rows), (rows, rest, 1))
             if columns and height
         ]
+
+
+def _extent(texels: int) -> tuple[int, int, int]:
+    """lavapipe compiles a kernel again when a side becomes or stops being a power of two. So one always is, one never."""
+    rows = max(-(-texels // TABLE_WIDTH), 3)
+    return min(1 << max(texels - 1, 0).bit_length(), TABLE_WIDTH), rows + (rows.bit_count() == 1), 1
 
 
 @functools.cache

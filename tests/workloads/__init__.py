@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import gsnb
+from gsnb.effects.building import shader_path
+from gsnb.effects.cube_cases import case_table
 
 FOLDER = Path(__file__).parent
 # Powers of two, so that both drivers place a vertex at exactly the same point and decide alike about it.
@@ -67,8 +69,25 @@ def own(name, kind, shader, make_data, uniforms=None, **options):
     return Workload(name, kind, make)
 
 
+def displace(triangles):
+    uniforms = {"level": 4, "amplitude": 0.2}
+    return Case(shader_path("displace.geom"), FOLDER / "plain.vert", sphere(triangles), uniforms, {}, "amplitude")
+
+
+def marching_cubes(cells):
+    side = max(2, round(cells ** (1 / 3)))
+    x, y, z = np.ogrid[: side + 1, : side + 1, : side + 1]
+    gyroid = sum(np.sin(a / 3) * np.cos(b / 3) for a, b in ((x, y), (y, z), (z, x)))
+    # On a coarse grid of values, so that no corner is within rounding of the level.
+    volume = gsnb.Texture((np.round(gyroid * 64) / 64).astype("f4"), filter="nearest")
+    uniforms = {"level": 0.2, "side": side, "volume": volume, "cases": case_table()}
+    data = gsnb.Primitives({}, topology="points", count=side**3)
+    return Case(FOLDER / "cubes.geom", FOLDER / "numbered.vert", data, uniforms, {}, "level")
+
+
 POINTS = scattered("points", 1)
 WORKLOADS = [
+    Workload("bundled displace, level 4", "uniform", displace, (144, 4096, 65536)),
     own("tessellation, fixed level 4", "fixed", "tessellate", sphere, defines={"LEVEL": 4}),
     own("tessellation, uniform level 6", "uniform", "tessellate", sphere, {"level": 6}),
     own("sprites", "fixed", "sprites", POINTS),
@@ -82,4 +101,5 @@ WORKLOADS = [
     own("back faces culled", "data", "backfaces", sphere, {"cut": 0.001}),
     own("silhouettes", "data", "silhouette", bumpy_sphere, {"cut": 1e-12}, adjacency=True),
     own("blades of 2 to 16 triangles", "data", "blades", POINTS, {"cut": 8.0}),
+    Workload("marching cubes", "data", marching_cubes),
 ]

@@ -16,6 +16,7 @@ from gsnb.compiler.ir.walk import evaluated, loaded, statements
 from gsnb.compiler.plan import Plan
 from gsnb.compiler.resources import ResourceLayout
 
+_BUILTINS = "@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(workgroup_id) gsnb_workgroup: vec3<u32>"
 _LONG_LINE = 90
 _ELEMENTS = {1: "u32", 2: "vec2<u32>", 4: "vec4<u32>"}
 
@@ -92,8 +93,9 @@ class KernelBuilder:
 
     def module(self, purpose: str, bindings: Sequence[str], body: Sequence[str], workgroup_size: int) -> str:
         entry = braced(
-            f"@compute @workgroup_size({workgroup_size})\nfn main(@builtin(global_invocation_id) gsnb_id: vec3<u32>)",
+            f"@compute @workgroup_size({workgroup_size})\nfn main({_BUILTINS})",
             [
+                job.LOAD_JOB,
                 "let gsnb_thread = gsnb_job.first_thread + gsnb_id.x;",
                 *self.writer.enter(),
                 *body,

@@ -8,7 +8,10 @@ from typing import NamedTuple
 from gsnb.compiler.passes.recipes import MAX_RECIPES
 
 _PADDED_WORDS = 16
-JOB_BYTES = 4 * (_PADDED_WORDS + MAX_RECIPES)
+# Only the first of two jobs is used. Reading it at a place that lavapipe cannot work out (the workgroup's y, always 0)
+# keeps that driver from compiling the kernel again for each new value.
+LOAD_JOB = "let gsnb_job = gsnb_jobs[gsnb_workgroup.y];"
+JOB_BYTES = 2 * 4 * (_PADDED_WORDS + MAX_RECIPES)
 
 
 class Job(NamedTuple):
@@ -37,8 +40,8 @@ DECLARATIONS = "\n".join(
     [
         "struct gsnb_Job {",
         *(f"    {name}: u32," for name in Job._fields[:-1]),
-        f"    recipe_ends: array<vec4<u32>, {MAX_RECIPES // 4}>,",
+        f"    @align(16) recipe_ends: array<vec4<u32>, {MAX_RECIPES // 4}>,",
         "}",
-        "@group(2) @binding(0) var<uniform> gsnb_job: gsnb_Job;\n",
+        "@group(2) @binding(0) var<uniform> gsnb_jobs: array<gsnb_Job, 2>;\n",
     ]
 )
