@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gsnb import effects as effects
+    from gsnb import puzzles as puzzles
     from gsnb import shapes as shapes
     from gsnb.errors import DataError as DataError
     from gsnb.errors import DeviceError as DeviceError
@@ -45,6 +46,7 @@ _HOMES = {
     "inspect": "notebook.inspector",
     "load": "geometry.files",
     "load_ipython_extension": "notebook.magic",
+    "puzzles": "puzzles",
     "set_memory_limit": "runtime.memory",
     "shapes": "shapes",
     "show": "notebook.viewer",

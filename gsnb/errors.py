@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +18,7 @@ class Span:
     length: int
     line_text: str
     file: str | None = None
+    file_text: str = field(default="", repr=False, compare=False)  # all of the text that the line is in
 
     def excerpt(self) -> str:
         """The line, with carets under the run."""

@@ -25,9 +25,11 @@ from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
 from gsnb.runtime.expansion import RUN_LOCK, Expansion
+from gsnb.runtime.footprint import pass_bytes
 from gsnb.runtime.inputs import match_inputs
 from gsnb.runtime.output import Output
 from gsnb.runtime.trace import Trace, trace
+from gsnb.summary import summary_html
 
 Source: TypeAlias = str | Path | None
 Uniforms: TypeAlias = Mapping[str, Any] | None
@@ -93,6 +95,19 @@ class Program:
         does = f"{layout.input} to {layout.output}, {self.plan.kind} plan" if layout else "passes primitives through"
         return f"<Program: {does}; uniforms: {', '.join(self.uniforms) or 'none'}>"
 
+    def _repr_html_(self) -> str:
+        headline, notes = "passes primitives through", []
+        if layout := self.layout:
+            headline = f"{layout.input} → {layout.output}, max_vertices = {layout.max_vertices}"
+            headline += f", invocations = {layout.invocations}" * (layout.invocations > 1)
+            notes = [f"{self.plan.reason} Passes: {', '.join(self.plan.passes)}."]
+        sections = {
+            title: [(port.name, str(port.type), port.role or "") for port in ports.values()]
+            for title, ports in (("inputs", self.inputs), ("outputs", self.outputs))
+        }
+        sections["uniforms"] = [(u.name, str(u.type), u.remark(u.default)) for u in self.uniforms.values()]
+        return summary_html("Program", headline, notes, sections)
+
     def replace(self, **changes: Any) -> Program:
         """A new program from the same arguments, with some changed: `program.replace(geometry=edited_text)`."""
         arguments = self._arguments | changes
@@ -136,18 +151,18 @@ class Program:
     @property
     def plan(self) -> Plan:
         """Which passes run, and why."""
-        return self.expansion.kernels(self.linked.geometry_for("triangles")).plan
+        return self.expansion.kernels(self.expansion.pair(self.linked.geometry_for("triangles"))).plan
 
     @cached_property
     def wgsl(self) -> str:
         """The generated compute shader that writes the vertices. `wgsl_passes` has the others too."""
-        return kernel_sources(self.plan, self.linked.resources)["write"]
+        return kernel_sources(self.plan)["write"]
 
     @cached_property
     def wgsl_passes(self) -> Mapping[str, str]:
         """The WGSL module of each generated pass, and of drawing if there are positions to draw."""
         plan = self.plan
-        sources = kernel_sources(plan, self.linked.resources)
+        sources = kernel_sources(plan)
         if plan.layout.find_system("gl_Position"):
             sources["draw"] = draw_source(self.linked, plan.layout, plan.geometry.topology)
         return MappingProxyType(sources)
@@ -173,8 +188,8 @@ class Program:
     ) -> Output:
         """Expands `data` on the GPU. `keep` is for drawing: it names the only outputs of stream 0 worth storing."""
         with RUN_LOCK:
-            launch = self.expansion.launch(data, uniforms, instances, None if keep is None else frozenset(keep))
-            return self.expansion.run(launch, all_streams=keep is None)
+            kept = None if keep is None else frozenset(keep)
+            return self.expansion.run(self.expansion.launch(data, uniforms, instances, kept))
 
     def render(
         self,
@@ -208,6 +223,12 @@ class Program:
             launch.timings = dict.fromkeys(launch.kernels.plan.passes, 0.0)
             self.expansion.run(launch)
             return launch.timings
+
+    def footprint(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, int]:
+        """The bytes that each pass of a run fills."""
+        with RUN_LOCK:
+            launch = self.expansion.launch(data, uniforms, instances)
+            return pass_bytes(launch, self.expansion.run(launch, all_streams=False))
 
 
 def _ports(variables: Iterable[Variable]) -> Mapping[str, Port]:

@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 
 from gsnb.compiler.ir.nodes import Block, Emit, Expression, Loop, Repeat, Statement, Storage, Variable
-from gsnb.compiler.ir.shader import GeometryLayout, Shader
+from gsnb.compiler.ir.shader import GeometryLayout
 from gsnb.compiler.ir.walk import map_blocks, statements
 from gsnb.compiler.passes.dependence import Dependences, sliced
 from gsnb.compiler.passes.fuse import Fused, Source, fuse, stream_outputs
-from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.recipes import find_recipes
 from gsnb.compiler.passes.shape import Scale, output_events
 from gsnb.compiler.passes.simplify import UNROLL_BUDGET, simplify
@@ -37,6 +37,9 @@ class Optimisations:
     kept_indices: bool = True
 
 
+ALL_OPTIMISATIONS = Optimisations()
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     """How one stream of a program is expanded.
@@ -47,6 +50,7 @@ class Plan:
     kind: Literal["fixed", "uniform", "data"]
     form: Form
     reason: str
+    pair: Pair
     geometry: GeometryLayout
     layout: VertexLayout
     provoking: str
@@ -69,37 +73,35 @@ class Plan:
         return f"<Plan: {self.kind} ({', '.join(self.passes)}). {self.reason}>"
 
 
-def fuse_stream(
-    linked: Linked, geometry: Shader, stream: int, keep: frozenset[str] | None
-) -> tuple[Fused, VertexLayout]:
-    outputs = tuple(output for output in stream_outputs(geometry, stream) if keep is None or output.name in keep)
+def fuse_stream(pair: Pair, stream: int, keep: frozenset[str] | None) -> tuple[Fused, VertexLayout]:
+    outputs = tuple(output for output in stream_outputs(pair.geometry, stream) if keep is None or output.name in keep)
     layout = VertexLayout.pack((output.name, output.type, varying_of(output)) for output in outputs)
-    return fuse(linked.vertex, geometry, linked.feeds(geometry), outputs, stream), layout
+    return fuse(pair.vertex, pair.geometry, pair.feeds, outputs, stream), layout
 
 
-def per_primitive(block: Block, fused: Fused, linked: Linked, *, unroll: bool = True) -> Block:
+def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True) -> Block:
     repeat = Repeat(block, inputs=tuple(fused.sources))
-    return simplify((repeat,), linked.resources.guarded, UNROLL_BUDGET if unroll else 0)
+    return simplify((repeat,), pair.resources.guarded, UNROLL_BUDGET if unroll else 0)
 
 
 def make_plan(
-    linked: Linked,
-    geometry: Shader,
+    pair: Pair,
     stream: int = 0,
     keep: frozenset[str] | None = None,
     provoking: str = "last",
-    optimisations: Optimisations = Optimisations(),
+    optimisations: Optimisations = ALL_OPTIMISATIONS,
 ) -> Plan:
+    geometry = pair.geometry
     assert geometry.layout is not None
-    fused, layout = fuse_stream(linked, geometry, stream, keep)
-    guarded = linked.resources.guarded
-    whole = per_primitive(fused.block, fused, linked, unroll=optimisations.unrolling)
+    fused, layout = fuse_stream(pair, stream, keep)
+    guarded = pair.resources.guarded
+    whole = per_primitive(fused.block, fused, pair, unroll=optimisations.unrolling)
     code = sliced(whole)
     deciding = Dependences(code).deciding_emits()
     from_data = {v for v in deciding if v.storage is not Storage.UNIFORM or sampler_count_of(v.type)}
-    plan = Plan("fixed", "sequence", "", geometry.layout, layout, provoking, fused.sources, tidy(code))
+    plan = Plan("fixed", "sequence", "", pair, geometry.layout, layout, provoking, fused.sources, tidy(code))
 
-    idle = _idle_loops(fused, whole, linked)
+    idle = _idle_loops(fused, whole, pair)
     if from_data or idle or not optimisations.patterns:
         names = _listed({fused.sources[v].variable if v in fused.sources else v for v in from_data})
         reason = f"What is emitted depends on {names}" if from_data else "A loop may never end"
@@ -121,7 +123,7 @@ def make_plan(
     straight = _straight_plan(plan, code) if all(event in body for event in output_events(body)) else None
     is_light = straight is not None and Scale().weight(straight.write) <= UNROLL_BUDGET
     if optimisations.recipes and not is_light and (recipes := find_recipes(fused, deciding, guarded)):
-        write = tidy(sliced(per_primitive(recipes.block, fused, linked, unroll=optimisations.unrolling)))
+        write = tidy(sliced(per_primitive(recipes.block, fused, pair, unroll=optimisations.unrolling)))
         return replace(plan, form="table", write=write, probe=tidy(sliced((Repeat(recipes.probe),))))
     return straight or replace(plan, probe=tidy(sliced(_without_values(code))))
 
@@ -150,15 +152,13 @@ def _straight_plan(plan: Plan, code: Block) -> Plan:
     return replace(plan, form="straight", pattern=pattern, write=tidy(sliced((*setup, replace(repeat, body=body)))))
 
 
-def _idle_loops(fused: Fused, whole: Block, linked: Linked) -> set[object]:
+def _idle_loops(fused: Fused, whole: Block, pair: Pair) -> set[object]:
     """Loops that may never end and that no output needs. Slicing would hide the fault, so the count pass runs them."""
-    if not linked.resources.guarded:
+    if not pair.resources.guarded:
         return set()
     needed = Dependences(fused.block).needed_by([*output_events(fused.block), *fused.results])
     idle = {s.span for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
-    return {
-        s.span for s in statements(whole) if isinstance(s, Loop) and s.span in idle & linked.resources.guarded.keys()
-    }
+    return {s.span for s in statements(whole) if isinstance(s, Loop) and s.span in idle & pair.resources.guarded.keys()}
 
 
 def _body_of(code: Block) -> Block:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import wgpu
 
-from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel
+from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel, packing_kernel
 from gsnb.compiler.back.kernels.job import Job
 from gsnb.errors import LimitError
 from gsnb.runtime import compute
@@ -190,7 +190,8 @@ def _room(launch: Launch, vertices: int, primitives: int) -> _Room:
 
 def _write_task(launch: Launch, batch: Batch, scratch: Scratch, room: _Room) -> Task:
     outputs = ("write", "write") if room.indices else ("write",)
-    pipeline = launch.kernel(counted_kernel, launch.kernels.plan.write, WRITE_KINDS, outputs)
+    write = packing_kernel if launch.tuning.packs_indices else counted_kernel
+    pipeline = launch.kernel(write, launch.kernels.plan.write, WRITE_KINDS, outputs)
     group = room.vertices.resource.group(room.indices.resource if room.indices else None)
     return Task("write", pipeline, batch.chunk, (scratch.write_group, group))
 

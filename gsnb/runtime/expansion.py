@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,17 +15,21 @@ from gsnb.compiler.ir.nodes import Emit
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.plan import Optimisations, make_plan
+from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.plan import ALL_OPTIMISATIONS, Optimisations, make_plan
 from gsnb.errors import DataError, LoopError
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.counted import CrowdedBlockError, run_counted
 from gsnb.runtime.inputs import Inputs, primitive_of, resolve_data, upload_inputs
-from gsnb.runtime.launch import Kernels, Launch
+from gsnb.runtime.kernels import Kernels
+from gsnb.runtime.launch import Launch
 from gsnb.runtime.output import Output
 from gsnb.runtime.patterned import run_patterned
+from gsnb.runtime.recent import Recent
 from gsnb.runtime.tuning import Tuning, device_tuning
+from gsnb.runtime.vertex_pass import VertexPass
 
 # Runs share a job buffer and the pools.
 RUN_LOCK = threading.RLock()
@@ -33,13 +37,15 @@ RUN_LOCK = threading.RLock()
 
 class Expansion:
     def __init__(
-        self, linked: Linked, optimisations: Optimisations | None = None, tuning: Tuning | None = None
+        self, linked: Linked, optimisations: Optimisations = ALL_OPTIMISATIONS, tuning: Tuning | None = None
     ) -> None:
         self.linked = linked
-        self._optimisations = optimisations or Optimisations()
+        self._optimisations = optimisations
         self._tuning = tuning
         self._inputs: WeakKeyDictionary[Primitives | Output, Inputs] = WeakKeyDictionary()
-        self._kernels: dict[tuple[Shader, int, frozenset[str] | None, str], Kernels] = {}
+        self._pairs: dict[Shader, Pair] = {}
+        self._vertex_passes: dict[Pair, VertexPass] = {}
+        self._kernels = Recent(16)
         layout = linked.geometry.layout if linked.geometry else None
         self._primitive = layout.input if layout else None
 
@@ -52,14 +58,17 @@ class Expansion:
         code = reachable_statements(self.linked.geometry.entry) if self.linked.geometry else ()
         return sorted({statement.stream for statement in code if isinstance(statement, Emit)} - {0})
 
-    def kernels(self, geometry: Shader, stream: int = 0, keep: frozenset[str] | None = None) -> Kernels:
+    def pair(self, geometry: Shader) -> Pair:
+        if geometry not in self._pairs:
+            self._pairs[geometry] = Pair.of(self.linked, geometry)
+        return self._pairs[geometry]
+
+    def kernels(self, pair: Pair, stream: int = 0, keep: frozenset[str] | None = None) -> Kernels:
         # Transform feedback has one order of corners. Only in a picture must Direct3D's provoking vertex come first.
         provoking = "first" if keep is not None and self.linked.conventions.first_vertex_provokes else "last"
-        key = geometry, stream, keep, provoking
-        if key not in self._kernels:
-            plan = make_plan(self.linked, geometry, stream, keep, provoking, self._optimisations)
-            self._kernels[key] = Kernels(self.linked, geometry, plan)
-        return self._kernels[key]
+        return self._kernels.get(
+            (pair, stream, keep), lambda: Kernels(make_plan(pair, stream, keep, provoking, self._optimisations))
+        )
 
     def resolve(self, data: object) -> tuple[Primitives | Output, str, Shader]:
         """The data, the primitive that is taken from it, and the geometry stage that takes it."""
@@ -82,15 +91,20 @@ class Expansion:
             )
         bound = self.bindings.prepare(uniforms)
         tuning = self._tuning or device_tuning()
-        return Launch(self.kernels(geometry, 0, keep), self.bindings, bound, inputs, instances, tuning)
+        return Launch(self.kernels(self.pair(geometry), 0, keep), self.bindings, bound, inputs, instances, tuning, keep)
 
-    def run(self, launch: Launch, *, all_streams: bool = True) -> Output:
+    def run(self, launch: Launch) -> Output:
+        pair = launch.kernels.plan.pair
+        if pair not in self._vertex_passes:
+            self._vertex_passes[pair] = VertexPass(pair)
+        if (vertex_pass := self._vertex_passes[pair]).pays(launch):
+            pair, inputs = vertex_pass.rest, vertex_pass.results(launch, _run_stream)
+            launch = replace(launch, kernels=self.kernels(pair, 0, launch.keep), inputs=inputs)
         output = _run_stream(launch)
-        return output.with_streams(dict(self._run_others(launch))) if all_streams and self.other_streams else output
-
-    def _run_others(self, launch: Launch) -> Iterator[tuple[int, Output]]:
-        for stream in self.other_streams:
-            yield stream, _run_stream(replace(launch, kernels=self.kernels(launch.kernels.geometry, stream)))
+        if launch.keep is not None or not self.other_streams:
+            return output
+        others = {n: _run_stream(replace(launch, kernels=self.kernels(pair, n))) for n in self.other_streams}
+        return output.with_streams(others)
 
 
 def _run_stream(launch: Launch) -> Output:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -25,13 +25,14 @@ from gsnb.geometry.roles import match_attribute
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
 from gsnb.runtime.output import Output
+from gsnb.runtime.recent import Recent
 from gsnb.runtime.tables import Table, empty_table
 
 _KINDS: dict[str, Kind] = {"f": "float", "i": "int", "u": "uint"}
 _TABLES_PER_DATA = 8
-_NOTHING = VertexLayout.pack(())
+NO_FIELDS = VertexLayout.pack(())
 
-_tables: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
+_tables: WeakKeyDictionary[object, Recent] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,15 @@ class Chunk:
     """Input primitives that one dispatch can read."""
 
     group: wgpu.GPUBindGroup
+    tables: tuple[Table, ...]  # of vertices, instances and indices
+    vertices: int
     primitives: int
-    first_primitive: int = 0
+    first_primitive: int
+
+    @classmethod
+    def of(cls, format_: InputFormat, tables: Sequence[Table], vertices: int, primitives: int, first: int = 0) -> Chunk:
+        group = bind_group(input_kinds(format_), *(table.view for table in tables))
+        return cls(group, tuple(tables), vertices, primitives, first)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,16 +134,16 @@ def _from_output(data: Output, matches: Mapping[Variable, str]) -> Inputs:
         encoder = get_device().create_command_encoder()
         chunks = []
         for part in data.parts:
-            vertices = Table.of_buffer(part.vertices, part.vertex_count * layout.stride, layout.width, encoder)
-            corners = Table.of_buffer(part.indices, part.primitive_count * indices.stride, indices.width, encoder)
-            group = bind_group(input_kinds(format_), vertices.view, empty_table().view, corners.view)
-            chunks.append(Chunk(group, part.primitive_count, part.first_primitive))
+            vertices = Table(part.vertex_count * layout.stride // layout.width, layout.width)
+            corners = Table(part.primitive_count * indices.stride // indices.width, indices.width)
+            tables = vertices.copy_from(part.vertices, encoder), empty_table(), corners.copy_from(part.indices, encoder)
+            chunks.append(Chunk.of(format_, tables, part.vertex_count, part.primitive_count, part.first_primitive))
         get_device().queue.submit([encoder.finish()])
         return tuple(chunks)
 
     layout = _relabelled(data.layout, matches)
     indices = replace(index_layout(data.corners), stride=data.corners)
-    format_ = InputFormat(layout, _NOTHING, indices)
+    format_ = InputFormat(layout, NO_FIELDS, indices)
     return Inputs(format_, _kept(data, "chunks", copy_to_tables), len(data))
 
 
@@ -144,20 +152,20 @@ def _from_arrays(
 ) -> Inputs:
     # A matrix is given as [row, column] and stored column by column.
     wanted = {name: isinstance(variable.type, Matrix) for variable, name in matches.items()}
-    layouts, views = [], []
+    layouts, tables = [], []
     for arrays in (data.attributes, data.per_instance):
         used = {name: _columns(array, wanted[name]) for name, array in arrays.items() if name in wanted}
         layout = VertexLayout.pack((name, _stored_type(array), None) for name, array in used.items())
         key = layout, tuple(wanted[name] for name in used)
         table = _kept(data, key, lambda: _interleaved(layout, used.values())) if used else empty_table()  # noqa: B023
         layouts.append(_relabelled(layout, matches))
-        views.append(table.view)
+        tables.append(table)
 
     is_list = data.indices is None and data.topology == primitive
     indices = None if is_list else index_layout(corners.shape[1])
-    views.append((_kept(data, primitive, lambda: _interleaved(indices, [corners])) if indices else empty_table()).view)
+    tables.append(_kept(data, primitive, lambda: _interleaved(indices, [corners])) if indices else empty_table())
     format_ = InputFormat(layouts[0], layouts[1], indices)
-    chunks = (Chunk(bind_group(input_kinds(format_), *views), len(corners)),) if len(corners) else ()
+    chunks = (Chunk.of(format_, tables, data.vertex_count, len(corners)),) if len(corners) else ()
     rows = [len(array) for name, array in data.per_instance.items() if name in wanted]
     return Inputs(format_, chunks, len(corners), min(rows, default=None))
 
@@ -195,9 +203,4 @@ def _relabelled(layout: VertexLayout, matches: Mapping[Variable, str]) -> Vertex
 
 def _kept(data: object, key: Hashable, make: Callable[[], Any]) -> Any:
     """Data never changes, so its tables last as long as it does."""
-    tables = _tables.setdefault(data, {})
-    if key not in tables:
-        if len(tables) >= _TABLES_PER_DATA:
-            del tables[next(iter(tables))]
-        tables[key] = make()
-    return tables[key]
+    return _tables.setdefault(data, Recent(_TABLES_PER_DATA)).get(key, make)

@@ -37,7 +37,7 @@ def run_journal(launch: Launch, name: Hashable, code: Block, chunk: Chunk, job: 
     geometry = launch.kernels.plan.geometry
 
     def build() -> tuple[JournalKernel, wgpu.GPUComputePipeline]:
-        kernel = journal_kernel(launch.kernels.builder(code, launch.format), code)
+        kernel = journal_kernel(launch.builder(code), code)
         return kernel, launch.pipeline(kernel.source, ("uniform",), ("write",))
 
     kernel, pipeline = launch.compiled(name, build)

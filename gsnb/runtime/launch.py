@@ -7,8 +7,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import wgpu
@@ -16,25 +15,16 @@ from numpy.typing import NDArray
 
 from gsnb.compiler.back.guards import STATUS_WORDS
 from gsnb.compiler.back.kernels.builder import KernelBuilder
-from gsnb.compiler.back.kernels.inputs import InputFormat
 from gsnb.compiler.back.kernels.job import JOB_BYTES, Job
-from gsnb.compiler.ir.nodes import Block, Function, Loop, Once
-from gsnb.compiler.ir.shader import INPUT_VERTICES, Shader
-from gsnb.compiler.ir.walk import reachable_statements, statements
-from gsnb.compiler.passes.fuel import iterations
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.passes.shape import Scale
-from gsnb.compiler.plan import Plan
+from gsnb.compiler.ir.nodes import Block
 from gsnb.runtime import compute
 from gsnb.runtime.bindings import Bindings, Bound
 from gsnb.runtime.compute import MAX_WORKGROUPS, Dispatch, Read
 from gsnb.runtime.device import get_device
 from gsnb.runtime.inputs import Chunk, Inputs, input_kinds
+from gsnb.runtime.kernels import Kernels
 from gsnb.runtime.tuning import Tuning
 
-# A guess for loops with no known bound. If it is too low the watchdog says so, and the run is tried again cautiously.
-_GUARDED_TURNS = 500
-_KEPT = 48
 # lavapipe silently ends all loops of a thread after 65,535 turns.
 TURNS_PER_THREAD = 30_000
 # Short enough for an interrupt to be felt, and for no operating system to think that the GPU hangs.
@@ -62,52 +52,6 @@ class JobBuffer:
 job_buffer = functools.cache(JobBuffer)
 
 
-class Kernels:
-    """A plan, with the pipelines and patterns that its runs have needed."""
-
-    def __init__(self, linked: Linked, geometry: Shader, plan: Plan) -> None:
-        self.linked, self.geometry, self.plan = linked, geometry, plan
-        self._pipelines: dict[Hashable, Any] = {}
-        self._patterns: dict[Hashable, Any] = {}
-        self.last_counts: WeakKeyDictionary[Inputs, Any] = WeakKeyDictionary()
-
-    def builder(self, code: Block, format_: InputFormat) -> KernelBuilder:
-        return KernelBuilder(self.plan, code, self.linked.resources, format_)
-
-    def compiled(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
-        return _recent(self._pipelines, key, make)
-
-    def pattern(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
-        return _recent(self._patterns, key, make)
-
-    @functools.cached_property
-    def turns(self) -> int:
-        """How many loop turns one item takes, at most."""
-        vertex, geometry = (iterations(shader.entry) for shader in (self.linked.vertex, self.geometry))
-        if vertex is None or geometry is None:
-            return _GUARDED_TURNS
-        layout = self.plan.geometry
-        # A block that an inlined return leaves is a loop too, and may stand in any other.
-        blocks = sum(isinstance(statement, Once) for statement in statements(self.plan.write))
-        return (vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations) * (1 + blocks)
-
-    @functools.cached_property
-    def operations(self) -> int:
-        """A rough, high guess at the operations of one item, or of one row of a table."""
-        code = Function("", (), None, self.plan.write + self.plan.count)
-        spans = {s.span for s in reachable_statements(code) if isinstance(s, Loop) and s.span}
-        turns = 4096 if not spans.isdisjoint(self.linked.resources.guarded) else min(self.turns, 4096) if spans else 1
-        return Scale().weight(code.body) * turns
-
-
-def _recent(cache: dict[Hashable, Any], key: Hashable, make: Callable[[], _Value]) -> _Value:
-    value: _Value = cache.pop(key) if key in cache else make()
-    cache[key] = value
-    if len(cache) > _KEPT:
-        del cache[next(iter(cache))]
-    return value
-
-
 class Batch(NamedTuple):
     chunk: Chunk
     job: Job
@@ -131,15 +75,15 @@ class Launch:
     inputs: Inputs
     instances: int
     tuning: Tuning
+    keep: frozenset[str] | None = None
     timings: dict[str, float] | None = None  # if given, each pass is waited for and its seconds are added here
 
     @property
     def items(self) -> int:
         return self.inputs.primitives * self.instances
 
-    @property
-    def format(self) -> InputFormat:
-        return replace(self.inputs.format, instanced=True) if self.instances > 1 else self.inputs.format
+    def builder(self, code: Block) -> KernelBuilder:
+        return KernelBuilder(self.kernels.plan, code, replace(self.inputs.format, instanced=self.instances > 1))
 
     def batches(self, most: int) -> Iterator[Batch]:
         """Every item in OpenGL's order, at most `most` at a time."""
@@ -166,12 +110,10 @@ class Launch:
         self, write: Callable[[KernelBuilder, int], str], code: Block, *kinds: Sequence[str]
     ) -> wgpu.GPUComputePipeline:
         size = self.tuning.workgroup_size
-        return self.compiled(
-            (write, size), lambda: self.pipeline(write(self.kernels.builder(code, self.format), size), *kinds)
-        )
+        return self.compiled((write, size), lambda: self.pipeline(write(self.builder(code), size), *kinds))
 
     def compiled(self, name: Hashable, make: Callable[[], _Value]) -> _Value:
-        return self.kernels.compiled((name, self.inputs.format_key, self.instances > 1), make)
+        return self.kernels.pipelines.get((name, self.inputs.format_key, self.instances > 1), make)
 
     def dispatch(self, task: Task, threads: int) -> Dispatch:
         workgroups = -(-threads // self.tuning.workgroup_size)

@@ -24,7 +24,9 @@ from gsnb.geometry.roles import match_attribute
 from gsnb.runtime import compute
 from gsnb.runtime.decode import decode_field
 from gsnb.runtime.kept_indices import kept_indices, strip_pattern
+from gsnb.runtime.memory import spell_bytes
 from gsnb.runtime.parts import Part, part_bounds
+from gsnb.summary import count_of, summary_html
 
 _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
 
@@ -53,6 +55,20 @@ class Output:
     def __repr__(self) -> str:
         outputs = ", ".join(self.keys()) or "no outputs"
         return f"<Output: {len(self):,} {self.topology} on {self.vertex_count:,} vertices; {outputs}>"
+
+    def _repr_html_(self) -> str:
+        size = 4 * (self.vertex_count * self.layout.stride + len(self) * self.corners)
+        notes = (
+            f"From {count_of(self.input_count, 'input primitives')}; {spell_bytes(size)} on the GPU.",
+            f"{count_of(self.dropped, 'emits')} past max_vertices." * bool(self.dropped),
+            f"{count_of(self.stranded, 'emits')} in strips that were too short." * bool(self.stranded),
+        )
+        sections = {
+            "outputs": [(stored.name, str(stored.type), "") for stored in self.layout.fields],
+            "streams": [(f"stream({n})", "", count_of(len(s), s.topology)) for n, s in self._streams.items()],
+        }
+        headline = f"{count_of(len(self), self.topology)} on {count_of(self.vertex_count, 'vertices')}"
+        return summary_html("Output", headline, notes, sections)
 
     @property
     def vertex_count(self) -> int:

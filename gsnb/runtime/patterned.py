@@ -35,7 +35,7 @@ class _Prepared:
 
 def run_patterned(launch: Launch) -> Output:
     plan, items = launch.kernels.plan, launch.items
-    prepared = launch.kernels.pattern(launch.bound.key(plan.deciding), lambda: _prepare(launch))
+    prepared = launch.kernels.patterns.get(launch.bound.key(plan.deciding), lambda: _prepare(launch))
     pattern = prepared.pattern
     primitives = len(pattern.indices)
     vertex_bytes = 4 * plan.layout.stride * pattern.vertex_count

@@ -34,6 +34,8 @@ class Scratch:
         thread_starts = create_buffer(8 * self.threads, _USAGE)
         block_starts = create_buffer(8 * blocks, _USAGE)
         self.total = Read(create_buffer(16, _USAGE), 16)
+        self.count_bytes = record_bytes + self._totals.size
+        self.scan_bytes = block_starts.size + (thread_starts.size + self._block_totals.size) * (block_threads > 1)
 
         shared = job_buffer().buffer, self._records.view, self._totals
         self.count_group = bind_group(COUNT_KINDS, *shared)

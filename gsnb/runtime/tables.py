@@ -39,12 +39,10 @@ class Table:
             get_device().queue.write_texture(place, words.reshape(-1), layout, size)
         return table
 
-    @classmethod
-    def of_buffer(cls, buffer: wgpu.GPUBuffer, words: int, width: int, encoder: wgpu.GPUCommandEncoder) -> Table:
-        table = cls(words // width, width)
-        for place, layout, size in table._rectangles():
+    def copy_from(self, buffer: wgpu.GPUBuffer, encoder: wgpu.GPUCommandEncoder) -> Table:
+        for place, layout, size in self._rectangles():
             encoder.copy_buffer_to_texture({"buffer": buffer, **layout}, place, size)
-        return table
+        return self
 
     def read(self) -> NDArray[np.uint32]:
         layout = {"bytes_per_row": 4 * self._width * self._texture.width}
@@ -67,7 +65,7 @@ class Table:
 
 
 def _extent(texels: int) -> tuple[int, int, int]:
-    """lavapipe compiles a kernel again when a side becomes or stops being a power of two. So one always is, one never."""
+    """lavapipe compiles a kernel again when a side becomes or stops being a power of two, so neither side does."""
     rows = max(-(-texels // TABLE_WIDTH), 3)
     return min(1 << max(texels - 1, 0).bit_length(), TABLE_WIDTH), rows + (rows.bit_count() == 1), 1
 

@@ -22,7 +22,8 @@ from gsnb.errors import Span
 from gsnb.geometry.arrays import whole_number
 from gsnb.runtime.decode import decode_field
 from gsnb.runtime.journal import run_journal
-from gsnb.runtime.launch import Kernels, Launch
+from gsnb.runtime.kernels import Kernels
+from gsnb.runtime.launch import Launch
 
 _SPARE_EMITS = 256
 
@@ -58,7 +59,7 @@ class _Code:
 def trace(launch: Launch, primitive: int, instance: int) -> Trace:
     primitive = whole_number(primitive, "primitive", 0, launch.inputs.primitives - 1)
     instance = whole_number(instance, "instance", 0, launch.instances - 1)
-    code = launch.kernels.compiled("trace", lambda: _code(launch.kernels))
+    code = launch.kernels.pipelines.get("trace", lambda: _code(launch.kernels))
     launch = replace(launch, kernels=code.kernels)
     chunk = next(chunk for chunk in reversed(launch.inputs.chunks) if chunk.first_primitive <= primitive)
     job = Job(
@@ -92,19 +93,19 @@ def trace(launch: Launch, primitive: int, instance: int) -> Trace:
 
 
 def _code(kernels: Kernels) -> _Code:
-    linked, geometry = kernels.linked, kernels.geometry
-    fused, _ = fuse_stream(linked, geometry, 0, None)
+    pair = kernels.plan.pair
+    fused, _ = fuse_stream(pair, 0, None)
     inputs: list[Variable] = [
         variable
-        for variable in geometry.stored_in(Storage.INPUT)
-        if variable in linked.feeds(geometry) or varying_of(variable).system == "gl_PrimitiveIDIn"
+        for variable in pair.geometry.stored_in(Storage.INPUT)
+        if variable in pair.feeds or varying_of(variable).system == "gl_PrimitiveIDIn"
     ]
     emits, echo = (
-        tidy(sliced(per_primitive(block, fused, linked, unroll=False)))
+        tidy(sliced(per_primitive(block, fused, pair, unroll=False)))
         for block in (fused.block, echo_inputs(fused, inputs))
     )
     return _Code(
-        Kernels(linked, geometry, replace(kernels.plan, sources=fused.sources)),
+        Kernels(replace(kernels.plan, sources=fused.sources)),
         emits,
         echo,
         VertexLayout.pack((variable.name, variable.type, varying_of(variable)) for variable in inputs),

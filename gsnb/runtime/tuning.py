@@ -26,6 +26,10 @@ class Tuning:
     first_slice: int
     # Up to this size, writing into a buffer of a guessed size costs less than waiting for the count.
     guessed_bytes: int
+    # An extra pass costs as much time as this many operations.
+    pass_operations: int
+    # Stores cost by their number, not their size, and storing a part of a vector leaves the rest alone.
+    packs_indices: bool
     part_bytes: int = 4 * MAX_TEXELS
     batch_items: int = 1 << 23
 
@@ -42,6 +46,8 @@ CPU_TUNING = Tuning(
     block_threads=1,
     first_slice=1 << 32,
     guessed_bytes=4 << 20,
+    pass_operations=10**7,
+    packs_indices=True,
 )
 GPU_TUNING = Tuning(
     workgroup_size=256,
@@ -51,6 +57,8 @@ GPU_TUNING = Tuning(
     block_threads=256,
     first_slice=1 << 39,
     guessed_bytes=128 << 20,
+    pass_operations=2 * 10**9,
+    packs_indices=False,
 )
 
 

@@ -231,16 +231,17 @@ class _Generator:
 
     def switch(self, depth, control, emits, jumps):
         level, control, may_emit = self.decider(control, emits)
-        # Mesa 22 gets a `continue` inside a switch wrong.
-        jumps = tuple(jump for jump in jumps if jump != "continue;" and level <= self.deciding)
+        jumps = jumps if level <= self.deciding else ()
         cases = (
-            f"{label}: {self.block(self.rng.randint(1, 2), depth - 1, control, may_emit, jumps)} {self.rng.choice(['break;', ''])}"
+            f"{label}: {self.block(self.rng.randint(1, 2), depth - 1, control, may_emit, jumps)}"
+            + self.rng.choice([" break;", ""])
             for label in ("case 0", "case 2", "default")
         )
         return f"switch ({self.value('int', level)} & 3) {{\n" + "\n".join(cases) + "\n}"
 
     def jump(self, _, control, __, jumps):
-        return f"if ({self.value('bool', min(control, self.deciding) if self.rng.random() < 0.3 else self.deciding)}) {self.rng.choice(jumps)}"
+        level = min(control, self.deciding) if self.rng.random() < 0.3 else self.deciding
+        return f"if ({self.value('bool', level)}) {self.rng.choice(jumps)}"
 
     def call(self, _, control, emits, __):
         helpers = [helper for helper in self.helpers if emits or not helper.emits]

@@ -235,3 +235,22 @@ def test_empty_input_gives_empty_output(body):
         assert (len(output), output.bounds, output.buffers) == (0, None, {})
         assert output.positions.shape == (0, 3)
         assert output.source.shape == (0,)
+
+
+def test_a_costly_vertex_stage_runs_once_for_each_vertex_and_only_when_it_must():
+    vertex = """#version 330
+        in vec3 position; in vec3 normal; out vec3 vNormal; uniform float twist;
+        void main() {
+            vec3 p = position;
+            for (int i = 0; i < 40; i++) p.xz = mat2(cos(p.y), sin(p.y), -sin(p.y), cos(p.y)) * p.xz * twist;
+            gl_Position = vec4(p, gl_VertexID); vNormal = normal;
+        }"""
+    case = BY_NAME["back faces culled"].make(3000)
+    program = gsnb.Program(case.geometry, vertex=vertex)
+    run = runner(program, "vertex pass")
+    for twist, k in ((1.0, 0.1), (1.0, 0.3), (0.99, 0.3)):
+        uniforms = {"twist": twist, "k": k, "cut": 0.001}
+        expected = oracle.capture(case.geometry, vertex, case.data, uniforms, ("gl_Position", "normal"))
+        oracle.assert_same(run(case.data, uniforms), expected, atol=1e-3)
+    assert "vertex" in program.profile(BY_NAME["back faces culled"].make(400_000).data, uniforms)
+    assert "vertex" not in program.profile(gsnb.shapes.triangle(), uniforms)

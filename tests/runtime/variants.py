@@ -19,6 +19,11 @@ VARIANTS = {
         replace(GPU_TUNING, **_PART),
     ),
     "GPU shape": (Optimisations(unrolling=False), replace(GPU_TUNING, **_PART)),
+    "vertex pass": (Optimisations(), replace(CPU_TUNING, pass_operations=-(10**12), **_PART)),
+    "counted, own indices": (
+        Optimisations(patterns=False, kept_indices=False),
+        replace(CPU_TUNING, busy_threads=8, **_PART),
+    ),
     "small parts": (Optimisations(), replace(CPU_TUNING, **_TINY)),
     "counted in small parts": (Optimisations(patterns=False), replace(GPU_TUNING, **_TINY)),
 }

@@ -14,7 +14,6 @@ from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.types import scalar_kinds
 from gsnb.compiler.ir.walk import evaluated, loaded, statements
 from gsnb.compiler.plan import Plan
-from gsnb.compiler.resources import ResourceLayout
 
 _BUILTINS = "@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(workgroup_id) gsnb_workgroup: vec3<u32>"
 _LONG_LINE = 90
@@ -44,9 +43,9 @@ def store_element(place: str, words: Sequence[str]) -> list[str]:
 class KernelBuilder:
     """`code` is one of the plan's blocks."""
 
-    def __init__(self, plan: Plan, code: Block, resources: ResourceLayout, format_: InputFormat) -> None:
+    def __init__(self, plan: Plan, code: Block, format_: InputFormat) -> None:
         self.plan = plan
-        self.writer = Writer(resources, "compute")
+        self.writer = Writer(plan.pair.resources, "compute")
         self._format = format_
         self._setup = tuple(statement for statement in code if not isinstance(statement, Repeat))
         self._body = next((statement.body for statement in code if isinstance(statement, Repeat)), ())

@@ -6,11 +6,13 @@ thread of the write pass visits only those records.
 
 from __future__ import annotations
 
+import functools
+
 from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, vertex_buffer
+from gsnb.compiler.back.kernels.indices import index_stores
 from gsnb.compiler.back.kernels.inputs import table_type
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.ir.nodes import Emit
-from gsnb.compiler.pattern import ODD_CORNERS
 
 # A record is two words: the item's place in its run with its vertices above that, and its primitives. A thread's
 # totals are four: vertices, primitives, records with stranded emits above them, and dropped emits.
@@ -62,14 +64,13 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     return builder.module("Count pass: only the code that decides what is emitted.", bindings, body, workgroup_size)
 
 
-def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
+def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool = False) -> str:
     """The two passes are compiled apart and may round differently, so an item never writes more than it counted."""
     plan = builder.plan
-    stores_indices = plan.strip_length is None
+    indices = index_stores(plan, packs)
 
     def on_vertex(emit: Emit) -> list[str]:
-        indices = _store_primitive(builder) if stores_indices else []
-        return braced("if gsnb_cursor < gsnb_end.x", [*builder.store(emit.values, "gsnb_cursor"), *indices])
+        return braced("if gsnb_cursor < gsnb_end.x", [*builder.store(emit.values, "gsnb_cursor"), *indices.on_vertex])
 
     builder.writer.hooks = strip_hooks(plan.geometry, on_vertex)
     setup = builder.setup()
@@ -81,8 +82,7 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
         *builder.primitive(),
         "gsnb_cursor = min(gsnb_cursor, gsnb_end.x);",
     ]
-    corners = plan.geometry.corners
-    clear_primitive = _store_indices(["gsnb_start.x"] * corners)
+    clear_vertex = builder.store((), "gsnb_cursor")
     body = [
         "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_thread], gsnb_thread < gsnb_job.end_thread);",
         "let gsnb_start = gsnb_block_starts[gsnb_thread >> gsnb_job.block_shift] + gsnb_thread_starts[gsnb_thread]",
@@ -91,48 +91,22 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
         "var gsnb_next = gsnb_first;",
         "var gsnb_cursor = gsnb_start.x;",
         "var gsnb_slot = gsnb_start.y;",
+        *indices.before,
         *setup,
         *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_RUN_MASK}u)", one_record, "gsnb_next += 1u;"),
         "// If less was written than counted, the rest must not keep what the buffer held before.",
-        *repeat_while(
-            "gsnb_cursor < gsnb_start.x + gsnb_total.x", builder.store((), "gsnb_cursor"), "gsnb_cursor += 1u;"
-        ),
-        *(
-            repeat_while("gsnb_slot < gsnb_start.y + gsnb_total.y", clear_primitive, "gsnb_slot += 1u;")
-            if stores_indices
-            else []
-        ),
+        *repeat_while("gsnb_cursor < gsnb_start.x + gsnb_total.x", clear_vertex, "gsnb_cursor += 1u;"),
+        *indices.after,
     ]
-    element = "vec2<u32>" if corners == 2 else "u32"
     bindings = [
         f"@group(2) @binding(1) var gsnb_records: {table_type(2)};",
         "@group(2) @binding(2) var<storage, read> gsnb_totals: array<vec4<u32>>;",
         "@group(2) @binding(3) var<storage, read> gsnb_thread_starts: array<vec2<u32>>;",
         "@group(2) @binding(4) var<storage, read> gsnb_block_starts: array<vec2<u32>>;",
         vertex_buffer(plan.layout.width),
-        *(
-            [f"@group(3) @binding(1) var<storage, read_write> gsnb_indices: array<{element}>;"]
-            if stores_indices
-            else []
-        ),
+        *indices.bindings,
     ]
     return builder.module("Write pass: visits the primitives that emit.", bindings, body, workgroup_size)
 
 
-def _store_primitive(builder: KernelBuilder) -> list[str]:
-    layout = builder.plan.geometry
-    in_order = [f"gsnb_cursor - {back}u" if back else "gsnb_cursor" for back in reversed(range(layout.corners))]
-    corners = in_order
-    if layout.output == "triangle_strip":
-        odd = [in_order[corner] for corner in ODD_CORNERS[builder.plan.provoking]]
-        pairs = zip(in_order, odd, strict=True)
-        corners = [a if a == b else f"select({a}, {b}, gsnb_strip % 2u == 0u)" for a, b in pairs]
-    return braced(
-        f"if {completes_primitive(layout)} && gsnb_slot < gsnb_end.y", [*_store_indices(corners), "gsnb_slot += 1u;"]
-    )
-
-
-def _store_indices(corners: list[str]) -> list[str]:
-    if len(corners) == 2:
-        return [f"gsnb_indices[gsnb_slot] = vec2({', '.join(corners)});"]
-    return [f"gsnb_indices[gsnb_slot * {len(corners)}u + {place}u] = {corner};" for place, corner in enumerate(corners)]
+packing_kernel = functools.partial(counted_kernel, packs=True)

@@ -11,20 +11,19 @@ from gsnb.compiler.ir.nodes import Block
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.plan import Plan
-from gsnb.compiler.resources import ResourceLayout
 from gsnb.compiler.vertex_layout import VertexLayout
 
 _WORKGROUP_SIZE = 64
 
 
-def kernel_sources(plan: Plan, resources: ResourceLayout) -> dict[str, str]:
+def kernel_sources(plan: Plan) -> dict[str, str]:
     """By pass, for indexed data whose attributes have the types that the shader declares."""
     attributes = dict.fromkeys(s.variable for s in plan.sources.values() if not varying_of(s.variable).system)
     vertices = VertexLayout.pack((attribute.name, attribute.type, None) for attribute in attributes)
     format_ = InputFormat(vertices, VertexLayout.pack(()), index_layout(INPUT_VERTICES[plan.geometry.input]))
 
     def builder(code: Block) -> KernelBuilder:
-        return KernelBuilder(plan, code, resources, format_)
+        return KernelBuilder(plan, code, format_)
 
     if plan.form == "counted":
         return {

@@ -1,0 +1,38 @@
+"""A vertex stage and the geometry stage that it feeds, which one plan runs together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from gsnb.compiler.ir.nodes import Assign, Function, Load, Storage, Variable, Varying
+from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.stand_ins import stand_in_geometry
+from gsnb.compiler.resources import ResourceLayout
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    vertex: Shader
+    geometry: Shader
+    feeds: Mapping[Variable, Variable]
+    resources: ResourceLayout
+
+    @classmethod
+    def of(cls, linked: Linked, geometry: Shader) -> Pair:
+        return cls(linked.vertex, geometry, linked.feeds(geometry), linked.resources)
+
+    def split(self) -> tuple[Pair, Pair]:
+        """One pair that stores each vertex's results as a point, and one that takes those as its attributes."""
+        results = tuple(dict.fromkeys(self.feeds.values()))
+        stored = tuple(
+            replace(result, name=f"stored_{number}", varying=Varying(f"stored_{number}"))
+            for number, result in enumerate(results)
+        )
+        collector = stand_in_geometry(replace(self.vertex, variables=stored), "points", None)
+        attributes = tuple(replace(variable, storage=Storage.INPUT) for variable in stored)
+        copies = (Assign(Load(result), Load(given)) for result, given in zip(results, attributes, strict=True))
+        relay = replace(self.vertex, entry=Function("main", (), None, tuple(copies)), variables=attributes + results)
+        collected = dict(zip(collector.stored_in(Storage.INPUT), results, strict=True))
+        return replace(self, geometry=collector, feeds=collected), replace(self, vertex=relay)
