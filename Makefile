@@ -32,7 +32,7 @@ bench: .venv/installed-dev .venv/installed-bench
 
 notebooks: .venv/installed-dev
 	@.ci/system-packages $(VULKAN)
-	$(BIN)/python -m scripts.notebooks $(ARGS)
+	$(BIN)/python -m tests.tutorials.rebuild $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Runs tutorials and saves them with a still of each figure: `python -m scripts.notebooks [NAME_OR_NUMBER ...]`."""
+"""Runs tutorials and saves them with a still of each figure: `python -m tests.tutorials.rebuild [NAME_OR_NUMBER ...]`."""
 
 import sys
 import tempfile
@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from gsnb.geometry.files import replacing
 
-FOLDER = Path(__file__).parent.parent / "notebooks"
+FOLDER = Path(__file__).parents[2] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
