@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from gsnb.compiler.controls import Control, read_control
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Storage, Value, Variable
 from gsnb.compiler.ir.shader import Shader, Stage
-from gsnb.compiler.ir.types import Array, Matrix, Struct, Type
+from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector
 from gsnb.compiler.ir.walk import variables_read
 from gsnb.compiler.matrix_sides import for_row_vectors, transposed_role
 from gsnb.compiler.resources import sampler_count_of
@@ -32,6 +35,18 @@ class Uniform:
     def __repr__(self) -> str:
         role = f", filled with {self.role}" if self.role else ""
         return f"<uniform {self.type} {self.name}{role}{'' if self.stages else ', unused'}>"
+
+    def remark(self, value: Any, *, is_set: bool = False) -> str:
+        """A line about it for people. `value` is shown if it is short, and if no role fills it instead."""
+        if self.role and not is_set:
+            shown = f"filled with {self.role}"
+        elif isinstance(self.type, Scalar | Vector) and value is not None:
+            numbers = (str(n).lower() if self.type.kind != "float" else f"{n:.4g}" for n in np.ravel(value))
+            shown = f"= {', '.join(numbers)}"
+        else:
+            shown = ""
+        ends = "[{:g}, {:g}]".format(*self.control.range) if self.control.range else ""
+        return " · ".join(filter(None, (shown, ends, "" if self.stages else "unused", self.control.description)))
 
 
 def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[str, Uniform]:

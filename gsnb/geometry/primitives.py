@@ -15,9 +15,10 @@ from gsnb.geometry import topologies
 from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
 from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, columns, frozen, whole_number
 from gsnb.geometry.foreign import unpack_foreign
-from gsnb.geometry.roles import match_attribute
+from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
 from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld
+from gsnb.summary import count_of, summary_html
 
 # Arrays prove that their vertices fit in memory. A bare count does not, and its vertices must still be numbered.
 MOST_BARE_VERTICES = 2**26
@@ -88,6 +89,17 @@ class Primitives:
     def __repr__(self) -> str:
         names = ", ".join([*self.attributes, *(f"{name} (per instance)" for name in self.per_instance)])
         return f"<Primitives: {len(self):,} {self.primitive} on {self.vertex_count:,} vertices; {names or 'no arrays'}>"
+
+    def _repr_html_(self) -> str:
+        def rows(arrays: Mapping[str, Array]) -> list[tuple[str, str, str]]:
+            return [(name, f"{array.dtype} {array.shape}", _role_remark(name)) for name, array in arrays.items()]
+
+        headline = f"{count_of(len(self), self.primitive.removesuffix('_adjacency'))} on "
+        headline += f"{count_of(self.vertex_count, 'vertices')}, drawn as {self.topology}"
+        corners = () if self.bounds is None else self.bounds
+        box = " to ".join(f"({x:.4g}, {y:.4g}, {z:.4g})" for x, y, z in corners)
+        sections = {"attributes": rows(self.attributes), "per instance": rows(self.per_instance)}
+        return summary_html("Primitives", headline, [box and f"From {box}."], sections)
 
     @property
     def primitive(self) -> str:
@@ -188,6 +200,11 @@ class Primitives:
 def as_primitives(data: object) -> Primitives:
     """`data` itself, or the contents of a `pygfx.Geometry` or a trimesh mesh or point cloud."""
     return data if isinstance(data, Primitives) else Primitives(*unpack_foreign(data))
+
+
+def _role_remark(name: str) -> str:
+    role = attribute_role(name)
+    return f"taken as {role}" if role not in (None, name) else ""
 
 
 def _rebuild(

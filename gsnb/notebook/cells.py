@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol
@@ -48,6 +49,7 @@ class Cells:
         self._memories: OrderedDict[Hashable, Memory] = OrderedDict()
         self._cell_id: str | None = None
         self._shell: Any = None
+        self._is_between_cells = False
 
     def watch(self) -> None:
         """Hears of each cell from now on."""
@@ -62,7 +64,16 @@ class Cells:
     ) -> None:
         self.watch()
         if self._shell is not None or key is not None:
-            self._figures[figure] = _Entry(self._key(key), remember, close)
+            self._figures[figure] = _Entry(self._key(key), remember, close, "" if self._is_between_cells else None)
+
+    @contextmanager
+    def outside(self) -> Iterator[None]:
+        """Figures made inside this belong to no cell, like those of a widget's callback."""
+        before, self._is_between_cells = self._is_between_cells, True
+        try:
+            yield
+        finally:
+            self._is_between_cells = before
 
     def forget(self, figure: Tracked) -> None:
         self._figures.pop(figure, None)
@@ -82,7 +93,7 @@ class Cells:
         return self._cell_id is not None
 
     def _key(self, key: Hashable | None) -> Hashable | None:
-        if key is not None or self._cell_id is None:
+        if key is not None or self._cell_id is None or self._is_between_cells:
             return key
         return self._cell_id, sum(entry.cell is None for entry in self._figures.values())
 
@@ -95,14 +106,18 @@ class Cells:
         entry.close()
 
     def _before_cell(self, info: ExecutionInfo) -> None:
-        self._cell_id = info.cell_id
+        self._cell_id, self._is_between_cells = info.cell_id, False
         for figure, entry in list(self._figures.items()):
-            if entry.cell is not None and entry.cell == (info.cell_id or info.raw_cell):
+            # Closing one figure may have closed another of the same widget.
+            if figure not in self._figures:
+                continue
+            if entry.cell and entry.cell == (info.cell_id or info.raw_cell):
                 self._retire(entry)
             else:
                 figure.before_cell()
 
     def _after_cell(self, result: ExecutionResult | None) -> None:
+        self._is_between_cells = True
         if result is None or result.info is None:
             return
         info, position = result.info, 0

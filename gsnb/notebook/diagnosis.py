@@ -10,9 +10,9 @@ import pygfx
 from gsnb.compiler.ir.types import Matrix, Scalar, Vector
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.sharpening import Image
-from gsnb.notebook.status import count_of
 from gsnb.runtime.output import Output
 from gsnb.scene.effect import Effect
+from gsnb.summary import count_of
 
 # The most vertices to read back when there is a picture, and when there is none.
 _CHEAP_VERTICES, _MOST_VERTICES = 60_000, 2_000_000

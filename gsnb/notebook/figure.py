@@ -55,6 +55,7 @@ class Figure:
         self.stills = Stills()
         self.pacer = Pacer(self.canvas, self)
         self.before_draw: list[Callable[[], object]] = []
+        self.after_draw: list[Callable[[], object]] = []
         self.errors: dict[str, BaseException] = {}
         self.notes: list[str] = []
         self._interactive = is_interactive()
@@ -98,6 +99,8 @@ class Figure:
     def guard(self, callback: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(callback)
         def guarded(*arguments: Any, **keywords: Any) -> Any:
+            if self.canvas.attached and not self.pacer.is_on_loop:
+                return self.pacer.soon(functools.partial(guarded, *arguments, **keywords))
             self._report("callback", None)
             try:
                 return callback(*arguments, **keywords)
@@ -142,6 +145,7 @@ class Figure:
         self.pacer.close()
         self.canvas.close()
         self.before_draw.clear()
+        self.after_draw.clear()
         self.stage.close()
 
     def still_picture(self) -> Image:
@@ -219,6 +223,8 @@ class Figure:
             self._plain, self._best, self._sharp = image, image, False
         links = (link for effect in self.stage.objects(Effect) for link in effect.chain)
         self._report("draw", next((link.error for link in links if link.error), None))
+        for callback in self.after_draw:
+            callback()
 
     def _present(self, *, again: bool = False) -> None:
         if again or self._best is not self._presented:

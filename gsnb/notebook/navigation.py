@@ -81,7 +81,7 @@ def _telling_view(extent: Floats, up: Floats) -> Floats:
     return 0.45 * side + (0.7 if up_extent < 0.4 else 0.35) * up + front
 
 
-def _fitting_distance(offsets: Floats, view: Floats, up: Floats, slope: float, aspect: float) -> float:
+def fitting_distance(offsets: Floats, view: Floats, up: Floats, slope: float, aspect: float) -> float:
     right = _as_direction(np.cross(up, view), "view")
     # pygfx's field of view spans the shorter side of the picture.
     across, upward = np.abs(offsets @ right) / max(aspect, 1), np.abs(offsets @ np.cross(view, right)) * min(aspect, 1)
@@ -117,7 +117,7 @@ class Navigator:
             view = view + 0.03 * _front(self._up)
         view = view / np.linalg.norm(view)
         slope = math.tan(math.radians(self.camera.fov or FIELD_OF_VIEW) / 2)
-        distance = _fitting_distance(points - centre, view, self._up, slope, size[0] / size[1]) / self._zoom
+        distance = fitting_distance(points - centre, view, self._up, slope, size[0] / size[1]) / self._zoom
         self.camera.show_object((*centre, distance * slope), view_dir=-view, up=self._up)
 
     def set_home(self, memory: tuple[CameraState, CameraState] | None) -> None:

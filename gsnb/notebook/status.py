@@ -8,12 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from gsnb.errors import describe
 from gsnb.scene.effect import Effect
-
-
-def count_of(number: int, plural: str) -> str:
-    """As in "1 triangle" and "4,096 triangles"."""
-    singular = "vertex" if plural == "vertices" else plural.removesuffix("s")
-    return f"{number:,} {singular if number == 1 else plural}"
+from gsnb.summary import count_of
 
 
 def _milliseconds(seconds: float) -> str:

@@ -202,6 +202,10 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         """Wraps a callback of another widget, so that its errors show in this figure."""
         return self._open.guard(callback)
 
+    def soon(self, action: Callable[..., object], *arguments: object) -> None:
+        """Runs `action`, guarded, on the thread that draws. Widgets' callbacks may come on others."""
+        self._open.pacer.soon(self.guard(action), *arguments)
+
     def on_click(self, callback: Callable[[float, float], object]) -> None:
         """Calls `callback(x, y)` when the picture is clicked without a drag."""
         self._click_callbacks.append(self.guard(callback))
@@ -209,6 +213,10 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
     def on_draw(self, callback: Callable[[], object]) -> None:
         """Calls `callback()` before each frame. What it changes shows in that frame."""
         self._open.before_draw.append(callback)
+
+    def on_drawn(self, callback: Callable[[], object]) -> None:
+        """Calls `callback()` after each frame, when the effects have run with that frame's camera."""
+        self._open.after_draw.append(self.guard(callback))
 
     def on_close(self, callback: Callable[[], object]) -> None:
         self._close_callbacks.append(callback)

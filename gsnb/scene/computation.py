@@ -6,6 +6,7 @@ import contextlib
 import copy
 import time
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,23 @@ from gsnb.program import Program
 from gsnb.runtime.output import Output
 from gsnb.scene.clock import Clock
 from gsnb.scene.frame import Matrix
-from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, role_values
+from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
 from gsnb.scene.uniforms import Uniforms
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`program.run(data, values, instances=instances)` gave `output`. The matrices take object space onward."""
+
+    program: Program
+    data: Primitives | Output
+    values: dict[str, Any]
+    instances: int
+    output: Output
+    space: Space
+    to_world: Matrix
+    to_view: Matrix
+    to_clip: Matrix  # the identity where the camera does not move the vertices
 
 
 class Computation:
@@ -109,6 +125,18 @@ class Computation:
             raise self._failure.with_traceback(None)
         assert self.last_output is not None
         return self.last_output
+
+    def present_run(self) -> Run:
+        output = self.output()
+        data = output if self.redraw else self.source if self._state is None else self._state
+        to_view = to_clip = np.eye(4)
+        if self.viewpoint and (self.space == "object" or follows_camera(self.program.uniforms.values())):
+            to_view = self.viewpoint.view @ self.model
+            to_clip = self.viewpoint.projection_in(self.program.linked.conventions) @ to_view
+        data = data.output() if isinstance(data, Computation) else data
+        return Run(
+            self.program, data, self.values(), output.instances, output, self.space, self.model, to_view, to_clip
+        )
 
     def _present_step(self) -> float:
         if self._seconds is None or self.clock.seconds < self._seconds:

@@ -20,7 +20,7 @@ from gsnb.runtime.draw.settings import finite_numbers
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
 from gsnb.scene.columns import expected_columns
-from gsnb.scene.computation import Computation
+from gsnb.scene.computation import Computation, Run
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Drawing, Frame, Matrix
 from gsnb.scene.painter import Painter, check_material, default_material
@@ -28,6 +28,7 @@ from gsnb.scene.repack import edges
 from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
 from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.scene.uniforms import Uniforms
+from gsnb.summary import count_of, summary_html
 
 _logger = logging.getLogger("gsnb")
 
@@ -95,6 +96,21 @@ class Effect(internals.Guest):
         name = f" {self.name!r}" if self.name else ""
         return f"<Effect{name}: {'closed' if self._is_closed else f'{self.topology} in {self.space} space'}>"
 
+    def _repr_html_(self) -> str | None:
+        if self._is_closed:
+            return None
+        last, tunable, given = self.last_output, self.tunable, self.uniforms.given
+        made = self.topology if last is None else count_of(len(last), last.topology)
+        notes = (
+            f"Made from {' → '.join(link.name or 'an effect' for link in self.chain[:-1])}." * (len(self.chain) > 1),
+            str(self.error or ""),
+            "gsnb.show(effect) draws it, and gsnb.inspect(effect) steps through it.",
+        )
+        filled = [(name, str(self.program.uniforms[name].type), role) for name, role in self.roles.items()]
+        rows = [(name, str(u.type), u.remark(self.uniforms[name], is_set=name in given)) for name, u in tunable.items()]
+        headline = f"{self.name}{': ' * bool(self.name)}{made} in {self.space} space"
+        return summary_html("Effect", headline, notes, {"uniforms": rows, "from the scene": filled})
+
     # What it computes
 
     @property
@@ -161,6 +177,11 @@ class Effect(internals.Guest):
         """The Output for the present values, and the camera of the last frame."""
         self._place()
         return self._computation.output()
+
+    def present_run(self) -> Run:
+        """`output`, with all that it was made from. With feedback, its data is the step before."""
+        self._place()
+        return self._computation.present_run()
 
     @property
     def last_output(self) -> Output | None:

@@ -36,7 +36,8 @@ class Source:
             start = max(start, offset - _LONGEST_EXCERPT // 2)
             end = min(end, start + _LONGEST_EXCERPT)
         file = self.path.name if self.path else None
-        return Span(self.stage, line, offset - start + 1, min(length, end - offset), self.text[start:end], file)
+        length = min(length, end - offset)
+        return Span(self.stage, line, offset - start + 1, length, self.text[start:end], file, self.text)
 
     def trailing_comment(self, offset: int) -> str:
         """The words of the comment that comes right after `offset`, on its line."""

@@ -1,0 +1,142 @@
+"""`gallery`: every bundled effect, live, beside its code."""
+
+from __future__ import annotations
+
+import ipywidgets
+import pygfx
+
+from gsnb.effects.examples import EXAMPLES
+from gsnb.errors import DataError, Error, suggestion
+from gsnb.notebook.cells import Memory, cells
+from gsnb.notebook.inputs import close_all
+from gsnb.notebook.listing import listing
+from gsnb.notebook.panel import Panel, buttons, heading_html
+from gsnb.notebook.recipes import recipe
+from gsnb.notebook.stage import as_size
+from gsnb.notebook.status import messages_html
+from gsnb.notebook.viewer import Viewer
+from gsnb.scene.effect import Effect
+
+
+class Gallery(ipywidgets.VBox):  # type: ignore[misc]
+    """Setting `name` closes `viewer` and makes a new one."""
+
+    closed = True
+
+    def __init__(self, name: str | None = None, *, size: tuple[int, int] = (640, 440)) -> None:
+        self._name, self._size = _checked(next(iter(EXAMPLES)) if name is None else name), as_size(size)
+        self.viewer: Viewer | None = None
+        self._built: pygfx.WorldObject | None = None
+        self.index, self.about = Panel("index", self._clicked), Panel("about")
+        self.call, self.source = Panel("code").add_class("gsnb-call"), Panel("code").add_class("gsnb-long")
+        self.files = Panel("chips", self._show_file)
+        self._place = ipywidgets.VBox().add_class("gsnb-place")
+        super().__init__([self.index, self.about, self._place, self.call, self.files, self.source])
+        self.add_class("gsnb-viewer").add_class("gsnb-tool")
+        self.closed = False
+        cells().track(self, None, Memory, self.close)
+        try:
+            self.name = self._name
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if self.closed:
+            raise Error("this gallery is closed, by close() or because its cell was run again")
+        example = EXAMPLES[_checked(name)]
+        self._name, last = name, self.viewer
+        if last is not None:
+            self.add_class("gsnb-browsed")
+        self.index.show(_index_html(), name)
+        self.about.show(heading_html(f"gsnb.effects.{name}", example.summary))
+        self.call.show(listing(recipe(example), "python"))
+        self._show_file(example.files[0])
+        self._place.layout.min_height = f"{self._size[1] + 31}px"
+        self._free_figure()
+        self._built = example.build()
+        # The figure belongs to the gallery, and not to whichever cell is running.
+        with cells().outside():
+            self.viewer = Viewer(self._built, size=self._size, **example.view)
+        self._place.children = [self.viewer]
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            cells().forget(self)
+            self._free_figure()
+            close_all(self)
+            self.children = ()
+
+    def before_cell(self) -> None:
+        """Its figure follows cells by itself."""
+
+    after_cell = before_cell
+
+    def __repr__(self) -> str:
+        return "<closed gsnb gallery>" if self.closed else f"<gsnb gallery at {self._name!r}>"
+
+    def _ipython_display_(self) -> None:
+        if self.viewer is None:
+            print(self)
+        else:
+            self.viewer.display_in(self)
+
+    def _free_figure(self) -> None:
+        viewer, built, self.viewer, self._built = self.viewer, self._built, None, None
+        self._place.children = ()
+        if viewer is not None:
+            viewer.close()
+        for item in list(built.iter()) if built else ():
+            for link in item.chain if isinstance(item, Effect) else ():
+                link.close()
+
+    def _clicked(self, name: str) -> None:
+        if self.viewer is None:
+            self._browse(name)
+        else:
+            self.viewer.soon(self._browse, name)
+
+    def _browse(self, name: str) -> None:
+        try:
+            self.name = name
+        except Error as error:
+            self.about.html += messages_html([error], [])
+
+    def _show_file(self, name: str) -> None:
+        sources = EXAMPLES[self._name].sources
+        self.files.show(buttons((each, each) for each in sources), name)
+        self.source.show(listing(sources[name], "glsl"))
+
+
+def gallery(name: str | None = None, *, size: tuple[int, int] = (640, 440)) -> Gallery:
+    """A widget for browsing the bundled effects, each live with its controls, its call and its shaders.
+
+    Args:
+        name: the function of `gsnb.effects` to start on.
+        size: of the picture, in pixels.
+    """
+    return Gallery(name, size=size)
+
+
+def _checked(name: object) -> str:
+    if not isinstance(name, str) or name not in EXAMPLES:
+        raise DataError(
+            f"name must be one of {', '.join(EXAMPLES)}, but got {name!r}.{suggestion(str(name), EXAMPLES)}"
+        )
+    return name
+
+
+def _index_html() -> str:
+    families: dict[str, list[tuple[str, str]]] = {}
+    for name, example in EXAMPLES.items():
+        families.setdefault(example.family, []).append((name, name))
+    return "".join(
+        f'<div>{heading_html("", family)}<div class="gsnb-chips">{buttons(names)}</div></div>'
+        for family, names in families.items()
+    )

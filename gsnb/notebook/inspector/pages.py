@@ -1,0 +1,115 @@
+"""The widgets of the inspector's four tabs, and the bar above them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets
+
+from gsnb.notebook.inputs import Guard, guard_input
+from gsnb.notebook.inspector import tables
+from gsnb.notebook.inspector.focus import Focus
+from gsnb.notebook.listing import listing
+from gsnb.notebook.panel import Panel, buttons
+from gsnb.program import Program
+from gsnb.summary import count_of
+
+TABS = {"emits": "Emits", "counts": "Counts", "plan": "Plan", "wgsl": "WGSL"}
+
+# Told what the user chose, such as ("step", 3).
+Choose = Callable[[str, Any], None]
+
+
+class Stepper(ipywidgets.HBox):  # type: ignore[misc]
+    """A whole number from 0 to a limit, with buttons for the one before and the one after."""
+
+    def __init__(self, name: str, field: ipywidgets.Widget, choose: Choose, guard: Guard) -> None:
+        self.field, self._limit, self._is_showing = field, ipywidgets.Label(), False
+        field.observe(lambda change: self._is_showing or choose(name, change["new"]), "value")
+        guard_input(field, guard)
+        back, forward = (
+            ipywidgets.Button(icon=f"chevron-{side}", tooltip=f"{word} {name}")
+            for side, word in (("left", "Previous"), ("right", "Next"))
+        )
+        for button, change in ((back, -1), (forward, 1)):
+            button.on_click(guard(lambda _, change=change: setattr(field, "value", field.value + change)))
+        super().__init__([ipywidgets.Label(name), back, field, forward, self._limit])
+        self.add_class("gsnb-stepper").add_class(f"gsnb-{name}")
+
+    def show(self, value: int, most: int, remark: str) -> None:
+        self._is_showing = True
+        try:
+            self.field.max = most
+            self.field.value, self._limit.value = value, remark
+        finally:
+            self._is_showing = False
+
+
+class Pages:
+    def __init__(self, stages: Sequence[str], choose: Choose, guard: Guard) -> None:
+        self._tabs = Panel("menu", guard(lambda part: choose("tab", part)))
+        self._stages = Panel("chips", guard(lambda part: choose("stage", int(part))))
+        self._stages.show(buttons(enumerate(stages)) * (len(stages) > 1))
+        self._primitive, self._instance = (
+            Stepper(name, ipywidgets.BoundedIntText(), choose, guard) for name in ("primitive", "instance")
+        )
+        self.bar = ipywidgets.HBox([self._tabs, self._stages, self._instance, self._primitive]).add_class("gsnb-top")
+
+        self._step = Stepper("step", ipywidgets.IntSlider(readout=False), choose, guard)
+        self.sentence, self.source, self.inputs = Panel("sentence"), Panel("code"), Panel("table")
+        self.emits = Panel("table", guard(lambda part: choose("step", int(part)))).add_class("gsnb-emits")
+        self.counts = Panel("counts", guard(lambda part: choose("primitive", int(part))))
+        self.plan = Panel("plan")
+        self._passes = Panel("chips", guard(self._show_pass))
+        self.wgsl = Panel("code").add_class("gsnb-long")
+        self._program: Program | None = None
+        contents = (
+            [self._step, self.sentence, self.source, self.inputs, self.emits],
+            [self.counts],
+            [self.plan],
+            [self._passes, self.wgsl],
+        )
+        self._pages = {
+            tab: ipywidgets.VBox(parts).add_class("gsnb-page") for tab, parts in zip(TABS, contents, strict=True)
+        }
+        self.body = ipywidgets.VBox(list(self._pages.values())).add_class("gsnb-pages")
+
+    def show_choices(self, tab: str, stage: int, focus: Focus) -> None:
+        self._tabs.show(buttons(TABS.items()), tab)
+        self._stages.lit = str(stage)
+        for name, page in self._pages.items():
+            page.layout.display = None if name == tab else "none"
+        self._primitive.show(focus.primitive, max(focus.primitives - 1, 0), f"of {focus.primitives:,}")
+        self._instance.show(focus.instance, max(focus.run.instances - 1, 0), f"of {focus.run.instances:,}")
+        self._instance.layout.display = None if focus.run.instances > 1 else "none"
+
+    def show_emits(self, focus: Focus, step: int) -> None:
+        trace, program = focus.trace, focus.run.program
+        self._step.show(step, len(trace or ()), f"{step:,} of {count_of(len(trace or ()), 'emits')}")
+        if trace is None:
+            self.sentence.show("The input has no primitives.")
+        else:
+            self.sentence.show(escape(tables.step_sentence(trace, step, program.plan.geometry.max_vertices)))
+        self.inputs.show("" if trace is None else tables.inputs_html(trace))
+        self.emits.show("" if trace is None else tables.emits_html(trace, step), step)
+
+        shader, span = program.linked.geometry, trace.spans[step - 1] if trace and step else None
+        if shader is None:
+            self.source.show(listing("// With no geometry shader, each primitive passes through.", "glsl"))
+            return
+        home = span or shader.entry.span
+        text, name = (home.file_text or shader.text, home.file) if home else (shader.text, None)
+        self.source.show(listing(text, shader.language, name or "geometry shader"), span.line if span else "")
+
+    def show_wgsl(self, program: Program) -> None:
+        if program is not self._program:
+            self._program = program
+            self._show_pass("write")
+
+    def _show_pass(self, name: str) -> None:
+        assert self._program is not None
+        sources = self._program.wgsl_passes
+        self._passes.show(buttons((each, each) for each in sources), name)
+        self.wgsl.show(listing(sources[name], "wgsl"))

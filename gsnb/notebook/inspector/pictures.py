@@ -1,0 +1,107 @@
+"""The inspector's two figures: the whole effect with the chosen primitive marked, and a close-up or a heat map."""
+
+from __future__ import annotations
+
+import numpy as np
+import pygfx
+from numpy.typing import ArrayLike
+
+from gsnb.notebook import diagram
+from gsnb.notebook.inspector import places
+from gsnb.notebook.inspector.counts import HeatMap
+from gsnb.notebook.inspector.focus import Focus
+from gsnb.notebook.navigation import FIELD_OF_VIEW, Floats
+from gsnb.notebook.sketch import Sketch, rgba
+from gsnb.notebook.stage import as_size
+from gsnb.notebook.viewer import Viewer
+from gsnb.scene.computation import Run
+from gsnb.scene.effect import Effect
+
+_MARK_COLOR = "#ff4fa3"
+
+
+class Pictures:
+    def __init__(self, effect: Effect, size: tuple[int, int], view: ArrayLike | None, up: ArrayLike) -> None:
+        width, height = as_size(size)
+        run = effect.present_run()
+        # An effect with no position cannot be drawn, so its input is.
+        shown = [effect] if run.output.position_field else [run.data] if places.input_mesh(run) else []
+        self.overview = Viewer(
+            *shown, size=(width, max(height * 2 // 3, 1)), view=view, up=up, controls=False, play=False
+        )
+        self._mark, self._sketch = Sketch(on_top=True), Sketch()
+        self._marked: Focus | None = None
+        self._aimed_at: object = None
+        camera = pygfx.PerspectiveCamera(FIELD_OF_VIEW)
+        self.detail = Viewer(self._sketch, size=(width, height), camera=camera, controls=False)
+        self.detail.add_class("gsnb-detail")
+        self.overview.add_class("gsnb-overview")
+        self.overview.add(self._mark)
+
+    def close(self) -> None:
+        self.overview.close()
+        self.detail.close()
+
+    def mark(self, focus: Focus) -> None:
+        """Marks the primitive and its outputs in the overview."""
+        if focus is self._marked:
+            return
+        self._marked, sketch, (corners, emits) = focus, self._mark, focus.in_world
+        sketch.clear_marks()
+        if focus.trace is not None:
+            made = emits[focus.trace.primitives]
+            if made.shape[1] == 3:
+                sketch.faces(made, rgba(_MARK_COLOR, 0.6))
+            sketch.outlines(made, rgba(_MARK_COLOR), "thick" if made.shape[1] == 2 else "thin")
+            sketch.dots(made[:, 0] if made.shape[1] == 1 else made[:0, 0], rgba(_MARK_COLOR), 7)
+        own = diagram.own_corners(corners[None])
+        sketch.outlines(own, rgba(diagram.INPUT_COLOR))
+        # A primitive may be smaller than a pixel.
+        anchors = own[0] if own.size else emits[:1]
+        if len(anchors) and not np.ptp(self.overview.project(np.concatenate([anchors, emits])), axis=0).max() > 24:
+            sketch.dots(anchors.mean(axis=0)[None], rgba(_MARK_COLOR, 0.55), 26, "ring")
+        sketch.finish()
+
+    def is_marked(self, focus: Focus) -> bool:
+        return focus is self._marked
+
+    def draw_close_up(self, focus: Focus, step: int, subject: object) -> None:
+        """The camera is aimed anew when `subject` changes."""
+        corners, emits = diagram.fitted(*focus.in_world)
+        if subject != self._aimed_at:
+            view, up = self._overview_axes()
+            diagram.aim(self.detail, np.concatenate([corners, emits]), places.telling_view(corners, emits, view), up)
+        self._aimed_at = subject
+        self._sketch.clear_marks()
+        if len(corners):
+            diagram.draw_input(self._sketch, corners[None])
+        if focus.trace is not None:
+            diagram.draw_emits(self._sketch, focus.trace, emits, step, self.detail.camera.world.position)
+        self._finish()
+
+    def draw_heat(self, heat: HeatMap, primitive: int) -> None:
+        if self._aimed_at is not HeatMap:
+            diagram.aim(self.detail, heat.mesh[0], *self._overview_axes())
+        self._aimed_at = HeatMap
+        self._sketch.clear_marks()
+        heat.draw(self._sketch, primitive, self.detail.camera.world.position)
+        self._finish()
+
+    def pick(self, run: Run, x: float, y: float) -> tuple[int, int | None] | None:
+        """The input primitive and instance at a pixel of the overview: by what they emitted, else by their place."""
+        output, given = (
+            mesh and places.primitive_at(self.overview, (places.transformed(run.to_world, mesh[0]), mesh[1]), x, y)
+            for mesh in (places.output_mesh(run), places.input_mesh(run))
+        )
+        if output and (not given or output[0] <= given[0] + 2):
+            return int(run.output.source[output[1]]), int(run.output.source_instance[output[1]])
+        return (given[1], None) if given else None
+
+    def _finish(self) -> None:
+        self._sketch.finish()
+        self._sketch.place_labels(self.detail)
+
+    def _overview_axes(self) -> tuple[Floats, Floats]:
+        """The direction toward the overview's camera, and up."""
+        world = self.overview.camera.world
+        return -np.array(world.forward), np.array(world.reference_up)

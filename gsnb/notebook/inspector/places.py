@@ -1,0 +1,133 @@
+"""Where a run's inputs and outputs lie in its effect's object space, and which of them is under a pixel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.types import Array, Vector
+from gsnb.compiler.vertex_layout import VertexLayout
+from gsnb.geometry.arrays import columns
+from gsnb.geometry.roles import match_attribute
+from gsnb.notebook.diagram import own_corners
+from gsnb.notebook.navigation import Floats
+from gsnb.notebook.viewer import Viewer
+from gsnb.runtime.output import Output
+from gsnb.runtime.trace import Trace
+from gsnb.scene.computation import Run
+
+Mesh = tuple[Floats, NDArray[Any]]  # points, and the points of each primitive
+
+_REACH_PIXELS = 12
+_BATCH = 200_000
+
+
+def transformed(matrix: Floats, points: NDArray[Any]) -> Floats:
+    """Points of three or four coordinates through a matrix, divided by w. Those that are not finite become NaN."""
+    whole = points if points.shape[1] == 4 else np.insert(points, [3], 1.0, axis=1)
+    with np.errstate(all="ignore"):
+        moved = whole.astype(float) @ matrix.T
+        divided = moved[:, :3] / moved[:, 3:]
+    return np.where(np.isfinite(divided).all(axis=1, keepdims=True), divided, np.nan)
+
+
+def emit_places(run: Run, trace: Trace) -> Floats:
+    field = run.output.position_field
+    return _in_object_space(run, trace.outputs[field.name]) if field else np.full((len(trace), 3), np.nan)
+
+
+def output_mesh(run: Run) -> Mesh | None:
+    field = run.output.position_field
+    return (_in_object_space(run, run.output[field.name]), run.output.indices) if field else None
+
+
+def input_mesh(run: Run) -> Mesh | None:
+    """The data's own positions, before the vertex stage."""
+    data, primitive, _ = run.program.expansion.resolve(run.data)
+    if isinstance(data, Output):
+        return (data.positions.astype(float), data.indices) if data.position_field else None
+    return None if data.find("positions") is None else (data.positions.astype(float), data.assemble(primitive))
+
+
+def corner_places(run: Run, trace: Trace, primitive: int, emits: Floats) -> Floats:
+    """The corners of the input primitive, (corners, 3); none if nothing says where it is.
+
+    A vertex stage may hand on positions in any space. The one that leads back to the data is right, and if none does
+    then the stage moved them, and the one that lands nearest the emits is taken.
+    """
+    mesh, received = input_mesh(run), _received_positions(trace.input_layout, trace.inputs)
+    given = np.empty((0, 3)) if mesh is None else mesh[0][mesh[1][primitive]]
+    if received is None:
+        return given
+    spaces = [np.eye(4), *([run.to_clip, run.to_view, run.to_world] if run.space == "clip" else [])]
+    guesses = [transformed(np.linalg.pinv(matrix), columns(received, (0, 0, 0, 1))) for matrix in spaces]
+    if len(given) and any(np.allclose(guess, given, 1e-4, 0.02 * np.ptp(given, axis=0).max()) for guess in guesses):
+        return given
+    emits = emits[np.isfinite(emits).all(axis=1)]
+    if not len(emits):
+        return given if len(given) else guesses[0]
+    distances = [np.linalg.norm(guess - emits.mean(axis=0), axis=1).mean() for guess in guesses]
+    return guesses[int(np.argmin(np.nan_to_num(distances, nan=np.inf)))]
+
+
+def telling_view(corners: Floats, emits: Floats, seen_from: Floats) -> Floats:
+    """A direction from which the points spread out well: on the input triangle's front, else near `seen_from`."""
+    points = np.concatenate([corners, emits])
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) < 3:
+        return seen_from
+    _, spreads, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    if spreads[1] <= 0.01 * spreads[0]:
+        return seen_from if abs(axes[0] @ seen_from) < 0.9 else axes[2]
+    own = own_corners(corners[None])[0]
+    normal = np.nan_to_num(np.cross(own[1] - own[0], own[2] - own[0])) if len(own) == 3 else np.zeros(3)
+    front = normal if normal.any() else seen_from
+    tilt = min(4 * spreads[2] / spreads[1], 1)
+    view: Floats = (0.3 * tilt, 0.55 * tilt, 1) @ (axes * np.where(axes @ front < 0, -1, 1)[:, None])
+    return view
+
+
+def primitive_at(viewer: Viewer, mesh: Mesh, x: float, y: float) -> tuple[float, int] | None:
+    """How many pixels away the nearest primitive is, and which. Of those that cover the pixel, the foremost wins."""
+    points, indices = mesh
+    pixels = viewer.project(points) - (x, y)
+    origin, direction = viewer.ray(x, y)
+    depths = (points - origin) @ direction
+    found = []
+    for first in range(0, len(indices), _BATCH):
+        batch = own_corners(indices[first : first + _BATCH])
+        corners = pixels[batch]
+        near = np.flatnonzero(((corners.min(axis=1) < _REACH_PIXELS) & (corners.max(axis=1) > -_REACH_PIXELS)).all(1))
+        distances, depth = _distances(corners[near], depths[batch[near]])
+        if len(near):
+            best = np.lexsort((depth, distances))[0]
+            found.append((float(distances[best]), depth[best], first + int(near[best])))
+    distance, _, primitive = min(found, default=(np.inf, 0, 0))
+    return (distance, primitive) if distance < _REACH_PIXELS else None
+
+
+def _distances(corners: Floats, depths: Floats) -> tuple[Floats, Floats]:
+    """From the origin to flat primitives, and their depths there."""
+    sides = np.roll(corners, -1, axis=1) - corners
+    shares = (-(corners * sides).sum(axis=2) / np.maximum((sides**2).sum(axis=2), 1e-12)).clip(0, 1)
+    distances = np.linalg.norm(corners + shares[..., None] * sides, axis=2).min(axis=1)
+    if corners.shape[1] < 3:
+        return distances, depths.mean(axis=1)
+    weights = np.roll(corners[..., 0] * sides[..., 1] - corners[..., 1] * sides[..., 0], -1, axis=1)
+    inside = ((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & weights.any(axis=1)
+    weights = np.where(inside[:, None], weights, 1)
+    return np.where(inside, 0, distances), (weights * depths).sum(axis=1) / weights.sum(axis=1)
+
+
+def _in_object_space(run: Run, positions: NDArray[Any]) -> Floats:
+    matrix = np.linalg.pinv(run.to_clip) if run.space == "clip" else np.eye(4)
+    return transformed(matrix, columns(positions, (0, 0, 0, 1)))
+
+
+def _received_positions(layout: VertexLayout, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any] | None:
+    vectors = [f.name for f in layout.fields if isinstance(f.type, Array) and isinstance(f.type.element, Vector)]
+    field = layout.find_system("gl_Position") or layout.find(match_attribute(["positions"], vectors) or "")
+    return inputs[field.name] if field else None

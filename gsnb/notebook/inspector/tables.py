@@ -1,0 +1,121 @@
+"""A trace in words and numbers: what came in, what each emit holds, and what became of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.compiler.ir.shader import INPUT_VERTICES
+from gsnb.compiler.ir.types import Array
+from gsnb.geometry.roles import attribute_role
+from gsnb.notebook.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
+from gsnb.notebook.panel import heading_html
+from gsnb.runtime.trace import Trace
+from gsnb.summary import count_of
+
+PAGE = 50
+_MOST_ELEMENTS = 16
+
+
+def inputs_html(trace: Trace) -> str:
+    per_corner = {f.name: trace.inputs[f.name] for f in trace.input_layout.fields if isinstance(f.type, Array)}
+    others = [f"{name} = {value}" for name, value in trace.inputs.items() if name not in per_corner]
+    heading = heading_html("Inputs", ", ".join(others) or "" if trace.inputs else "none are read")
+    corners = range(max(map(len, per_corner.values()), default=0))
+    rows = [f"<tr><td>in[{corner}]</td>{_cells(per_corner, corner)}</tr>" for corner in corners]
+    return heading + (_table(["", *per_corner], rows) if rows else "")
+
+
+def emits_html(trace: Trace, step: int) -> str:
+    """The page of emits that holds the last one made."""
+    first = max(step - 1, 0) // PAGE * PAGE
+    end, invoked = min(first + PAGE, len(trace)), bool(trace.invocations.any())
+    rows = []
+    for emit in range(first, end):
+        strip, span = trace.strips[emit], trace.spans[emit]
+        fate = f'<i style="background: {STRIP_COLORS[strip % len(STRIP_COLORS)]}"></i>{strip}'
+        if trace.dropped[emit] or trace.stranded[emit]:
+            word, color = ("dropped", DROPPED_COLOR) if trace.dropped[emit] else ("stranded", STRANDED_COLOR)
+            fate = f'<b style="background: {color}">{word}</b>'
+        cells = [emit, *[trace.invocations[emit]] * invoked, fate, span.line if span else ""]
+        rows.append(
+            f'<tr data-part="{emit + 1}"{" class=gsnb-later" * (emit >= step)}>'
+            f"{''.join(f'<td>{cell}</td>' for cell in cells)}{_cells(trace.outputs, emit)}</tr>"
+        )
+    names = ["emit", *["invocation"] * invoked, "strip", "line", *trace.outputs]
+    link = '<tr data-part="{}"><td colspan="{}" class="gsnb-more">{}</td></tr>'
+    rows[:0] = [link.format(first, len(names), f"{first:,} earlier")] * bool(first)
+    rows += [link.format(end + 1, len(names), f"{len(trace) - end:,} later")] * (end < len(trace))
+    return heading_html("Outputs", totals(trace)) + (_table(names, rows) if rows else "")
+
+
+def totals(trace: Trace) -> str:
+    strips = len(np.unique(trace.strips[trace.primitives[:, 0]]))
+    made = count_of(len(trace.primitives), trace.topology)
+    made += f" in {count_of(strips, 'strips')}" * (trace.topology != "points" and strips > 0)
+    lost = (
+        f"{int(marks.sum()):,} {word}"
+        for word, marks in (("dropped", trace.dropped), ("stranded", trace.stranded))
+        if marks.any()
+    )
+    return ", ".join([f"{count_of(len(trace), 'emits')}: {made}", *lost])
+
+
+def step_sentence(trace: Trace, step: int, max_vertices: int) -> str:
+    if not len(trace):
+        return "This primitive emits nothing."
+    if not step:
+        return "Nothing has been emitted yet."
+    emit, shape = step - 1, trace.topology[:-1]
+    if trace.dropped[emit]:
+        return f"Emit {emit} is dropped: it comes after max_vertices = {max_vertices}."
+    if trace.stranded[emit]:
+        needed = INPUT_VERTICES[trace.topology]
+        return f"Emit {emit} is stranded: its strip ends before it has the {needed} vertices of a {shape}."
+    if shape == "point":
+        return f"Emit {emit} makes a point."
+    strip = trace.strips[emit]
+    for corners in trace.primitives[trace.primitives.max(axis=1) == emit]:
+        return f"Emit {emit} completes the {shape} {' → '.join(map(str, corners))} of strip {strip}."
+    starts = emit == 0 or trace.strips[emit - 1] != strip
+    return f"Emit {emit} {'starts' if starts else 'continues'} strip {strip}, and makes no {shape} yet."
+
+
+def value_text(value: Any) -> str:
+    value = np.asarray(value)
+    if value.dtype.names and not value.ndim:
+        return "{" + ", ".join(f"{name}: {value_text(value[name])}" for name in value.dtype.names) + "}"
+    if value.ndim:
+        return "(" + ", ".join([*map(value_text, value[:_MOST_ELEMENTS]), *"…" * (len(value) > _MOST_ELEMENTS)]) + ")"
+    if value.dtype.kind != "f":
+        return str(value).lower()
+    return f"{value + 0.0:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}"
+
+
+def _cells(arrays: Mapping[str, NDArray[Any]], row: int) -> str:
+    return "".join(_cell(name, array[row]) for name, array in arrays.items())
+
+
+def _cell(name: str, value: NDArray[Any]) -> str:
+    if value.dtype.names or value.ndim > 1 or value.size > 4:
+        return f'<td class="gsnb-value">{escape(value_text(value))}</td>'
+    numbers = np.ravel(value)
+    swatch = ""
+    if attribute_role(name) == "colors" and len(numbers) > 2 and value.dtype.kind == "f":
+        swatch = '<i style="background: rgb({:.0f} {:.0f} {:.0f})"></i>'.format(
+            *np.nan_to_num(numbers).clip(0, 1) * 255
+        )
+    # The tooltip has every digit.
+    parts = (
+        f"<span{'' if np.isfinite(n) else ' class=gsnb-broken'} title={n!s}>{value_text(n)}</span>" for n in numbers
+    )
+    return f'<td class="gsnb-value">{swatch}{"".join(parts)}</td>'
+
+
+def _table(names: Iterable[str], rows: Iterable[str]) -> str:
+    head = "".join(f"<th>{escape(name)}</th>" for name in names)
+    return f'<div class="gsnb-scroll"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'

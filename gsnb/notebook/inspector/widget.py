@@ -1,0 +1,295 @@
+"""The inspector's state, and how its figures and tabs follow that."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import ipywidgets
+from numpy.typing import ArrayLike
+
+from gsnb.errors import DataError, Error, suggestion
+from gsnb.geometry.arrays import whole_number
+from gsnb.notebook.controls import Controls
+from gsnb.notebook.inputs import close_all
+from gsnb.notebook.inspector.counts import Counts, HeatMap, count_outputs, histogram_html
+from gsnb.notebook.inspector.focus import Focus
+from gsnb.notebook.inspector.pages import TABS, Pages
+from gsnb.notebook.inspector.passes import plan_html
+from gsnb.notebook.inspector.pictures import Pictures
+from gsnb.notebook.inspector.places import primitive_at
+from gsnb.notebook.viewer import Viewer
+from gsnb.program import Program
+from gsnb.runtime.trace import Trace
+from gsnb.scene.effect import Effect
+
+
+class Inspector(ipywidgets.VBox):  # type: ignore[misc]
+    """Steps through what one input primitive emits. `inspect` describes the arguments, which are attributes too."""
+
+    _pictures: Pictures | None = None
+
+    def __init__(
+        self,
+        effect: Effect,
+        primitive: int = 0,
+        *,
+        instance: int = 0,
+        step: int | None = None,
+        tab: str = "emits",
+        size: tuple[int, int] = (460, 360),
+        view: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+    ) -> None:
+        if not isinstance(effect, Effect):
+            hint = " Give it data: inspect(gsnb.Effect(program, data))." * isinstance(effect, Program)
+            raise DataError(f"effect must be a gsnb.Effect, but got {type(effect).__name__}.{hint}")
+        links = [*effect.chain, *(link for each in effect.iter() if isinstance(each, Effect) for link in each.chain)]
+        self.stages = tuple(link for link in dict.fromkeys(links) if link.program.layout) or (effect,)
+        self._effect = next((link for link in reversed(effect.chain) if link in self.stages), self.stages[0])
+        self._pictures = pictures = Pictures(effect, size, view, up)
+        self._focus = Focus(self._effect.present_run(), 0, 0)
+        self._step: int | None = None
+        self._tab, self._is_ready = "emits", False
+        self._shown: object = None
+        self._heat: tuple[object, HeatMap] | None = None
+        self._planned: object = None
+        guard = pictures.detail.guard
+        self.controls = Controls(None, self._request_draws, guard)
+        names = [stage.name or f"stage {number}" for number, stage in enumerate(self.stages)]
+        self.pages = Pages(names, self._choose, guard)
+        left = ipywidgets.VBox([pictures.detail, pictures.overview, self.controls.panel]).add_class("gsnb-left")
+        super().__init__([self.pages.bar, ipywidgets.HBox([left, self.pages.body]).add_class("gsnb-columns")])
+        self.add_class("gsnb-viewer").add_class("gsnb-tool")
+        try:
+            self.controls.update([effect])
+            self.instance, self.primitive, self.step, self.tab = instance, primitive, step, tab
+            self._connect()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def effect(self) -> Effect:
+        """The one of `stages` that is inspected."""
+        return self._effect
+
+    @effect.setter
+    def effect(self, effect: Effect) -> None:
+        if not any(effect is stage for stage in self.stages):
+            raise DataError(f"effect must be one of this inspector's stages, {list(self.stages)}, but got {effect!r}.")
+        self._focus, self._effect, self._step = Focus(effect.present_run(), 0, 0), effect, None
+        self._redraw()
+
+    @property
+    def primitive(self) -> int:
+        """Setting it shows all of that primitive's emits."""
+        return self._present().primitive
+
+    @primitive.setter
+    def primitive(self, primitive: int) -> None:
+        self._move(primitive, self.instance)
+
+    @property
+    def instance(self) -> int:
+        return self._present().instance
+
+    @instance.setter
+    def instance(self, instance: int) -> None:
+        self._move(self.primitive, instance)
+
+    @property
+    def step(self) -> int:
+        """How many emits have been made, from 0 to `len(trace)`. None stands for all."""
+        return self._present().reached(self._step)
+
+    @step.setter
+    def step(self, step: int | None) -> None:
+        emits = len(self.trace or ())
+        # At the end, it stays at the end when a uniform adds emits.
+        self._step = None if step is None or whole_number(step, "step", 0, emits) == emits else int(step)
+        self._redraw(overview=False)
+
+    @property
+    def tab(self) -> str:
+        return self._tab
+
+    @tab.setter
+    def tab(self, tab: str) -> None:
+        if not isinstance(tab, str) or tab not in TABS:
+            raise DataError(f"tab must be one of {', '.join(TABS)}, but got {tab!r}.{suggestion(str(tab), TABS)}")
+        self._tab = tab
+        self._redraw(overview=False)
+
+    @property
+    def trace(self) -> Trace | None:
+        """The primitive's inputs and emits, with the present uniforms. None if there is no input primitive."""
+        return self._present().trace
+
+    @property
+    def counts(self) -> Counts:
+        """How many primitives each input primitive of this instance made."""
+        focus = self._present()
+        return count_outputs(focus.run.output, focus.instance)
+
+    @property
+    def viewer(self) -> Viewer:
+        """The close-up, which is the heat map while that tab is open."""
+        return self._open.detail
+
+    @property
+    def overview(self) -> Viewer:
+        return self._open.overview
+
+    @property
+    def closed(self) -> bool:
+        return self._pictures is None
+
+    def pick(self, x: float, y: float) -> None:
+        """Chooses the primitive at a pixel of the overview, as a click does. Empty space changes nothing."""
+        if found := self._open.pick(self._present().run, x, y):
+            self._move(found[0], self.instance if found[1] is None else found[1])
+
+    def close(self) -> None:
+        """Frees the figures and the widgets. The effect stays usable."""
+        if (pictures := self._pictures) is None:
+            return
+        self._pictures = None
+        self.controls.update([])
+        pictures.close()
+        close_all(self)
+        self.children = self.stages = ()
+        # IPython's `Out` keeps a closed inspector for ever, so it must hold nothing.
+        del self.controls, self.pages, self._effect, self._focus, self._shown, self._heat, self._planned
+
+    def __repr__(self) -> str:
+        return "<closed gsnb inspector>" if self.closed else f"<gsnb inspector of {self._effect!r}>"
+
+    def _ipython_display_(self) -> None:
+        if self.closed:
+            print(self)
+        else:
+            self.viewer.display_in(self)
+
+    @property
+    def _open(self) -> Pictures:
+        if self._pictures is None:
+            raise Error("this inspector is closed, by close() or because its cell was run again")
+        return self._pictures
+
+    def _connect(self) -> None:
+        pictures = self._open
+        pictures.overview.on_click(self.pick)
+        pictures.overview.on_draw(lambda: pictures.mark(self._last_good()))
+        pictures.overview.on_drawn(self._follow_overview)
+        pictures.detail.on_click(self._pick_in_heat_map)
+        pictures.detail.on_draw(self._draw_detail)
+        for viewer in (pictures.overview, pictures.detail):
+            viewer.on_close(self.close)
+        self._is_ready = True
+        self._redraw()
+
+    def _present(self) -> Focus:
+        focus = self._open and self._focus
+        if self._effect.output is not focus.run.output:
+            self._focus = Focus(self._effect.present_run(), focus.primitive, focus.instance)
+        return self._focus
+
+    def _last_good(self) -> Focus:
+        """The overview shows why a run failed. Until one succeeds, the rest stays as it was."""
+        try:
+            return self._present()
+        except Error:
+            return self._focus
+
+    def _move(self, primitive: int, instance: int) -> None:
+        focus = self._present()
+        primitive = whole_number(primitive, "primitive", 0, max(focus.primitives - 1, 0))
+        instance = whole_number(instance, "instance", 0, max(focus.run.instances - 1, 0))
+        self._focus, self._step = Focus(focus.run, primitive, instance), None
+        self._redraw()
+
+    def _choose(self, name: str, value: Any) -> None:
+        name, value = ("effect", self.stages[value]) if name == "stage" else (name, value)
+        self._open.detail.soon(setattr, self, name, value)
+
+    def _request_draws(self, *, overview: bool = True) -> None:
+        if self._is_ready:
+            if overview:
+                self._open.overview.request_draw()
+            self._open.detail.request_draw()
+
+    def _redraw(self, *, overview: bool = True) -> None:
+        # The tabs must not wait for a frame, since none is drawn while the pictures are out of sight.
+        self._request_draws(overview=overview)
+        self._write()
+
+    def _follow_overview(self) -> None:
+        """That frame's camera or time may have changed the output."""
+        focus = self._last_good()
+        if not self._open.is_marked(focus):
+            self._open.overview.request_draw()
+        if self._shown != self._state(focus):
+            self._open.detail.request_draw()
+
+    def _state(self, focus: Focus) -> object:
+        return focus, self._step, self._tab
+
+    def _heat_map(self, focus: Focus) -> HeatMap:
+        key = focus.run, focus.instance
+        if self._heat is None or self._heat[0] != key:
+            self._heat = key, HeatMap(focus.run, focus.instance)
+        return self._heat[1]
+
+    def _pick_in_heat_map(self, x: float, y: float) -> None:
+        if self._tab == "counts":
+            heat = self._heat_map(self._present())
+            if found := primitive_at(self.viewer, heat.mesh, x, y):
+                self.primitive = int(heat.owners[found[1]])
+
+    def _draw_detail(self) -> None:
+        focus = self._last_good()
+        if self._tab == "counts":
+            self._open.draw_heat(self._heat_map(focus), focus.primitive)
+        else:
+            self._open.draw_close_up(focus, focus.reached(self._step), (self._effect, focus.primitive, focus.instance))
+        self._write()
+
+    def _write(self) -> None:
+        """Brings the open tab up to date."""
+        focus, pages = self._last_good(), self.pages
+        if not self._is_ready or self._shown == self._state(focus):
+            return
+        pages.show_choices(self._tab, self.stages.index(self._effect), focus)
+        if self._tab == "emits":
+            pages.show_emits(focus, focus.reached(self._step))
+        elif self._tab == "counts":
+            pages.counts.show(*histogram_html(self._heat_map(focus).counts, focus.run.output.topology, focus.primitive))
+        elif self._tab == "wgsl":
+            pages.show_wgsl(focus.run.program)
+        elif self._planned is not focus.run:
+            pages.plan.show(plan_html(focus.run))
+        self._planned = focus.run if self._tab == "plan" else None
+        self._shown = self._state(focus)
+
+
+def inspect(
+    effect: Effect,
+    primitive: int = 0,
+    *,
+    instance: int = 0,
+    step: int | None = None,
+    tab: str = "emits",
+    size: tuple[int, int] = (460, 360),
+    view: ArrayLike | None = None,
+    up: ArrayLike = (0, 1, 0),
+) -> Inspector:
+    """A debugger for an effect's geometry stage, which follows its uniforms.
+
+    Args:
+        primitive, instance: the input primitive to start on. A click on the lower picture picks another.
+        step: how many of its emits have been made. None is all.
+        tab: "emits", "counts", "plan" or "wgsl".
+        size: of the upper picture, in pixels.
+        view, up: for the camera of the lower picture, as in `show`.
+    """
+    return Inspector(effect, primitive, instance=instance, step=step, tab=tab, size=size, view=view, up=up)

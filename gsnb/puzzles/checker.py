@@ -1,0 +1,106 @@
+"""`check`: runs an answer, compares it with the solution's output, and reports."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, field, replace
+from html import escape
+from pathlib import Path
+
+from IPython.display import display
+
+from gsnb.errors import DataError, Error, suggestion
+from gsnb.notebook.viewer import Viewer
+from gsnb.program import Program
+from gsnb.puzzles.catalogue import PUZZLES, Puzzle
+from gsnb.puzzles.judge import Fault, Shape, first_fault, lost_emits
+from gsnb.puzzles.picture import comparison
+from gsnb.summary import NO_MATH, count_of
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """In a notebook it shows as the verdict and a figure. It is true if the answer is right."""
+
+    puzzle: Puzzle
+    fault: Fault | None
+    _answer: Shape | None = field(repr=False)
+    _goal: Shape = field(repr=False)
+
+    @property
+    def passed(self) -> bool:
+        return self.fault is None
+
+    @property
+    def message(self) -> str:
+        if self.fault:
+            return self.fault.message
+        assert self._answer is not None
+        made = count_of(len(self._goal.primitives), self._goal.topology)
+        emits = count_of(len(self._answer.points), "emits")
+        return f"{made} from {emits}. The reference solution takes {len(self._goal.points):,}."
+
+    def show(self) -> Viewer:
+        """A new figure of the answer beside the goal."""
+        return comparison(self.puzzle, self._answer, self._goal, self.fault)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"{self._verdict} {self.message}"
+
+    def _ipython_display_(self) -> None:
+        color = "53 194 160" if self.passed else "255 93 108"
+        style = f"padding: 6px 12px; border-left: 3px solid rgb({color}); background: rgb({color} / 10%); "
+        style += "box-sizing: border-box; max-width: 680px; white-space: pre-wrap; border-radius: 5px"
+        if self.fault and self.fault.kind == "shader":
+            style += "; font: 12px/1.45 var(--jp-code-font-family, monospace)"
+        html = f'<div class="{NO_MATH}" style="{style}"><b>{self._verdict}</b> {escape(self.message)}</div>'
+        display({"text/html": html, "text/plain": repr(self)}, raw=True)
+        display(self.show())
+
+    @property
+    def _verdict(self) -> str:
+        return "Solved." if self.passed else "Not yet."
+
+
+def check(name: str, answer: str | Path | Program) -> Result:
+    """Judges a geometry shader, in any language, as the answer to a puzzle. A wrong answer raises nothing."""
+    if not isinstance(name, str) or name not in PUZZLES:
+        raise DataError(f"name must be one of {', '.join(PUZZLES)}, but got {name!r}.{suggestion(str(name), PUZZLES)}")
+    if not isinstance(answer, str | Path | Program):
+        raise DataError(f"answer must be a shader's text, a Path or a Program, but got {type(answer).__name__}.")
+    puzzle = PUZZLES[name]
+    try:
+        program = answer if isinstance(answer, Program) else Program(answer)
+        results = [_try(puzzle, program, number) for number in range(len(puzzle.trials))]
+    except Error as error:
+        return Result(puzzle, Fault("shader", str(error)), None, _goal(puzzle, 0))
+    return next((result for result in results if not result.passed), results[0])
+
+
+@functools.cache
+def _solution(puzzle: Puzzle) -> Program:
+    return Program(puzzle.solution)
+
+
+@functools.cache
+def _goal(puzzle: Puzzle, trial: int) -> Shape:
+    return Shape.of(_solution(puzzle), puzzle.data, puzzle.trials[trial])
+
+
+def _try(puzzle: Puzzle, program: Program, trial: int) -> Result:
+    goal, values = _goal(puzzle, trial), puzzle.trials[trial]
+    layout, takes = program.plan.geometry, _solution(puzzle).plan.geometry.input
+    if program.layout and layout.input.removesuffix("_adjacency") != takes.removesuffix("_adjacency"):
+        fault = Fault("topology", f"This puzzle's input is {takes}, but your shader takes {layout.input}.")
+        return Result(puzzle, fault, None, goal)
+    answer = Shape.of(program, puzzle.data, {name: values[name] for name in values if name in program.uniforms})
+    if (found := first_fault(answer, goal)) is None:
+        return Result(puzzle, None, answer, goal)
+    given = ", ".join(f"{name} = {value}" for name, value in values.items())
+    unread = [f"Your shader never reads {name}." for name in values if name not in program.expansion_reads]
+    notes = [found.message, *lost_emits(answer, layout.max_vertices), *unread]
+    message = f"With {given}: " * bool(given) + " ".join(notes)
+    return Result(puzzle, replace(found, message=message), answer, goal)

@@ -1,0 +1,65 @@
+"""An answer beside the goal, in one figure, with the fault marked."""
+
+from __future__ import annotations
+
+import numpy as np
+import pygfx
+
+from gsnb.notebook import diagram
+from gsnb.notebook.navigation import Floats
+from gsnb.notebook.sketch import Label, Sketch, rgba
+from gsnb.notebook.viewer import Viewer
+from gsnb.puzzles.catalogue import Puzzle
+from gsnb.puzzles.judge import Fault, Shape
+
+_SIZE = (680, 320)
+_APART = 1.3
+_RIGHT_COLOR = "#7dffb0"
+
+
+def comparison(puzzle: Puzzle, answer: Shape | None, goal: Shape, fault: Fault | None) -> Viewer:
+    """Both turn in place as the camera orbits."""
+    inputs = puzzle.data.positions[puzzle.data.assemble(puzzle.data.primitive)].astype(float)
+    # The answer has no say in the scale, so one wild vertex cannot shrink the picture.
+    centre, radius = diagram.ball_around(inputs, goal.points[:, :3])
+    sketch, camera = Sketch(), pygfx.PerspectiveCamera(12)
+    camera.show_object((0, 0, 0, 1.25), view_dir=-np.array(puzzle.view), up=(0, 1, 0))
+    viewer = Viewer(sketch, size=_SIZE, camera=camera, controls=False)
+    sides = (
+        ("yours", answer, -_APART, fault.yours if fault else (), diagram.DROPPED_COLOR),
+        ("goal", goal, _APART, fault.goal if fault else (), _RIGHT_COLOR),
+    )
+
+    def draw() -> None:
+        right, up = np.asarray(camera.world.rotation_matrix)[:3, :2].T
+        sketch.clear_marks()
+        for title, shape, offset, marked, color in sides:
+            shift = offset * right - 0.05 * up - centre / radius
+            sketch.labels.append(Label((offset - 1.15) * right + 1.02 * up, title, diagram.EMIT_STYLE))
+            if shape is not None:
+                _draw_shape(sketch, shape, shape.points[:, :3] / radius + shift, camera.world.position, marked, color)
+            corners = inputs / radius + shift
+            sketch.outlines(corners, rgba(diagram.INPUT_COLOR, 0.3), "hidden")
+            if corners.shape[1] == 1:
+                sketch.dots(corners[:, 0], rgba(diagram.INPUT_COLOR), 9, "diamond")
+        sketch.finish()
+        sketch.place_labels(viewer)
+
+    viewer.on_draw(draw)
+    viewer.request_draw()
+    viewer.status.layout.visibility = "hidden"
+    return viewer
+
+
+def _draw_shape(sketch: Sketch, shape: Shape, places: Floats, eye: Floats, marked: tuple[int, ...], color: str) -> None:
+    places = np.where(np.abs(places) < 1e6, places, np.nan)
+    colors = diagram.strip_colors(shape.sources[shape.primitives[:, 0]])
+    diagram.draw_primitives(sketch, places[shape.primitives], colors, eye)
+    dropped, stranded = (np.concatenate([getattr(t, name) for t in shape.traces]) for name in ("dropped", "stranded"))
+    diagram.draw_lost(sketch, places[dropped], places[stranded])
+    if marked:
+        corners = places[list(marked)]
+        sketch.outlines(corners[None], rgba(color), "thick")
+        sketch.dots(corners, rgba(color), 20 if len(marked) == 1 else 12, "ring")
+        if color != _RIGHT_COLOR:
+            sketch.labels += [Label(places[point], f"emit {shape.emits[point]}", diagram.EMIT_STYLE) for point in marked]
