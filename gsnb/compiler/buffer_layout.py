@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import repeat
+
 from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector, element_type
 
 
@@ -17,7 +19,8 @@ def alignment(value_type: Type, packing: str) -> int:
     if packing == "std140":
         return 4
     if isinstance(value_type, Struct):
-        return max(alignment(member, packing) for _, member in value_type.members)
+        asked = (aligned for aligned, _ in value_type.placement)
+        return max([*asked, *(alignment(member, packing) for _, member in value_type.members)])
     return alignment(element_type(value_type), packing)
 
 
@@ -28,12 +31,16 @@ def stride(container: Type, packing: str) -> int:
     return _round_up(size(element_type(container), packing), alignment(container, packing))
 
 
+def _extents(struct: Struct, packing: str) -> list[range]:
+    extents = [range(0)]
+    for (_, member), (aligned, words) in zip(struct.members, struct.placement or repeat((1, 0)), strict=False):
+        start = _round_up(extents[-1].stop, max(alignment(member, packing), aligned))
+        extents.append(range(start, start + max(size(member, packing), words)))
+    return extents[1:]
+
+
 def member_offsets(struct: Struct, packing: str) -> list[int]:
-    offsets, end = [], 0
-    for _, member in struct.members:
-        offsets.append(_round_up(end, alignment(member, packing)))
-        end = offsets[-1] + size(member, packing)
-    return offsets
+    return [extent.start for extent in _extents(struct, packing)]
 
 
 def size(value_type: Type, packing: str) -> int:
@@ -41,7 +48,6 @@ def size(value_type: Type, packing: str) -> int:
     match value_type:
         case Vector(_, count) | Matrix(count) | Array(_, count):
             return (count or 0) * stride(value_type, packing)
-        case Struct(_, members):
-            end = member_offsets(value_type, packing)[-1] + size(members[-1][1], packing)
-            return _round_up(end, alignment(value_type, packing))
+        case Struct():
+            return _round_up(_extents(value_type, packing)[-1].stop, alignment(value_type, packing))
     return 1

@@ -29,7 +29,7 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
             words[places] = piece
         # The padding after the last element counts toward the length that the shader sees.
         words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, buffer.packing)))
-    elif _fields(value):
+    elif field_names(value):
         words = _raw(value.tobytes(), label)
     else:
         numbers = numeric(value, label)
@@ -43,7 +43,7 @@ def _raw(contents: bytes, label: str) -> Words:
     return np.frombuffer(contents, np.uint32)
 
 
-def _fields(value: Any) -> tuple[str, ...]:
+def field_names(value: Any) -> tuple[str, ...]:
     return getattr(getattr(value, "dtype", None), "names", None) or ()
 
 
@@ -53,11 +53,11 @@ def _follows(declared: Type, value: Any, label: str) -> bool:
     if isinstance(inner, Struct):
         if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):
             return True
-        if _fields(value) and set(_fields(value)) <= set(dict(inner.members)):
+        if field_names(value) and set(field_names(value)) <= set(dict(inner.members)):
             return True
         return inner is declared and len(inner.members) == 1 and _follows(inner.members[0][1], value, label)
     form = numeric_form(declared)
-    if form is None or _fields(value):
+    if form is None or field_names(value):
         return False
     shape = numeric(value, label).shape
     return len(shape) == len(form[1]) and shape[1:] == form[1][1:]
@@ -83,9 +83,11 @@ def _place(
         yield from _place_members(declared, value, starts, packing, label)
         return
     if isinstance(declared, Array):
-        count = declared.length
-        if starts.ndim == 0 and isinstance(value, Sized) and (count is None or len(value) < count):
-            count = len(value)
+        count, column = declared.length, value
+        while isinstance(column, Mapping) and column:
+            column = next(iter(column.values()))
+        if starts.ndim == 0 and isinstance(column, Sized) and (count is None or len(column) < count):
+            count = len(column)
         steps = np.arange(count or 0) * buffer_layout.stride(declared, packing)
         yield from _place(declared.element, value, starts[..., None] + steps, packing, label)
         return
@@ -110,8 +112,8 @@ def _place_members(
         if any(item.keys() != value[0].keys() for item in value):
             raise DataError(f"{label}: every item of the list must have the same keys.")
         value = {name: [item[name] for item in value] for name in (value[0] if value else ())}
-    elif _fields(value) and set(_fields(value)) <= set(types):
-        value = {name: value[name] for name in _fields(value)}
+    elif field_names(value) and set(field_names(value)) <= set(types):
+        value = {name: value[name] for name in field_names(value)}
     elif not isinstance(value, Mapping):
         if len(types) > 1:
             raise DataError(f"{label} takes a mapping or a structured array with the members {', '.join(types)}.")

@@ -21,7 +21,7 @@ from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
 from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
-from gsnb.runtime.storage import buffer_words
+from gsnb.runtime.storage import buffer_words, field_names
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
 
@@ -146,6 +146,8 @@ class UniformPacker:
         """Splits an item into those for numbers, for one sampler or for a buffer. `Target.key` is OpenGL's name."""
         target = self._find(key)
         if target is None:
+            if fields := field_names(value):
+                value = {name: value[name] for name in fields}
             if isinstance(value, Mapping) and any(name.startswith(f"{key}.") for name in self._names):
                 for name, part in value.items():
                     yield from self.assignments(f"{key}.{name}", part)
@@ -243,7 +245,7 @@ def _step(container: Target, step: str | int) -> Target:
 
 def _parts(target: Target, value: Any) -> Iterator[tuple[str, Any]]:
     """The items of a value for a struct, or an array of structs or samplers, each with the step that leads to it."""
-    fields = getattr(getattr(value, "dtype", None), "names", None)
+    fields = field_names(value)
     if isinstance(value, Mapping):
         yield from ((f".{name}" if isinstance(name, str) else f"[{name}]", part) for name, part in value.items())
     elif isinstance(target.type, Array) and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):

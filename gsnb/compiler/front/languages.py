@@ -10,6 +10,7 @@ from gsnb.compiler.front.glsl import language as glsl
 from gsnb.compiler.front.hlsl import language as hlsl
 from gsnb.compiler.front.options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.wgsl import language as wgsl
 from gsnb.compiler.ir.shader import Language, Shader
 
 
@@ -24,6 +25,7 @@ class FrontEnd:
 
 # Signs are tried in this order, and a text with none of them is GLSL.
 FRONT_ENDS: dict[Language, FrontEnd] = {
+    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage),
     "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage),
     "hlsl": FrontEnd((".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage),
     "glsl": FrontEnd((".glsl",), r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]", glsl.compile_glsl, glsl.holds_stage),

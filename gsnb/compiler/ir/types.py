@@ -56,6 +56,8 @@ class Array:
 class Struct:
     name: str
     members: tuple[tuple[str, Type], ...]
+    # If the source sets any: each member's least alignment and least size in a buffer, in words.
+    placement: tuple[tuple[int, int], ...] = ()
 
     def __str__(self) -> str:
         return self.name

@@ -15,7 +15,7 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Storage, Variable
-from gsnb.compiler.ir.types import INT, UINT, Array, Struct, Type, scalar_count
+from gsnb.compiler.ir.types import Array, Struct, Type, scalar_count
 from gsnb.errors import ShaderError, suggestion
 
 
@@ -82,7 +82,7 @@ class Context(ABC):
     def whole_number(self, node: syntax.Node, what: str, allowed: range) -> int:
         with self.builder.block() as effects:
             value = fold.fold(self.value(node))
-        if effects or not (isinstance(value, Constant) and value.type in (INT, UINT) and isinstance(value.value, int)):
+        if effects or not (isinstance(value, Constant) and type(value.value) is int):
             raise node.token.error(f"{what} must be a constant whole number.")
         if value.value not in allowed:
             raise node.token.error(f"{what} must be from {allowed[0]:,} to {allowed[-1]:,}, but is {value.value:,}.")

@@ -81,10 +81,14 @@ class Declarations(Calls):
             raise name.error("a sampler can only be a uniform or a function's parameter.")
         if constant and node.initializer is None:
             raise name.error(f"the constant '{name.value}' needs a value.")
-        value = node.initializer and self.initial_value(node.initializer, declared, name)
+        value = self.initial_value(node.initializer, declared, name) if node.initializer else None
+        self.bind_variable(name, declared, value, constant=constant)
+
+    def bind_variable(self, name: Token, declared: Type, value: Expression | None, *, constant: bool) -> None:
+        """The rest of `declare_variable`, once the value is lowered."""
         declared = value.type if value else declared
         if value and constant and isinstance(known := fold.fold(value), Constant):
-            self.scopes.declare(name, self._named_constant(name, known))
+            self.scopes.declare(name, self.named_constant(name, known))
             return
         if value is None and self.give_size(name, declared):
             return
@@ -104,7 +108,7 @@ class Declarations(Calls):
             self.read_only.add(variable)
         self.scopes.declare(name, Load(variable))
 
-    def _named_constant(self, name: Token, value: Constant) -> Expression:
+    def named_constant(self, name: Token, value: Constant) -> Expression:
         if not isinstance(value.type, Array | Struct):
             return value
         return Load(self.add_global(Variable(name.value, value.type, Storage.CONSTANT, name.span, value.value), name))

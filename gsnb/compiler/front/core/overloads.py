@@ -26,9 +26,15 @@ def _rank(costs: Iterable[int | None]) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=4096)
 def best_builtin(row: str, arguments: tuple[Type, ...], conversions: Conversions) -> Signature | None:
+    return best_signature(builtins.overloads(row), arguments, conversions)
+
+
+def best_signature(
+    signatures: Iterable[Signature], arguments: Sequence[Type], conversions: Conversions
+) -> Signature | None:
     ranked = [
         (rank, signature)
-        for signature in builtins.overloads(row)
+        for signature in signatures
         if len(signature.parameters) == len(arguments)
         and (rank := _rank(map(conversions.cost, arguments, signature.parameters)))
     ]

@@ -24,7 +24,14 @@ class Instance:
     lengths: tuple[int, ...] = ()
 
 
-Symbol: TypeAlias = Expression | Type | Instance
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """Another name for a variable or a part of one. The place's indices never change."""
+
+    place: Expression
+
+
+Symbol: TypeAlias = Expression | Type | Instance | Pointer
 
 
 class Scopes:

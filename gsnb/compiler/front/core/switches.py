@@ -35,7 +35,7 @@ class Case:
 
 def switch_body(selector: Expression, cases: Sequence[Case]) -> tuple[Statement, ...]:
     """`selector` must not change while the cases run. A case with no labels is never entered."""
-    body = _hoist_shared_locals(cases)
+    body = hoist_shared_locals(cases)
     entered: Expression | None = None  # whether the case before ran, if it can fall into this one
     for position, case in enumerate(cases):
         if not case.labels:
@@ -62,7 +62,7 @@ def _is_any_of(selector: Expression, labels: Sequence[Constant]) -> Expression:
     return fold.apply("||", BOOL, _is_any_of(selector, labels[:half]), _is_any_of(selector, labels[half:]))
 
 
-def _hoist_shared_locals(cases: Sequence[Case]) -> list[Statement]:
+def hoist_shared_locals(cases: Sequence[Case]) -> list[Statement]:
     """Declarations for the locals that one case declares and a later one uses."""
     hoisted: list[Statement] = []
     used_later: set[Variable] = set()

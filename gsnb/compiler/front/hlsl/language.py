@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from gsnb.compiler.front.hlsl import unity
 from gsnb.compiler.front.hlsl.effect_files import shader_code
@@ -14,6 +12,7 @@ from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
 from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
 from gsnb.compiler.front.hlsl.types import respell
 from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.syntax import Node
 from gsnb.compiler.front.text.tokens import Token
@@ -43,7 +42,7 @@ class _Text:
 
 
 def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False) -> Shader:
-    with _own_spelling():
+    with respelled(respell):
         text = _Text(source, options)
         entry = text.entries.find(source.stage)
         if entry is None:
@@ -72,11 +71,3 @@ def _parse(tokens: list[Token]) -> list[Node]:
             if refusal and not unity.is_bundled(token) and line - 1 <= token.span.line <= line:
                 raise token.error(refusal) from None
         raise
-
-
-@contextmanager
-def _own_spelling() -> Iterator[None]:
-    try:
-        yield
-    except ShaderError as error:
-        raise ShaderError(respell(error.message), error.span, stage=error.stage) from None

@@ -1,0 +1,25 @@
+"""WGSL from text to IR."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.spelling import respelled
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.wgsl.advice import respell
+from gsnb.compiler.front.wgsl.interface import Interface
+from gsnb.compiler.front.wgsl.parser import WgslParser
+from gsnb.compiler.front.wgsl.scanner import scan
+from gsnb.compiler.ir.shader import Shader
+
+SIGNS = r"\bfn\s+\w+\s*\(|@(vertex|geometry|fragment|group|location|builtin)\b|\bvar\s*<\s*(uniform|storage|private)"
+
+
+def compile_wgsl(source: Source, options: SourceOptions) -> Shader:
+    with respelled(respell):
+        return Interface(source, options).lower(WgslParser(scan(source)).unit())
+
+
+def holds_stage(source: Source, options: SourceOptions) -> bool:
+    return ("@", source.stage) in pairwise(token.value for token in scan(source))
