@@ -14,6 +14,7 @@ from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.varyings import varying_of
 
 _DEFAULT_COLOR = ["0.62", "0.71", "0.88", "1.0"]
+_DEPTH_UNIT = 2.0**-24
 _SCALAR_TYPES = {"float": "f32", "int": "i32", "uint": "u32", "bool": "bool"}
 # The target encodes what it is given, so the shader's value is stored as written if it is decoded first.
 _DECODE_SRGB = [
@@ -31,7 +32,12 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
     depth_output = _depth_output(shader) if shader else None
     if variant.depth_clamp:
         z, w = (interface.member(name, "smooth") for name in ("place.z", "place.w"))
-        lines.append(f"let gsnb_depth = saturate(gsnb_in.{z} / gsnb_in.{w});")
+        lines.append(f"var gsnb_depth = gsnb_in.{z} / gsnb_in.{w};")
+        if any(variant.clamped_bias):
+            factor, units = variant.clamped_bias
+            slope = "max(abs(dpdx(gsnb_depth)), abs(dpdy(gsnb_depth)))"
+            lines.append(f"gsnb_depth += f32({factor!r}) * {slope} + f32({units * _DEPTH_UNIT!r});")
+        lines.append("gsnb_depth = saturate(gsnb_depth);")
     else:
         lines.append("let gsnb_depth = gsnb_in.place.z;")
     if shader:

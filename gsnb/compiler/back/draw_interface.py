@@ -39,6 +39,7 @@ class Variant:
     transformed: bool = False
     as_quads: bool = False  # asked for; some programs need it anyway
     depth_clamp: bool = False
+    clamped_bias: tuple[float, ...] = ()  # factor and units: a device biases no depth that a shader writes
     clip_distances: bool = True
     locations: int = 14  # how many vec4s the device can interpolate
 

@@ -85,6 +85,7 @@ class Drawer:
             transformed=transform is not None,
             as_quads=width * pixel_ratio > 1 or (exact_lines and output.topology == "lines"),
             depth_clamp=settings.depth_clamp,
+            clamped_bias=settings.depth_bias if settings.depth_clamp and output.topology == "triangles" else (),
             clip_distances=settings.clip_distances,
             # WebGPU counts gl_FrontFacing and a point's size against the same limit.
             locations=limit("max-inter-stage-shader-variables") - 2,

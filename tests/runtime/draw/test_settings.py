@@ -90,12 +90,22 @@ def test_depth_clamp(gl):
     compare(scatter(30, reach=2.5), configure=configure, depth_clamp=True, depth_test="less_equal")
 
 
-def test_depth_bias_moves_triangles_toward_the_eye():
+@pytest.mark.parametrize("depth_clamp", [False, True])
+def test_depth_bias_moves_triangles_toward_the_eye(depth_clamp):
     def drawn(units):
-        return pictures.render(pictures.screen(), clear_depth=0.5, depth_bias=(0, units))
+        return pictures.render(pictures.screen(), clear_depth=0.5, depth_bias=(0, units), depth_clamp=depth_clamp)
 
     assert len(np.unique(drawn(0).reshape(-1, 4), axis=0)) == 1
     assert_alike(drawn(-100), pictures.render(pictures.screen()), stray=0)
+
+
+def test_depth_bias_by_slope_holds_while_depth_is_clamped(gl):
+    def configure(_):
+        gl.glEnable(gl.GL_DEPTH_CLAMP)
+        gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
+        gl.glPolygonOffset(6, 0)
+
+    compare(scatter(30, reach=0.8), configure=configure, depth_clamp=True, depth_bias=(6, 0))
 
 
 def test_color_mask(gl):
