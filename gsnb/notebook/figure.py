@@ -147,6 +147,9 @@ class Figure:
         self.before_draw.clear()
         self.after_draw.clear()
         self.stage.close()
+        # What is left lies in reference cycles until the next full collection, so it must be small and draw no more.
+        del self._plain, self._best, self._presented, self._programs, self.stills
+        self._holds += 1
 
     def still_picture(self) -> Image:
         """The best picture that keeps nobody waiting."""

@@ -40,12 +40,15 @@ _EFFECT_OPTIONS = {
     "uniforms": "a dict of values",
     "instances": "how many times to draw",
     "material": "a pygfx material",
+    "blend": "how the fragment shader's colours are blended",
+    "cull": "which faces are not drawn",
 }
 _SHOW_OPTIONS = {
     "size": "width, height",
     "background": "a colour",
     "view": "the direction from the data to the camera",
     "up": "the direction that is up",
+    "controls": "False, or the names of the controls to lay out",
     "zoom": "above 1 for a nearer camera",
 }
 
@@ -62,6 +65,7 @@ def _parser(stage: Stage) -> argparse.ArgumentParser:
     for name, meaning in (others | _EFFECT_OPTIONS | _SHOW_OPTIONS | _PROGRAM_WORDS | _PROGRAM_OPTIONS).items():
         metavar = "WORD" if name in _PROGRAM_WORDS else "EXPRESSION"
         parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=meaning)
+    parser.add_argument("--space", metavar="WORD", help="object or clip: what gl_Position is in")
     parser.add_argument("--editor", action="store_true", help="put an editor beside the picture")
     parser.add_argument("--no-show", action="store_true", help="make no figure")
     return parser
@@ -92,7 +96,9 @@ def _run(shell: InteractiveShell, stage: Stage, line: str, cell: str) -> None:
 
     # The blank line stands for the magic's own, so that line numbers are the cell's.
     text = f"\n{cell}"
-    sources = {other: _source(other, value) for other, value in evaluated(*_STAGES).items()} | {stage: text}
+    sources: dict[str, Any] = {other: _source(other, value) for other, value in evaluated(*_STAGES).items()} | {
+        stage: text
+    }
     options = {word: arguments[word] for word in _PROGRAM_WORDS} | evaluated(*_PROGRAM_OPTIONS)
     result: str | Effect = text
     if stage != "geometry" and not (arguments["data"] or arguments["geometry"]):
@@ -102,7 +108,7 @@ def _run(shell: InteractiveShell, stage: Stage, line: str, cell: str) -> None:
     else:
         program = Program(sources.pop("geometry", None), **sources, **options)
         data = evaluated("data")["data"] if arguments["data"] else _default_data(program)
-        effect = Effect(program, data, name=name or "", **evaluated(*_EFFECT_OPTIONS))
+        effect = Effect(program, data, name=name or "", space=arguments["space"], **evaluated(*_EFFECT_OPTIONS))
         result = effect if stage == "geometry" else text
         if not arguments["no_show"]:
             # Where cells have no ids, the name is all that tells an edited cell from a new one.

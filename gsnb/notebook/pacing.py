@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Protocol
@@ -41,10 +42,15 @@ class Pacer:
         self._loop: asyncio.AbstractEventLoop | None = None
         with contextlib.suppress(RuntimeError):
             self._loop = asyncio.get_running_loop()
+        self._thread = threading.get_ident()
         self._timer: asyncio.TimerHandle | None = None
         self._settling: Iterator[None] | None = None
         self._wanted = self._owed = self._held = self._playing = False
         self._painted_at = self._captioned_at = 0.0
+
+    @property
+    def is_on_loop(self) -> bool:
+        return self._loop is None or self._loop.is_closed() or threading.get_ident() == self._thread
 
     def soon(self, action: Callable[..., object], *arguments: object) -> None:
         """Runs `action` on the figure's loop, or now if it has none. Any thread may call this."""
@@ -64,7 +70,7 @@ class Pacer:
     def handle(self, event: Event) -> None:
         if event["type"] == "attach":
             # A new view gets one frame even while it is out of sight, since it stays hidden until it has one.
-            self._wanted = self._owed = True
+            self._wanted, self._owed, self._held = True, True, False
         elif event["type"] == "hold":
             self._held = event["held"]
             if self._settling is not None and not self._playing:

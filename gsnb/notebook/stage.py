@@ -153,6 +153,8 @@ class Stage:
         """Frees the objects to join another scene. They are not closed: the user may still hold them."""
         if self._owns_scene:
             self.scene.clear()
+        self.renderer.release()
+        del self._backdrop
 
     def _walk(self) -> Iterator[pygfx.WorldObject]:
         for root in self.roots:

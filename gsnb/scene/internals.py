@@ -19,6 +19,7 @@ import numpy as np
 import pygfx
 import wgpu
 from numpy.typing import NDArray
+from pygfx.objects import _lights
 from pygfx.renderers.wgpu import register_wgpu_render_function
 from pygfx.renderers.wgpu.engine import mipmapsutil, pipeline, renderer, shadowutil, update
 from pygfx.renderers.wgpu.shaders import lineshader
@@ -244,6 +245,11 @@ def light_direction(light: pygfx.Light) -> Matrix:
     return direction
 
 
+def light_target(light: pygfx.Light) -> Matrix:
+    """The point in the world that a directional or spot light is aimed at, also before its first frame."""
+    return np.array(_lights.get_pos_from_camera_parent_or_target(light))
+
+
 class Segments(pygfx.Line):  # type: ignore[misc]
     """Pairs of points, under a material that would join all of them into one line."""
 
@@ -298,8 +304,15 @@ class SampleRenderer(pygfx.WgpuRenderer):  # type: ignore[misc]
             self.render(scene, camera, flush=False)
         finally:
             scene._children = children
+            del self._backdrop
         image: NDArray[np.uint8] = self.snapshot()
         return image
+
+    def release(self) -> None:
+        """Frees the targets now. The renderer itself waits for the garbage collector."""
+        self._blender.ensure_target_size((0, 0))
+        self._renderstates_per_flush.clear()
+        vars(self).pop("_gsnb_pass", None)
 
     def _render_recording(self, renderstate: Any, flat: Any, physical_viewport: tuple[float, ...]) -> Any:
         # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.

@@ -125,3 +125,13 @@ def test_a_later_cell_redraws_the_figure_only_if_it_changed_it(shell, change, re
     run(shell, "viewer.on_draw(lambda: draws.append(1))")
     run(shell, change)
     assert len(shell.user_ns["draws"]) == redraws
+
+
+def test_drawing_options(shell):
+    options = "--fragment 'out vec4 c; void main() { c = vec4(0.2); }' --space object --blend 'additive' --cull 'back'"
+    run(shell, CELL.replace("--size", f"{options} --controls False --background '#000' --size"))
+    (viewer,) = open_viewers()
+    assert (
+        viewer.effects[0].space == "object" and viewer.effects[0].cull == "back" and not viewer.controls.panel.children
+    )
+    assert viewer.effects[0].material.settings.blend and viewer.snapshot()[..., 0].any()

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import threading
 
 import numpy as np
 import pytest
@@ -145,3 +146,14 @@ async def test_resizing(show):
     front.event("resize", width=120, height=50, ratio=1)
     await turns()
     assert simplejpeg.decode_jpeg(front.frames[-1]).shape == (50, 120, 3)
+
+
+@on_a_loop
+async def test_a_message_on_another_thread_is_handled_on_the_figures_own(show):
+    viewer, threads = show(effect_of()), []
+    front = FrontEnd(viewer)
+    await turns()
+    viewer.effects[0].uniforms.observe(lambda *_: threads.append(threading.current_thread()))
+    await asyncio.to_thread(send, viewer.controls["scale"], value=0.5)
+    await turns()
+    assert threads == [threading.current_thread()] and len(front.frames) == 4
