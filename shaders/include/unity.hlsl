@@ -61,6 +61,12 @@ float3 TransformObjectToWorldDir(float3 d) { return UnityObjectToWorldDir(d); }
 float3 TransformObjectToWorldNormal(float3 n) { return UnityObjectToWorldNormal(n); }
 float3 GetCameraPositionWS() { return _WorldSpaceCameraPos; }
 
+struct VertexPositionInputs { float3 positionWS, positionVS; float4 positionCS, positionNDC; };
+VertexPositionInputs GetVertexPositionInputs(float3 p) {
+    float4 place = UnityObjectToClipPos(p);
+    return VertexPositionInputs(TransformObjectToWorld(p), UnityObjectToViewPos(p), place, ComputeScreenPos(place));
+}
+
 #define CBUFFER_START(name) cbuffer name {
 #define CBUFFER_END };
 #define TEXTURE2D(name) Texture2D name
@@ -91,6 +97,9 @@ float3 GetCameraPositionWS() { return _WorldSpaceCameraPos; }
 #define UNITY_SETUP_INSTANCE_ID(vertex)
 #define UNITY_TRANSFER_INSTANCE_ID(source, target)
 #define UNITY_VERTEX_OUTPUT_STEREO
+#define UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX
+#define UNITY_INITIALIZE_OUTPUT_STEREO_EYE_INDEX(vertex)
+#define DEFAULT_UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(vertex)
 #define UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(vertex)
 #define UNITY_TRANSFER_VERTEX_OUTPUT_STEREO(source, target)
 #define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(vertex)

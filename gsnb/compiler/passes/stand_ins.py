@@ -118,7 +118,7 @@ def _wanted_outputs(consumer: Shader | None) -> Iterator[tuple[Variable, Value |
 def _attribute_names(output: Variable) -> tuple[str, ...]:
     varying = varying_of(output)
     if varying.system == "gl_Position":
-        return "gl_Position", "positions"
+        return tuple(dict.fromkeys((output.name, *output.aliases, "gl_Position", "positions")))
     if varying.system == "gl_PointSize":
         return "gl_PointSize", "sizes"
     if varying.key in _LEGACY_SOURCES:

@@ -67,6 +67,8 @@ def _find_output(varying: Varying, wanted: Type, outputs: list[Variable]) -> Var
 
     # Outputs share a location when they are packed by component.
     candidates = having("system") or having("location") or having("key")
+    if varying.system:  # HLSL's POSITION is the clip position only where no output is called POSITION
+        candidates += having("key")
     return max(candidates, key=lambda out: (varying_of(out).key == varying.key, out.type == wanted), default=None)
 
 

@@ -14,6 +14,12 @@ from gsnb.compiler.ir.shader import Stage
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TECHNIQUE = re.compile(r"technique(10|11)?|fxgroup", re.IGNORECASE)
 _HOST_OBJECT = re.compile(r"(Blend|DepthStencil|Rasterizer)State|string|(Vertex|Geometry|Pixel|Hull|Domain)Shader")
+_UNSUPPORTED = {
+    **dict.fromkeys(("class", "interface"), "Use a struct, which may have methods."),
+    "namespace": "Give its names a prefix instead.",
+    "template": "Write an overload for each type.",
+    "enum": "Use static const int.",
+}
 _STAGE_SETTER = re.compile(r"(?:set)?(vertex|geometry|pixel|fragment)(?:shader|program)", re.IGNORECASE)
 _STAGES: dict[str, Stage] = {"vertex": "vertex", "geometry": "geometry", "pixel": "fragment", "fragment": "fragment"}
 
@@ -57,6 +63,8 @@ def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
             position = _closing(tokens, position + 2)
         elif word == following == "[":
             position = _closing(tokens, position)
+        elif depth == 0 and not first and word in _UNSUPPORTED and (following.isidentifier() or following in "<{"):
+            raise token.error(f"'{word}' is not supported. {_UNSUPPORTED[word]}")
         elif depth == 0 and not first and _TECHNIQUE.fullmatch(word):
             end = _closing(tokens, _find(tokens, position, "{"))
             notes.passes += _passes(tokens[position:end], objects)
@@ -66,12 +74,12 @@ def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
             objects[following], position = _compiled(tokens[position + 2 : end], objects), end
         elif depth == 0 and word == "<" and not in_value and len(kept) > start + 1:
             end = _annotations_end(tokens, position)
-            notes.properties[_declared_name(kept[start:])] = _annotated(tokens[position:end])
+            notes.properties[_declared_name(kept, start)] = _annotated(tokens[position:end])
             position = end
-        elif depth == 0 and (block := _state_block(tokens, position, kept[start:])):
+        elif depth == 0 and (block := _state_block(tokens, position, kept[start : start + 8])):
             end = _closing(tokens, block)
             if texture := re.search(r"\btexture = [<(]? ?(\w+)", _spelt(tokens[block:end]), re.IGNORECASE):
-                notes.textures[_declared_name(kept[start:])] = texture[1]
+                notes.textures[_declared_name(kept, start)] = texture[1]
             position = end
         else:
             kept.append(token)
@@ -122,8 +130,8 @@ def _annotations_end(tokens: Sequence[Token], start: int) -> int:
     raise tokens[start].error("this '<' is never closed with '>'.")
 
 
-def _declared_name(declaration: Sequence[Token]) -> str:
-    return re.sub(r" [:\[].*", "", _spelt(declaration[-16:])).rpartition(" ")[2]
+def _declared_name(kept: Sequence[Token], start: int) -> str:
+    return re.sub(r" [:\[].*", "", _spelt(kept[max(start, len(kept) - 16) :])).rpartition(" ")[2]
 
 
 def _state_block(tokens: Sequence[Token], position: int, declaration: Sequence[Token]) -> int | None:

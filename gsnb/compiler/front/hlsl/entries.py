@@ -10,7 +10,15 @@ from itertools import pairwise
 
 from gsnb.compiler.front.hlsl import semantics
 from gsnb.compiler.front.hlsl.effect_files import Compiled, Pass
-from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, Function, StructName, Typedef, arguments_of, semantic_of
+from gsnb.compiler.front.hlsl.parser import (
+    INPUT_WORDS,
+    Function,
+    StructName,
+    Typedef,
+    arguments_of,
+    qualifier_words,
+    semantic_of,
+)
 from gsnb.compiler.front.hlsl.types import STREAMS
 from gsnb.compiler.front.hlsl.unity import is_bundled
 from gsnb.compiler.front.options import SourceOptions
@@ -103,9 +111,10 @@ class Entries:
             plain = [f for f in uncalled if not any(self._test(other)(f) for other in _STAGE_WORDS)]
             candidates = [f for f in plain if _has_usual_name(f, stage) or (f.token.value == "main" and not optional)]
         tests: list[Callable[[Function], bool]] = []
-        if stage != "geometry" and len(candidates) > 1 and any(map(_is_geometry, uncalled)):
+        if stage != "geometry" and (optional or len(candidates) > 1) and any(map(_is_geometry, uncalled)):
             geometry = self.find("geometry")
             assert geometry is not None
+            candidates = [f for f in candidates if stage != "vertex" or not self._comes_after(f, geometry.function)]
             tests += [lambda f: _joins(f, geometry.function), lambda f: _stem(f) == _stem(geometry.function)]
         for test in (*tests, lambda f: f.token.value == "main", lambda f: _has_usual_name(f, stage)):
             candidates = list(filter(test, candidates)) or candidates
@@ -114,6 +123,13 @@ class Entries:
             example = _example(stage, candidates[0].token.value)
             raise candidates[1].token.error(f"there are several {stage} shaders: {names}. Choose with {example}.")
         return candidates[0] if candidates else None
+
+    def _comes_after(self, function: Function, geometry: Function) -> bool:
+        """Whether it turns the geometry shader's input into its output, as a helper that is left over may."""
+        taken = {parameter.type.token.value for parameter in geometry.parameters} & self._structs.keys()
+        result = function.result.token.value
+        takes_it = any(parameter.type.token.value in taken for parameter in function.parameters)
+        return takes_it and result not in taken and result in _emitted(geometry)
 
     def _note_struct(self, node: syntax.Node) -> None:
         declaration = node.declaration if isinstance(node, Typedef) else node
@@ -155,7 +171,7 @@ class Entries:
 
 
 def _is_geometry(function: Function) -> bool:
-    words = {word for part in (function, *function.parameters) for word in part.qualifiers.words}
+    words = qualifier_words(function).keys()
     has_arrays = any(parameter.type.token.value == "AttribArray" for parameter in function.parameters)
     return "maxvertexcount" in function.attributes or has_arrays or not words.isdisjoint(INPUT_WORDS)
 
@@ -173,11 +189,15 @@ def _stem(function: Function) -> str:
 
 def _joins(function: Function, geometry: Function) -> bool:
     """Whether the function gives the struct that the geometry shader takes, or takes the one that it emits."""
-    types = [parameter.type.token for parameter in geometry.parameters]
-    emitted = {argument.value for name in types if name.value in STREAMS for argument in arguments_of(name)}
-    if function.semantic is None and function.result.token.value in {name.value for name in types}:
+    taken = {parameter.type.token.value for parameter in geometry.parameters}
+    if function.semantic is None and function.result.token.value in taken:
         return True
-    return any(parameter.type.token.value in emitted for parameter in function.parameters)
+    return any(parameter.type.token.value in _emitted(geometry) for parameter in function.parameters)
+
+
+def _emitted(geometry: Function) -> set[str]:
+    types = (parameter.type.token for parameter in geometry.parameters)
+    return {argument.value for name in types if name.value in STREAMS for argument in arguments_of(name)}
 
 
 def _example(stage: Stage, name: str = "name") -> str:

@@ -19,7 +19,7 @@ from gsnb.compiler.front.hlsl.conversions import Numeric, balanced, kind_of, tra
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.nodes import Assign, Constant, Discard, Expression, If
-from gsnb.compiler.ir.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Vector, vector
+from gsnb.compiler.ir.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, vector
 
 # A row's name and its arguments, each of which is a formula, the position of an operand, or a number.
 Formula: TypeAlias = "tuple[str, *tuple[Formula | int | float, ...]]"
@@ -57,6 +57,7 @@ _COMPONENTWISE = {
 }
 # These take whole vectors of floats, all of one size.
 _GEOMETRIC = {"length": 1, "normalize": 1, "distance": 2, "reflect": 2, "faceforward": 3}
+_OPERAND_TYPES: dict[str, Type] = {"cross": VEC3, "lit": FLOAT, "dst": VEC4, "D3DCOLORtoUBYTE4": VEC4}
 _BIT_CASTS = {
     ("float", "int"): "floatBitsToInt",
     ("float", "uint"): "floatBitsToUint",
@@ -125,7 +126,7 @@ class Intrinsics(Accesses):
             return self._dot(first, arguments[1])
         if name == "refract":
             return self.row(name, convert(first, common), convert(arguments[1], common), convert(arguments[2], FLOAT))
-        wanted = {"cross": VEC3, "lit": FLOAT, "dst": VEC4, "D3DCOLORtoUBYTE4": VEC4}.get(name, common)
+        wanted = _OPERAND_TYPES.get(name, common)
         if self.conversions.cost(common, wanted) is None:
             return None
         operands = [convert(argument, wanted) for argument in arguments]

@@ -37,7 +37,7 @@ from gsnb.compiler.ir.nodes import (
     Varying,
 )
 from gsnb.compiler.ir.shader import MAX_VERTICES, Conventions, GeometryLayout, Shader
-from gsnb.compiler.ir.types import FLOAT, INT, VEC4, Array, Matrix, Struct, Type
+from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type
 from gsnb.compiler.passes.varyings import resized
 
 _DIRECT3D = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
@@ -78,12 +78,11 @@ class HlslLowering(Outputs):
         return self.finish("cg" if self.is_cg else "hlsl", main, layout, Conventions() if self.is_cg else _DIRECT3D)
 
     def _declare_input_primitive(self, node: parser.Function) -> None:
-        for part in (node, *node.parameters):
-            for word, token in part.qualifiers.words.items():
-                if word in INPUT_WORDS:
-                    self.settings.input.declare(INPUT_WORDS[word], token)
-                elif word in OUTPUT_WORDS:
-                    self.settings.output.declare(OUTPUT_WORDS[word], token)
+        for word, token in parser.qualifier_words(node).items():
+            if word in INPUT_WORDS:
+                self.settings.input.declare(INPUT_WORDS[word], token)
+            elif word in OUTPUT_WORDS:
+                self.settings.output.declare(OUTPUT_WORDS[word], token)
         self.input_vertices(node.token)
 
     def _with_vertex_count(self, parameter: syntax.Declaration) -> syntax.Declaration:
@@ -91,7 +90,7 @@ class HlslLowering(Outputs):
             return parameter
         declarator = parameter.declarators[0]
         count = syntax.Literal(Token(NUMBER, str(self.input_vertices(parameter.token)), parameter.token.shown))
-        dimensions = [size or count for size in declarator.dimensions]
+        dimensions: syntax.Dimensions = [size or count for size in declarator.dimensions]
         return replace(parameter, declarators=[replace(declarator, dimensions=dimensions)])
 
     def _entry_function(self, node: parser.Function) -> tuple[Function, list[syntax.Declaration]]:
@@ -148,7 +147,7 @@ class HlslLowering(Outputs):
         span, results = function.span, []
         result = Variable("result", function.result, Storage.LOCAL, span) if function.result else None
         if result:
-            semantic = node.semantic and node.semantic.value
+            semantic = node.semantic.value if node.semantic else None
             results.append((Leaf(semantic or "result", result.type, node.token, semantic), result))
         copies = {p: Variable(p.name, p.type, Storage.LOCAL, span) for p, _ in pairs if p.direction != "in"}
         results += [(_whole(declaration, p.type), copies[p]) for p, declaration in pairs if p in copies]
@@ -209,6 +208,7 @@ class HlslLowering(Outputs):
                 key = "SV_POSITION0" if is_position and leaf.type == VEC4 else leaf.key
                 if not part.per_vertex and key in semantics.SYSTEM_INPUTS[self.stage]:
                     system, declared = semantics.SYSTEM_INPUTS[self.stage][key]
+                    declared = UINT if (declared, leaf.type, self.stage) == (INT, UINT, "fragment") else declared
                     if system not in made:
                         made[system] = self.add_varying(leaf, declared, Storage.INPUT, Varying(system, system))
                     part.values[leaf.path] = self._system_value(leaf, Load(made[system]))
@@ -243,7 +243,8 @@ class HlslLowering(Outputs):
 
 def _whole(node: syntax.Declaration, declared: Type) -> Leaf:
     semantic = semantic_of(node.declarators[0]) if node.declarators else None
-    return Leaf(node.token.value, declared, node.token, semantic and semantic.value, frozenset(node.qualifiers.words))
+    words = frozenset(node.qualifiers.words)
+    return Leaf(node.token.value, declared, node.token, semantic.value if semantic else None, words)
 
 
 def _end_of_parameter(name: Token) -> Token:
@@ -258,6 +259,8 @@ def _value(part: _Input, members: set[tuple[Type, int]], vertex: Expression | No
 
     def assembled(declared: Type, path: tuple[int, ...]) -> Expression:
         if not isinstance(declared, Struct):
+            if path not in part.values:  # the filling of an empty struct
+                return zero(declared)
             return Index(declared, part.values[path], vertex) if vertex else part.values[path]
         parts = (
             assembled(member, (*path, index)) if (declared, index) in members else zero(member)

@@ -98,7 +98,8 @@ class NamedTypes(Functions):
         # Each struct has its own semantics, so those with no name must not compare equal.
         name = node.token
         label = Token(WORD, f"unnamed{len(self.members)}", name.shown) if name.value == "struct" else name
-        struct = self.struct_of(label, list(dict.fromkeys(declaration for declaration, _ in members)))
+        declarations = list(dict.fromkeys(declaration for declaration, _ in members))
+        struct = self.struct_of(label, declarations) if members else Struct(label.value, (("unused", INT),))
         self.scopes.declare(label, struct)
         self.members[struct] = members
         if inherited:

@@ -58,7 +58,7 @@ class Operators(Lowering):
         """Brings the operands to one type, and carries out an operation on vectors. None if they do not fit."""
         common = balanced([operand.type for operand in operands], least)
         if not isinstance(common, Matrix):
-            return common and operation(*(self.conversions.convert(operand, common) for operand in operands))
+            return operation(*(self.conversions.convert(operand, common) for operand in operands)) if common else None
         matrices = [self._cheap(self.conversions.convert(self.builder.share(part), common)) for part in operands]
         columns = [operation(*(access.element(matrix, c) for matrix in matrices)) for c in range(common.columns)]
         floats = [with_kind(column, "float") for column in columns if column]

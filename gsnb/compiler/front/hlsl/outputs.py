@@ -88,7 +88,9 @@ class Outputs(Variables):
             name, declared = whole.type.members[position]
             semantic = semantic_of(declarator)
             words = whole.words | declaration.qualifiers.words.keys()
-            for leaf in self.leaves(Leaf(name, declared, declarator.token, semantic and semantic.value, words)):
+            for leaf in self.leaves(
+                Leaf(name, declared, declarator.token, semantic.value if semantic else None, words)
+            ):
                 full_name = f"{name}.{leaf.name}" if isinstance(declared, Struct) else name
                 yield replace(leaf, name=full_name, path=(position, *leaf.path))
 
@@ -110,7 +112,9 @@ class Outputs(Variables):
     def declare_outputs(self, leaves: Sequence[Leaf], stream: int = 0) -> None:
         for leaf in leaves:
             if earlier := self._output(leaf.key, stream):
-                raise leaf.where.error(f"'{leaf.name}' and '{earlier.name}' are both {leaf.key}. Give one another.")
+                raise leaf.where.error(
+                    f"'{leaf.name}' and '{earlier.name}' are both {leaf.key}. Each needs a semantic of its own."
+                )
             system, location = self._meaning(leaf, leaves)
             varying = Varying(leaf.key, system, location, leaf.interpolation, stream)
             self.add_varying(leaf, leaf.type, Storage.OUTPUT, varying)
@@ -127,9 +131,8 @@ class Outputs(Variables):
         if self.stage == "fragment":
             if name in semantics.DEPTH_TARGETS and leaf.type == FLOAT:
                 return "gl_FragDepth", None
-            if (name in semantics.COLOR_TARGETS or not name) and not isinstance(leaf.type, Array):
-                if width(leaf.type):
-                    return None, number if name else None
+            if (name in semantics.COLOR_TARGETS or not name) and width(leaf.type):
+                return None, number if name else None
             raise leaf.where.error(
                 f"a fragment shader gives SV_Target vectors and a float SV_Depth, not '{leaf.name}'."
             )
@@ -214,7 +217,7 @@ class Outputs(Variables):
         return self.semantics.get(value.variable) if isinstance(value, Load) else None
 
     def _fitted(self, leaf: Leaf, value: Expression) -> Expression:
-        """One output may be given vectors of several sizes. It takes the largest, and the others are filled up later."""
+        """One output may be given vectors of several sizes. It takes the largest; the rest are filled up later."""
         output = self._output(leaf.key, 0)
         assert output is not None
         if value.type == output.type:

@@ -10,7 +10,7 @@ from typing import Any
 
 from lark import Lark, v_args
 
-from gsnb.compiler.front.hlsl.types import is_type_name, takes_arguments
+from gsnb.compiler.front.hlsl.types import is_type_name, named_type, takes_arguments
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.grammar import GRAMMAR, TreeBuilder
 from gsnb.compiler.front.text.parser import Parser, load_grammar
@@ -117,6 +117,12 @@ def semantic_of(declarator: syntax.Declarator) -> Token | None:
     return declarator.semantic if isinstance(declarator, Declarator) else None
 
 
+def qualifier_words(function: Function) -> dict[str, Token]:
+    """Those of the function and of its parameters."""
+    listed = [function.qualifiers, *(parameter.qualifiers for parameter in function.parameters)]
+    return {word: token for qualifiers in listed for word, token in qualifiers.words.items()}
+
+
 def arguments_of(name: Token) -> list[Token]:
     return name.arguments if isinstance(name, Template) else []
 
@@ -181,6 +187,8 @@ class HlslParser(Parser):
         self._own_types = {second.value for first, second in pairwise(tokens) if first.value == "struct"}
         for start in (position for position, token in enumerate(tokens) if token.value == "typedef"):
             self._own_types.update(self._typedef_names(start))
+        # A variable may be called `matrix` or `texture`.
+        self._hidden = {second.value for first, second in pairwise(tokens) if named_type(first.value)} - self._own_types
 
     def _typedef_names(self, position: int) -> list[str]:
         names, depth = [], 0
@@ -209,7 +217,7 @@ class HlslParser(Parser):
         if self.text_at(end) != ")":
             return False
         following = self.text_at(end + 1)
-        if word in self._own_types or is_type_name(word):
+        if word in self._own_types or (is_type_name(word) and word not in self._hidden):
             return following in ("(", "-", "+", "!", "~", "++", "--") or _starts_value(following)
         return _starts_value(following) and self.tokens[end + 1].lineno == self.tokens[end].lineno
 
@@ -219,7 +227,10 @@ def _starts_value(text: str) -> bool:
 
 
 def join_type_names(tokens: Sequence[Token]) -> list[Token]:
-    """Makes one token of each type that is spelt with several: `vector<float, 3>`, `unsigned int`, `struct Light`."""
+    """Makes one token of each type that is spelt with several: `vector<float, 3>`, `unsigned int`, `struct Light`.
+
+    A `const` goes in front of its type, and out of a cast.
+    """
     joined: list[Token] = []
     position = 0
     while position < len(tokens):
@@ -228,12 +239,21 @@ def join_type_names(tokens: Sequence[Token]) -> list[Token]:
         if token.value == "unsigned":
             sized = ahead[0] if ahead and ahead[0].rstrip("1234") == "int" else ""
             token, position = Token(WORD, f"u{sized or 'int'}", token.shown, token.lineno), position + bool(sized)
-        elif token.value == "struct" and len(ahead) == 2 and ahead[0].isidentifier() and ahead[1] not in "{:;":
+        elif _says_nothing(joined[-1].value if joined else "", token.value, ahead):
+            continue
+        elif token.value == "const" and joined and is_type_name(joined[-1].value):
+            joined.insert(-1, token)
             continue
         elif ahead[:1] == ["<"] and takes_arguments(token.value):
             token, position = _template(tokens, position - 1) or (token, position)
         joined.append(token)
     return joined
+
+
+def _says_nothing(before: str, word: str, ahead: list[str]) -> bool:
+    if word == "struct":
+        return len(ahead) == 2 and ahead[0].isidentifier() and ahead[1] not in "{:;"
+    return (before, word, *ahead[1:]) == ("(", "const", ")")
 
 
 def _template(tokens: Sequence[Token], start: int) -> tuple[Token, int] | None:

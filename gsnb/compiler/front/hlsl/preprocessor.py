@@ -13,7 +13,7 @@ from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.preprocessor import Preprocessor
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import stage_macros
-from gsnb.compiler.front.text.tokens import WORD, Token, scan_lines
+from gsnb.compiler.front.text.tokens import STRING, WORD, Token, scan_lines
 from gsnb.errors import ShaderError
 
 _TESSELLATION = "tessellation stages are not supported. Take out the hull and domain pragmas, and use a finer mesh."
@@ -46,6 +46,10 @@ class HlslPreprocessor(Preprocessor):
         if re.search(unity.SIGNS, self.main.text):
             yield from scan_lines(Source(f'#include "{unity.include_path()}"', self.main.stage))
         yield from program
+
+    def include(self, tokens: list[Token], _line: list[Token]) -> Iterator[Token]:
+        """Unity takes a ';' after the file's name."""
+        return super().include(tokens[:1] if tokens and tokens[0].type == STRING else tokens, _line)
 
     def find_include(self, name: str, where: Token) -> Path:
         try:

@@ -10,8 +10,12 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Value
 
 # Unity puts its own names in front of every program, so these signs bring in the include unasked.
-SIGNS = r"\b(?:CG|HLSL)(?:PROGRAM|INCLUDE)\b|#[ \t]*pragma[ \t]+(?:vertex|geometry|fragment)[ \t]+\w|\b(?:UNITY|unity)_"
-SIGNS += r"|\bUnity(?:Object|World|View)|\b_(?:(?:Sin|Cos)?Time|WorldSpaceCameraPos|ScreenParams)\b"
+SIGNS = (
+    r"\b(?:CG|HLSL)(?:PROGRAM|INCLUDE)\b|#[ \t]*pragma[ \t]+(?:vertex|geometry|fragment)[ \t]+\w"
+    r"|\b(?:UNITY|unity)_|\bUnity(?:Object|World|View)"
+    r"|\b_(?:(?:Sin|Cos)?Time|WorldSpaceCameraPos|ScreenParams|Object2World)\b"
+    r"|\bappdata_(?:base|tan|full)\b"
+)
 ENGINE_FILES = re.compile(r"(Unity\w*|Lighting|AutoLight|HLSLSupport)\.cginc|Packages/com\.unity\..*", re.IGNORECASE)
 # What Unity gives an input for which the mesh has no array.
 ATTRIBUTE_DEFAULTS: dict[str, Value] = {

@@ -21,7 +21,7 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
-from gsnb.compiler.ir.types import VEC4, Sampler, Scalar, Struct, Type, Vector
+from gsnb.compiler.ir.types import INT, VEC2, VEC4, Sampler, Scalar, Struct, Type, Vector
 from gsnb.errors import ShaderError
 
 # A loop's counter is kept under its name and this mark, for the rest of the block around the loop.
@@ -108,8 +108,12 @@ class Variables(NamedTypes):
             buffer = self.add_global(Variable(name.value, declared, Storage.BUFFER, name.span, packing="tight"), name)
             self.byte_buffers.update([buffer] * (kind in types.BYTE_BUFFERS))
             return Load(buffer)
-        if kind in types.BLOCKS and isinstance(declared, Struct) and declared in self.members:
+        if kind in types.BLOCKS and isinstance(declared, Struct) and self.members.get(declared):
             return self._block(name, declared)
+        texture = self.scopes.find(name.value.removesuffix("_TexelSize"))
+        if declared == VEC4 and isinstance(texture, Load) and texture.type == Sampler("2D"):  # Unity fills this in
+            size = self.conversions.convert(self.row("textureSize", texture, zero(INT)), VEC2)
+            return fold.apply("construct", VEC4, self.row("/", float_constant(1), size), size)
         if isinstance(declared, Sampler) and (used_as := self._texture_types.get(name.value)):
             declared = used_as if kind == "sampler" else replace(declared, shadow=used_as.shadow)
         variable = self.uniform(declarator, declared, end)
