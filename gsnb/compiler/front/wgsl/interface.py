@@ -50,6 +50,7 @@ class Interface(Module):
     def __init__(self, source: Source, options: SourceOptions) -> None:
         super().__init__(source)
         self._options = options
+        self._is_finished = False
         self._primitive_inputs: dict[str | None, Variable] = {}
         self._streams: dict[int, tuple[Type, list[Variable]]] = {}
 
@@ -62,12 +63,20 @@ class Interface(Module):
         given = [self._parameter_value(slot, layout) for slot in routine.parameters]
         self._check_locations(Storage.INPUT)
         entry = Function(routine.token.value, (), self.result_of(routine), span=routine.token.span)
-        self.lower_callees(routine)
+        self.lower_helpers(self.reached_from([routine]))
         self.lower_routine(entry, routine, given)
         if routine.result and entry.result:
             entry = self._storing_result(entry, routine.result, entry.result)
         self._check_locations(Storage.OUTPUT)
-        return self.finish("wgsl", entry, layout, _WEBGPU)
+        shader = self.finish("wgsl", entry, layout, _WEBGPU)
+        self._check_unused()
+        return shader
+
+    def _check_unused(self) -> None:
+        """A function that no entry point reaches has no stage, so it may use what any of them has."""
+        used = set(self.reached_from(filter(attributes.stage_of, self.routines.values())))
+        self.stage, self._is_finished = "fragment", True
+        self.lower_helpers(routine for routine in self.reached_from(self.routines.values()) if routine not in used)
 
     def _entry_point(self) -> nodes.Routine:
         stage, named = self.stage, self._options.entry_of(self.stage)
@@ -211,7 +220,7 @@ class Interface(Module):
 
     def emit(self, node: syntax.Invocation) -> None:
         name = node.token
-        if self.stage != "geometry" or self.scopes.is_global:
+        if (self.stage != "geometry" and not self._is_finished) or self.scopes.is_global:
             raise name.error(f"'{name.value}' works only in a geometry shader.")
         vertices = int(name.value == "emit")
         if len(node.arguments) - vertices not in (0, 1):
@@ -224,6 +233,8 @@ class Interface(Module):
             self.builder.add(EndStrip(stream, name.span))
             return
         value, where = abstract.concrete(self.value(node.arguments[0])), node.arguments[0].token
+        if self._is_finished:
+            return
         if stream not in self._streams:
             with self.scopes.outermost():
                 self._streams[stream] = value.type, self._outputs(self._emitted(value.type, where), value.type, stream)

@@ -192,14 +192,17 @@ class Module(Flow):
             self.pointer_parameters.add(variable)
         return variable
 
-    def lower_callees(self, entry: nodes.Routine) -> None:
-        """Lowers the functions that `entry` can reach. The others may belong to another stage."""
+    def reached_from(self, roots: Iterable[nodes.Routine]) -> list[nodes.Routine]:
+        """The functions that the roots call or are, each after its callees. Entry points are left out."""
         helpers = {name: routine for name, routine in self.routines.items() if self.functions[name]}
-        for routine in _in_order_of_need([entry], helpers, _calls, "calls itself, and shaders cannot recurse"):
-            if isinstance(routine, nodes.Routine) and routine is not entry:
-                function = self.functions[routine.token.value][0]
-                given = [Pointer(Load(p)) if p in self.pointer_parameters else Load(p) for p in function.parameters]
-                self.lower_routine(function, routine, given)
+        ordered = _in_order_of_need(roots, helpers, _calls, "calls itself, and shaders cannot recurse")
+        return [helpers[node.token.value] for node in ordered if node.token.value in helpers]
+
+    def lower_helpers(self, routines: Iterable[nodes.Routine]) -> None:
+        for routine in routines:
+            function = self.functions[routine.token.value][0]
+            given = [Pointer(Load(p)) if p in self.pointer_parameters else Load(p) for p in function.parameters]
+            self.lower_routine(function, routine, given)
 
     def lower_routine(self, function: Function, routine: nodes.Routine, given: Iterable[Expression | Pointer]) -> None:
         with self.scopes.nested():

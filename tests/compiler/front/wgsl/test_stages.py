@@ -1,11 +1,13 @@
 """Entry points, what passes between them, and what the host sets."""
 
 import numpy as np
+import pygfx
 import pytest
 
 import gsnb
 from gsnb.compiler.front.wgsl.advice import FORM
 from gsnb.compiler.ir.types import Array, Matrix
+from gsnb.runtime.device import get_device
 from tests.scene import studio
 
 TRIANGLE = gsnb.Primitives({"positions": [[-1.0, -1, 0.5], [3, -1, 0.5], [-1, 3, 0.5]], "colors": np.eye(3)})
@@ -241,3 +243,21 @@ def test_a_scene_fills_the_uniforms_that_pygfx_users_know():
     assert list(effect.tunable) == ["push"]
     assert np.count_nonzero(pictures[0][..., 3]) > 500
     assert np.count_nonzero(np.abs(pictures[0] - pictures[1]).max(axis=2) > 2) < 10
+
+
+def test_the_shaders_that_pygfx_writes_compile(monkeypatch):
+    device, texts = get_device(), []
+    create = device.create_shader_module
+    monkeypatch.setattr(device, "create_shader_module", lambda **given: texts.append(given["code"]) or create(**given))
+    # Settings that no other test uses, since pygfx keeps the modules that it has made.
+    points = pygfx.Geometry(positions=np.eye(3, dtype=np.float32))
+    studio.Studio().draw(
+        pygfx.Mesh(pygfx.box_geometry(), pygfx.MeshPhysicalMaterial(clearcoat=1, iridescence=1)),
+        pygfx.Line(points, pygfx.LineMaterial(dash_pattern=(1, 2, 3, 4))),
+        pygfx.Points(points, pygfx.PointsMarkerMaterial(marker="heart")),
+    )
+    monkeypatch.undo()
+    assert len(texts) >= 3
+    for text in texts:
+        roles = {uniform.role for uniform in gsnb.Program(None, vertex=text, fragment=text).uniforms.values()}
+        assert roles >= {"model", "view", "projection"}
