@@ -87,6 +87,5 @@ void emitAt(vec3 weights) {
 }
 
 void main() {
-    sortCorners();
     tessellate(level);
 }

@@ -32,6 +32,10 @@ uniform float time;
 #endif
 
 out float strength; // How bright the glow is, from 0 to 1
+#ifndef BRANCHES
+out vec3 before;    // The neighbouring points, by which tubes and ribbons shape their joints
+out vec3 after;
+#endif
 
 // A zig-zag through random points, `corners` of them for each 1 along.
 vec2 zigzag(uint key, float along, float corners) {
@@ -76,6 +80,8 @@ void main() {
 
 #ifndef BRANCHES
     for (int step = 0; step <= count; step++) {
+        before = pointOn(start, end, amplitude, key, shareOf(max(step - 1, 0), count));
+        after = pointOn(start, end, amplitude, key, shareOf(step + 1, count));
         emitAt(pointOn(start, end, amplitude, key, shareOf(step, count)), flash);
     }
 #else

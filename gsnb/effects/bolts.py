@@ -85,11 +85,7 @@ def _lines_between(start: Any, end: Any) -> Primitives:
 
 
 def _usual_length(subject: Subject) -> float:
-    data = subject.data
-    if not isinstance(data, Primitives):
-        return 2 * subject.radius / max(len(subject.present), 1) ** 0.5
-    starts, ends = data.positions[data.assemble("lines").T].astype(np.float64)
-    with np.errstate(invalid="ignore"):
-        lengths = np.linalg.norm(ends - starts, axis=1)
-    lengths = lengths[np.isfinite(lengths) & (lengths > 0)]
+    if not isinstance(subject.data, Primitives):
+        return float(2 * subject.radius / max(len(subject.present), 1) ** 0.5)
+    lengths = subject.segment_lengths
     return float(np.median(lengths)) if len(lengths) else 1.0

@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
 from gsnb.scene.tunable import checked_controls
 
 _STAGES = {".vert": "vertex", ".geom": "geometry", ".frag": "fragment"}
-_Kind = TypeVar("_Kind", bound=Effect)
 
 
 def shader_path(name: str) -> Path:
@@ -56,9 +55,9 @@ def build(
     *,
     ranges: Mapping[str, tuple[float, float]] | None = None,
     hidden: Iterable[str] = (),
-    kind: type[_Kind] = Effect,  # type: ignore[assignment]
+    kind: type[Effect] = Effect,
     **defaults: Any,
-) -> _Kind:
+) -> Effect:
     """An effect with the user's `options` laid over its own name, controls and `defaults`."""
     controls = controls_for(program, ranges, hidden)
     for uniform, changes in checked_controls(options.get("controls"), program.uniforms).items():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gsnb.effects.arguments import rgb
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import columns, numeric
+from gsnb.geometry.arrays import Array, columns, numeric
 from gsnb.runtime.textures import texture_source
 
 STOPS = 16
@@ -18,8 +18,8 @@ STOPS = 16
 _OWN = {
     "lagoon": ("#141a5e", "#1f4fa8", "#1b9ac4", "#5fdcc6", "#f7efb2", "#ffffff"),
     "sunset": ("#2a1a66", "#7a2a9c", "#d8407c", "#ff8a4d", "#ffe08a"),
-    "land": ("#2f6b3c", "#4f8a3f", "#8a9b4e", "#9a8158", "#7d6a5c", "#8d8681", "#f2f4f8", "#ffffff"),
-    "ember": ("#fff6d0", "#ffc24a", "#ff7420", "#d42a2a", "#5a1048"),
+    "land": ("#4c9160", "#6ba552", "#a7b565", "#bfa374", "#a08b7b", "#b9b3b0", "#ffffff", "#ffffff"),
+    "ember": ("#fff6d0", "#ffc24a", "#ff7420", "#f0402a", "#a81c50"),
     "aurora": ("#6f4cff", "#2e9bff", "#24dcc0", "#ffd84d", "#ff5c8a", "#6f4cff"),
 }
 _FROM_PYGFX = ("viridis", "plasma", "inferno", "magma", "cividis")
@@ -37,9 +37,13 @@ def color_stops(colormap: Any) -> NDArray[np.float32]:
     table = numeric(texture_source(colormap, "colormap")[0], "colormap")
     if table.shape[1:] not in ((3,), (4,)) or not len(table) or not np.isfinite(table).all():
         raise DataError(f"colormap must be a name, or finite colours shaped (n, 3), but its shape is {table.shape}.")
-    channels = columns(table, (0, 0, 0)).T / (255 if table.dtype == np.uint8 else 1)
-    given = np.linspace(0, 1, len(table))
-    return np.column_stack([np.interp(shares, given, channel) for channel in channels]).astype(np.float32)
+    return colors_at(columns(table, (0, 0, 0)) / (255 if table.dtype == np.uint8 else 1), shares)
+
+
+def colors_at(stops: Array, shares: Array) -> NDArray[np.float32]:
+    """The colour for each number from 0 to 1."""
+    given = np.linspace(0, 1, len(stops))
+    return np.column_stack([np.interp(shares, given, channel) for channel in stops.T]).astype(np.float32)
 
 
 def _named(name: str) -> Any:

@@ -17,11 +17,16 @@ _SAME_NORMAL = 1e-4
 
 
 def stitched(mesh: Primitives) -> Primitives:
-    """Copies of a vertex get the very same position. They get the same normal too, or else a shared `outward`."""
+    """Copies of a vertex get the very same position, and the same normal unless they lie on a hard edge.
+
+    A mesh with hard edges also gets `outward`: a direction that all copies share, and then 0 on a hard edge, else 1.
+    """
     normals, first = _attribute(mesh, "normals", 3), mesh.welded
     shared = {"positions": mesh.positions[first], "normals": normals[first]}
-    if np.abs(normals - normals[first]).max(initial=0) > _SAME_NORMAL:
-        return mesh.with_attributes(positions=shared["positions"], outward=smooth_normals(mesh))
+    is_hard = np.isin(first, first[(np.abs(normals - normals[first]) > _SAME_NORMAL).any(axis=1)])[:, None]
+    if is_hard.any():
+        shared["outward"] = np.hstack([np.where(is_hard, smooth_normals(mesh), shared["normals"]), ~is_hard])
+        return mesh.with_attributes(shared, normals=np.where(is_hard, normals, shared["normals"]))
     is_exact = np.array_equal(mesh.positions, shared["positions"]) and np.array_equal(normals, shared["normals"])
     return mesh if is_exact else mesh.with_attributes(shared)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError
+from gsnb.geometry.arrays import numeric
 from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.shapes import polyline
@@ -27,15 +28,15 @@ class Subject:
     @classmethod
     def surface(cls, data: Any) -> Subject:
         """Triangles. On the CPU they get any normals and texture coordinates that they lack."""
-        subject = cls._of(data)
+        subject = cls.of(data)
         if subject.topology != "triangles":
             raise DataError(f"data must be triangles, but it is {subject.topology}.")
         return cls(completed(subject.data)) if isinstance(subject.data, Primitives) else subject
 
     @classmethod
     def lines(cls, data: Any) -> Subject:
-        """Lines, the edges of a mesh, or a polyline through an `(n, 3)` array."""
-        subject = cls._of(polyline(data) if _is_array(data) else data)
+        """Lines, the edges of a mesh, a polyline through an `(n, 3)` array, or one through each of several."""
+        subject = cls.of(_polylines(data) if _is_array(data) else data)
         if subject.topology == "points":
             raise DataError("data must be lines, a mesh or an (n, 3) array, but it is points.")
         return subject if subject.topology == "lines" else cls(subject.data.edges())
@@ -43,11 +44,12 @@ class Subject:
     @classmethod
     def points(cls, data: Any) -> Subject:
         """Points, the vertices of lines or of a mesh, or the rows of an `(n, 3)` array."""
-        subject = cls._of(Primitives({"positions": polyline(data).positions}) if _is_array(data) else data)
+        subject = cls.of(Primitives({"positions": polyline(data).positions}) if _is_array(data) else data)
         return subject if subject.topology == "points" else cls(subject.data.points())
 
     @classmethod
-    def _of(cls, data: Any) -> Subject:
+    def of(cls, data: Any) -> Subject:
+        """Any primitives, as they are."""
         if isinstance(data, Effect) and data.space == "clip":
             raise DataError(f"data: {data!r} emits positions on the screen, so no other effect can build on it.")
         subject = cls(data if isinstance(data, Output | Effect) else as_primitives(data))
@@ -78,6 +80,14 @@ class Subject:
         """Whether there is an attribute with this name or role."""
         return match_attribute([name], self.names) is not None
 
+    def needing_normals(self) -> Subject:
+        if not self.has("normals"):
+            raise DataError(
+                f"data has no normals; it has {self.names}. Emit some, or pass a mesh on the CPU, such as an Output's "
+                "to_primitives(), for which they are worked out."
+            )
+        return self
+
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
         """The lowest and highest corner, which are both the origin if there is nothing."""
@@ -92,6 +102,45 @@ class Subject:
     def radius(self) -> float:
         """Half the longest side of the bounds, or 1 if they have no size."""
         return float((self.bounds[1] - self.bounds[0]).max() / 2) or 1.0
+
+    def range_around(self, point: NDArray[np.float64], radii: float = 4) -> tuple[float, float]:
+        """One range for the three sliders of a point, which takes in that point and the space around the data."""
+        ends = np.concatenate([point, self.center - radii * self.radius, self.center + radii * self.radius])
+        return float(ends.min()), float(ends.max())
+
+    @property
+    def triangle_corners(self) -> NDArray[np.float64]:
+        """`(n, 3, 3)`, read back if they are on the GPU. Triangles that are not finite are left out."""
+        present = self.present
+        mesh = present if isinstance(present, Primitives) else present.to_primitives()
+        corners = mesh.positions[mesh.assemble("triangles")].astype(np.float64)
+        return np.asarray(corners[np.isfinite(corners).all(axis=(1, 2))])
+
+    @property
+    def triangle_areas(self) -> NDArray[np.float64]:
+        a, b, c = self.triangle_corners.swapaxes(0, 1)
+        return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
+
+    @property
+    def segment_lengths(self) -> NDArray[np.float64]:
+        """Of lines on the CPU. Those that are zero or not finite are left out."""
+        assert isinstance(self.data, Primitives)
+        starts, ends = self.data.positions[self.data.assemble("lines").T].astype(np.float64)
+        with np.errstate(invalid="ignore"):
+            lengths = np.linalg.norm(ends - starts, axis=1)
+        return np.asarray(lengths[np.isfinite(lengths) & (lengths > 0)])
+
+
+def _polylines(data: Any) -> Primitives:
+    is_list_of_lines = isinstance(data, list | tuple) and len(data) and numeric(data[0], "data").ndim == 2
+    if not is_list_of_lines and numeric(data, "data").ndim != 3:
+        return polyline(data)
+    lines = [numeric(line, "each line of data") for line in data] if is_list_of_lines else numeric(data, "data")
+    if is_list_of_lines and len({line.shape[1:] for line in lines}) > 1:
+        raise DataError("data: the lines must all have the shape (n, 3), or all (n, 2).")
+    positions = polyline(np.concatenate(lines) if len(lines) else []).positions
+    ends = np.cumsum(list(map(len, lines)), dtype=int)
+    return Primitives({"positions": positions}, np.insert(np.arange(len(positions)), ends, -1), "line_strip")
 
 
 def _is_array(data: Any) -> bool:

@@ -42,8 +42,8 @@ def displace(
         colormap: colours by height. "auto" gives way to the data's colours and to `material=`. None is no map.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    subject = _with_normals(data)
-    mesh = stitched(subject.data) if isinstance(subject.data, Primitives) else subject.data
+    subject = closed_up(data)
+    mesh = subject.data
     uniforms = {
         "level": whole_number(level, "level", 1, MAX_LEVEL),
         "amplitude": number(amplitude, "amplitude", default=0.2 * subject.radius),
@@ -65,7 +65,6 @@ def displace(
         reach /= max(-low, high, 1)
         uniforms["amplitude"] = number(amplitude, "amplitude", default=0.4 * reach)
         mesh = with_seams(mesh) if isinstance(mesh, Primitives) else mesh
-    names = Subject(mesh).names
     program = bundled(
         "displace.geom",
         MAX_LEVEL=MAX_LEVEL,
@@ -73,22 +72,39 @@ def displace(
         COLORS=subject.has("colors") and colormap is None,
         COLORMAP=colormap is not None,
         HEIGHTMAP=heightmap is not None,
-        CREASES="outward" in names,
-        SEAMS="seamEdge" in names,
+        CREASES=subject.has("outward"),
+        SEAMS=heightmap is not None and Subject(mesh).has("seamEdge"),
     )
     ranges = {"amplitude": (0, reach)}
     hidden = ("center", "radius", "colormap", "heightRange")
     return _hide_inside(build("displace", program, mesh, uniforms, options, ranges=ranges, hidden=hidden), options)
 
 
-def _with_normals(data: Any) -> Subject:
-    subject = Subject.surface(data)
-    if not subject.has("normals"):
-        raise DataError(
-            f"data has no normals; it has {subject.names}. Emit some, or pass the Output's to_primitives(), for which "
-            "they are worked out."
-        )
-    return subject
+def npatch(data: Any, level: int = 6, curvature: float = 1.0, **options: Any) -> Effect:
+    """Rounds a coarse mesh: each triangle becomes a cubic patch (a PN triangle) at right angles to its normals.
+
+    Args:
+        data: triangles. Their corners stay where they are, and hard edges stay straight.
+        level: segments along each edge, from 1 to 64.
+        curvature: 0 leaves the triangles flat, and 1 gives the usual patch.
+        options: those of `gsnb.Effect`, such as `material`.
+    """
+    uniforms = {"level": whole_number(level, "level", 1, MAX_LEVEL), "curvature": number(curvature, "curvature")}
+    subject = closed_up(data)
+    program = bundled(
+        "npatch.geom",
+        MAX_LEVEL=MAX_LEVEL,
+        TEXCOORDS=subject.has("texcoords"),
+        COLORS=subject.has("colors"),
+        CREASES=subject.has("outward"),
+    )
+    return _hide_inside(build("npatch", program, subject.data, uniforms, options), options)
+
+
+def closed_up(data: Any) -> Subject:
+    """Triangles with normals, which stay closed while their points move along those."""
+    subject = Subject.surface(data).needing_normals()
+    return Subject(stitched(subject.data)) if isinstance(subject.data, Primitives) else subject
 
 
 def _hide_inside(effect: Effect, options: Mapping[str, Any]) -> Effect:

@@ -5,6 +5,28 @@
 // OpenGL promises room for only 1,024 numbers from one run. gsnb has no such limit, so gsnb.effects defines more.
 #ifndef MAX_LEVEL
 #define MAX_LEVEL 7
+// Where two corners are at one place, as at the pole of many a sphere, the first takes the steps of both. The triangle
+// then collapses exactly onto its edge, and leaves no slivers.
+vec3 weightsOf(vec3 steps, int segments) {
+    vec3 a = gl_in[0].gl_Position.xyz, b = gl_in[1].gl_Position.xyz, c = gl_in[2].gl_Position.xyz;
+    mat3 takes = mat3(vec3(1, 0, 0), vec3(b == a, b != a, 0), vec3(c == a, c != a && c == b, c != a && c != b));
+    return takes * steps / float(segments);
+}
+
+// Makes segments * segments triangles, as one strip for each row.
+void tessellate(int segments) {
+    sortCorners();
+    int n = clamp(segments, 1, MAX_LEVEL);
+    for (int row = 0; row < n; row++) {
+        for (int column = 0; column <= n && row + column <= n; column++) {
+            int rest = n - row - column;
+            emitAt(weightsOf(vec3(rest, row, column), n));
+            if (rest > 0) emitAt(weightsOf(vec3(rest - 1, row + 1, column), n));
+        }
+        EndPrimitive();
+    }
+}
+
 #endif
 
 layout(triangles) in;
@@ -12,18 +34,6 @@ layout(triangle_strip, max_vertices = MAX_LEVEL * (MAX_LEVEL + 2)) out;
 
 // The including shader defines this. The weights of the three corners add up to 1.
 void emitAt(vec3 weights);
-
-// Makes segments * segments triangles, as one strip for each row.
-void tessellate(int segments) {
-    int n = clamp(segments, 1, MAX_LEVEL);
-    for (int row = 0; row < n; row++) {
-        for (int k = 0; k <= 2 * (n - row); k++) {
-            int toSecond = row + k % 2, toThird = k / 2;
-            emitAt(vec3(n - toSecond - toThird, toSecond, toThird) / float(n));
-        }
-        EndPrimitive();
-    }
-}
 
 // Two triangles list their shared edge in opposite orders, and rounding depends on the order of a sum. So blending
 // goes by the corners' positions instead, which both agree on, and the edge's points come out equal to the last bit.
@@ -40,7 +50,6 @@ vec3 sorted(vec3 values) {
     return swap01Again ? values.yxz : values;
 }
 
-// Call this once, before blend().
 void sortCorners() {
     vec3 a = gl_in[0].gl_Position.xyz, b = gl_in[1].gl_Position.xyz, c = gl_in[2].gl_Position.xyz;
     swap01 = comesAfter(a, b);
@@ -59,6 +68,28 @@ vec2 blend(vec2 a, vec2 b, vec2 c, vec3 weights) {
 
 vec3 blend(vec3 a, vec3 b, vec3 c, vec3 weights) {
     return vec3(blend(a.xy, b.xy, c.xy, weights), blend(a.z, b.z, c.z, weights));
+}
+
+// Where two corners are at one place, as at the pole of many a sphere, the first takes the steps of both. The triangle
+// then collapses exactly onto its edge, and leaves no slivers.
+vec3 weightsOf(vec3 steps, int segments) {
+    vec3 a = gl_in[0].gl_Position.xyz, b = gl_in[1].gl_Position.xyz, c = gl_in[2].gl_Position.xyz;
+    mat3 takes = mat3(vec3(1, 0, 0), vec3(b == a, b != a, 0), vec3(c == a, c != a && c == b, c != a && c != b));
+    return takes * steps / float(segments);
+}
+
+// Makes segments * segments triangles, as one strip for each row.
+void tessellate(int segments) {
+    sortCorners();
+    int n = clamp(segments, 1, MAX_LEVEL);
+    for (int row = 0; row < n; row++) {
+        for (int column = 0; column <= n && row + column <= n; column++) {
+            int rest = n - row - column;
+            emitAt(weightsOf(vec3(rest, row, column), n));
+            if (rest > 0) emitAt(weightsOf(vec3(rest - 1, row + 1, column), n));
+        }
+        EndPrimitive();
+    }
 }
 
 #endif

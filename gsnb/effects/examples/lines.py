@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gsnb import effects
+from gsnb import effects, shapes
 from gsnb.effects.examples.example import Example
 from gsnb.scene.effect import Effect
 
@@ -12,6 +12,21 @@ from gsnb.scene.effect import Effect
 def _lightning(scale: int = 1) -> Effect:
     across = np.linspace(-1, 1, 3 * scale)[:, None] * (1, 0, 0)
     return effects.lightning(0.3 * across + (0, 1, 0), 1.1 * across - (0, 1, 0), steps=96)
+
+
+def _bezier(scale: int = 1) -> Effect:
+    angles = np.linspace(0, 2 * np.pi, 72 * scale, endpoint=False)[:, None]
+    turns, radii = angles + np.array([0, 1.1, -0.9, 0.5]), np.array([0.12, 0.9, 1.1, 1.0])
+    radii = radii * (1 + 0.18 * np.cos(6 * angles) * np.array([0, 1, 1, 1]))
+    return effects.bezier(np.stack([radii * np.cos(turns), radii * np.sin(turns)], axis=-1))
+
+
+def _ribbons(scale: int = 1) -> Effect:
+    return effects.ribbons(shapes.torus_knot(5, 8, segments=600 * scale), width=13)
+
+
+def _tubes(scale: int = 1) -> Effect:
+    return effects.tubes(shapes.torus_knot(3, 5, segments=400 * scale), radius=0.1, sides=20)
 
 
 EXAMPLES = (
@@ -22,5 +37,29 @@ EXAMPLES = (
         ("lightning.geom", "glow.geom", "glow.frag"),
         _lightning,
         {"view": (0, 0, 1)},
+    ),
+    Example(
+        "bezier",
+        "Lines",
+        "Cubic curves, each with as few segments as keep it smooth.",
+        ("bezier.geom",),
+        _bezier,
+        {"view": (0, 0, 1)},
+    ),
+    Example(
+        "ribbons",
+        "Lines",
+        "Mitred bands that are equally wide anywhere on the screen.",
+        ("ribbons.geom", "ribbons.frag", "include/polyline.glsl"),
+        _ribbons,
+        {"view": (0, 0, 1)},
+    ),
+    Example(
+        "tubes",
+        "Lines",
+        "Wraps lines in solid, closed tubes.",
+        ("tubes.geom", "include/polyline.glsl"),
+        _tubes,
+        {"view": (0.15, 0.25, 1)},
     ),
 )

@@ -1,0 +1,156 @@
+"""Effects on clouds of points."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from gsnb.effects.arguments import MAX_SEED, number, positive, vector
+from gsnb.effects.building import build, bundled, controls_for, declared
+from gsnb.effects.colormaps import color_stops
+from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.subject import Subject
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import columns, whole_number
+from gsnb.geometry.primitives import Primitives
+from gsnb.runtime.textures import Texture, as_texture
+from gsnb.scene.effect import Effect
+
+_MOST_PARTICLES = 2**24
+_PARTICLES_PER_EMITTER = 16  # a quarter of MAX_BIRTHS in particles.geom, which leaves the slider room
+_NEVER = -1e30
+
+
+def sprites(
+    data: Any, size: Any = None, color: Any = None, texture: Any = None, *, colormap: Any = "aurora", **options: Any
+) -> Effect:
+    """A square at each point that faces the camera, painted as a ball or with an image. The output is in clip space.
+
+    Args:
+        data: points; an `(n, 3)` array; or lines or a mesh, for their vertices.
+        size: the side of a sprite, in the data's units. One number, or one for each point. By default the data's
+            `sizes`, or else what suits the number of points.
+        color: one colour; or for each point an RGB or RGBA row, or a number for `colormap`.
+        texture: an image with its top row first, which the colours multiply. A 2-D array is its opacity.
+        options: those of `gsnb.Effect`, such as `blend="additive"`.
+    """
+    subject = Subject.points(data)
+    if size is None and isinstance(subject.data, Primitives):
+        size = subject.data.find("sizes")
+    usual = subject.radius * min(0.25, 1.4 * max(subject.present.vertex_count, 1) ** -0.42)
+    subject, size = sized(subject, size, "size", usual)
+    one_color = None
+    if texture is None or color is not None:
+        subject, one_color = colored(subject, color, colormap, options)
+    uniforms: dict[str, Any] = {"size": size, "color": one_color}
+    settings = {}
+    if texture is not None:
+        uniforms["image"], is_soft = _sprite_image(texture)
+        # A cut-out hides what is behind it in any order. A soft image would hide that with its faint parts too.
+        if is_soft or options.get("blend"):
+            uniforms["cutoff"], settings["blend"] = 0, "alpha"
+    program = bundled(
+        "sprites.geom",
+        "sprites.frag",
+        COLORS=subject.has("colors") and one_color is None,
+        SCALES=subject.has("scale"),
+        TEXTURE=texture is not None,
+    )
+    ranges = {"size": (0, 3 * (size or usual))}
+    return build("sprites", program, subject.data, uniforms, options, ranges=ranges, **settings)
+
+
+def particles(
+    data: Any = None,
+    count: int = 3000,
+    *,
+    speed: float | None = None,
+    spread: float = 0.11,
+    direction: Any = None,
+    gravity: float | None = None,
+    lifetime: float = 2.0,
+    size: float | None = None,
+    colormap: Any = "ember",
+    seed: int = 0,
+    **options: Any,
+) -> Effect:
+    """A fountain of sparks that are born, moved and killed on the GPU, as the effect's time runs.
+
+    The output has a point for each particle, with its `velocity` and its `age` from 0 to 1, and for each emitter,
+    whose age is -1.
+
+    Args:
+        data: where sparks come from: a point, points, or the vertices of lines or a mesh. By default the origin.
+        count: how many are alive at once.
+        speed: the most at birth, in the data's units a second.
+        spread: 0 is a jet, and 1 sprays every way.
+        direction: of the jet. By default the data's normals, or else up.
+        gravity: the pull along -y.
+        lifetime: in seconds.
+        size, colormap: the width of a spark, and its colours by age.
+        seed: picks other sparks.
+        options: those of `gsnb.Effect`. A `material` draws plain points in place of the sparks.
+    """
+    is_one_point = data is None or (isinstance(data, list | tuple | np.ndarray) and np.shape(data[:4]) in ((2,), (3,)))
+    subject = Subject.points([vector((0, 0, 0) if data is None else data, "data")] if is_one_point else data)
+    count, reach = whole_number(count, "count", 0, _MOST_PARTICLES), subject.radius
+    emitters = _emitters(subject, direction, count, whole_number(seed, "seed", 0, MAX_SEED))
+    uniforms = {
+        "count": count,
+        "speed": number(speed, "speed", 0, default=2.6 * reach),
+        "spread": number(spread, "spread", 0, 1),
+        "gravity": number(gravity, "gravity", default=2.3 * reach),
+        "lifetime": positive(lifetime, "lifetime"),
+        "emitters": max(len(emitters), 1),
+        "size": number(size, "size", 0, default=0.024 * reach),
+        "colormap": color_stops(colormap),
+    }
+    ranges = {"count": (0, 3 * max(count, 16)), "speed": (0, 5 * reach), "gravity": (-3 * reach, 8 * reach)}
+    is_plain = options.get("material") is not None
+    settings: dict[str, Any] = {"feedback": True} | ({} if is_plain else {"color_write": False, "depth_write": False})
+    program = bundled("particles.geom")
+    effect = build("particles", program, emitters, uniforms, options, ranges=ranges, hidden=["emitters"], **settings)
+    if not is_plain:
+        sparks = bundled("sparks.geom", "sparks.frag")
+        controls = controls_for(sparks, {"size": (0, 0.1 * reach)}, ["colormap"])
+        effect.add_pass(sparks, effect, blend="premultiplied", controls=controls)
+        effect.uniforms.update(declared(sparks, uniforms))
+    return effect
+
+
+def _emitters(subject: Subject, direction: Any, count: int, seed: int) -> Primitives:
+    """The first state: each source point often enough, or enough of many source points."""
+    present = subject.present
+    sources = present if isinstance(present, Primitives) else present.to_primitives()
+    normals = sources.find("normals")
+    if direction is not None or normals is None:
+        normals = np.tile(vector((0, 1, 0) if direction is None else direction, "direction"), (sources.vertex_count, 1))
+    generator, usable = np.random.default_rng(seed), np.flatnonzero(np.isfinite(sources.positions).all(axis=1))
+    wanted = max(count, _PARTICLES_PER_EMITTER)
+    copies = -(-wanted // (_PARTICLES_PER_EMITTER * max(len(usable), 1)))
+    chosen = np.tile(generator.permutation(usable)[:wanted], copies)
+    # Evenly spaced phases make the births steady, and tell the emitters apart.
+    phases = (np.arange(len(chosen)) + generator.random()) / max(len(chosen), 1)
+    state = {
+        "positions": sources.positions[chosen],
+        "velocity": columns(normals, (0, 0, 0))[chosen],
+        "age": np.full(len(chosen), -1.0),
+        "memory": np.column_stack([phases, np.full(len(chosen), _NEVER)]),
+    }
+    return Primitives(state, None, "points")
+
+
+def _sprite_image(texture: Any) -> tuple[Texture, bool]:
+    """The texture, and whether much of it is partly transparent."""
+    image = as_texture(texture, "texture")
+    texels = np.atleast_3d(image.data)
+    if image.data.ndim not in (2, 3) or texels.shape[2] not in (1, 3, 4) or not texels.size:
+        raise DataError(f"texture must be an image with 1, 3 or 4 channels, but its shape is {image.data.shape}.")
+    opaque = np.iinfo(texels.dtype).max if texels.dtype in (np.uint8, np.uint16) else 1
+    if texels.shape[2] == 1:
+        texels = np.dstack([np.full_like(texels, opaque)] * 3 + [texels])
+    opacity = texels[..., 3:] / opaque
+    is_soft = np.count_nonzero((opacity > 0.02) & (opacity < 0.9)) > np.count_nonzero(opacity >= 0.9) / 2
+    is_ready = isinstance(texture, Texture) and texels.shape == image.data.shape
+    return image if is_ready else Texture(texels, wrap="clamp", mipmaps=True), bool(is_soft)

@@ -1,0 +1,160 @@
+"""Effects that make smooth lines, and that give lines a width."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from gsnb.effects.arguments import number, positive, vectors
+from gsnb.effects.building import build, bundled
+from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.subject import Subject
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import Array, numeric, whole_number
+from gsnb.geometry.primitives import Primitives
+from gsnb.scene.effect import Effect
+
+_MAX_SEGMENTS = 1024
+_MAX_SIDES = 64
+
+
+def bezier(
+    points: Any, tolerance: float | None = None, *, color: Any = None, colormap: Any = "aurora", **options: Any
+) -> Effect:
+    """Cubic Bézier curves, each cut into as few segments as keep it within `tolerance`, and 1,024 at most.
+
+    Args:
+        points: control points. `(3k + 1, 3)` for k curves end to end, or `(k, 4, 3)` for separate ones. `Primitives`
+            give their positions, and as `lines_adjacency` a curve for each four.
+        tolerance: how far the segments may lie from the true curve, in the data's units.
+        color: one colour; or for each control point an RGB row, or a number for `colormap`.
+        options: those of `gsnb.Effect`, such as `material`.
+    """
+    subject, one_color = colored(Subject(_control_points(points)), color, colormap, options)
+    assert isinstance(subject.data, Primitives)
+    uniforms = {"tolerance": positive(tolerance, "tolerance", default=subject.radius / 2000)}
+    program = bundled("bezier.geom", MAX_SEGMENTS=_MAX_SEGMENTS, COLORS=subject.has("colors") and not one_color)
+    ranges = {"tolerance": (subject.radius / 10_000, subject.radius / 3)}
+    return _painted(build("bezier", program, _linked(subject.data), uniforms, options, ranges=ranges), one_color)
+
+
+def ribbons(
+    data: Any,
+    width: Any = 10.0,
+    *,
+    color: Any = None,
+    colormap: Any = "aurora",
+    miter_limit: float = 4.0,
+    shading: float = 0.5,
+    **options: Any,
+) -> Effect:
+    """Lines as mitred bands that are equally wide anywhere on the screen. The output is in clip space.
+
+    Args:
+        data: lines; an `(n, 3)` array for a polyline, or several; or a mesh, for its edges.
+        width: in pixels. One number, or one for each vertex.
+        color: one colour; or for each vertex an RGB row, or a number for `colormap`.
+        miter_limit: a joint whose point would be longer than this many widths is cut off.
+        shading: how dark the rims are, from 0 to 1.
+        options: those of `gsnb.Effect`.
+    """
+    subject, width = sized(Subject.lines(data), width, "width", 10.0)
+    subject, one_color = colored(subject, color, colormap, options)
+    uniforms = {
+        "width": width,
+        "color": one_color,
+        "miter_limit": number(miter_limit, "miter_limit", 1),
+        "shading": number(shading, "shading", 0, 1),
+    }
+    program = bundled("ribbons.geom", "ribbons.frag", **_polyline_macros(subject, one_color))
+    return build("ribbons", program, subject.data, uniforms, options)
+
+
+def tubes(
+    data: Any,
+    radius: Any = None,
+    sides: int = 12,
+    *,
+    caps: bool = True,
+    color: Any = None,
+    colormap: Any = "aurora",
+    **options: Any,
+) -> Effect:
+    """Lines as solid tubes with mitred joints.
+
+    Args:
+        data: lines; an `(n, 3)` array for a polyline, or several; or a mesh, for its edges.
+        radius: in the data's units. One number, or one for each vertex. By default it suits the length of the lines.
+        sides: corners around a tube, from 3 to 64.
+        caps: whether open ends are closed.
+        color: one colour; or for each vertex an RGB row, or a number for `colormap`.
+        options: those of `gsnb.Effect`, such as `material`.
+    """
+    subject = Subject.lines(data)
+    subject, radius = sized(subject, radius, "radius", _usual_radius(subject))
+    subject, one_color = colored(subject, color, colormap, options)
+    uniforms = {"radius": radius, "sides": whole_number(sides, "sides", 3, _MAX_SIDES)}
+    program = bundled("tubes.geom", MAX_SIDES=_MAX_SIDES, CAPS=bool(caps), **_polyline_macros(subject, one_color))
+    ranges = {"radius": (0, 3 * (radius or subject.radius / 10))}
+    return _painted(build("tubes", program, subject.data, uniforms, options, ranges=ranges), one_color)
+
+
+def _polyline_macros(subject: Subject, one_color: object) -> dict[str, bool]:
+    return {
+        "COLORS": subject.has("colors") and one_color is None,
+        "SCALES": subject.has("scale"),
+        "NEIGHBOURS": subject.has("before") and subject.has("after"),
+    }
+
+
+def _painted(effect: Effect, color: tuple[float, float, float] | None) -> Effect:
+    if color is not None:
+        effect.material.color = color
+    return effect
+
+
+def _usual_radius(lines: Subject) -> float:
+    """The more line there is within the bounds, the thinner it has to be to stay apart."""
+    if not isinstance(lines.data, Primitives):
+        return lines.radius / 50
+    length = float(lines.segment_lengths.sum())
+    return lines.radius * min(0.1, 1.2 * lines.radius / length + 0.004) if length else lines.radius / 50
+
+
+def _control_points(points: Any) -> Primitives:
+    """Four vertices for each curve, as `lines_adjacency`."""
+    if isinstance(points, Primitives) and points.primitive == "lines_adjacency":
+        return points
+    if not isinstance(points, Primitives):
+        array = numeric(points, "points")
+        if array.ndim == 3 and array.shape[1] == 4:
+            positions = vectors(array.reshape(-1, array.shape[2]), "points")
+            return Primitives({"positions": positions}, None, "lines_adjacency")
+        points = Primitives({"positions": vectors(array, "points")}, None, "points")
+    if points.vertex_count < 4 or points.vertex_count % 3 != 1:
+        raise DataError(
+            f"points must be 4, 7, 10... control points for curves end to end, or have the shape (k, 4, 3), but there "
+            f"are {points.vertex_count}."
+        )
+    fours = np.arange(0, points.vertex_count - 1, 3)[:, None] + np.arange(4)
+    return Primitives(points.attributes, fours, "lines_adjacency")
+
+
+def _linked(curves: Primitives) -> Primitives:
+    """Adds `beyond`, which tells a curve how the one before it ends and the one after it starts."""
+    fours = curves.assemble("lines_adjacency")
+    controls = curves.positions[fours]
+    following = np.roll(controls, -1, axis=0)
+    joins = (controls[:, 3] == following[:, 0]).all(axis=1)[:, None]
+    beyond = controls.copy()
+    beyond[:, 3] = np.where(joins, _handles(following), controls[:, 3])
+    beyond[:, 0] = np.roll(np.where(joins, _handles(controls[:, ::-1]), following[:, 0]), 1, axis=0)
+    attributes = {name: array[fours.ravel()] for name, array in curves.attributes.items()}
+    return Primitives(attributes | {"beyond": beyond.reshape(-1, 3)}, None, "lines_adjacency")
+
+
+def _handles(controls: Array) -> Array:
+    """For each curve, the first control point that is not its start."""
+    first = (controls != controls[:, :1]).any(axis=2).argmax(axis=1)
+    return np.asarray(controls[np.arange(len(controls)), first])

@@ -1,0 +1,178 @@
+"""A cube map from one expansion."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pygfx
+import wgpu
+
+from gsnb.effects.arguments import flag, rgb, vector
+from gsnb.effects.building import build, bundled
+from gsnb.effects.props import Prop, add_surface, surface_material
+from gsnb.effects.subject import Subject
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.normals import unit_vectors
+from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.shapes import sphere
+from gsnb.runtime.device import get_device
+from gsnb.runtime.draw import render_image
+from gsnb.runtime.draw.rendered import RenderedTexture
+from gsnb.runtime.output import Output
+from gsnb.scene import internals
+from gsnb.scene.effect import Effect
+from gsnb.scene.frame import Frame
+
+_MAX_SIZE = 4096
+_COLOR = "#ff8c4d"
+_USAGE = wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.RENDER_ATTACHMENT
+
+
+class Cubemap(Effect):
+    """An effect that draws its output into six faces, and not onto the screen. `cubemap` makes one.
+
+    The faces are drawn again when something has changed: in each frame while it is in a scene, and when read.
+    """
+
+    _texture: pygfx.Texture
+    _faces: RenderedTexture
+    _drawn: tuple[Output | None, object] = (None, None)
+
+    @property
+    def texture(self) -> pygfx.Texture:
+        """For the `env_map` of a pygfx material. It is always the same object."""
+        self._refresh()
+        return self._texture
+
+    @property
+    def faces(self) -> RenderedTexture:
+        """As they are now, for a `samplerCube`. Its `data` is `(6, size, size, 4)` uint8."""
+        self._refresh()
+        return self._faces
+
+    def before_draw(self, frame: Frame) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        output, program = self.output, self.program
+        version = self.uniforms.version(program.uniforms)
+        if self._drawn[0] is output and self._drawn[1] == version:
+            return
+        faces = render_image(
+            program.linked,
+            program.bindings,
+            output,
+            self.values,
+            size=self._texture.size[:2],
+            background=(0, 0, 0, 1),
+            layers=6,
+            depth_test="less_equal",
+            as_texture=True,
+        )
+        assert isinstance(faces, RenderedTexture)
+        encoder = get_device().create_command_encoder()
+        target = internals.gpu_texture(self._texture)
+        encoder.copy_texture_to_texture({"texture": faces.gpu}, {"texture": target}, target.size)
+        get_device().queue.submit([encoder.finish()])
+        internals.generate_mipmaps(self._texture)
+        self._faces, self._drawn = faces, (output, version)
+
+    def close(self) -> None:
+        super().close()
+        self._drawn = (None, None)
+
+
+def cubemap(
+    data: Any,
+    center: Any = None,
+    size: int = 256,
+    *,
+    color: Any = None,
+    lit: bool = True,
+    background: Any = None,
+    surface: Any = True,
+    ball: bool = True,
+    **options: Any,
+) -> Cubemap:
+    """What a point sees of a mesh all round. Give its `texture` to a pygfx material as the `env_map`.
+
+    Args:
+        data: the surroundings, as triangles.
+        center: the point, in the data's space. By default the middle of the data.
+        size: the side of each face, in pixels.
+        color: of the mesh. By default the data's colours, or else a colour for each direction.
+        lit: shades the mesh with fixed lights, in place of showing its plain colours.
+        background: a colour, or a list of three for the ground, the horizon and the sky.
+        surface: the mesh in the scene: a colour, a pygfx material, or False for none.
+        ball: whether a mirror ball shows the map while the scene has nothing else.
+        options: those of `gsnb.Effect`.
+    """
+    subject = Subject.surface(data)
+    size, has_ball = whole_number(size, "size", 1, _MAX_SIZE), flag(ball, "ball")
+    point = subject.center if center is None else vector(center, "center")
+    if options.get("material") is not None:
+        raise DataError("material: the faces are drawn by cubemap.frag. For the mesh in the scene, pass surface=.")
+    if color is None and not subject.has("colors") and isinstance(subject.data, Primitives):
+        subject = Subject(subject.data.with_attributes(colors=0.6 + 0.4 * unit_vectors(subject.data.positions - point)))
+    uniforms = {
+        "center": point,
+        "color": rgb(_COLOR if color is None else color, "color"),
+        "lit": flag(lit, "lit"),
+        "nearest": 1e-3 * subject.radius,
+        **_backdrop(background),
+    }
+    material = surface_material(color if surface is True and color is not None else surface, subject, _COLOR)
+    program = bundled(
+        "cubemap.geom", "cubemap.frag", NORMALS=subject.has("normals"), COLORS=subject.has("colors") and color is None
+    )
+    effect = build(
+        "cubemap",
+        program,
+        subject.data,
+        uniforms,
+        options,
+        ranges={"center": subject.range_around(point, 1)},
+        hidden=["nearest", "mirrored"],
+        kind=Cubemap,
+        color_write=False,
+        depth_write=False,
+    )
+    assert isinstance(effect, Cubemap)
+    effect._texture = pygfx.Texture(dim=2, size=(size, size, 6), format="4xu1", generate_mipmaps=True, usage=_USAGE)
+    clearance, turns = _surroundings(subject, point)
+    if material is not None and material is not surface and abs(turns) > 0.75:
+        # Of a room, only the far walls are drawn, so that it can be looked into.
+        material.side = "back" if turns > 0 else "front"
+    add_surface(effect, material, options)
+    if has_ball:
+        _add_ball(effect, float(np.clip(0.8 * clearance, 0.2 * subject.radius, 0.55 * subject.radius)))
+    return effect
+
+
+def _add_ball(effect: Cubemap, radius: float) -> None:
+    ball = Prop(sphere(radius, 64, 32), pygfx.MeshBasicMaterial(env_map=effect.texture, side="front"), "ball")
+    ball.local.position = effect.uniforms["center"]
+
+    def follow(name: str, value: Any) -> None:
+        if name == "center":
+            ball.local.position = value
+
+    effect.uniforms.observe(follow)
+    effect.add(ball)
+
+
+def _backdrop(background: Any) -> dict[str, Any]:
+    is_three = isinstance(background, list | tuple) and len(background) == 3
+    colors = background if is_three and not isinstance(background[0], int | float | np.number) else [background] * 3
+    return {name: rgb(color, "background") for name, color in zip(("ground", "horizon", "sky"), colors, strict=True)}
+
+
+def _surroundings(subject: Subject, point: Any) -> tuple[float, float]:
+    """How far the nearest vertex is from a point, and how many times the mesh wraps round it."""
+    corners = subject.triangle_corners - point
+    distances = np.linalg.norm(corners, axis=2)
+    a, b, c = (corners / np.where(distances > 0, distances, 1)[..., None]).swapaxes(0, 1)
+    half_angles = np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1))
+    return float(distances.min(initial=subject.radius)), float(half_angles.sum() / (2 * np.pi))

@@ -1,0 +1,74 @@
+"""What some effects draw besides their own output: the mesh that they decorate, and props that show them off."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import pygfx
+
+from gsnb.effects.arguments import rgb
+from gsnb.effects.building import bundled
+from gsnb.effects.stitching import is_solid
+from gsnb.effects.subject import Subject
+from gsnb.geometry.primitives import Primitives
+from gsnb.scene.effect import Effect
+from gsnb.scene.frame import Matrix
+from gsnb.scene.surface import SurfaceMaterial
+
+SLATE = "#5a6f9e"
+
+
+def surface_material(surface: Any, subject: Subject, color: str = SLATE) -> pygfx.Material | None:
+    """For a `surface` argument: True is the data's colours or else `color`, and False is no surface at all."""
+    if surface is False or surface is None:
+        return None
+    if isinstance(surface, pygfx.Material):
+        return surface
+    side = "front" if isinstance(subject.data, Primitives) and is_solid(subject.data) else "both"
+    if surface is True and subject.has("colors"):
+        return SurfaceMaterial(side=side)
+    return SurfaceMaterial(rgb(color if surface is True else surface, "surface"), color_mode="uniform", side=side)
+
+
+def add_surface(effect: Effect, material: pygfx.Material | None, options: Mapping[str, Any], data: Any = None) -> None:
+    """Draws the effect's data as it came, in a child named "surface"."""
+    if material is not None:
+        shadows = {name: options[name] for name in ("cast_shadow", "receive_shadow") if name in options}
+        effect.add_pass(bundled(), data, material=material, name="surface", **shadows)
+
+
+def own_drawing(options: Mapping[str, Any], **settings: Any) -> dict[str, Any]:
+    """Options for an object-space output and its fragment shader, unless the user's material draws it."""
+    return {"space": "object"} | (settings if options.get("material") is None else {})
+
+
+class Prop(Effect):
+    """A child that gives an effect something to act on. It is there only while the scene has nothing else."""
+
+    def __init__(self, data: Primitives, material: pygfx.Material, name: str) -> None:
+        super().__init__(bundled(), data, material=material, name=name)
+
+    @property
+    def visible(self) -> bool:
+        return bool(super().visible) and self._is_needed()
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        pygfx.WorldObject.visible.fset(self, visible)
+
+    def _local_bounds(self) -> Matrix | None:
+        return super()._local_bounds() if self.visible else None
+
+    def _is_needed(self) -> bool:
+        root = owner = self.parent or self
+        while root.parent is not None:
+            root = root.parent
+        own, others = {owner, *getattr(owner, "_passes", ())}, [root]
+        while others:
+            item = others.pop()
+            if not isinstance(item, Prop | pygfx.Light | pygfx.Background) and item.visible:
+                if item not in own and item.material is not None:
+                    return False
+                others += item.children
+        return True

@@ -1,0 +1,30 @@
+#version 330
+// Finds the edges that an artist would ink: where the surface turns away from the eye, ends, or has a sharp crease.
+
+#include "adjacency.glsl"
+#include "eye.glsl"
+#include "vectors.glsl"
+
+layout(line_strip, max_vertices = 6) out;
+
+uniform float crease = 50.0; // [0, 180] Edges that bend by more degrees than this are drawn too
+
+vec3 normalOf(vec3 a, vec3 b, vec3 c) {
+    return unit(cross(unit(b - a), unit(c - a)));
+}
+
+void main() {
+    for (int edge = 0; edge < 6; edge += 2) {
+        vec3 start = vertexAt(edge), end = vertexAt(edge + 2);
+        float agreement = dot(normalOf(start, end, vertexAt(edge + 4)), normalOf(start, vertexAt(edge + 1), end));
+        bool isSeen = ownFacing(eye()) > 0.0 && neighbourFacing(edge, eye()) > 0.0;
+        bool isCrease = isSeen && agreement < cos(radians(crease)) - 1e-5 && precedes(start, end);
+        if (isOutline(edge, eye()) || isCrease) {
+            gl_Position = vec4(start, 1.0);
+            EmitVertex();
+            gl_Position = vec4(end, 1.0);
+            EmitVertex();
+            EndPrimitive();
+        }
+    }
+}
