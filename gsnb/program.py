@@ -25,7 +25,6 @@ from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
 from gsnb.runtime.expansion import RUN_LOCK, Expansion
-from gsnb.runtime.footprint import pass_bytes
 from gsnb.runtime.inputs import match_inputs
 from gsnb.runtime.output import Output
 from gsnb.runtime.trace import Trace, trace
@@ -227,8 +226,7 @@ class Program:
     def footprint(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, int]:
         """The bytes that each pass of a run fills."""
         with RUN_LOCK:
-            launch = self.expansion.launch(data, uniforms, instances)
-            return pass_bytes(launch, self.expansion.run(launch, all_streams=False))
+            return self.expansion.footprint(self.expansion.launch(data, uniforms, instances))
 
 
 def _ports(variables: Iterable[Variable]) -> Mapping[str, Port]:

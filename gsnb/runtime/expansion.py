@@ -22,6 +22,7 @@ from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.counted import CrowdedBlockError, run_counted
+from gsnb.runtime.footprint import pass_bytes
 from gsnb.runtime.inputs import Inputs, primitive_of, resolve_data, upload_inputs
 from gsnb.runtime.kernels import Kernels
 from gsnb.runtime.launch import Launch
@@ -93,14 +94,26 @@ class Expansion:
         tuning = self._tuning or device_tuning()
         return Launch(self.kernels(self.pair(geometry), 0, keep), self.bindings, bound, inputs, instances, tuning, keep)
 
-    def run(self, launch: Launch) -> Output:
+    def _after_vertex_pass(self, launch: Launch) -> Launch:
+        """What is left to run once the vertex stage has had a pass of its own, if that pays."""
         pair = launch.kernels.plan.pair
         if pair not in self._vertex_passes:
             self._vertex_passes[pair] = VertexPass(pair)
         if (vertex_pass := self._vertex_passes[pair]).pays(launch):
             pair, inputs = vertex_pass.rest, vertex_pass.results(launch, _run_stream)
             launch = replace(launch, kernels=self.kernels(pair, 0, launch.keep), inputs=inputs)
-        output = _run_stream(launch)
+        return launch
+
+    def footprint(self, launch: Launch) -> dict[str, int]:
+        rest = self._after_vertex_pass(launch)
+        sizes = pass_bytes(rest, _run_stream(rest))
+        if rest is launch:
+            return sizes
+        return {"vertex": 4 * rest.inputs.format.vertices.stride * rest.inputs.chunks[0].vertices, **sizes}
+
+    def run(self, launch: Launch) -> Output:
+        launch = self._after_vertex_pass(launch)
+        pair, output = launch.kernels.plan.pair, _run_stream(launch)
         if launch.keep is not None or not self.other_streams:
             return output
         others = {n: _run_stream(replace(launch, kernels=self.kernels(pair, n))) for n in self.other_streams}

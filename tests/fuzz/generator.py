@@ -333,7 +333,10 @@ class _Generator:
                 *(f"{name} = {twin};" for name, _, twin in twins),
                 "EmitVertex();\n}",
                 *helpers,
-                f"void main() {{ gl_Position = vec4(0); {main} }}",
+                # A driver refuses to capture an output that no live code writes.
+                "void main() {",
+                *(f"{name} = {kind}(0);" for name, kind, _ in twins),
+                f"{main} }}",
             ]
         )
 

@@ -28,12 +28,8 @@ from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
 from gsnb.compiler.ir.types import BOOL, INT, Array, Type
 from gsnb.compiler.ir.walk import variables_read, variables_written
 from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
-from gsnb.compiler.passes.shape import is_plain_block, nesting
+from gsnb.compiler.passes.shape import is_plain_block
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.errors import ShaderError
-
-# wgpu's WGSL parser refuses 128 nested braces, and kernels add some of their own.
-MAX_NESTING = 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,18 +97,13 @@ def fuse(
             given[variable] = kernel_input(variable, 0)
     main = Inliner(state, outputs, stream).inline(geometry.entry)
     one_invocation = (*_declarations(state, given), *_opened(main), EndStrip(stream, ends_invocation=True))
-    fused = Fused(
+    return Fused(
         tuple(vertex_part),
         (Declare(invocation, Constant(INT, 0)), *_invocations(one_invocation, invocation, layout)),
         sources,
         tuple(local for each in (*corners, state) for v, local in each.items() if v.storage is Storage.OUTPUT),
         {variable: state[variable] for variable in geometry.stored_in(Storage.INPUT)},
     )
-    for shader, part in ((vertex, fused.vertex_part), (geometry, fused.geometry_part)):
-        if nesting(part) > MAX_NESTING:
-            message = f"calls and blocks are nested more than {MAX_NESTING} deep."
-            raise ShaderError(message, shader.entry.span, stage=shader.stage)
-    return fused
 
 
 def echo_inputs(fused: Fused, inputs: Iterable[Variable]) -> Block:

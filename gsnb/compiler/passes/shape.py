@@ -62,8 +62,27 @@ def assigned_from_outside(block: Block) -> list[Variable]:
     return list(variables)
 
 
-def nesting(block: Block) -> int:
-    return max((1 + nesting(inner) for statement in block for inner in inner_blocks(statement)), default=0)
+def own_weight(statement: Statement) -> int:
+    """The operations of the statement itself, without those of inner blocks or a callee."""
+    operations = sum(isinstance(part, Apply) for part in subexpressions(*evaluated(statement)))
+    return 1 + operations + _EMIT_WEIGHT * isinstance(statement, Emit)
+
+
+def loop_count(block: Block) -> int:
+    """The loops that a driver sees once it has inlined every call."""
+    callees: dict[Function, int] = {}
+
+    def count(inner: Block) -> int:
+        total = 0
+        for statement in statements(inner):
+            if isinstance(statement, Call):
+                if statement.function not in callees:
+                    callees[statement.function] = count(statement.function.body)
+                total += callees[statement.function]
+            total += isinstance(statement, Loop | Once)
+        return total
+
+    return count(block)
 
 
 class Scale:
@@ -75,10 +94,8 @@ class Scale:
     def weight(self, block: Block) -> int:
         total = 0
         for statement in statements(block):
-            total += 1 + sum(isinstance(part, Apply) for part in subexpressions(*evaluated(statement)))
-            if isinstance(statement, Emit):
-                total += _EMIT_WEIGHT
-            elif isinstance(statement, Call):
+            total += own_weight(statement)
+            if isinstance(statement, Call):
                 if statement.function not in self._functions:
                     self._functions[statement.function] = self.weight(statement.function.body)
                 total += self._functions[statement.function]

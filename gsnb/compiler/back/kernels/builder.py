@@ -13,6 +13,7 @@ from gsnb.compiler.ir.nodes import Block, Expression, Repeat
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.types import scalar_kinds
 from gsnb.compiler.ir.walk import evaluated, loaded, statements
+from gsnb.compiler.passes.bulk import without, zeroed_once
 from gsnb.compiler.plan import Plan
 
 _BUILTINS = "@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(workgroup_id) gsnb_workgroup: vec3<u32>"
@@ -46,13 +47,17 @@ class KernelBuilder:
     def __init__(self, plan: Plan, code: Block, format_: InputFormat) -> None:
         self.plan = plan
         self.writer = Writer(plan.pair.resources, "compute")
-        self._format = format_
+        self._format, self._code = format_, code
+        self._zeroed_once = zeroed_once(code)
+        if self._zeroed_once:
+            code = without(code, self._zeroed_once)
         self._setup = tuple(statement for statement in code if not isinstance(statement, Repeat))
         self._body = next((statement.body for statement in code if isinstance(statement, Repeat)), ())
 
     def setup(self) -> list[str]:
         """What is the same for every primitive."""
-        return self.writer.block(self._setup)
+        arrays = [self.writer.zeroed(declaration.variable) for declaration in self._zeroed_once]
+        return arrays + self.writer.block(self._setup)
 
     def primitive(self, write_repeat: Callable[[Repeat], list[str]] | None = None) -> list[str]:
         """The shaders' work for the item `gsnb_item`."""
@@ -97,7 +102,7 @@ class KernelBuilder:
                 job.LOAD_JOB,
                 "let gsnb_thread = gsnb_job.first_thread + gsnb_id.x;",
                 *self.writer.enter(),
-                *body,
+                *self.writer.shielded(body, self._code),
                 *self.writer.leave(),
             ],
         )
