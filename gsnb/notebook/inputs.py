@@ -139,9 +139,10 @@ def make_input(label: str, value_type: Scalar | Vector, control: Control, value:
     bounds = control.range or guess_range(value_type.kind, values, signed=is_vector)
 
     def labelled(widget: ipywidgets.Widget, text: str) -> ipywidgets.Widget:
-        widget.description = text
-        widget.tooltip = f"{text}: {control.description}" if control.description else text
-        return widget.add_class("gsnb-control")
+        with widget.hold_sync():
+            widget.description = text
+            widget.tooltip = f"{text}: {control.description}" if control.description else text
+            return widget.add_class("gsnb-control")
 
     def component(number: Any) -> ipywidgets.Widget:
         if value_type.kind == "bool":

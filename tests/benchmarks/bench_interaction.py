@@ -63,7 +63,10 @@ MOVE = """async (cell, [canvas, values]) => {
     const delays = []
     for (const value of values) {
         const start = performance.now()
-        const loaded = new Promise((resume) => image.addEventListener('load', resume, {once: true}))
+        const loaded = new Promise((resume, fail) => {
+            image.addEventListener('load', resume, {once: true})
+            setTimeout(fail, 60000, 'no picture came')
+        })
         slider.set(value)
         await loaded
         await new Promise(requestAnimationFrame)
@@ -84,7 +87,10 @@ RERUN = """async (cell, [canvas, index, source]) => {
     jupyterapp.commands.execute('notebook:run-cell')
     const delays = []
     for (const selector of ['.jp-RenderedImage img', `${canvas}[src^="blob:"]`]) {
-        while (!shows(selector)) await new Promise(requestAnimationFrame)
+        while (!shows(selector)) {
+            if (performance.now() - start > 60000) throw Error(cell.innerText)
+            await new Promise(requestAnimationFrame)
+        }
         delays.push(performance.now() - start)
     }
     return delays
