@@ -17,7 +17,7 @@ uniform bool insideIsAbove = true;
 // z: a bit for each of them that ends a strip. w: how many there are.
 uniform usampler1D cases;
 
-flat in ivec4 cell[];
+in ivec4 cell[];
 out vec3 normal;
 
 // The change in value over one cell along an axis, at a point between two of the grid's.
@@ -46,7 +46,7 @@ void emitOn(int edge) {
 
 void main() {
     ivec4 row = ivec4(texelFetch(cases, insideIsAbove ? cell[0].w : 255 - cell[0].w, 0));
-    for (int k = 0; k < min(row.w, 12); k++) {
+    for (int k = 0; k < 12 && k < row.w; k++) {
         emitOn((k < 6 ? row.x >> 5 * k : row.y >> 5 * (k - 6)) & 31);
         if ((row.z >> k & 1) == 1) EndPrimitive();
     }

@@ -8,7 +8,7 @@ layout(points, max_vertices = 1) out;
 uniform float level = 0.0;
 uniform sampler3D ranges; // The lowest and the highest value in each block
 
-flat out ivec4 block; // Its first cell
+out ivec4 block; // Its first cell
 
 void main() {
     ivec3 blocks = textureSize(ranges, 0);

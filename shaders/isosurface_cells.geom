@@ -8,8 +8,8 @@ layout(points, max_vertices = 64) out;
 
 uniform float level = 0.0;
 
-flat in ivec4 block[];
-flat out ivec4 cell; // Its first corner, and in w a bit for each corner above the level: bit 4x + 2y + z
+in ivec4 block[];
+out ivec4 cell; // Its first corner, and in w a bit for each corner above the level: bit 4x + 2y + z
 
 // Which of the 5 x 5 points of a slice are above the level: bit 5y + z.
 int slice(ivec3 first) {

@@ -5,28 +5,6 @@
 // OpenGL promises room for only 1,024 numbers from one run. gsnb has no such limit, so gsnb.effects defines more.
 #ifndef MAX_LEVEL
 #define MAX_LEVEL 7
-// Where two corners are at one place, as at the pole of many a sphere, the first takes the steps of both. The triangle
-// then collapses exactly onto its edge, and leaves no slivers.
-vec3 weightsOf(vec3 steps, int segments) {
-    vec3 a = gl_in[0].gl_Position.xyz, b = gl_in[1].gl_Position.xyz, c = gl_in[2].gl_Position.xyz;
-    mat3 takes = mat3(vec3(1, 0, 0), vec3(b == a, b != a, 0), vec3(c == a, c != a && c == b, c != a && c != b));
-    return takes * steps / float(segments);
-}
-
-// Makes segments * segments triangles, as one strip for each row.
-void tessellate(int segments) {
-    sortCorners();
-    int n = clamp(segments, 1, MAX_LEVEL);
-    for (int row = 0; row < n; row++) {
-        for (int column = 0; column <= n && row + column <= n; column++) {
-            int rest = n - row - column;
-            emitAt(weightsOf(vec3(rest, row, column), n));
-            if (rest > 0) emitAt(weightsOf(vec3(rest - 1, row + 1, column), n));
-        }
-        EndPrimitive();
-    }
-}
-
 #endif
 
 layout(triangles) in;
