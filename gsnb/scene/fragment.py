@@ -83,6 +83,8 @@ class FragmentPainter:
         is_mirrored: bool,
     ) -> Drawing:
         settings = material.settings
+        if not (settings.color_write or settings.writes_depth or settings.stencil or material.pick_write):
+            return Drawing(lambda render_pass: None)
         if is_mirrored:
             settings = replace(settings, front_face="cw" if settings.front_face == "ccw" else "ccw")
         if material.wireframe:
