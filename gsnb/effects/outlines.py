@@ -235,6 +235,7 @@ def _bias(subject: Subject) -> Matrix:
 def _add_darkening(effect: Effect, uniforms: dict[str, Any], bias: Matrix, *, has_dusk: bool) -> None:
     """All volumes in a scene are counted first, and then the first of these passes to come darkens for all."""
     order, screen = effect.render_order, bundled("shadow.geom", "shadow.frag")
+    settings: dict[str, Any]
     if has_dusk:
         dusk = bundled("shadow.geom", "shadow.frag", DUSK=True)
         settings = {"depth_test": "less_equal", "depth_bias": -bias, "stencil": _ONCE_IF_LIT}

@@ -70,6 +70,15 @@ def test_private_attributes():
     assert (formats["color"], formats["depth"], formats["pick"]) == ("rgba8unorm-srgb", "depth32float", "rgba16uint")
 
 
+def test_a_light_is_aimed_at_its_target_or_where_its_camera_looks():
+    light = pygfx.DirectionalLight()
+    light.target.local.position = 1, 2, 3
+    np.testing.assert_allclose(internals.light_target(light), (1, 2, 3))
+    camera = pygfx.PerspectiveCamera().add(light)
+    camera.look_at((5, 0, 0))
+    np.testing.assert_allclose(internals.light_target(light), (1, 0, 0), atol=1e-6)
+
+
 def test_no_other_module_imports_pygfxs_insides():
     importers = set()
     for path in Path(gsnb.__file__).parent.rglob("*.py"):

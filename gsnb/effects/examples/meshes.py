@@ -156,7 +156,7 @@ EXAMPLES = (
         "Sharp shadows on the whole scene, counted in the stencil buffer.",
         ("shadow_volume.geom", "include/adjacency.glsl", "shadow_volume.frag", "shadow.geom", "shadow.frag"),
         _shadow_volume,
-        {"view": (0.35, 0.4, 1), "zoom": 1.15},
+        {"view": (0.35, 0.4, 1), "zoom": 1.05},
     ),
     Example(
         "light_shafts",

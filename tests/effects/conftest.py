@@ -1,0 +1,3 @@
+from tests.scene.conftest import studio
+
+__all__ = ["studio"]
