@@ -7,13 +7,14 @@ VULKAN := libvulkan1 mesa-vulkan-drivers
 OPENGL := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libopengl0
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
 
-.PHONY: help lab test bench lint notebooks
+.PHONY: help lab test bench lint notebooks pictures
 
 help:
 	@echo "make lab     open JupyterLab on a copy of the tutorials in $(TUTORIALS)/ (ARGS go to JupyterLab)"
 	@echo "make test    run the tests (ARGS go to pytest)"
 	@echo "make bench   run every benchmark"
 	@echo "make notebooks   run the tutorials and save them with their stills (ARGS=04 picks one)"
+	@echo "make pictures    draw the pictures of docs/effects.md (ARGS=tubes picks one)"
 	@echo "make lint    check style, types and layers"
 
 lab: .venv/installed-lab
@@ -33,6 +34,10 @@ bench: .venv/installed-dev .venv/installed-bench
 notebooks: .venv/installed-dev
 	@.ci/system-packages $(VULKAN)
 	$(BIN)/python -m tests.tutorials.rebuild $(ARGS)
+
+pictures: .venv/installed-dev
+	@.ci/system-packages $(VULKAN)
+	$(BIN)/python -m tests.effects.pictures $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

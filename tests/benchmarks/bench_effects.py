@@ -1,0 +1,124 @@
+"""Each bundled effect at two sizes, and three of them beside the libraries that do the same job.
+
+Times are the least of several runs, and rivals take turns. Give "examples", "peers" or "memory" to run one part.
+"""
+
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+
+import gsnb
+from gsnb import effects, shapes
+from gsnb.effects.examples import EXAMPLES
+from tests.benchmarks.bench_expansion import timed
+
+SIDE = 256
+
+
+def least(*works, rounds=7):
+    """The milliseconds of each."""
+    return 1000 * np.min([[timed(work) for work in works] for _ in range(rounds)], axis=0)
+
+
+def moving(effect, name):
+    """What a slider asks for: a new value, and the output for it."""
+    values = itertools.cycle(effect.uniforms[name] + np.array([1e-4, 2e-4]))
+
+    def work():
+        effect.uniforms[name] = next(values)
+        return effect.output.wait()
+
+    return work
+
+
+def examples():
+    print(f"{'effect':<15}" + f"{'primitives':>13}{'expand ms':>11}{'frame ms':>10}" * 2)
+    for name, example in EXAMPLES.items():
+        print(f"{name:<15}" + "".join(example_columns(example, scale) for scale in (1, 10)), flush=True)
+
+
+def example_columns(example, scale):
+    """The effect with its passes and what is upstream of it, and then one 640 x 480 frame."""
+    built = example.build(scale)
+    viewer = gsnb.show(built, play=False, **example.view)
+    members = [item for item in example.effect_in(built).iter() if isinstance(item, gsnb.Effect)]
+    links = list(dict.fromkeys(link for member in members for link in member.chain))
+    runs = [(link.program, link.data, link.values) for link in links]
+    expand, frame = least(
+        lambda: [program.run(data, values).wait() for program, data, values in runs], viewer._open.stage.draw, rounds=4
+    )
+    primitives = len(example.effect_in(built).output)
+    viewer.close()
+    return f"{primitives:>13,}{expand:>11.1f}{frame:>10.1f}"
+
+
+def compare(job, ours, rivals, rounds=7):
+    count = len(ours())
+    own, *others = least(ours, *rivals.values(), rounds=rounds)
+    for rival, other in zip(rivals, others, strict=True):
+        print(f"{job:<40}{count:>11,}{own:>9.1f}  {rival:<14}{other:>8.1f}{other / own:>7.2f}x", flush=True)
+
+
+def blob():
+    x, y, z = np.meshgrid(*[np.linspace(-1, 1, SIDE, dtype=np.float32)] * 3, indexing="ij", sparse=True)
+    return np.sqrt(x**2 + y**2 + z**2) - 0.75 + 0.1 * np.sin(7 * x) * np.sin(7 * y) * np.sin(7 * z)
+
+
+def peers():
+    import pyvista
+    from skimage.measure import marching_cubes
+
+    print(f"{'job':<40}{'triangles':>11}{'gsnb ms':>9}  {'peer':<14}{'ms':>8}{'ratio':>8}")
+    volume = blob()
+    grid = pyvista.ImageData(dimensions=volume.shape)
+    grid["values"] = volume.ravel()
+    rivals = {
+        "scikit-image": lambda: marching_cubes(volume, 0),
+        "flying edges": lambda: grid.contour([0], method="flying_edges", compute_normals=True, compute_scalars=False),
+    }
+    compare(f"isosurface {SIDE}^3, a new level", moving(effects.isosurface(volume), "level"), rivals, 5)
+    compare(f"isosurface {SIDE}^3, a new array", lambda: effects.isosurface(volume).output.wait(), rivals, 3)
+
+    helix = shapes.helix(turns=200, segments=100_000)
+    line = pyvista.MultipleLines(np.array(helix.positions))
+    for caps in (True, False):
+        ours = moving(effects.tubes(helix, 0.002, 8, caps=caps, color="white"), "radius")
+        rival = {"PyVista": lambda caps=caps: line.tube(radius=0.002, n_sides=8, capping=caps)}
+        compare(f"tubes, 8 sides, caps={caps}", ours, rival)
+
+    torus = shapes.torus(segments=256, rings=128)
+    mesh = pyvista.PolyData.from_regular_faces(np.array(torus.positions), torus.assemble("triangles").astype(int))
+    mesh["normals"] = np.array(torus.attributes["normals"])
+
+    def warped():
+        fine = mesh.subdivide(2, "linear")
+        fine["heights"] = np.sin(5 * fine.points).prod(axis=1)
+        fine.point_data.active_normals_name = "normals"
+        moved = fine.warp_by_scalar("heights", factor=0.2)
+        return moved.compute_normals(cell_normals=False, consistent_normals=False)
+
+    compare("displace, level 4", moving(effects.displace(torus, 4), "amplitude"), {"PyVista": warped}, 4)
+
+
+def memory():
+    """In a process of its own. It goes first, since a new process inherits the peak of its parent."""
+    job = (
+        "import resource, sys, gsnb; from tests.benchmarks.bench_effects import blob;"
+        "gsnb.effects.isosurface(blob()).output.wait();"
+        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == 'darwin' else 10))"
+    )
+    peak = subprocess.run([sys.executable, "-c", job], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    print(f"isosurface {SIDE}^3: the whole process peaks at {peak} MiB")
+
+
+def main():
+    for part in (memory, examples, peers):
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()
+            print()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import gsnb
+from gsnb import effects, shapes
+from gsnb.effects.examples import EXAMPLES
+
+LINE = [(0, 0, 0), (1, 0, 0)]
+NOTHING = np.zeros((0, 3))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: effects.displace(shapes.cube(), level=65), "level must be a whole number from 1 to 64"),
+        (lambda: effects.displace(shapes.cube(), amplitude=np.nan), "amplitude must be a finite number"),
+        (lambda: effects.displace(shapes.circle()), "data must be triangles"),
+        (lambda: effects.displace(shapes.cube(), heightmap=np.zeros(5)), "heightmap must be an image"),
+        (lambda: effects.displace(shapes.cube(), colormap="virdis"), "Did you mean 'viridis'"),
+        (lambda: effects.displace(effects.sprites(LINE)), "emits positions on the screen"),
+        (lambda: effects.terrain([[1, np.nan], [0, 0]]), "heightmap must hold finite"),
+        (lambda: effects.lightning(np.zeros((2, 3)), np.ones((3, 3))), "start and end must be as many"),
+        (lambda: effects.lightning((0, 0, 0), (1, 0, 0), color="blu"), "color must be a colour"),
+        (lambda: effects.bezier(np.zeros((5, 3))), "points must be 4, 7, 10"),
+        (lambda: effects.tubes(LINE, [1, 2, 3]), "radius has the shape"),
+        (lambda: effects.ribbons(LINE, -1), "width must be a finite number of at least 0"),
+        (lambda: effects.sprites(LINE, texture=np.zeros(4)), "texture must be an image"),
+        (lambda: effects.particles(lifetime=0), "lifetime must be above zero"),
+        (lambda: effects.isosurface(np.zeros((4, 4))), "volume must be a 3-D array"),
+        (lambda: effects.isosurface(np.full((4, 4, 4), np.nan)), "volume must hold finite"),
+        (lambda: effects.isosurface(np.zeros((4, 4, 4)), spacing=0), "spacing must be"),
+    ],
+)
+def test_errors_name_the_argument(call, message):
+    with pytest.raises(gsnb.DataError, match=message):
+        call()
+
+
+@pytest.mark.parametrize("name", ["tubes", "ribbons", "sprites", "particles", "lightning", "displace", "npatch"])
+def test_no_data_gives_no_output(name):
+    data = gsnb.Primitives({"positions": NOTHING}) if name in ("displace", "npatch") else NOTHING
+    assert len(getattr(effects, name)(data).output) == 0
+
+
+def test_options_are_laid_over_the_defaults():
+    effect = effects.displace(shapes.cube(), name="rock", controls={"level": {"range": (1, 8)}, "seed": None})
+    assert effect.name == "rock" and effect.tunable["level"].control.range == (1, 8) and "seed" not in effect.tunable
+    assert effect.program is effects.displace(shapes.cube(2)).program
+
+
+def test_every_effect_has_an_example_with_its_files():
+    assert sorted(EXAMPLES) == sorted(effects.__all__)
+    assert all(next(iter(example.sources.values())).startswith("#version") for example in EXAMPLES.values())

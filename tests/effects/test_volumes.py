@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gsnb import effects
+from tests.effects.meshes import agreement, face_normals, is_closed, volume
+from tests.effects.on_driver import assert_same_geometry
+
+DISTANCE = np.linalg.norm(np.indices((30, 35, 41)) - np.reshape((14.3, 17.1, 20.6), (3, 1, 1, 1)), axis=0)
+
+
+@pytest.mark.parametrize("sign", [1, -1, 1e-25])
+def test_a_ball_follows_the_level_and_faces_outward(sign):
+    effect = effects.isosurface(sign * DISTANCE, sign * 5, spacing=(1, 2, 0.5), origin=(100, 0, -7))
+    for radius in (8, 12):
+        effect.uniforms["level"] = sign * radius
+        output = effect.output
+        away = (output.positions - (100, 0, -7)) / (1, 2, 0.5) - (14.3, 17.1, 20.6)
+        np.testing.assert_allclose(np.linalg.norm(away, axis=1), radius, atol=0.03)
+        assert is_closed(output) and volume(output) == pytest.approx(4 / 3 * np.pi * radius**3, rel=0.015)
+        assert np.median(agreement(output)) > 0.995
+    assert [name for link in effect.chain for name in link.tunable] == ["level"]
+
+
+def test_every_case_of_the_cube_closes():
+    values = np.zeros((49, 49, 4))
+    for case in range(256):
+        x, y = 3 * np.array(divmod(case, 16)) + 1
+        values[x : x + 2, y : y + 2, 1:3] = (case >> np.arange(8) & 1).reshape(2, 2, 2)
+    assert is_closed(effects.isosurface(values, 0.5).output)
+
+
+@settings(max_examples=15, deadline=None)
+@given(shape=st.tuples(*[st.integers(2, 11)] * 3), seed=st.integers(0, 1000))
+def test_noise_closes_with_a_vertex_on_each_crossed_edge(shape, seed):
+    values = np.pad(np.random.default_rng(seed).integers(0, 4, shape, np.uint8), 1)
+    values[1, 1, 1] = 3
+    output = effects.isosurface(values, 1).output
+    crossed = sum(np.diff(values > 1, axis=axis).sum() for axis in range(3))
+    assert is_closed(output) and volume(output) > 0 and len(np.unique(output.positions, axis=0)) == crossed
+
+
+def test_a_plane_reaches_the_sides():
+    output = effects.isosurface(np.indices((6, 7, 10))[1], 2.25, inside="below").output
+    np.testing.assert_allclose(face_normals(output).sum(axis=0), (0, 45, 0), atol=1e-4)
+    np.testing.assert_allclose(output["normal"], [(0, 1, 0)] * output.vertex_count, atol=1e-6)
+
+
+def test_a_level_outside_the_values_gives_nothing():
+    assert len(effects.isosurface(DISTANCE, -1).output) == len(effects.isosurface(np.ones((3, 3, 3))).output) == 0
+
+
+def test_agrees_with_the_native_driver():
+    for step in effects.isosurface(np.random.default_rng(0).normal(size=(7, 10, 6)), spacing=(1, 2, 3)).chain:
+        assert_same_geometry(step)
