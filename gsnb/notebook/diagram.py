@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,15 +19,9 @@ BACK_COLOR = "#59606e"
 _MOST_ARROWS, _MOST_NUMBERED, _MOST_DOTS = 160, 200, 400
 
 
-def own_corners(corners: Floats) -> Floats:
+def own_corners(corners: NDArray[Any]) -> NDArray[Any]:
     """Of primitives shaped (n, corners, ...), the corners that are not only neighbours."""
     return corners[:, {6: slice(None, None, 2), 4: slice(1, 3)}.get(corners.shape[1], slice(None))]
-
-
-def fitted(*groups: Floats) -> list[Floats]:
-    """The points of each group, all moved and scaled alike to fill the unit ball."""
-    centre, radius = ball_around(*groups)
-    return [(group - centre) / radius for group in groups]
 
 
 def ball_around(*groups: Floats) -> tuple[Floats, float]:
@@ -58,7 +54,7 @@ def facing(triangles: Floats, eye: Floats) -> Floats:
     sights = eye - triangles[:, 0]
     with np.errstate(invalid="ignore", divide="ignore"):
         cosines = (normals * sights).sum(axis=1) / np.linalg.norm(normals, axis=1) / np.linalg.norm(sights, axis=1)
-    return np.nan_to_num(cosines)
+    return np.where(np.isnan(cosines), 0, cosines)
 
 
 def shaded(colors: Floats, light: Floats) -> Floats:
@@ -118,7 +114,8 @@ def draw_emits(sketch: Sketch, trace: Trace, places: Floats, step: int, eye: Flo
     sketch.dots(places[kept], colors[kept] + (1 - colors[kept]) * 0.4, 8 if len(trace) < 100 else 5)
     draw_lost(sketch, places[done[trace.dropped[:step]]], places[done[trace.stranded[:step]]])
     sketch.dots(places[:step][-1:], rgba("#ffffff"), 17, "ring")
-    sketch.labels += number_labels(places[:step])
+    numbers = number_labels(places[:step])
+    sketch.labels = numbers[:1] + sketch.labels + numbers[1:]
 
 
 def draw_lost(sketch: Sketch, dropped: Floats, stranded: Floats) -> None:

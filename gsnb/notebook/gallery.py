@@ -105,7 +105,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
     def _browse(self, name: str) -> None:
         try:
             self.name = name
-        except Error as error:
+        except Exception as error:
             self.about.html += messages_html([error], [])
 
     def _show_file(self, name: str) -> None:

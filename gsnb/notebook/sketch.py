@@ -15,7 +15,7 @@ from gsnb.notebook.viewer import Viewer
 # Faces hide the lines of the first pen, and not those of the others.
 Pen = Literal["hidden", "thin", "thick"]
 
-_MOST_LABELS = 48
+_FEW_LABELS, _MOST_LABELS = 32, 48
 _LABEL_HEIGHT, _LETTER_WIDTH = 15, 8
 _INK = "#10131a"
 _ON_TOP = {"depth_test": False, "depth_write": False}
@@ -95,10 +95,12 @@ class Sketch(pygfx.Group):  # type: ignore[misc]
         chosen: list[Label] = []
         boxes = np.empty((0, 4))
         pixels = viewer.project(np.reshape([label.place for label in self.labels], (-1, 3)))
+        # Many labels would hide what they name, so they keep further apart.
+        gap = 12 if len(self.labels) > _FEW_LABELS else 0
         for label, (x, y) in zip(self.labels, pixels, strict=True):
             box = np.array([x, y, x + _LETTER_WIDTH * len(label.text) + 4, y + _LABEL_HEIGHT])
             box[1::2] += _LABEL_HEIGHT * 1.4 * label.style.below
-            is_crowded = ((box[:2] < boxes[:, 2:]) & (box[2:] > boxes[:, :2])).all(axis=1).any()
+            is_crowded = ((box[:2] - gap < boxes[:, 2:]) & (box[2:] + gap > boxes[:, :2])).all(axis=1).any()
             if np.isfinite(box).all() and not is_crowded and len(chosen) < _MOST_LABELS:
                 chosen.append(label)
                 boxes = np.vstack([boxes, box])

@@ -62,4 +62,6 @@ def _draw_shape(sketch: Sketch, shape: Shape, places: Floats, eye: Floats, marke
         sketch.outlines(corners[None], rgba(color), "thick")
         sketch.dots(corners, rgba(color), 20 if len(marked) == 1 else 12, "ring")
         if color != _RIGHT_COLOR:
-            sketch.labels += [Label(places[point], f"emit {shape.emits[point]}", diagram.EMIT_STYLE) for point in marked]
+            sketch.labels += [
+                Label(places[point], f"emit {shape.emits[point]}", diagram.EMIT_STYLE) for point in marked
+            ]

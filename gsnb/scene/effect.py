@@ -178,10 +178,10 @@ class Effect(internals.Guest):
         self._place()
         return self._computation.output()
 
-    def present_run(self) -> Run:
-        """`output`, with all that it was made from. With feedback, its data is the step before."""
+    def present_run(self, link: Effect | None = None) -> Run:
+        """`output` with all that it was made from; or that of a link of `chain`, as this effect uses it."""
         self._place()
-        return self._computation.present_run()
+        return (link or self)._computation.present_run()
 
     @property
     def last_output(self) -> Output | None:

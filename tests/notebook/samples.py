@@ -1,10 +1,14 @@
 """Small effects and helpers for the notebook tests."""
 
+from html.parser import HTMLParser
+
 import numpy as np
 
 import gsnb
 
 SIZE = (96, 72)
+
+HOSTILE = """</div></td><img src=x onerror="alert('&amp;')"><script>alert(1)</script>"""
 
 SHRINK = """layout(triangles) in;
 layout(triangle_strip, max_vertices = 3) out;
@@ -31,6 +35,21 @@ def effect_of(source=SHRINK, data=None, uniforms=None, **options):
 def covered(image):
     """Which pixels differ from the backdrop, which the left edge shows."""
     return np.abs(image.astype(int) - image[:, :1]).max(axis=-1) > 6
+
+
+def read_html(html):
+    """The words that a browser would show. Any of HOSTILE's tags fails the test."""
+    words = []
+
+    class Reader(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            assert tag not in ("img", "script") and not any(name.startswith("on") for name, _ in attributes)
+
+        def handle_data(self, data):
+            words.extend(data.split())
+
+    Reader().feed(html)
+    return " ".join(words)
 
 
 def send(widget, **state):

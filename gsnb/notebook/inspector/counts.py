@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.effects.colormaps import color_stops, colors_at
-from gsnb.notebook.diagram import facing, fitted, own_corners, shaded
+from gsnb.notebook.diagram import ball_around, facing, own_corners, shaded
 from gsnb.notebook.inspector.places import Mesh, input_mesh, output_mesh, transformed
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.panel import heading_html
@@ -45,7 +45,9 @@ class HeatMap:
             mesh = np.column_stack([across, -rows, 0.0 * rows]), self.owners[:, None]
         every = -(-len(self.owners) // _MOST_DRAWN) or 1
         self.owners = self.owners[::every]
-        self.mesh: Mesh = fitted(transformed(run.to_world, mesh[0]))[0], own_corners(mesh[1][::every])
+        points = transformed(run.to_world, mesh[0])
+        centre, radius = ball_around(points)
+        self.mesh: Mesh = (points - centre) / radius, own_corners(mesh[1][::every])
         self._colors = heat_colors(counts[self.owners], counts.max(initial=0))
 
     def draw(self, sketch: Sketch, primitive: int, eye: Floats) -> None:

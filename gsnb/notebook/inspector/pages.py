@@ -14,6 +14,7 @@ from gsnb.notebook.inspector.focus import Focus
 from gsnb.notebook.listing import listing
 from gsnb.notebook.panel import Panel, buttons
 from gsnb.program import Program
+from gsnb.scene.effect import Effect
 from gsnb.summary import count_of
 
 TABS = {"emits": "Emits", "counts": "Counts", "plan": "Plan", "wgsl": "WGSL"}
@@ -27,7 +28,7 @@ class Stepper(ipywidgets.HBox):  # type: ignore[misc]
 
     def __init__(self, name: str, field: ipywidgets.Widget, choose: Choose, guard: Guard) -> None:
         self.field, self._limit, self._is_showing = field, ipywidgets.Label(), False
-        field.observe(lambda change: self._is_showing or choose(name, change["new"]), "value")
+        field.observe(lambda change: None if self._is_showing else choose(name, change["new"]), "value")
         guard_input(field, guard)
         back, forward = (
             ipywidgets.Button(icon=f"chevron-{side}", tooltip=f"{word} {name}")
@@ -48,14 +49,16 @@ class Stepper(ipywidgets.HBox):  # type: ignore[misc]
 
 
 class Pages:
-    def __init__(self, stages: Sequence[str], choose: Choose, guard: Guard) -> None:
+    def __init__(self, stages: Sequence[Effect], choose: Choose, guard: Guard) -> None:
         self._tabs = Panel("menu", guard(lambda part: choose("tab", part)))
-        self._stages = Panel("chips", guard(lambda part: choose("stage", int(part))))
-        self._stages.show(buttons(enumerate(stages)) * (len(stages) > 1))
+        self.stages = Panel("chips", guard(lambda part: choose("stage", int(part))))
+        self.stages.show(
+            buttons((number, _name_of(stage, number)) for number, stage in enumerate(stages)) * (len(stages) > 1)
+        )
         self._primitive, self._instance = (
             Stepper(name, ipywidgets.BoundedIntText(), choose, guard) for name in ("primitive", "instance")
         )
-        self.bar = ipywidgets.HBox([self._tabs, self._stages, self._instance, self._primitive]).add_class("gsnb-top")
+        self.bar = ipywidgets.HBox([self._tabs, self.stages, self._instance, self._primitive]).add_class("gsnb-top")
 
         self._step = Stepper("step", ipywidgets.IntSlider(readout=False), choose, guard)
         self.sentence, self.source, self.inputs = Panel("sentence"), Panel("code"), Panel("table")
@@ -65,7 +68,7 @@ class Pages:
         self._passes = Panel("chips", guard(self._show_pass))
         self.wgsl = Panel("code").add_class("gsnb-long")
         self._program: Program | None = None
-        contents = (
+        contents: Sequence[Sequence[ipywidgets.Widget]] = (
             [self._step, self.sentence, self.source, self.inputs, self.emits],
             [self.counts],
             [self.plan],
@@ -78,7 +81,7 @@ class Pages:
 
     def show_choices(self, tab: str, stage: int, focus: Focus) -> None:
         self._tabs.show(buttons(TABS.items()), tab)
-        self._stages.lit = str(stage)
+        self.stages.lit = str(stage)
         for name, page in self._pages.items():
             page.layout.display = None if name == tab else "none"
         self._primitive.show(focus.primitive, max(focus.primitives - 1, 0), f"of {focus.primitives:,}")
@@ -113,3 +116,9 @@ class Pages:
         sources = self._program.wgsl_passes
         self._passes.show(buttons((each, each) for each in sources), name)
         self.wgsl.show(listing(sources[name], "wgsl"))
+
+
+def _name_of(stage: Effect, number: int) -> str:
+    shader = stage.program.linked.geometry
+    span = shader.entry.span if shader else None
+    return stage.name or (span.file if span else None) or f"stage {number}"

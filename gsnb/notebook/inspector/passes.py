@@ -10,10 +10,11 @@ from gsnb.scene.computation import Run
 from gsnb.summary import count_of
 
 _PURPOSES = {
+    "vertex": "Runs the vertex stage once for each vertex, as it is too costly to repeat for each corner.",
     "pattern": "One thread lists the emits and strips that all primitives share.",
     "count": "Runs only what decides the emits, and counts them.",
     "scan": "Running sums of the counts give each primitive its place.",
-    "write": "Runs the vertex and geometry stages, and stores the vertices.",
+    "write": "Runs the shader, and stores the vertices that it emits.",
     "indices": "Repeats the pattern of indices. Later runs use them again.",
 }
 _REPEATS = 3
@@ -26,7 +27,7 @@ def plan_html(run: Run) -> str:
     while len(profiles) < _REPEATS and sum(profiles[0].values()) < 0.1:
         profiles.append(program.profile(run.data, run.values, instances=run.instances))
     sizes = program.footprint(run.data, run.values, instances=run.instances)
-    seconds = {name: min(profile[name] for profile in profiles) for name in sizes}
+    seconds = {name: min(profile.get(name, 0) for profile in profiles) for name in sizes}
     total_seconds, total_size = sum(seconds.values()), sum(sizes.values())
     rows = [
         f"<tr><td><b>{name}</b><br><small>{_PURPOSES[name]}</small></td>"

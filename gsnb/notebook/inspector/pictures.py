@@ -14,6 +14,7 @@ from gsnb.notebook.navigation import FIELD_OF_VIEW, Floats
 from gsnb.notebook.sketch import Sketch, rgba
 from gsnb.notebook.stage import as_size
 from gsnb.notebook.viewer import Viewer
+from gsnb.scene.columns import find_columns
 from gsnb.scene.computation import Run
 from gsnb.scene.effect import Effect
 
@@ -23,9 +24,11 @@ _MARK_COLOR = "#ff4fa3"
 class Pictures:
     def __init__(self, effect: Effect, size: tuple[int, int], view: ArrayLike | None, up: ArrayLike) -> None:
         width, height = as_size(size)
-        run = effect.present_run()
-        # An effect with no position cannot be drawn, so its input is.
-        shown = [effect] if run.output.position_field else [run.data] if places.input_mesh(run) else []
+        shown: list[object] = [effect]
+        if "positions" not in find_columns(effect.program.plan.layout):
+            # It cannot be drawn, so its input is.
+            run = effect.present_run()
+            shown = [run.data] if places.input_mesh(run) else []
         self.overview = Viewer(
             *shown, size=(width, max(height * 2 // 3, 1)), view=view, up=up, controls=False, play=False
         )
@@ -67,10 +70,15 @@ class Pictures:
 
     def draw_close_up(self, focus: Focus, step: int, subject: object) -> None:
         """The camera is aimed anew when `subject` changes."""
-        corners, emits = diagram.fitted(*focus.in_world)
+        corners, emits = focus.in_world
+        # An input that lies far from its emits would leave them too small to see.
+        is_near = diagram.ball_around(emits)[1] > 0.1 * diagram.ball_around(corners, emits)[1]
+        framed = len(corners) if is_near or len(np.unique(emits, axis=0)) < 2 else 0
+        centre, radius = diagram.ball_around(corners[:framed], emits)
+        corners, emits = (corners - centre) / radius, (emits - centre) / radius
         if subject != self._aimed_at:
-            view, up = self._overview_axes()
-            diagram.aim(self.detail, np.concatenate([corners, emits]), places.telling_view(corners, emits, view), up)
+            view, up = places.telling_view(corners[:framed], emits, *self._overview_axes())
+            diagram.aim(self.detail, np.concatenate([corners[:framed], emits]), view, up)
         self._aimed_at = subject
         self._sketch.clear_marks()
         if len(corners):

@@ -12,7 +12,7 @@ from gsnb.compiler.ir.types import Array, Vector
 from gsnb.compiler.vertex_layout import VertexLayout
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.roles import match_attribute
-from gsnb.notebook.diagram import own_corners
+from gsnb.notebook.diagram import ball_around, own_corners
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.output import Output
@@ -35,13 +35,27 @@ def transformed(matrix: Floats, points: NDArray[Any]) -> Floats:
 
 
 def emit_places(run: Run, trace: Trace) -> Floats:
-    field = run.output.position_field
-    return _in_object_space(run, trace.outputs[field.name]) if field else np.full((len(trace), 3), np.nan)
+    """An emit at infinity, as in a shadow volume, is put a short way off in its direction."""
+    if (field := run.output.position_field) is None:
+        return np.full((len(trace), 3), np.nan)
+    positions = columns(trace.outputs[field.name], (0, 0, 0, 1))
+    with np.errstate(all="ignore"):
+        whole = positions @ _to_object(run).T
+        lengths = np.linalg.norm(whole[:, :3], axis=1, keepdims=True)
+        # Clip space has been through 32-bit sums, which leave a w of zero a little off.
+        is_far = np.abs(whole[:, 3:]) <= (1e-4 if run.space == "clip" else 0) * lengths / _camera_reach(run)
+        places = transformed(np.eye(4), whole)
+        if not is_far.any() or is_far.all():
+            return places
+        centre, radius = ball_around(places[~is_far[:, 0]])
+        return np.where(is_far, centre + 5 * radius * whole[:, :3] / lengths, places)
 
 
 def output_mesh(run: Run) -> Mesh | None:
     field = run.output.position_field
-    return (_in_object_space(run, run.output[field.name]), run.output.indices) if field else None
+    if field is None:
+        return None
+    return transformed(_to_object(run), columns(run.output[field.name], (0, 0, 0, 1))), run.output.indices
 
 
 def input_mesh(run: Run) -> Mesh | None:
@@ -63,7 +77,7 @@ def corner_places(run: Run, trace: Trace, primitive: int, emits: Floats) -> Floa
     if received is None:
         return given
     spaces = [np.eye(4), *([run.to_clip, run.to_view, run.to_world] if run.space == "clip" else [])]
-    guesses = [transformed(np.linalg.pinv(matrix), columns(received, (0, 0, 0, 1))) for matrix in spaces]
+    guesses = [transformed(_inverse(matrix), columns(received, (0, 0, 0, 1))) for matrix in spaces]
     if len(given) and any(np.allclose(guess, given, 1e-4, 0.02 * np.ptp(given, axis=0).max()) for guess in guesses):
         return given
     emits = emits[np.isfinite(emits).all(axis=1)]
@@ -73,21 +87,26 @@ def corner_places(run: Run, trace: Trace, primitive: int, emits: Floats) -> Floa
     return guesses[int(np.argmin(np.nan_to_num(distances, nan=np.inf)))]
 
 
-def telling_view(corners: Floats, emits: Floats, seen_from: Floats) -> Floats:
-    """A direction from which the points spread out well: on the input triangle's front, else near `seen_from`."""
+def telling_view(corners: Floats, emits: Floats, seen_from: Floats, up: Floats) -> tuple[Floats, Floats]:
+    """A direction from which the points spread out well, and what is up. `seen_from` and `up` settle any doubt."""
     points = np.concatenate([corners, emits])
     points = points[np.isfinite(points).all(axis=1)]
-    if len(points) < 3:
-        return seen_from
-    _, spreads, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    if len(points) < 2:
+        return seen_from, up
+    offsets = np.concatenate([points - points.mean(axis=0), np.zeros((1, 3))])
+    _, spreads, axes = np.linalg.svd(offsets, full_matrices=False)
     if spreads[1] <= 0.01 * spreads[0]:
-        return seen_from if abs(axes[0] @ seen_from) < 0.9 else axes[2]
-    own = own_corners(corners[None])[0]
+        return (seen_from if abs(axes[0] @ seen_from) < 0.9 else axes[2]), up
+    own, front = own_corners(corners[None])[0], seen_from
     normal = np.nan_to_num(np.cross(own[1] - own[0], own[2] - own[0])) if len(own) == 3 else np.zeros(3)
-    front = normal if normal.any() else seen_from
+    if normal.any():
+        front = normal / np.linalg.norm(normal)
+        if np.ptp(offsets @ front) > 0.6 * np.ptp(own, axis=0).max():
+            # What stands on a triangle is seen from the side, with the triangle as the ground.
+            aside = np.cross(front, own[1] - own[0])
+            return aside / -np.linalg.norm(aside) + 0.45 * front, front
     tilt = min(4 * spreads[2] / spreads[1], 1)
-    view: Floats = (0.3 * tilt, 0.55 * tilt, 1) @ (axes * np.where(axes @ front < 0, -1, 1)[:, None])
-    return view
+    return (0.3 * tilt, 0.55 * tilt, 1) @ (axes * np.where(axes @ front < 0, -1, 1)[:, None]), up
 
 
 def primitive_at(viewer: Viewer, mesh: Mesh, x: float, y: float) -> tuple[float, int] | None:
@@ -118,13 +137,22 @@ def _distances(corners: Floats, depths: Floats) -> tuple[Floats, Floats]:
         return distances, depths.mean(axis=1)
     weights = np.roll(corners[..., 0] * sides[..., 1] - corners[..., 1] * sides[..., 0], -1, axis=1)
     inside = ((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & weights.any(axis=1)
-    weights = np.where(inside[:, None], weights, 1)
+    weights = np.where(np.expand_dims(inside, 1), weights, 1)
     return np.where(inside, 0, distances), (weights * depths).sum(axis=1) / weights.sum(axis=1)
 
 
-def _in_object_space(run: Run, positions: NDArray[Any]) -> Floats:
-    matrix = np.linalg.pinv(run.to_clip) if run.space == "clip" else np.eye(4)
-    return transformed(matrix, columns(positions, (0, 0, 0, 1)))
+def _to_object(run: Run) -> Floats:
+    return _inverse(run.to_clip) if run.space == "clip" else np.eye(4)
+
+
+def _camera_reach(run: Run) -> float:
+    """How far the camera is from the origin of object space."""
+    return float(np.linalg.norm(_inverse(run.to_view)[:3, 3])) or 1.0
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """Far from the origin, a camera's matrix has singular values that the default cut-off would take for zero."""
+    return np.linalg.pinv(matrix, rcond=1e-30)
 
 
 def _received_positions(layout: VertexLayout, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any] | None:

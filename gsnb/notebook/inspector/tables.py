@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.types import Array
+from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.geometry.roles import attribute_role
 from gsnb.notebook.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
 from gsnb.notebook.panel import heading_html
@@ -22,7 +23,7 @@ _MOST_ELEMENTS = 16
 
 
 def inputs_html(trace: Trace) -> str:
-    per_corner = {f.name: trace.inputs[f.name] for f in trace.input_layout.fields if isinstance(f.type, Array)}
+    per_corner = {f.name: trace.inputs[f.name] for f in _in_order(trace.input_layout) if isinstance(f.type, Array)}
     others = [f"{name} = {value}" for name, value in trace.inputs.items() if name not in per_corner]
     heading = heading_html("Inputs", ", ".join(others) or "" if trace.inputs else "none are read")
     corners = range(max(map(len, per_corner.values()), default=0))
@@ -34,6 +35,7 @@ def emits_html(trace: Trace, step: int) -> str:
     """The page of emits that holds the last one made."""
     first = max(step - 1, 0) // PAGE * PAGE
     end, invoked = min(first + PAGE, len(trace)), bool(trace.invocations.any())
+    outputs = {field.name: trace.outputs[field.name] for field in _in_order(trace.layout)}
     rows = []
     for emit in range(first, end):
         strip, span = trace.strips[emit], trace.spans[emit]
@@ -44,9 +46,9 @@ def emits_html(trace: Trace, step: int) -> str:
         cells = [emit, *[trace.invocations[emit]] * invoked, fate, span.line if span else ""]
         rows.append(
             f'<tr data-part="{emit + 1}"{" class=gsnb-later" * (emit >= step)}>'
-            f"{''.join(f'<td>{cell}</td>' for cell in cells)}{_cells(trace.outputs, emit)}</tr>"
+            f"{''.join(f'<td>{cell}</td>' for cell in cells)}{_cells(outputs, emit)}</tr>"
         )
-    names = ["emit", *["invocation"] * invoked, "strip", "line", *trace.outputs]
+    names = ["emit", *["invocation"] * invoked, "strip", "line", *outputs]
     link = '<tr data-part="{}"><td colspan="{}" class="gsnb-more">{}</td></tr>'
     rows[:0] = [link.format(first, len(names), f"{first:,} earlier")] * bool(first)
     rows += [link.format(end + 1, len(names), f"{len(trace) - end:,} later")] * (end < len(trace))
@@ -94,6 +96,11 @@ def value_text(value: Any) -> str:
     if value.dtype.kind != "f":
         return str(value).lower()
     return f"{value + 0.0:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}"
+
+
+def _in_order(layout: VertexLayout) -> list[Field]:
+    """The position first."""
+    return sorted(layout.fields, key=lambda field: field != layout.find_system("gl_Position"))
 
 
 def _cells(arrays: Mapping[str, NDArray[Any]], row: int) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import ipywidgets
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error, suggestion
@@ -20,7 +21,10 @@ from gsnb.notebook.inspector.places import primitive_at
 from gsnb.notebook.viewer import Viewer
 from gsnb.program import Program
 from gsnb.runtime.trace import Trace
+from gsnb.scene.computation import Run
 from gsnb.scene.effect import Effect
+
+_CLOSED = "this inspector is closed, by close() or because its cell was run again"
 
 
 class Inspector(ipywidgets.VBox):  # type: ignore[misc]
@@ -43,11 +47,14 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
         if not isinstance(effect, Effect):
             hint = " Give it data: inspect(gsnb.Effect(program, data))." * isinstance(effect, Program)
             raise DataError(f"effect must be a gsnb.Effect, but got {type(effect).__name__}.{hint}")
-        links = [*effect.chain, *(link for each in effect.iter() if isinstance(each, Effect) for link in each.chain)]
-        self.stages = tuple(link for link in dict.fromkeys(links) if link.program.layout) or (effect,)
+        team = [each for each in effect.iter() if isinstance(each, Effect)]
+        # Each stage, with the first effect that is drawn from it.
+        self._users = {link: each for each in reversed(team) for link in each.chain}
+        links = dict.fromkeys(link for each in team for link in each.chain)
+        self.stages = tuple(link for link in links if link.program.layout) or (effect,)
         self._effect = next((link for link in reversed(effect.chain) if link in self.stages), self.stages[0])
         self._pictures = pictures = Pictures(effect, size, view, up)
-        self._focus = Focus(self._effect.present_run(), 0, 0)
+        self._focus = Focus(self._run_of(self._effect), 0, 0)
         self._step: int | None = None
         self._tab, self._is_ready = "emits", False
         self._shown: object = None
@@ -55,10 +62,10 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
         self._planned: object = None
         guard = pictures.detail.guard
         self.controls = Controls(None, self._request_draws, guard)
-        names = [stage.name or f"stage {number}" for number, stage in enumerate(self.stages)]
-        self.pages = Pages(names, self._choose, guard)
-        left = ipywidgets.VBox([pictures.detail, pictures.overview, self.controls.panel]).add_class("gsnb-left")
-        super().__init__([self.pages.bar, ipywidgets.HBox([left, self.pages.body]).add_class("gsnb-columns")])
+        self.pages = Pages(self.stages, self._choose, guard)
+        left = ipywidgets.VBox([pictures.detail, pictures.overview]).add_class("gsnb-left")
+        columns = ipywidgets.HBox([left, self.pages.body]).add_class("gsnb-columns")
+        super().__init__([self.pages.bar, columns, self.controls.panel])
         self.add_class("gsnb-viewer").add_class("gsnb-tool")
         try:
             self.controls.update([effect])
@@ -77,7 +84,7 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
     def effect(self, effect: Effect) -> None:
         if not any(effect is stage for stage in self.stages):
             raise DataError(f"effect must be one of this inspector's stages, {list(self.stages)}, but got {effect!r}.")
-        self._focus, self._effect, self._step = Focus(effect.present_run(), 0, 0), effect, None
+        self._focus, self._effect, self._step = Focus(self._run_of(effect), 0, 0), effect, None
         self._redraw()
 
     @property
@@ -159,7 +166,7 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
         close_all(self)
         self.children = self.stages = ()
         # IPython's `Out` keeps a closed inspector for ever, so it must hold nothing.
-        del self.controls, self.pages, self._effect, self._focus, self._shown, self._heat, self._planned
+        del self.controls, self.pages, self._users, self._effect, self._focus, self._shown, self._heat, self._planned
 
     def __repr__(self) -> str:
         return "<closed gsnb inspector>" if self.closed else f"<gsnb inspector of {self._effect!r}>"
@@ -173,7 +180,7 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def _open(self) -> Pictures:
         if self._pictures is None:
-            raise Error("this inspector is closed, by close() or because its cell was run again")
+            raise Error(_CLOSED)
         return self._pictures
 
     def _connect(self) -> None:
@@ -188,10 +195,15 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
         self._is_ready = True
         self._redraw()
 
+    def _run_of(self, stage: Effect) -> Run:
+        return self._users[stage].present_run(stage)
+
     def _present(self) -> Focus:
-        focus = self._open and self._focus
-        if self._effect.output is not focus.run.output:
-            self._focus = Focus(self._effect.present_run(), focus.primitive, focus.instance)
+        if self.closed:
+            raise Error(_CLOSED)
+        run, focus = self._run_of(self._effect), self._focus
+        if run.output is not focus.run.output or not np.array_equal(run.to_world, focus.run.to_world):
+            self._focus = Focus(run, focus.primitive, focus.instance)
         return self._focus
 
     def _last_good(self) -> Focus:

@@ -1,0 +1,175 @@
+"""The puzzles and their checker."""
+
+import re
+from dataclasses import replace
+from importlib.resources import files
+
+import nbformat
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+import gsnb
+from gsnb.puzzles import PUZZLES, check
+from gsnb.puzzles.judge import first_fault
+from tests import oracle
+from tests.notebook.samples import HOSTILE, covered, read_html
+
+VERTEX = "#version 330\nin vec3 positions; void main() { gl_Position = vec4(positions, 1.0); }"
+each_puzzle = pytest.mark.parametrize("puzzle", PUZZLES.values(), ids=PUZZLES)
+
+
+def answer(name, body, **changes):
+    source = PUZZLES[name].stub.partition("void main()")[0] + f"void main() {{ {body} }}"
+    for old, new in changes.values():
+        source = source.replace(old, new)
+    return check(name, source)
+
+
+def square(steps):
+    """Digits are the corners of a square, anticlockwise; a slash ends the strip."""
+    corners = {"0": "-1, -1", "1": "1, -1", "2": "1, 1", "3": "-1, 1"}
+    emits = (f"emit(p + h * vec3({corners[s]}, 0));" if s in corners else "EndPrimitive();" for s in steps)
+    body = "vec3 p = gl_in[0].gl_Position.xyz; float h = size / 2.0;" + "".join(emits)
+    return answer("squares", body, most=("max_vertices = 6", "max_vertices = 12"))
+
+
+@each_puzzle
+def test_the_solution_passes_and_the_stub_does_not(puzzle):
+    assert check(puzzle.name, puzzle.solution)
+    result = check(puzzle.name, puzzle.stub)
+    assert not result and result.fault.kind != "shader"
+
+
+@each_puzzle
+def test_the_solution_agrees_with_the_native_driver(puzzle):
+    program = gsnb.Program(puzzle.solution)
+    for values in puzzle.trials:
+        adjacency = program.layout.input.endswith("adjacency")
+        captured = oracle.capture(f"#version 330\n{puzzle.solution}", VERTEX, puzzle.data, values, adjacency=adjacency)
+        assert len(captured["gl_Position"])
+        oracle.assert_same(program.run(puzzle.data, values), captured)
+
+
+@pytest.mark.parametrize("steps", ["0132", "1203", "012/230", "301/123", "012/023/0", "013/312/11", "013311123"])
+def test_any_way_to_cut_a_square(steps):
+    assert square(steps)
+
+
+@pytest.mark.parametrize(
+    ("steps", "kind", "words"),
+    [
+        ("0123", "winding", "emits 2, 1, 3 from input primitive 0 faces the wrong way"),
+        ("012", "missing", "You emit 3 triangles, and the goal has 6"),
+        ("0132/013", "extra", "once too often"),
+        ("012/123", "extra", "not in the goal"),
+        ("01/32", "missing", "12 emits made nothing"),
+        ("0000000000000132", "missing", "max_vertices = 12 dropped 12 emits"),
+        ("", "missing", "never reached"),
+    ],
+)
+def test_mistakes_are_explained(steps, kind, words):
+    result = square(steps)
+    assert result.fault.kind == kind and words in result.message
+
+
+def test_other_right_answers():
+    sides = "for (int i = 0; i < 3; i++) { gl_Position = gl_in[(i + 1) % 3].gl_Position; EmitVertex(); "
+    assert answer("outline", sides + "gl_Position = gl_in[i].gl_Position; EmitVertex(); EndPrimitive(); }")
+    # One strip that returns to the centre after every corner, by way of triangles with no area.
+    fan = "float a = radians(360.0) * i / sides; emit(p); emit(p + 0.45 * vec3(cos(a), sin(a), 0));"
+    assert answer("discs", f"vec3 p = gl_in[0].gl_Position.xyz; for (int i = 0; i <= sides; i++) {{ {fan} }}")
+    from_the_dark_side = PUZZLES["silhouette"].solution.replace("light)", "-light)")
+    assert check("silhouette", from_the_dark_side)
+    hlsl = """struct V { float4 p : SV_Position; }; [maxvertexcount(3)]
+        void main(triangle V v[3], inout TriangleStream<V> s) { s.Append(v[1]); s.Append(v[0]); s.Append(v[2]); }"""
+    assert check("flip", hlsl)
+
+
+@given(st.randoms(use_true_random=False))
+def test_order_never_counts_and_one_change_always_does(random):
+    goal = check("dome", PUZZLES["dome"].solution)._goal
+    rows = [np.roll(row, random.randrange(3)) for row in goal.primitives]
+    random.shuffle(rows)
+    assert first_fault(replace(goal, primitives=np.array(rows)), goal) is None
+    for kind, changed in (("winding", [rows[0][::-1]]), ("missing", []), ("extra", [rows[0], rows[0]])):
+        assert first_fault(replace(goal, primitives=np.array(changed + rows[1:])), goal).kind == kind
+    points = goal.points.copy()
+    points[moved := random.randrange(len(points)), 1] += 0.01
+    assert first_fault(replace(goal, points=points), goal).yours == (moved,)
+
+
+def test_the_first_wrong_vertex_is_named():
+    source = PUZZLES["copy"].solution.replace(
+        "EmitVertex", "if (gl_PrimitiveIDIn > 2 && i == 1) gl_Position.z = 0.25; EmitVertex"
+    )
+    message = check("copy", source).message
+    assert (
+        "emit 1 of input primitive 3 (line 7): it is at (-1, 0, 0.25). The nearest in the goal is (-1, 0, 0)" in message
+    )
+
+
+def test_an_answer_that_suits_only_the_pictured_values_fails():
+    result = check("shrink", PUZZLES["shrink"].solution.replace(", scale)", ", 0.7)"))
+    assert "With scale = 0.35" in result.message and "never reads scale" in result.message
+
+
+COPY = PUZZLES["copy"].solution
+WRONG = {
+    "does not compile": (COPY.replace("i++", "j++"), "shader", "line 5"),
+    "empty": ("", "shader", ""),
+    "never ends": (COPY.replace("i++", "i += gl_PrimitiveIDIn"), "shader", "loop"),
+    "reads what is not there": (
+        COPY.replace("void main() {", "in vec3 foo[]; out vec3 o; void main() { o = foo[0];"),
+        "shader",
+        "foo",
+    ),
+    "other input": (PUZZLES["squares"].solution, "topology", "input is triangles"),
+    "other output": (COPY.replace("triangle_strip", "points"), "topology", "emits points"),
+    "no position": (COPY.replace("gl_Position = gl_in[i].gl_Position;", ""), "missing", "collapsed"),
+    "not finite": (
+        COPY.replace("].gl_Position", "].gl_Position / gl_in[0].gl_Position.x"),
+        "vertex",
+        "division by zero",
+    ),
+    "w is zero": (COPY.replace("Position;", "Position * vec4(1, 1, 1, 0);"), "vertex", "w = 1"),
+    "far away": (COPY.replace("Position;", "Position * vec4(1e30, 1, 1, 1);"), "vertex", "1e+30"),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(("source", "kind", "words"), WRONG.values(), ids=WRONG)
+def test_a_wrong_answer_raises_nothing_and_the_goal_is_drawn(source, kind, words):
+    result = check("copy", source)
+    assert result.fault.kind == kind and words in result.message
+    viewer = result.show()
+    assert covered(viewer.snapshot(antialias=False))[:, 340:].mean() > 0.2
+    viewer.close()
+
+
+def test_the_verdict_is_text_and_has_a_still():
+    InteractiveShell.instance()
+    try:
+        with capture_output() as captured:
+            check("copy", f"#error {HOSTILE}")._ipython_display_()
+    finally:
+        InteractiveShell.clear_instance()
+    assert HOSTILE in read_html(captured.outputs[0].data["text/html"])
+    assert "image/jpeg" in captured.outputs[-1].data
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(gsnb.DataError, match="Did you mean 'shrink'"):
+        check("shrnk", COPY)
+    with pytest.raises(gsnb.DataError, match="answer"):
+        check("copy", None)
+
+
+def test_the_notebook_holds_each_task_and_stub():
+    notebook = nbformat.reads((files("gsnb.notebooks") / "13_puzzles.ipynb").read_text("utf-8"), 4)
+    text = re.sub(r"\s+", " ", " ".join(cell.source for cell in notebook.cells))
+    for puzzle in PUZZLES.values():
+        assert puzzle.task in text and " ".join(puzzle.stub.split()) in text

@@ -1,0 +1,52 @@
+"""Runs inside a notebook's kernel, after its last cell."""
+
+import gc
+
+import ipywidgets
+
+import gsnb
+
+
+def move(widget):
+    """Gives a control another value, in the way that the browser does."""
+    if isinstance(widget, ipywidgets.Box):
+        return move(widget.children[0])
+    if isinstance(widget, ipywidgets.Checkbox):
+        state = {"value": not widget.value}
+    elif isinstance(widget, ipywidgets.ColorPicker):
+        state = {"value": "#123456"}
+    elif hasattr(widget, "options"):
+        state = {"index": (widget.index + 1) % len(widget.options)}
+    else:
+        ends = [widget.min, widget.max]
+        low, high = [widget.base**end for end in ends] if isinstance(widget, ipywidgets.FloatLogSlider) else ends
+        # Downward where there is room, since that is seldom more work.
+        state = {"value": type(widget.value)((widget.value + low) / 2 if widget.value > low else (low + high + 1) / 2)}
+    before = widget.value
+    widget.set_state(state)
+    assert widget.value != before, f"{widget} did not move"
+    return None
+
+
+def move_every_control():
+    """With no browser each move draws at once, and raises what goes wrong. Prints how many controls there were."""
+    viewers = [item for item in gc.get_objects() if type(item) is gsnb.Viewer and not item.closed]
+    moved = 0
+    for viewer in viewers:
+        assert viewer.error is None, viewer.error
+        assert not viewer.notes, viewer.notes
+    for viewer in viewers:
+        # An inspector's two figures close together.
+        if viewer.closed:
+            continue
+        for widget in viewer.controls.panel.children:
+            if not isinstance(widget, ipywidgets.HTML):
+                move(widget)
+                moved += 1
+        if animated := [effect for effect in viewer.effects if effect.animated]:
+            for effect in animated:
+                effect.time += 0.1
+            viewer.request_draw()
+        assert viewer.error is None, viewer.error
+        viewer.close()
+    print(moved)
