@@ -18,6 +18,8 @@ _QUALIFIER = (
 )
 # Only set 0 has the role: `texcoord1` is another attribute. A size, as in `position3f`, is no set number.
 _SUFFIX = f"(?:{_QUALIFIER}|0|[234][fd]){{0,3}}"
+# GLSL needs one name for a value that comes in and another for the same going out: `vAge` reads an earlier `age`.
+_PREFIXED = r"(?:in|vs|[avi])(?:_|(?=[A-Z]))(.+)"
 
 
 def attribute_role(name: str) -> str | None:
@@ -30,7 +32,7 @@ def attribute_role(name: str) -> str | None:
 
 
 def match_attribute(names: Sequence[str], available: Iterable[str]) -> str | None:
-    """The attribute for a shader input that goes by `names`: one of the same name, else one with the same role."""
+    """The attribute for a shader input that goes by `names`: by name, else by role, else without a prefix."""
     candidates = list(available)
     for name in names:
         if name in candidates:
@@ -40,4 +42,8 @@ def match_attribute(names: Sequence[str], available: Iterable[str]) -> str | Non
             return role
         if matches := [candidate for candidate in candidates if attribute_role(candidate) == role]:
             return "gl_Position" if "gl_Position" in matches else matches[0]
+    for bare in (match[1] for name in names if (match := re.fullmatch(_PREFIXED, name))):
+        for name in (bare, bare[0].lower() + bare[1:]):
+            if name in candidates:
+                return name
     return None

@@ -23,3 +23,10 @@ def test_an_exact_name_comes_before_a_role():
     assert match_attribute(["aPos"], ["vPos", "positions"]) == "positions"
     assert match_attribute(["p", "POSITION"], ["vPos", "gl_Position"]) == "gl_Position"
     assert match_attribute(["size"], ["age", "positions"]) is None
+
+
+def test_a_name_with_no_role_finds_the_same_without_its_prefix():
+    for name in ("vBirthTime", "aBirthTime", "in_birthTime", "v_birthTime"):
+        assert match_attribute([name], ["positions", "birthTime"]) == "birthTime"
+    assert match_attribute(["vAge"], ["age", "vAge"]) == "vAge"
+    assert match_attribute(["vage"], ["age"]) is match_attribute(["inner"], ["ner"]) is None
