@@ -31,7 +31,8 @@ def _as_direction(value: ArrayLike, name: str) -> Floats:
         direction = np.zeros(3)
     if not 0 < (length := math.hypot(*direction)) < math.inf:
         raise DataError(f"{name} must be a direction, three numbers such as (0, 1, 0), not {value!r}")
-    return direction / length
+    unit: Floats = direction / length
+    return unit
 
 
 def _outline(item: pygfx.WorldObject) -> Iterator[Floats]:
@@ -56,11 +57,12 @@ def _outline(item: pygfx.WorldObject) -> Iterator[Floats]:
 
 
 def _points_to_frame(objects: Iterable[pygfx.WorldObject]) -> Floats:
-    points = np.concatenate([np.empty((0, 3)), *(part for item in objects for part in _outline(item))])
+    points: Floats = np.concatenate([np.empty((0, 3)), *(part for item in objects for part in _outline(item))])
     if len(points) and np.ptp(points, axis=0).any():
         return points
     # A lone point, or nothing at all, still needs some space.
-    return np.array(list(itertools.product((-1.0, 1.0), repeat=3))) + (points[0] if len(points) else 0)
+    cube: Floats = np.array(list(itertools.product((-1.0, 1.0), repeat=3))) + (points[0] if len(points) else 0)
+    return cube
 
 
 def _front(up: Floats) -> Floats:
