@@ -24,6 +24,6 @@ void main() {
     float thin = core * (0.3 + 0.7 * strength), drawn = max(thin, 0.55); // Thinner than a pixel shows as dimmer
     float white = light(drawn) * fade * 2.0 * sqrt(strength) * thin / drawn;
     float haze = light(0.3 * halo) * fade * fade * 0.55 * glow * strength;
-    // The alpha dims what is behind a little, so that the bolt shows on a light background too.
-    fragment = vec4(color * (haze + 0.5 * white) + 0.5 * white * min(white, 1.0), 0.4 * haze);
+    // The halo also hides what is behind it, so that the bolt shows on a light background too.
+    fragment = vec4(color * (haze + 0.5 * white) + 0.5 * white * min(white, 1.0), min(0.9 * haze + 0.45 * white, 1.0));
 }

@@ -12,11 +12,11 @@ in ivec4 block[];
 out ivec4 cell; // Its first corner, and in w a bit for each corner above the level: bit 4x + 2y + z
 
 // Which of the 5 x 5 points of a slice are above the level: bit 5y + z.
-int slice(ivec3 first) {
+int slice(ivec3 first, ivec3 last) {
     int bits = 0;
     for (int y = 0; y < 5; y++) {
         for (int z = 0; z < 5; z++) {
-            bits |= valueAt(min(first + ivec3(0, y, z), lastPoint())) > level ? 1 << (5 * y + z) : 0;
+            bits |= valueAt(min(first + ivec3(0, y, z), last)) > level ? 1 << (5 * y + z) : 0;
         }
     }
     return bits;
@@ -28,12 +28,12 @@ int square(int bits, int bit) {
 }
 
 void main() {
-    ivec3 first = block[0].xyz, room = min(lastPoint() - first, 4);
+    ivec3 first = block[0].xyz, last = lastPoint(), room = min(last - first, 4);
     int inVolume = ((1 << room.z) - 1) * 0x8421 & ((1 << 5 * room.y) - 1); // 0x8421 has a bit for each row
 
-    int near = slice(first);
+    int near = slice(first, last);
     for (int x = 0; x < 4 && x < room.x; x++) {
-        int far = slice(first + ivec3(x + 1, 0, 0));
+        int far = slice(first + ivec3(x + 1, 0, 0), last);
         // All 16 cells between two slices at once: is some corner above, and not every one?
         int some = near | far, every = near & far;
         int crossed = (some | some >> 1 | some >> 5 | some >> 6) & ~(every & every >> 1 & every >> 5 & every >> 6);

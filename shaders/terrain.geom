@@ -39,7 +39,8 @@ vec3 positionAt(vec2 place, float share) {
 // Segments along each side of a patch. As powers of two, a coarse patch's points are among a finer neighbour's.
 int levelOf(ivec2 tile) {
     vec2 middle = (vec2(tile) + 0.5) / vec2(patches);
-    float away = objectEye.w == 0.0 ? max(size.x, size.y) : distance(objectEye.xyz, positionAt(middle, heightAt(middle)));
+    float away = distance(objectEye.xyz, positionAt(middle, heightAt(middle)));
+    if (objectEye.w == 0.0) away = max(size.x, size.y);
     float wanted = detail * size.x / float(patches.x) / max(away, 1e-30);
     return clamp(1 << findMSB(int(clamp(1.4 * wanted, 2.0, 1024.0))), 2, clamp(finest, 2, MAX_LEVEL));
 }

@@ -41,7 +41,8 @@ Ring ringAt(vec3 previous, vec3 center, vec3 next, vec3 forward, float size, vec
     vec3 bend = isOpen ? vec3(0) : leaving - arriving;
     float cosine = sqrt(1.0 - dot(bend, bend) / 4.0);
     vec3 stretch = bend / (4.0 * cosine * (1.0 + cosine));
-    return Ring(center, axis, x, y, size * (x + stretch * dot(x, bend)), size * (y + stretch * dot(y, bend)), paint, isOpen);
+    vec3 reachX = size * (x + stretch * dot(x, bend)), reachY = size * (y + stretch * dot(y, bend));
+    return Ring(center, axis, x, y, reachX, reachY, paint, isOpen);
 }
 
 vec2 around(int corner, int count) {

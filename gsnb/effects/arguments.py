@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 import pygfx
 from numpy.typing import NDArray
 
-from gsnb.errors import DataError, suggestion
+from gsnb.errors import DataError
 from gsnb.geometry.arrays import numeric
 
 MAX_SEED = 2**31 - 1
@@ -55,18 +54,6 @@ def vector(value: Any, label: str, *, nonzero: bool = False) -> NDArray[np.float
     if nonzero and not array.any():
         raise DataError(f"{label} is a direction, so it must not be zero.")
     return array.ravel()
-
-
-def flag(value: Any, label: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise DataError(f"{label} must be True or False, but got {value!r}.")
-    return bool(value)
-
-
-def choice(value: Any, label: str, known: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in known:
-        raise DataError(f"{label} must be one of {', '.join(known)}, but got {value!r}.{suggestion(str(value), known)}")
-    return value
 
 
 def rgb(value: Any, label: str) -> tuple[float, float, float] | None:

@@ -63,7 +63,7 @@ def lightning(
     forking, glowing = bundled("lightning.geom", BRANCHES=True, **variant), bundled("glow.geom", "glow.frag")
 
     # With no material the lines themselves are left unpainted, and the glow shows them.
-    unpainted = {"color_write": False, "depth_write": False} if material is None else {}
+    unpainted: dict[str, Any] = {"color_write": False, "depth_write": False} if material is None else {}
     program = bundled("lightning.geom", **variant)
     effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, **unpainted)
     forks = effect.add_pass(forking, material=material, visible=material is not None)

@@ -44,7 +44,7 @@ def sprites(
     if texture is None or color is not None:
         subject, one_color = colored(subject, color, colormap, options)
     uniforms: dict[str, Any] = {"size": size, "color": one_color}
-    settings = {}
+    settings: dict[str, Any] = {}
     if texture is not None:
         uniforms["image"], is_soft = _sprite_image(texture)
         # A cut-out hides what is behind it in any order. A soft image would hide that with its faint parts too.
@@ -95,12 +95,14 @@ def particles(
     is_one_point = data is None or (isinstance(data, list | tuple | np.ndarray) and np.shape(data[:4]) in ((2,), (3,)))
     subject = Subject.points([vector((0, 0, 0) if data is None else data, "data")] if is_one_point else data)
     count, reach = whole_number(count, "count", 0, _MOST_PARTICLES), subject.radius
+    # From a shape, sparks go only so far that the shape still shows.
+    throw = reach / 6 if np.ptp(subject.bounds, axis=0).any() else reach
     emitters = _emitters(subject, direction, count, whole_number(seed, "seed", 0, MAX_SEED))
     uniforms = {
         "count": count,
-        "speed": number(speed, "speed", 0, default=2.6 * reach),
+        "speed": number(speed, "speed", 0, default=2.6 * throw),
         "spread": number(spread, "spread", 0, 1),
-        "gravity": number(gravity, "gravity", default=2.3 * reach),
+        "gravity": number(gravity, "gravity", default=2.3 * throw),
         "lifetime": positive(lifetime, "lifetime"),
         "emitters": max(len(emitters), 1),
         "size": number(size, "size", 0, default=0.024 * reach),

@@ -8,12 +8,12 @@ import numpy as np
 import pygfx
 import wgpu
 
-from gsnb.effects.arguments import flag, rgb, vector
+from gsnb.effects.arguments import rgb, vector
 from gsnb.effects.building import build, bundled
 from gsnb.effects.props import Prop, add_surface, surface_material
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.shapes import sphere

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gsnb.effects.arguments import MAX_SEED, flag, number, positive, rgb
+from gsnb.effects.arguments import MAX_SEED, number, positive, rgb
 from gsnb.effects.building import build, bundled
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.subject import Subject
 from gsnb.effects.surfaces import closed_up
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.scene.effect import Effect
 from gsnb.scene.surface import SurfaceMaterial

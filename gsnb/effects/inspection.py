@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from gsnb.effects.arguments import MAX_SEED, choice, flag, number, rgb, vector
+from gsnb.effects.arguments import MAX_SEED, number, rgb, vector
 from gsnb.effects.building import build, bundled
 from gsnb.effects.colormaps import color_stops
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.arrays import choice, flag, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.surface import completed
 from gsnb.scene.effect import Effect

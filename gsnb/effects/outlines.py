@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pygfx
 
-from gsnb.effects.arguments import flag, number, positive, rgb, vector
+from gsnb.effects.arguments import number, positive, rgb, vector
 from gsnb.effects.building import build, bundled, declared
 from gsnb.effects.props import Prop, add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import stitched
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
+from gsnb.geometry.arrays import flag
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.shapes import circle
 from gsnb.scene.effect import Effect

@@ -55,6 +55,8 @@ def stored(texels: Texels, sampler: Sampler, label: str) -> tuple[Texels, str]:
         texels, one, suffix = to_words(texels, sampler.kind, label), 1, "32sint" if sampler.kind == "int" else "32uint"
     elif texels.dtype == np.uint8:
         one, suffix = 255, "8unorm"
+    elif texels.dtype == np.float32:
+        one, suffix = 1, "32float"
     else:
         scale = 65535 if texels.dtype.kind == "u" and texels.itemsize == 2 else 1
         texels, one, suffix = to_words(texels, "float", label).view(np.float32), 1, "32float"

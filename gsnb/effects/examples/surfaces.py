@@ -24,7 +24,7 @@ def mountains(side: int = 513, seed: int = 3) -> Array:
         ridges = np.exp(-np.abs(noise / noise.std()) * 0.7)
         heights += roughness * ridges * 0.47**octave
         roughness = roughness * (0.45 + 0.75 * ridges)
-    return np.tanh(heights / heights.max() * 1.3)
+    return np.asarray(np.tanh(heights / heights.max() * 1.3))
 
 
 def gyroid(side: int = 96) -> Array:
@@ -53,7 +53,7 @@ def _terrain(scale: int = 1) -> Effect:
 
 
 def _isosurface(scale: int = 1) -> Effect:
-    effect = effects.isosurface(gyroid(round(80 * scale**0.5)), controls={"level": {"range": (-0.15, 1.2)}})
+    effect = effects.isosurface(gyroid(round(100 * scale**0.5)), controls={"level": {"range": (-0.15, 1.2)}})
     effect.material.color = "#f2b04c"
     return effect
 
@@ -88,5 +88,6 @@ EXAMPLES = (
         "The surface on which a 3-D array equals a level.",
         ("isosurface.geom", "isosurface_blocks.geom", "isosurface_cells.geom"),
         _isosurface,
+        {"zoom": 1.4},
     ),
 )
