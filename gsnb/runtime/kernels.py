@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from gsnb.compiler.ir.nodes import Function, Loop, Once, Repeat
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.walk import reachable_statements, statements
+from gsnb.compiler.passes.bulk import zeroed_once
 from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.shape import Scale, output_events
 from gsnb.compiler.plan import Plan
@@ -26,6 +27,10 @@ class Kernels:
         self.pipelines = Recent(16)
         self.patterns = Recent(64)
         self.last_counts: WeakKeyDictionary[Inputs, Any] = WeakKeyDictionary()
+
+    @cached_property
+    def needs_fresh_threads(self) -> bool:
+        return bool(zeroed_once(self.plan.write + self.plan.count))
 
     @cached_property
     def turns(self) -> int:

@@ -97,6 +97,8 @@ class Launch:
                     yield Batch(chunk, job, instance * self.inputs.primitives + chunk.first_primitive + first)
 
     def items_per_thread(self, items: int, rows: int = 0) -> int:
+        if self.kernels.needs_fresh_threads:
+            return 1
         tuning = self.tuning
         by_turns = TURNS_PER_THREAD // (self.kernels.turns + rows)
         return max(1, min(tuning.items_per_thread, items // tuning.busy_threads, by_turns))

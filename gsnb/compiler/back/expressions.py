@@ -40,6 +40,8 @@ class Expressions:
         self._memory = Memory(module, resources, self.code)
         self._textures = Textures(module, resources, self._memory, stage)
         self.places: dict[Variable, Code] = {}
+        # Locals and parameters that a pointer can point to.
+        self.addressable: set[Variable] = set()
         # Locals that only name something in memory, and are never copied out of it.
         self.aliases: dict[Variable, Expression] = {}
         # Immutable locals with a constant value. naga looks through them when it checks an index.
@@ -145,9 +147,9 @@ class Expressions:
                     )
                 return call(function, reject, accept, condition)
             case jumps.ALWAYS:
-                # No square leaves 2 when it is divided by 4.
+                # Of two numbers in a row, one is even.
                 word = self._memory.slot(self._memory.hidden(0))
-                body = f"let word = {word}.x + number;\nreturn word * word % 4u != 2u;"
+                body = f"let word = {word}.x + number;\nreturn word * (word + 1u) % 2u == 0u;"
                 return call(module.helper("always", {"number": UINT}, BOOL, body), self.code(arguments[0]))
             case "length_of":
                 root, links = split_chain(arguments[0])

@@ -30,9 +30,13 @@ from gsnb.compiler.ir.nodes import (
 from gsnb.compiler.ir.types import BOOL, UINT
 from gsnb.compiler.ir.walk import map_blocks, statements
 
-# An operation that is true of any number, though Mesa cannot tell. It would merge branches on the same number.
+# An operation that is true of any number, though Mesa and LLVM cannot tell. Mesa would merge branches on the same one.
 ALWAYS = "always"
 _GROUP = 12
+
+
+def always(number: int) -> Apply:
+    return Apply(BOOL, ALWAYS, (Constant(UINT, number),))
 
 
 def grouped(block: Block) -> Block:
@@ -70,4 +74,4 @@ def _enclosed(run: Block, number: int) -> Iterator[Statement]:
                 inside.append(statement)
                 continue
         yield Declare(variable, Constant(variable.type, zero(variable.type)))
-    yield If(Apply(BOOL, ALWAYS, (Constant(UINT, number),)), tuple(inside))
+    yield If(always(number), tuple(inside))

@@ -38,13 +38,11 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Struct, Vector, vector
-from gsnb.compiler.ir.walk import loop_test, map_operands, operands
+from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Sampler, Struct, Vector, vector
+from gsnb.compiler.ir.walk import loop_test, map_operands, operands, variables_written
 from gsnb.compiler.passes.fuel import trip_count
-from gsnb.errors import ShaderError
+from gsnb.compiler.passes.inline import STATEFUL
 
-# naga refuses 128 levels of braces, and lavapipe miscompiles 80 of branches. A kernel needs some for itself.
-_MAX_NESTING = 70
 # naga recurses over expressions.
 _MAX_HEIGHT = 40
 # From this many turns on, the one that a `for` loop wastes on lavapipe hardly counts.
@@ -53,6 +51,7 @@ _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="
 _COMPOUND = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
 
 # Parameters that are given a sampler, or an array or struct in memory. A copy of the function reads it where it lies.
+# One that is bound to itself is given a pointer to a local of the caller.
 Bound: TypeAlias = dict[Variable, Expression]
 
 
@@ -64,7 +63,6 @@ class Statements:
     usage: Usage
     name_function: Callable[[Function, Bound], str]
     hooks: Callable[[Emit | EndStrip], list[str]]
-    _depth: int = 0
 
     def block(self, block: Block) -> list[str]:
         lines: list[str] = []
@@ -84,19 +82,15 @@ class Statements:
     def declare(self, variable: Variable, value: Code) -> str:
         name = self.module.names.new_local(variable.name)
         self.expressions.places[variable] = Code(name)
-        return f"{'var' if self.usage.needs_memory(variable) else 'let'} {name} = {value.text};"
+        if not self.usage.needs_memory(variable):
+            self.expressions.addressable.discard(variable)
+            return f"let {name} = {value.text};"
+        self.expressions.addressable.add(variable)
+        return f"var {name} = {value.text};"
 
-    def _inner(self, owner: Statement, block: Block, levels: int = 1) -> list[str]:
+    def _inner(self, block: Block) -> list[str]:
         with self.module.names.block():
-            return self._nested(owner, block, levels)
-
-    def _nested(self, owner: Statement, block: Block, levels: int) -> list[str]:
-        self._depth += levels
-        if self._depth > _MAX_NESTING:
-            raise ShaderError("branches and loops are nested too deeply here", owner.span)
-        lines = self.block(block)
-        self._depth -= levels
-        return indent(lines)
+            return indent(self.block(block))
 
     def _value(self, expression: Expression, lines: list[str]) -> Expression:
         """The expression, prepared. Parts of one that is too deep are declared in `lines`."""
@@ -129,7 +123,7 @@ class Statements:
             case If():
                 self._branch(statement, lines)
             case Once():
-                lines += ["switch 0 { default {", *self._inner(statement, statement.body, 2), "} }"]
+                lines += ["switch 0 { default {", *self._inner(statement.body), "} }"]
             case Break():
                 lines.append("break;")
             case Continue():
@@ -209,33 +203,42 @@ class Statements:
         bound: Bound = {}
         for parameter, argument in zip(statement.function.parameters, statement.arguments, strict=True):
             if parameter.direction != "in":
-                place = self.expressions.target(argument).text
-                arguments.append(Code(place[1:] if place.startswith("*") else f"&{place}"))
+                arguments.append(self._pointer(argument))
                 continue
             value = self._value(argument, lines)
-            if self.expressions.stays_in_memory(value) and parameter not in Usage(statement.function.body).changed:
+            is_composite = isinstance(value.type, Array | Struct | Sampler)
+            written = variables_written(statement.function) if is_composite else set()
+            is_read_only = is_composite and parameter not in written
+            whole = value.variable if is_read_only and isinstance(value, Load) else None
+            is_steady = whole is not None and whole.storage in STATEFUL and whole not in written
+            if is_steady or (is_read_only and self.expressions.stays_in_memory(value)):
                 bound[parameter] = value
+            elif whole and isinstance(whole.type, Array) and whole in self.expressions.addressable:
+                bound[parameter] = Load(parameter)
+                arguments.append(self._pointer(value))
             else:
                 arguments.append(self.expressions.code(value))
         code = call(self.name_function(statement.function, bound), *arguments)
         lines.append(self.declare(statement.result, code) if statement.result else f"{code.text};")
+
+    def _pointer(self, local: Expression) -> Code:
+        place = self.expressions.target(local).text
+        return Code(place[1:] if place.startswith("*") else f"&{place}")
 
     def _branch(self, statement: If, lines: list[str]) -> None:
         condition, accept, reject = statement.condition, statement.accept, statement.reject
         if reject and not accept:
             condition, accept, reject = _negated(condition), reject, ()
         heading = f"if {self._code(condition, lines).text} {{"
-        lines += [heading, *self._inner(statement, accept)]
-        levels = 1
+        lines += [heading, *self._inner(accept)]
         while len(reject) == 1 and isinstance(other := reject[0], If):
             test = self.expressions.prepare(other.condition)
             if _is_deep(test):
                 break
-            levels += 1
-            lines += [f"}} else if {self.expressions.code(test).text} {{", *self._inner(other, other.accept, levels)]
+            lines += [f"}} else if {self.expressions.code(test).text} {{", *self._inner(other.accept)]
             reject = other.reject
         if reject:
-            lines += ["} else {", *self._inner(statement, reject, levels)]
+            lines += ["} else {", *self._inner(reject)]
         lines.append("}")
 
     def _loop(self, loop: Loop, opener: Declare | None) -> list[str]:
@@ -249,7 +252,7 @@ class Statements:
             with self.module.names.block():
                 (start,), (advance,) = self._statement(opener), self.block(loop.step)
                 heading = f"for ({start} {self._code(test, []).text}; {advance.removesuffix(';')})"
-                return [f"{heading} {{", *self._inner(loop, loop.body[1:]), "}"]
+                return [f"{heading} {{", *self._inner(loop.body[1:]), "}"]
 
         # lavapipe runs the rest of a turn even when no invocation is left in it, so the test moves to the turn's end.
         lines = self._statement(opener) if opener else []
@@ -264,8 +267,8 @@ class Statements:
             ending.append(f"break if {' || '.join(exits)};")
         # To naga, a loop's body and its `continuing` are one scope.
         with self.module.names.block():
-            body = self._nested(loop, loop.body[1:] if test else loop.body, 2)
-            step = self._nested(loop, loop.step, 3) + indent(ending)
+            body = indent(self.block(loop.body[1:] if test else loop.body))
+            step = indent(self.block(loop.step) + ending)
         written = ["loop {", *body, *indent(["continuing {", *step, "}"] if step else []), "}"]
         if test and not turns:
             written = [f"if {self._code(test, []).text} {{", *indent(written), "}"]

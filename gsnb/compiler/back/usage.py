@@ -4,23 +4,32 @@ from __future__ import annotations
 
 from collections import Counter
 
-from gsnb.compiler.ir.nodes import Block, Call, Constant, Declare, Expression, Index, Load, Statement, Variable
+from gsnb.compiler.ir.nodes import Assign, Block, Call, Constant, Declare, Expression, Index, Load, Statement, Variable
 from gsnb.compiler.ir.types import Vector
-from gsnb.compiler.ir.walk import assigned, evaluated, root_variable, statements, subexpressions
+from gsnb.compiler.ir.walk import assigned, chain_indices, evaluated, root_variable, statements, subexpressions
 
 
 class Usage:
-    """indexed: has an array or matrix that is indexed by a variable. As a `let`, naga would copy it each time."""
+    """indexed: has an array or matrix that is indexed by a variable. As a `let`, naga would copy it each time.
+    partly_changed: has an element or a member assigned, or is passed out.
+    """
 
     def __init__(self, block: Block) -> None:
         self.mentions: Counter[Variable] = Counter()
         self.changed: set[Variable] = set()
+        self.partly_changed: set[Variable] = set()
         self.indexed: set[Variable | None] = set()
         for statement in statements(block):
             for variable in assigned(statement):
                 if not _declares(statement, variable):
                     self.changed.add(variable)
                     self.mentions[variable] += 1
+                    if not (isinstance(statement, Assign) and isinstance(statement.target, Load)):
+                        self.partly_changed.add(variable)
+            if isinstance(statement, Assign) and not all(
+                isinstance(index, Constant) for index in chain_indices(statement.target)
+            ):
+                self.indexed.add(root_variable(statement.target))
             for expression in subexpressions(*evaluated(statement)):
                 self._read(expression)
 

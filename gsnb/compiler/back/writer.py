@@ -11,15 +11,29 @@ from typing import Literal
 
 from gsnb.compiler.back.expressions import Expressions
 from gsnb.compiler.back.guards import Guards
-from gsnb.compiler.back.jumps import grouped
+from gsnb.compiler.back.jumps import always, grouped
 from gsnb.compiler.back.memory import from_words
-from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.module import Module, indent
 from gsnb.compiler.back.statements import Bound, Statements
 from gsnb.compiler.back.syntax import Code
 from gsnb.compiler.back.usage import Usage
-from gsnb.compiler.ir.nodes import Emit, EndStrip, Expression, Function, Load, Return, Statement, Storage, Variable
+from gsnb.compiler.ir.nodes import (
+    Block,
+    Emit,
+    EndStrip,
+    Expression,
+    Function,
+    Load,
+    Return,
+    Statement,
+    Storage,
+    Variable,
+)
 from gsnb.compiler.ir.types import Kind, Scalar, Type, part_types
+from gsnb.compiler.passes.shape import loop_count
 from gsnb.compiler.resources import ResourceLayout
+
+_FEW_LOOPS = 8
 
 
 def _no_hooks(statement: Emit | EndStrip) -> list[str]:
@@ -56,6 +70,11 @@ class Writer:
         lines = self._statements(Usage(block)).block(block)
         self._define_pending()
         return lines
+
+    def zeroed(self, variable: Variable) -> str:
+        """The line that declares a local as zero, for blocks that are written later."""
+        self._expressions.addressable.add(variable)
+        return f"var {self.name(variable)}: {self.type(variable.type)};"
 
     def function(self, function: Function) -> str:
         """The function's name. It is written once, as is all that it calls."""
@@ -96,6 +115,15 @@ class Writer:
         """The watchdog's lines for the end of an entry point, which every path must reach."""
         return self._guards.call("leave")
 
+    def shielded(self, lines: Sequence[str], code: Block) -> list[str]:
+        """The lines that run `code`, inside a loop of one turn if it has many loops.
+
+        All loops count down one budget on lavapipe. Where LLVM knows its start, each loop doubles the time to compile.
+        """
+        if loop_count(code) <= _FEW_LOOPS:
+            return list(lines)
+        return ["loop {", *indent([*lines, f"continuing {{ break if {self.expression(always(0))}; }}"]), "}"]
+
     def declarations(self) -> str:
         """All that has been written at module scope."""
         return "\n\n".join(filter(None, [*self._module.text(), *self._guards.declarations()])) + "\n"
@@ -122,14 +150,17 @@ class Writer:
         with names.function():
             for parameter in function.parameters:
                 aliases.pop(parameter, None)
-                if parameter in bound:
+                self._expressions.addressable.discard(parameter)
+                is_pointer = parameter.direction != "in" or bound.get(parameter) == Load(parameter)
+                if parameter in bound and not is_pointer:
                     aliases[parameter] = bound[parameter]
                     continue
                 spelled = self.type(parameter.type)
                 # WGSL's parameters are immutable.
-                copied = parameter.direction == "in" and writer.usage.needs_memory(parameter)
+                copied = not is_pointer and writer.usage.needs_memory(parameter)
                 given = names.new_local(f"{parameter.name}_in" if copied else parameter.name)
-                if parameter.direction != "in":
+                if is_pointer:
+                    self._expressions.addressable.add(parameter)
                     places[parameter], spelled = Code(f"*{given}", "unary"), f"ptr<function, {spelled}>"
                 elif copied:
                     lines.append(writer.declare(parameter, Code(given)))

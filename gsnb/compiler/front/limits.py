@@ -1,4 +1,4 @@
-"""How large a shader may be. Each limit is far above real shaders, and keeps a compile to seconds."""
+"""How large a shader may be. Each limit is above real shaders, and keeps a compile from running away."""
 
 SOURCE_CHARACTERS = 1_000_000  # of one file or string
 TOKENS = 200_000  # of one stage, with its includes
@@ -12,7 +12,6 @@ EXPRESSION_NESTING = 80  # of brackets, calls and prefix operators; a chain such
 STATEMENT_NESTING = 40  # an `else if` chain has any length
 CALL_DEPTH = 40
 OVERLOADS = 200
-INLINED_STATEMENTS = 100_000  # drivers inline every call, so this is the size that they see
 TYPE_NESTING = 12
 STRUCT_FIELDS = 1024  # with those of the structs inside it
 ARRAY_LENGTH = 1 << 26
@@ -21,3 +20,10 @@ UNIFORM_SCALARS = 1 << 18  # in one uniform or constant
 TOTAL_SCALARS = 1 << 21  # in all variables of one stage, buffers apart
 INVOCATIONS = 128
 STREAMS = 4
+
+# Of one stage with its calls written out, as a driver sees it. lavapipe's time to compile grows with their squares.
+BRANCH_NESTING = 70  # lavapipe silently ignores conditions past 80, and a kernel needs some levels for itself
+OPERATIONS = 40_000
+EMITS = 1024  # places in the code, not vertices
+LOOPS = 200
+ARRAY_SCALARS = 2048  # in arrays that are indexed by a variable

@@ -40,7 +40,6 @@ def chain(first, step, count):
         ("float x = " + "- " * 5000 + "1.0;", "", "expression nests"),
         ("{" * 5000 + "}" * 5000, "", "statements nest"),
         ("f99();", chain("void f0() {}", "void f{this}() {{ f{last}(); }}", 99), "calls nest"),
-        ("f30();", chain("void f0() {}", "void f{this}() {{ f{last}(); f{last}(); }}", 30), "calls written out"),
         ("", chain("", "void f(float a[{this}]);", 300), "at most 200 overloads"),
     ],
     ids=lambda text: text[:12],

@@ -1,4 +1,4 @@
-"""Checks that need every function: recursion, missing bodies, and the size of the program once it is inlined."""
+"""Checks that need every function: recursion, missing bodies, and how deep calls go."""
 
 from __future__ import annotations
 
@@ -11,13 +11,12 @@ from gsnb.errors import ShaderError
 
 
 def check_calls(entry: Function, defined: Container[Function]) -> None:
-    measured: dict[Function, tuple[int, int]] = {}
+    measured: dict[Function, int] = {}
 
-    def measure(path: list[Function]) -> tuple[int, int]:
-        """The inlined statements of the last function, and how deep its calls go."""
-        size = depth = 0
+    def measure(path: list[Function]) -> int:
+        """How deep the calls of the last function go."""
+        depth = 0
         for statement in walk.statements(path[-1].body):
-            size += 1
             if not isinstance(statement, Call):
                 continue
             callee = statement.function
@@ -28,13 +27,10 @@ def check_calls(entry: Function, defined: Container[Function]) -> None:
                 raise ShaderError(f"'{callee.name}' is declared, but has no body.", statement.span)
             if callee not in measured and len(path) <= limits.CALL_DEPTH:
                 measured[callee] = measure([*path, callee])
-            inner_size, inner_depth = measured.get(callee, (0, 0))
-            size, depth = size + inner_size, max(depth, inner_depth + 1)
+            inner_depth = measured.get(callee, 0)
+            depth = max(depth, inner_depth + 1)
             if len(path) + inner_depth > limits.CALL_DEPTH:
                 raise ShaderError(f"calls nest more than {limits.CALL_DEPTH} deep here.", statement.span)
-            if size > limits.INLINED_STATEMENTS:
-                message = f"with its calls written out, this is over {limits.INLINED_STATEMENTS:,} statements."
-                raise ShaderError(message, statement.span)
-        return size, depth
+        return depth
 
     measure([entry])

@@ -1,0 +1,150 @@
+"""Refuses a stage that a driver would get wrong, or would take minutes to compile.
+
+Drivers inline every call, so all is measured across calls. It is measured on the user's own code, so that no plan or
+optimisation changes what is accepted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gsnb.compiler.back.jumps import grouped
+from gsnb.compiler.back.usage import Usage
+from gsnb.compiler.front import limits
+from gsnb.compiler.ir.nodes import (
+    Assign,
+    Block,
+    Break,
+    Call,
+    Constant,
+    Declare,
+    Emit,
+    Function,
+    If,
+    Loop,
+    Once,
+    Return,
+    Statement,
+    Storage,
+    Variable,
+)
+from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.ir.types import Array, Struct, scalar_count
+from gsnb.compiler.ir.walk import assigned, inner_blocks, reachable_functions, root_variable, statements
+from gsnb.compiler.passes.inline import STATEFUL
+from gsnb.compiler.passes.shape import escaping_jumps, own_weight
+from gsnb.errors import ShaderError, Span
+
+# Arrays up to this size cost a driver no more than other code does.
+_SMALL_ARRAY = 64
+
+
+@dataclass(slots=True)
+class _Size:
+    operations: int = 0
+    loops: int = 0
+    emits: int = 0
+    array_scalars: int = 0
+
+
+def check_capacity(shader: Shader) -> None:
+    functions = reachable_functions(shader.entry)
+    _check_size(shader, functions)
+    depths: dict[Function, tuple[int, Span | None]] = {}
+    for function in functions:
+        depths[function] = max(_depths(grouped(function.body), depths), key=lambda pair: pair[0], default=(0, None))
+    depth, span = depths[shader.entry]
+    if depth > limits.BRANCH_NESTING:
+        raise ShaderError(
+            f"branches and loops nest {depth} deep here, counted through the calls that lead here; the most is "
+            f"{limits.BRANCH_NESTING}. A loop counts twice, and an early return or continue nests what follows.",
+            span,
+            stage=shader.stage,
+        )
+
+
+def _depths(
+    block: Block, callees: dict[Function, tuple[int, Span | None]], depth: int = 0, in_loop: bool = False
+) -> Iterator[tuple[int, Span | None]]:
+    """How deep each inner block lies, once Mesa has put all that follows a conditional jump in a branch."""
+    for statement in block:
+        if isinstance(statement, Call):
+            inner, span = callees[statement.function]
+            # Inlining wraps a function that returns early in a Once.
+            wrapped = _returns(statement.function.body[:-1]) or not _ends_plainly(statement.function.body)
+            if inner:
+                yield depth + inner + 2 * wrapped, span or statement.span
+        is_branch = isinstance(statement, If)
+        for part in inner_blocks(statement):
+            inside = in_loop if is_branch else isinstance(statement, Loop)
+            inner = depth + (1 if is_branch else 2)
+            yield inner, statement.span
+            yield from _depths(part, callees, inner, inside)
+        if isinstance(statement, If | Loop | Once):
+            jumps = (jump for jump in escaping_jumps((statement,)) if not (in_loop and isinstance(jump, Break)))
+            depth += any(jumps) or _returns((statement,))
+
+
+def _returns(block: Block) -> bool:
+    return any(isinstance(statement, Return) for statement in statements(block))
+
+
+def _ends_plainly(body: Block) -> bool:
+    return not any(_returns(part) for last in body[-1:] for part in inner_blocks(last))
+
+
+def _check_size(shader: Shader, functions: list[Function]) -> None:
+    usage = Usage(tuple(statement for function in functions for statement in function.body))
+    indexed = {variable for variable in usage.indexed if variable and _is_large(variable)}
+    sizes: dict[Function, _Size] = {}
+    for function in functions:
+        size = sizes[function] = _Size()
+        if function is shader.entry:
+            for variable in shader.variables:
+                is_table = variable.storage is Storage.PRIVATE and variable not in usage.partly_changed
+                if variable in indexed and variable.storage in STATEFUL and not is_table:
+                    size.array_scalars += scalar_count(variable.type)
+                    _check(size, variable.span, shader)
+        for statement in statements(function.body):
+            callee = sizes[statement.function] if isinstance(statement, Call) else _Size()
+            size.operations += own_weight(statement) + callee.operations
+            size.loops += isinstance(statement, Loop) + callee.loops
+            size.emits += isinstance(statement, Emit) + callee.emits
+            size.array_scalars += _stored_scalars(statement, indexed, usage) + callee.array_scalars
+            _check(size, statement.span, shader)
+
+
+def _is_large(variable: Variable) -> bool:
+    return isinstance(variable.type, Array | Struct) and scalar_count(variable.type) > _SMALL_ARRAY
+
+
+def _stored_scalars(statement: Statement, indexed: set[Variable], usage: Usage) -> int:
+    """What the statement fills or copies of arrays that must lie in memory. A driver writes a store for each number."""
+    if isinstance(statement, Call):
+        copied = (p for p in statement.function.parameters if p.direction == "in" and p in usage.changed)
+        return sum(scalar_count(parameter.type) for parameter in copied if parameter in indexed)
+    if not isinstance(statement, Declare | Assign) or assigned(statement)[0] not in indexed:
+        return 0
+    source = root_variable(statement.value)
+    is_table = isinstance(statement.value, Constant) or (source and source.storage not in (*STATEFUL, Storage.LOCAL))
+    count = scalar_count(statement.value.type)
+    return 0 if count <= _SMALL_ARRAY or (is_table and assigned(statement)[0] not in usage.partly_changed) else count
+
+
+def _check(size: _Size, span: Span | None, shader: Shader) -> None:
+    if size.operations > limits.OPERATIONS:
+        fault = f"over {limits.OPERATIONS:,} operations. Use loops in place of repeated code or calls"
+    elif size.loops > limits.LOOPS:
+        fault = f"over {limits.LOOPS} loops. Call a function from a loop, in place of calling it many times"
+    elif size.emits > limits.EMITS:
+        fault = f"over {limits.EMITS:,} places that emit. Emit from a loop over a table"
+    elif size.array_scalars > limits.ARRAY_SCALARS:
+        fault = (
+            f"over {limits.ARRAY_SCALARS:,} numbers in arrays that are indexed by a variable, with each copy. "
+            "Use smaller arrays, or a const array, a uniform or a texture for what never changes"
+        )
+    else:
+        return
+    message = f"a driver would take minutes to compile this. With its calls written out, by here it has {fault}."
+    raise ShaderError(message, span, stage=shader.stage)
