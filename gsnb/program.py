@@ -21,6 +21,8 @@ from gsnb.compiler.passes.link import Linked, link
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.plan import Plan
 from gsnb.compiler.uniforms import Uniform
+from gsnb.errors import DataError
+from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
@@ -186,8 +188,10 @@ class Program:
         self, data: object, uniforms: Uniforms = None, *, instances: int = 1, keep: Iterable[str] | None = None
     ) -> Output:
         """Expands `data` on the GPU. `keep` is for drawing: it names the only outputs of stream 0 worth storing."""
+        if isinstance(keep, str) or not isinstance(keep, Iterable | None):
+            raise DataError(f"keep must be a list of the names of outputs, but got {keep!r}.")
         with RUN_LOCK:
-            kept = None if keep is None else frozenset(keep)
+            kept = None if keep is None else frozenset(map(str, keep))
             return self.expansion.run(self.expansion.launch(data, uniforms, instances, kept))
 
     def render(
@@ -203,6 +207,7 @@ class Program:
         """The whole pipeline as OpenGL draws it: `(height, width, 4)` uint8, top row first."""
         with RUN_LOCK:
             output = self.run(data, uniforms, instances=instances, keep=drawn_outputs(self.linked))
+            settings = self.linked.settings | settings
             return render_image(
                 self.linked, self.bindings, output, uniforms, size=size, background=background, **settings
             )
@@ -211,8 +216,9 @@ class Program:
         self, data: object, uniforms: Uniforms = None, primitive: int = 0, *, instance: int = 0, instances: int = 1
     ) -> Trace:
         """Runs one input primitive, and gives what it received and every emit that it made."""
+        instances = max(whole_number(instances, "instances"), whole_number(instance, "instance") + 1)
         with RUN_LOCK:
-            return trace(self.expansion.launch(data, uniforms, max(instances, instance + 1)), primitive, instance)
+            return trace(self.expansion.launch(data, uniforms, instances), primitive, instance)
 
     def profile(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, float]:
         """The seconds that each pass of a run takes, once its pipelines are built and its pattern is known."""

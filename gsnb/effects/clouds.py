@@ -92,7 +92,9 @@ def particles(
         seed: picks other sparks.
         options: those of `gsnb.Effect`. A `material` draws plain points in place of the sparks.
     """
-    is_one_point = data is None or (isinstance(data, list | tuple | np.ndarray) and np.shape(data[:4]) in ((2,), (3,)))
+    is_one_point = data is None or (
+        isinstance(data, list | tuple | np.ndarray) and np.array(data[:4], object).shape in ((2,), (3,))
+    )
     subject = Subject.points([vector((0, 0, 0) if data is None else data, "data")] if is_one_point else data)
     count, reach = whole_number(count, "count", 0, _MOST_PARTICLES), subject.radius
     # From a shape, sparks go only so far that the shape still shows.

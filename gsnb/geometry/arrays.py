@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gsnb.errors import DataError
+from gsnb.errors import DataError, suggestion
 from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
 
@@ -45,6 +45,18 @@ def whole_number(value: Any, label: str, least: int = 0, most: int = RESTART - 1
     if not isinstance(value, int | np.integer) or not least <= value <= most:
         raise DataError(f"{label} must be a whole number from {least} to {most:,}, but got {value!r}.")
     return operator.index(value)
+
+
+def flag(value: Any, label: str) -> bool:
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise DataError(f"{label} must be True or False, but got {value!r}.")
+    return bool(value)
+
+
+def choice(value: Any, label: str, known: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in known:
+        raise DataError(f"{label} must be one of {', '.join(known)}, but got {value!r}.{suggestion(str(value), known)}")
+    return value
 
 
 def capture_attributes(attributes: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, numeric, whole_number
+from gsnb.geometry.arrays import Array, choice, flag, numeric, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.surface import completed, spherical_texcoords
@@ -112,11 +112,12 @@ def polyline(points: ArrayLike | None = None, *, closed: bool = False) -> Primit
     if points is None:
         points = np.column_stack([np.linspace(-1, 1, 6), np.resize([-0.4, 0.4], 6)])
     positions = _positions(points)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         steps = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1)
     distance = np.cumsum(np.nan_to_num(steps, posinf=0))
     texcoords = np.column_stack([distance / (distance.max(initial=0) or 1), 0 * distance])
-    return Primitives({"positions": positions, "texcoords": texcoords}, None, "line_loop" if closed else "line_strip")
+    topology = "line_loop" if flag(closed, "closed") else "line_strip"
+    return Primitives({"positions": positions, "texcoords": texcoords}, None, topology)
 
 
 def circle(radius: float = 1.0, segments: int = 64) -> Primitives:
@@ -186,8 +187,7 @@ def _grid(columns: int, rows: int) -> tuple[Array, ...]:
 
 def _sheets(positions: Array, normals: Array, topology: str) -> Primitives:
     """A surface from one or more grids of vertices, shaped `(..., v, u, 3)`."""
-    if topology not in ("triangles", "quads"):
-        raise DataError(f"topology must be 'triangles' or 'quads', but got {topology!r}.")
+    choice(topology, "topology", ("triangles", "quads"))
     *_, rows, columns, _ = positions.shape
     texcoords = np.broadcast_to(np.stack(_grid(columns - 1, rows - 1), axis=-1), (*positions.shape[:-1], 2))
     at = np.arange(positions.size // 3, dtype=np.uint32).reshape(-1, rows, columns)

@@ -12,6 +12,8 @@ from typing import Any, Protocol
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 
+from gsnb.errors import DataError
+
 _REMEMBERED_FIGURES = 500
 
 
@@ -80,6 +82,8 @@ class Cells:
 
     def inherit(self, key: Hashable | None) -> Memory:
         """What the next figure takes over: from the last with this key, else from the cell's last run."""
+        if not isinstance(key, Hashable):
+            raise DataError(f"key must be a string, a number or a tuple, not {key!r}")
         if (key := self._key(key)) is None:
             return Memory()
         for entry in list(self._figures.values()):

@@ -43,7 +43,9 @@ def as_world_object(item: Any) -> pygfx.WorldObject:
 def _bottom_and_top(background: Any) -> Floats:
     is_gradient = isinstance(background, tuple | list) and len(background) == 2
     try:
-        colors = [pygfx.Color(color).rgb for color in (background if is_gradient else [background])]
+        colors = np.asarray_chkfinite(
+            [pygfx.Color(color).rgb for color in (background if is_gradient else [background])]
+        )
     except (TypeError, ValueError) as error:
         raise DataError(f"background must be a colour or a (bottom, top) pair of them, not {background!r}") from error
     return np.array([colors[0], colors[-1]], dtype=float).clip(0, 1)

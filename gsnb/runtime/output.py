@@ -18,7 +18,7 @@ from gsnb.compiler.ir.types import Scalar, Vector
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
-from gsnb.geometry.arrays import columns, frozen
+from gsnb.geometry.arrays import columns, frozen, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.runtime import compute
@@ -85,7 +85,7 @@ class Output:
 
     def stream(self, number: int) -> Output:
         """What was emitted to one vertex stream. This output is stream 0."""
-        if number != 0 and number not in self._streams:
+        if whole_number(number, "A stream's number") and number not in self._streams:
             raise DataError(f"The program has no stream {number!r}; it emits to {[0, *self._streams]}.")
         return self._streams[number] if number else self
 

@@ -16,7 +16,7 @@ from PIL import Image
 from gsnb.compiler.ir.types import Sampler
 from gsnb.compiler.resources import WRAP_MODES, view_dimension
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import frozen, numeric
+from gsnb.geometry.arrays import flag, frozen, numeric
 from gsnb.runtime import texels
 from gsnb.runtime.device import get_device, limit
 
@@ -57,7 +57,7 @@ class Texture:
         wraps = tuple(wrap) if isinstance(wrap, list | tuple) else (wrap,)
         if not 1 <= len(wraps) <= 3 or not all(isinstance(mode, str) and mode in _WRAPS for mode in wraps):
             raise DataError(f"wrap must be 'repeat', 'clamp' or 'mirror', or one for each axis, but got {wrap!r}.")
-        self._filter, self._mipmaps, self._flip = filter, bool(mipmaps), bool(flip)
+        self._filter, self._mipmaps, self._flip = filter, flag(mipmaps, "mipmaps"), flag(flip, "flip")
         self._wrap = tuple(map(str, (*wraps, wraps[-1], wraps[-1])[:3]))
         self._uploads: dict[Sampler, Uploaded] = {}
         array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")

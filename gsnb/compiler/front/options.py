@@ -49,5 +49,5 @@ class SourceOptions:
 
 def check_choice(argument: str, given: object, choices: Iterable[str]) -> None:
     names = list(choices)
-    if given is not None and given not in names:
+    if given is not None and (not isinstance(given, str) or given not in names):
         raise DataError(f"{argument} must be one of {', '.join(names)}; got {given!r}.{suggestion(str(given), names)}")

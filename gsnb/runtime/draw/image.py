@@ -102,7 +102,7 @@ def render_image(
 
 
 def _extent(size: Any, layers: Any, samples: Any) -> tuple[int, int, int]:
-    if not isinstance(size, Sequence | np.ndarray) or np.ndim(size) != 1 or len(size) != 2:
+    if not isinstance(size, Sequence | np.ndarray) or np.array(size, object).shape != (2,):
         raise DataError(f"size must be (width, height), but got {size!r}.")
     if not isinstance(samples, int) or samples not in (1, 4):
         raise DataError(f"samples must be 1 or 4, but got {samples!r}.")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import numeric, whole_number
+from gsnb.geometry.arrays import flag, numeric, whole_number
 
 
 def _spelled(*names: str, **others: str) -> dict[str, str]:
@@ -112,16 +112,10 @@ def _choice(value: Any, label: str, choices: Mapping[str, str]) -> str:
     return choices[name]
 
 
-def _flag(value: Any, label: str) -> bool:
-    if not isinstance(value, int | np.bool_) or value not in (0, 1):
-        raise DataError(f"{label} must be True or False, but got {value!r}.")
-    return bool(value)
-
-
 def _depth_test(value: Any, label: str) -> str | None:
     if isinstance(value, str):
         return _choice(value, label, _COMPARISONS)
-    return "less" if value is not None and _flag(value, label) else None
+    return "less" if value is not None and flag(value, label) else None
 
 
 def _cull(value: Any, label: str) -> str | None:
@@ -132,7 +126,7 @@ def _cull(value: Any, label: str) -> str | None:
 
 def _color_write(value: Any, label: str) -> str:
     if not isinstance(value, str):
-        return "rgba" * _flag(value, label)
+        return "rgba" * flag(value, label)
     if not set(value) <= set("rgba"):
         raise DataError(f"{label} must be True, False or some of the letters 'rgba', but got {value!r}.")
     return value
@@ -187,8 +181,8 @@ def _stencil_face(value: Any, label: str, base: StencilFace, others: tuple[str, 
 
 _READERS: Mapping[str, Callable[[Any, str], Any]] = {
     "depth_test": _depth_test,
-    "depth_write": _flag,
-    "depth_clamp": _flag,
+    "depth_write": flag,
+    "depth_clamp": flag,
     "depth_bias": lambda value, label: finite_numbers(value, label, (2,)),
     "blend": _blend,
     "blend_color": lambda value, label: finite_numbers(value, label, (4,)),
@@ -198,5 +192,5 @@ _READERS: Mapping[str, Callable[[Any, str], Any]] = {
     "stencil": _stencil,
     "point_size": _pixels,
     "line_width": _pixels,
-    "clip_distances": _flag,
+    "clip_distances": flag,
 }
