@@ -67,3 +67,10 @@ def test_to_pygfx():
     cube, line = shapes.cube(), shapes.polyline([[0, 0], [1, 0], [2, 0]])
     np.testing.assert_array_equal(as_primitives(to_pygfx(cube)).attributes["normals"], cube.attributes["normals"])
     assert to_pygfx(line).positions.data[:, 0].tolist() == [0, 1, 1, 2]
+
+
+def test_trimeshs_private_cache_still_gives_normals_or_none():
+    mesh = trimesh.Trimesh(np.eye(3), [[0, 1, 2]])
+    assert mesh._cache["vertex_normals"] is None
+    mesh.vertex_normals = np.eye(3)
+    assert np.array_equal(mesh._cache["vertex_normals"], np.eye(3))
