@@ -11,7 +11,7 @@ from gsnb.effects.building import build, bundled
 from gsnb.effects.per_vertex import colored, sized
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, numeric, whole_number
+from gsnb.geometry.arrays import Array, flag, numeric, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.scene.effect import Effect
 
@@ -95,7 +95,8 @@ def tubes(
     subject, radius = sized(subject, radius, "radius", _usual_radius(subject))
     subject, one_color = colored(subject, color, colormap, options)
     uniforms = {"radius": radius, "sides": whole_number(sides, "sides", 3, _MAX_SIDES)}
-    program = bundled("tubes.geom", MAX_SIDES=_MAX_SIDES, CAPS=bool(caps), **_polyline_macros(subject, one_color))
+    caps = flag(caps, "caps")
+    program = bundled("tubes.geom", MAX_SIDES=_MAX_SIDES, CAPS=caps, **_polyline_macros(subject, one_color))
     ranges = {"radius": (0, 3 * (radius or subject.radius / 10))}
     return _painted(build("tubes", program, subject.data, uniforms, options, ranges=ranges), one_color)
 
