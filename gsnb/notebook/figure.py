@@ -12,6 +12,7 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+import pygfx
 
 from gsnb.errors import Error
 from gsnb.notebook.canvas import Canvas
@@ -157,7 +158,7 @@ class Figure:
             self.draw_now()
         if self.unattended:
             return self._sharp_picture()
-        return self._best if self._sharp else smooth_edges(self._plain)
+        return self._best if self._sharp else self._smoothed()
 
     def diagnose(self) -> None:
         self._undiagnosed_seconds = 0.0
@@ -192,7 +193,7 @@ class Figure:
                     self.caption()
                     yield
                 if self._seconds > _LONGEST_SLICE or self.errors:
-                    self._best = smooth_edges(self._plain)
+                    self._best = self._smoothed()
                 else:
                     yield from self._sharpen()
                 yield
@@ -233,6 +234,10 @@ class Figure:
         if again or self._best is not self._presented:
             self._presented = self._best
             self.canvas.present(self._best, _QUICK_QUALITY if self._best is self._plain else _SHARP_QUALITY)
+
+    def _smoothed(self) -> Image:
+        # The edge filter would garble small letters.
+        return self._plain.copy() if self.stage.objects(pygfx.Text) else smooth_edges(self._plain)
 
     def _sharp_picture(self) -> Image:
         """The last frame, anti-aliased however long that takes."""

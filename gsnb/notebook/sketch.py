@@ -109,11 +109,11 @@ class Sketch(pygfx.Group):  # type: ignore[misc]
 
     def _write(self, style: Style, labels: Sequence[Label]) -> None:
         if style not in self._texts:
-            look = {"outline_color": _INK, "outline_thickness": 0.22, "weight_offset": 150, "render_queue": 3700}
+            look = {"outline_color": _INK, "outline_thickness": 0.4, "weight_offset": 150, "render_queue": 3700}
             material = pygfx.TextMaterial(color=style.color, aa=True, **look, **_ON_TOP)
             anchor = "top-left" if style.below else "bottom-left"
             self._texts[style] = pygfx.MultiText(
-                material=material, screen_space=True, font_size=13, anchor=anchor, anchor_offset=4
+                material=material, screen_space=True, font_size=13, anchor=anchor, anchor_offset=6
             )
             self.add(self._texts[style])
         text = self._texts[style]

@@ -50,17 +50,18 @@ class Stepper(ipywidgets.HBox):  # type: ignore[misc]
 
 class Pages:
     def __init__(self, stages: Sequence[Effect], choose: Choose, guard: Guard) -> None:
+        self._primitive, self._instance = (
+            Stepper(name, ipywidgets.BoundedIntText(), choose, guard) for name in ("primitive", "instance")
+        )
+        self._step = Stepper("step", ipywidgets.IntSlider(readout=False), choose, guard)
+        # anywidget gives up on a widget that takes 2 s to start, so the browser must have little else to do then.
         self._tabs = Panel("menu", guard(lambda part: choose("tab", part)))
         self.stages = Panel("chips", guard(lambda part: choose("stage", int(part))))
         self.stages.show(
             buttons((number, _name_of(stage, number)) for number, stage in enumerate(stages)) * (len(stages) > 1)
         )
-        self._primitive, self._instance = (
-            Stepper(name, ipywidgets.BoundedIntText(), choose, guard) for name in ("primitive", "instance")
-        )
         self.bar = ipywidgets.HBox([self._tabs, self.stages, self._instance, self._primitive]).add_class("gsnb-top")
 
-        self._step = Stepper("step", ipywidgets.IntSlider(readout=False), choose, guard)
         self.sentence, self.source, self.inputs = Panel("sentence"), Panel("code"), Panel("table")
         self.emits = Panel("table", guard(lambda part: choose("step", int(part)))).add_class("gsnb-emits")
         self.counts = Panel("counts", guard(lambda part: choose("primitive", int(part))))

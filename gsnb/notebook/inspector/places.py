@@ -152,7 +152,7 @@ def _camera_reach(run: Run) -> float:
 
 def _inverse(matrix: Floats) -> Floats:
     """Far from the origin, a camera's matrix has singular values that the default cut-off would take for zero."""
-    return np.linalg.pinv(matrix, rcond=1e-30)
+    return np.asarray(np.linalg.pinv(matrix, rcond=1e-30), float)
 
 
 def _received_positions(layout: VertexLayout, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any] | None:

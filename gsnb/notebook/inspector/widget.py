@@ -62,13 +62,13 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
         self._planned: object = None
         guard = pictures.detail.guard
         self.controls = Controls(None, self._request_draws, guard)
+        self.controls.update([effect])
         self.pages = Pages(self.stages, self._choose, guard)
         left = ipywidgets.VBox([pictures.detail, pictures.overview]).add_class("gsnb-left")
         columns = ipywidgets.HBox([left, self.pages.body]).add_class("gsnb-columns")
         super().__init__([self.pages.bar, columns, self.controls.panel])
         self.add_class("gsnb-viewer").add_class("gsnb-tool")
         try:
-            self.controls.update([effect])
             self.instance, self.primitive, self.step, self.tab = instance, primitive, step, tab
             self._connect()
         except BaseException:
