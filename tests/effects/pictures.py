@@ -1,4 +1,4 @@
-"""`make pictures`: draws each example, or the named ones, into docs/images."""
+"""`make pictures`: draws each example, or the named ones, into docs/images, with a sheet for the README."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,8 @@ import gsnb
 from gsnb.effects.examples import EXAMPLES
 
 FOLDER = Path(__file__).parents[2] / "docs" / "images"
+SHEET = ("fur", "lightning", "tubes", "terrain", "cubemap", "light_shafts")
+TILE = (416, 273)
 
 
 def main(names):
@@ -20,6 +22,11 @@ def main(names):
         viewer = gsnb.show(built, size=(640, 420), play=False, **example.view)
         Image.fromarray(viewer.snapshot()[..., :3]).save(FOLDER / f"{name}.jpg", quality=86, optimize=True)
         viewer.close()
+    sheet = Image.new("RGB", (3 * TILE[0], 2 * TILE[1]))
+    for place, name in enumerate(SHEET):
+        tile = Image.open(FOLDER / f"{name}.jpg").resize(TILE, Image.Resampling.LANCZOS)
+        sheet.paste(tile, (place % 3 * TILE[0], place // 3 * TILE[1]))
+    sheet.save(FOLDER / "effects.jpg", quality=88, optimize=True)
 
 
 if __name__ == "__main__":
