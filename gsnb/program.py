@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from gsnb.compiler.back.kernels.listing import kernel_sources
-from gsnb.compiler.front import SourceOptions, compile_stages
+from gsnb.compiler.front import SourceOptions, compile_stages, spelt_as
 from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.compiler.ir.shader import GeometryLayout
 from gsnb.compiler.ir.types import Type
@@ -69,7 +69,7 @@ class Program:
 
     def __init__(
         self,
-        geometry: Source,
+        geometry: Source = None,
         *,
         vertex: Source = None,
         fragment: Source = None,
@@ -85,7 +85,8 @@ class Program:
         arguments = {name: value for name, value in locals().items() if name != "self"}
         options = SourceOptions(language, entry, input, output, max_vertices, defines, include_dirs)
         stages = compile_stages(geometry, vertex, fragment, options)
-        linked = link(stages, {} if bind is None else bind)
+        with spelt_as(stages):
+            linked = link(stages, {} if bind is None else bind)
         vars(self).update(linked=linked, expansion=Expansion(linked), _arguments=arguments)
 
     def __setattr__(self, name: str, value: object) -> None:

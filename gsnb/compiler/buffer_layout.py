@@ -33,8 +33,9 @@ def stride(container: Type, packing: str) -> int:
 
 def _extents(struct: Struct, packing: str) -> list[range]:
     extents = [range(0)]
-    for (_, member), (aligned, words) in zip(struct.members, struct.placement or repeat((1, 0)), strict=False):
-        start = _round_up(extents[-1].stop, max(alignment(member, packing), aligned))
+    asked = zip(struct.members, struct.placement or repeat((1, 0)), struct.offsets or repeat(0), strict=False)
+    for (_, member), (aligned, words), offset in asked:
+        start = _round_up(max(extents[-1].stop, offset), max(alignment(member, packing), aligned))
         extents.append(range(start, start + max(size(member, packing), words)))
     return extents[1:]
 

@@ -1,12 +1,13 @@
-"""Which camera matrices a program multiplies row vectors by, as Direct3D's `mul(v, M)` does.
+"""Which camera matrices a program multiplies row vectors by, as Direct3D's `mul(v, M)` and OpenTK's `v * M` do.
 
 A scene's matrices are for column vectors, so these need the transposed role.
 """
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Call, Declare, Expression, Function, Load, Return, Storage, Variable
@@ -14,21 +15,26 @@ from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.types import Matrix, Vector
 from gsnb.compiler.roles import MATRIX_ROLES
 
+# These are the same whichever side a shader multiplies them on.
+_ENGINE_NAME = re.compile("unity|gl_", re.IGNORECASE)
 # The uniforms that went into a matrix, each with whether it was transposed on the way.
 _Origins = set[tuple[Variable, bool]]
 
 
-def for_row_vectors(shaders: Iterable[Shader], roles: Mapping[Variable, str]) -> set[Variable]:
+def for_row_vectors(shaders: Collection[Shader], roles: Mapping[Variable, str]) -> set[Variable]:
     """A shader may use the other side on purpose, for an inverse rotation. So only those that place vertices vote."""
-    matrices = {v: role for v, role in roles.items() if role in MATRIX_ROLES and not v.name.lower().startswith("unity")}
+    matrices = {v: role for v, role in roles.items() if role in MATRIX_ROLES and not _ENGINE_NAME.match(v.name)}
     votes: dict[Variable, set[bool]] = defaultdict(set)
-    entries = [shader.entry for shader in shaders if shader.language in ("hlsl", "cg")]
-    for entry in entries:
-        for variable, on_left in _products(entry):
+    for shader in shaders if matrices else ():
+        for variable, on_left in _products(shader.entry):
             votes[variable].add(on_left)
     sides = {variable: True in found for variable, found in votes.items() if len(found) == 1 and variable in roles}
     placing = {v: side for v, side in sides.items() if roles[v] != "normal" and "inverse" not in roles[v]}
     projecting = [side for variable, side in placing.items() if "projection" in roles[variable]]
+    # In GLSL and WGSL row vectors are rare, so only a projection shows them, unless its name says it is transposed.
+    is_plain = projecting and all(projecting) and not any("projection_transpose" in role for role in roles.values())
+    if not (is_plain or any(shader.language in ("hlsl", "cg") for shader in shaders)):
+        return set()
     polled = projecting or list(placing.values()) or list(sides.values())
     usual = 2 * sum(polled) > len(polled)
     return {v for v, role in matrices.items() if (usual if role == "view" else placing.get(v, usual))}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,10 @@ ROLES: Mapping[str, tuple[Type, ...]] = {
 # Words that say where a uniform lives or what its type is, and nothing of its meaning.
 _NOISE = re.compile(r"u|g|i|f|v[234]|gl|ci|osg|p3d|czm|sys|in|my|the|uni|unif|uniform|unity|global|current|4|\dx\d")
 _MATRIX_NOISE = re.compile(r"mat|matrix|mtx|mx|xf|xform|trans|transform|transformation|space|main")
+# An engine's initials, as in frg_ModelMatrix; but not a word that makes it some other matrix.
+_ENGINE_PREFIX = (
+    r"(?i)^(?!(?:pre?v?|old|last|next|sun|spot|dir|tex|uv|bone|skin|inv|sky|ui|left)_)[a-z]{1,4}_(?=[a-z]{4})"
+)
 _FORM_INITIALS = {"i": "_inverse", "t": "_transpose", "it": "_inverse_transpose"}
 _LETTERS = {"m": "model", "w": "model", "v": "view", "p": "projection"}
 _MATRIX_WORDS = {
@@ -88,6 +93,10 @@ def guess_roles(variables: Iterable[Variable], *, has_fragment: bool) -> dict[Va
     """The role of each uniform that seems to have one. Vague names are settled by the company that they keep."""
     variables = list(variables)
     roles = {variable: role for variable in variables if (role := _clear_role(variable))}
+    for variable in variables:
+        bare = replace(variable, name=re.sub(_ENGINE_PREFIX, "", variable.name))
+        if variable not in roles and (role := _clear_role(bare)) in MATRIX_ROLES and role not in roles.values():
+            roles[variable] = str(role)
     vague = {
         variable: "".join(_meaningful(variable.name))
         for variable in variables
@@ -104,6 +113,9 @@ def guess_roles(variables: Iterable[Variable], *, has_fragment: bool) -> dict[Va
                 roles[variable] = "model"
             elif has_fragment:
                 roles[variable] = "model_view_projection"
+    clocks = [variable for variable, role in roles.items() if role == "time" and variable.type == FLOAT]
+    if len(steps := [clock for clock in clocks if "elapsed" in clock.name.lower()]) < len(clocks):
+        roles |= dict.fromkeys(steps, "time_step")
     taken = set(roles.values())
     if "model" in taken and "model_view" not in taken and ("eye" in taken or "view" not in taken):
         # Such a program lights in world space, so that is where its normal matrix leads.
@@ -143,7 +155,8 @@ def _clear_role(variable: Variable) -> str | None:
     candidates = []
     for name in (*variable.aliases, variable.name):  # an effect file's semantic is an alias
         joined = "".join(_meaningful(name))
-        candidates += [role for role, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, joined)]
+        # A leading "v" may stand for vector, as in g_vEyePos.
+        candidates += [role for role, pattern in _OTHER_NAMES.items() if re.fullmatch(f"v?(?:{pattern})", joined)]
         if isinstance(variable.type, Matrix) and (role := _matrix_role(name)):
             candidates.append(role)
     if _belongs_to_light(variable):
@@ -153,7 +166,7 @@ def _clear_role(variable: Variable) -> str | None:
 
 def _matrix_role(name: str) -> str | None:
     """Every word must be accounted for, which keeps out `lightProjection`, `prevView` and `boneMatrix`."""
-    last_part = name.rpartition(".")[2]
+    last_part = re.sub(r"(?i)(?<![a-z])([mwvp]{1,3})(?=mat(rix)?$)", r"\1_", name.rpartition(".")[2])  # MVPmatrix
     words, form = _without_form(last_part)
     link = next((word for word in words if word in ("to", "2", "from")), None)
     words = [word for word in words if not _NOISE.fullmatch(word)]
@@ -173,6 +186,8 @@ def _matrix_role(name: str) -> str | None:
     if "model" in found and "projection" in found:
         found.add("view")
     product = "_".join(factor for factor in _FACTORS if factor in found)
+    if found - {""} == {"inverse", "transpose"}:
+        product = "model"
     if "normal" in found:
         return "model_inverse_transpose" if product == "model" else "normal"
     return product + (form or "".join(f"_{word}" for word in ("inverse", "transpose") if word in found))
@@ -190,7 +205,7 @@ def _without_form(name: str) -> tuple[list[str], str]:
 
 def _meanings(word: str) -> list[str] | None:
     """Splits a word that may be several run together ("modelviewproj"), or their initials ("wvp")."""
-    if re.fullmatch("[mw]?v?p?|pv?m?|pmv|vm", word):
+    if re.fullmatch("[mw]?v?p?|pv?m?|pmv|vm|p?vw", word):
         return [_LETTERS[letter] for letter in word]
     if word == "n":
         return ["normal"]

@@ -13,8 +13,8 @@ _SPELLINGS = {
 }
 # Words that say where a value comes from or which space it is in, not what it is.
 _QUALIFIER = (
-    "gl|sv|in|input|out|i|a|v|g|f|o|vs|gs|vg|te|at|att|attr|attrib|attribute|vert|vertex|vtx|geom|frag|ci|osg|p3d|qt|"
-    "mc|model|object|obj|local|world|modelspace|objectspace|worldspace|os|ws|ms"
+    "gl|sv|in|input|out|i|a|v|g|f|o|vs|gs|vg|te|at|att|attr|attrib|attribute|vert|vertex|vtx|geom?|frag|ci|osg|p3d|qt|"
+    "pass|^ex|the|eval|m|mc|model|object|obj|local|world|modelspace|objectspace|worldspace|os|ws|ms"
 )
 # Only set 0 has the role: `texcoord1` is another attribute. A size, as in `position3f`, is no set number.
 _SUFFIX = f"(?:{_QUALIFIER}|0|[234][fd]){{0,3}}"

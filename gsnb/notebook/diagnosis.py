@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pygfx
 
-from gsnb.compiler.ir.types import Matrix, Scalar, Vector
+from gsnb.compiler.ir.types import Matrix
+from gsnb.compiler.uniforms import Uniform
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.sharpening import Image
 from gsnb.runtime.output import Output
+from gsnb.runtime.words import numeric_form
 from gsnb.scene.effect import Effect
 from gsnb.summary import count_of
 
@@ -18,6 +20,12 @@ from gsnb.summary import count_of
 _CHEAP_VERTICES, _MOST_VERTICES = 60_000, 2_000_000
 # The most primitives to look at for the reason behind a blank picture.
 _SAMPLE = 20_000
+_EMIT_AND_END = {
+    "glsl": ("EmitVertex()", "EndPrimitive()"),
+    "hlsl": ("Append()", "RestartStrip()"),
+    "cg": ("emitVertex()", "restartStrip()"),
+    "wgsl": ("emit()", "end_strip()"),
+}
 
 
 def is_blank(image: Image) -> bool:
@@ -37,6 +45,8 @@ def diagnose(effects: Sequence[Effect], camera: pygfx.Camera, image: Image) -> l
         found = list(_emit_notes(link, output))
         if link in effects and len(output):
             found += _position_notes(link, output, camera, image, blank=blank)
+        if not found and any(isinstance(uniform.type, Matrix) for uniform in _unset(link)):
+            found.append(_zero_hint(link).strip())
         notes += [f"{link.name}: {note}" if link.name and len(links) > 1 else note for note in found]
     return notes
 
@@ -50,7 +60,7 @@ def _emit_notes(effect: Effect, output: Output) -> Iterator[str]:
     if shader is None or shader.layout is None:
         return
     layout = shader.layout
-    emit, end = ("Append()", "RestartStrip()") if shader.language == "hlsl" else ("EmitVertex()", "EndPrimitive()")
+    emit, end = _EMIT_AND_END[shader.language]
     if output.dropped:
         yield (
             f"{count_of(output.dropped, 'vertices')} emitted past max_vertices = {layout.max_vertices} "
@@ -134,15 +144,21 @@ def _why_no_pixels(effect: Effect, sides: Floats) -> str | None:
     return None
 
 
-def _zero_hint(effect: Effect) -> str:
-    """Names the uniforms that are zero for want of a value: the commonest cause of all."""
-    unset = [
+def _unset(effect: Effect) -> list[Uniform]:
+    return [
         uniform
         for name, uniform in effect.program.uniforms.items()
-        if uniform.stages and name not in effect.roles and uniform.variable.initializer is None
-        if isinstance(uniform.type, Scalar | Vector | Matrix) and not np.any(effect.uniforms[name])
+        if uniform.stages
+        and uniform.default is not None
+        and name not in effect.roles
+        and uniform.variable.initializer is None
+        if numeric_form(uniform.type) and not np.any(effect.uniforms[name])
     ]
-    if not unset:
+
+
+def _zero_hint(effect: Effect) -> str:
+    """Names the uniforms that are zero for want of a value: the commonest cause of all."""
+    if not (unset := _unset(effect)):
         return ""
     advice = " To have the camera fill a matrix, pass bind=." * any(isinstance(u.type, Matrix) for u in unset)
     names = ", ".join(uniform.name for uniform in unset[:5])

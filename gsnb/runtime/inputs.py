@@ -21,7 +21,7 @@ from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.primitives import Primitives, as_primitives
-from gsnb.geometry.roles import match_attribute
+from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
 from gsnb.runtime.output import Output
@@ -97,16 +97,32 @@ def match_inputs(linked: Linked, data: Primitives | Output) -> dict[Variable, st
             if (target := linked.bind[bound]) is None:
                 continue
             names = (target,)
+        elif _match(names, available, data) is None and _places_vertices(variable, linked):
+            names += ("positions",)
         if (match := _match(names, available, data)) is not None:
             matches[variable] = match
         elif bound is not None or variable not in linked.optional:
             where = f" (line {variable.span.line} of the {variable.span.stage} shader)" if variable.span else ""
             wanted = f"no attribute '{names[0]}'" if bound else "no attribute for it"
+            lacks_vertex = linked.geometry and not linked.stages.vertex and not isinstance(data, Output)
             raise DataError(
                 f"The shader reads the input '{variable.name}'{where}, but the data has {wanted}; it has {available}."
                 f"{suggestion(names[0], available)} Add one, or name one with bind={{'{variable.name}': ...}}."
+                + " If a vertex shader makes it, pass that as vertex=."
+                * bool(lacks_vertex)
             )
     return matches
+
+
+def _places_vertices(variable: Variable, linked: Linked) -> bool:
+    """By custom, location 0 holds the positions, whatever it is called."""
+    if varying_of(variable).location != 0 or not isinstance(variable.type, Vector) or linked.stages.vertex is None:
+        return False
+    inputs, outputs = (linked.vertex.stored_in(storage) for storage in (Storage.INPUT, Storage.OUTPUT))
+    is_placed = any(varying_of(output).system == "gl_Position" for output in outputs)
+    return (
+        is_placed and not attribute_role(variable.name) and all(attribute_role(v.name) != "positions" for v in inputs)
+    )
 
 
 def _match(names: tuple[str, ...], available: list[str], data: Primitives | Output) -> str | None:

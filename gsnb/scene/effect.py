@@ -12,7 +12,7 @@ import pygfx
 
 from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.program import Program
 from gsnb.runtime.device import get_device
@@ -23,6 +23,7 @@ from gsnb.scene.columns import expected_columns
 from gsnb.scene.computation import Computation, Run
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import Painter, check_material, default_material
 from gsnb.scene.repack import edges
 from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
@@ -66,14 +67,15 @@ class Effect(internals.Guest):
         **settings: Any,
     ) -> None:
         get_device()
-        super().__init__(name=name, visible=visible)
+        super().__init__(name=name)
+        self.visible = flag(visible, "visible")
         (self.render_order,) = finite_numbers(render_order, "render_order", (1,))
-        self.cast_shadow, self.receive_shadow = cast_shadow, receive_shadow
+        self.cast_shadow, self.receive_shadow = flag(cast_shadow, "cast_shadow"), flag(receive_shadow, "receive_shadow")
         _check_program(program)
+        check_keywords(settings, Effect, uniforms=program.uniforms)
         if not (space is None or (isinstance(space, str) and space in ("object", "clip"))):
             raise DataError(f"space must be 'object', 'clip' or None, but got {space!r}.")
         if settings and material is not None:
-            FragmentMaterial(**settings)
             raise DataError(f"{next(iter(settings))} is for a fragment shader. With material=, set it on the material.")
         self.error: Error | None = None  # what went wrong in the last frame
         self.quiet = False  # whether someone shows `error`, so that it need not be logged
@@ -83,14 +85,17 @@ class Effect(internals.Guest):
         self._passes: list[Effect] = []
         self._leader_shares_data = self._is_pass = False
         self._computation = Computation(
-            program, Uniforms(program, uniforms), space or usual_space(program.linked), feedback=feedback
+            program,
+            Uniforms(program, uniforms),
+            space or usual_space(program.linked),
+            feedback=flag(feedback, "feedback"),
         )
         self._painter = Painter()
         self._default_for: object = None
         self._data: Any = None
         self.instances = instances
         self.data = data
-        self.material = FragmentMaterial(**settings) if settings else material
+        self.material = FragmentMaterial(**program.linked.settings | settings) if settings else material
 
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
@@ -220,6 +225,14 @@ class Effect(internals.Guest):
     def tunable(self) -> dict[str, Uniform]:
         """The uniforms that deserve a control. Those of a pass are listed by the effect that it belongs to."""
         return {} if self._is_pass else tunable_uniforms([(each._computation, each._controls) for each in self._team])
+
+    def change_controls(self, controls: ControlChanges | None) -> None:
+        """Lays more changes over those of `controls=`, for the passes' uniforms too. Figures made later show them."""
+        present = {name: changes for each in reversed(self._team) for name, changes in each._controls.items()}
+        names = {name for each in self._team for name in each.program.uniforms}
+        for name, changes in checked_controls(controls, names).items():
+            merged = None if changes is None else {**(present.get(name) or {}), **changes}
+            self._controls = {**self._controls, name: merged}
 
     @property
     def chain(self) -> tuple[Effect, ...]:
@@ -351,9 +364,10 @@ class Effect(internals.Guest):
             return
         has_fragment = self.space == "clip" or self.program.linked.fragment is not None
         wanted = None if has_fragment else self._expected(self.program)
-        if (wanted or "fragment") != self._default_for:
-            self._default_for = wanted or "fragment"
-            self._set_material(default_material(*wanted) if wanted else FragmentMaterial())
+        settings = self.program.linked.settings
+        if (wanted or settings) != self._default_for:
+            self._default_for = wanted or settings
+            self._set_material(default_material(*wanted) if wanted else FragmentMaterial(**settings))
 
     def _place(self, frame: Frame | None = None) -> None:
         """Hands the transform and the camera upstream. An effect that is in a scene itself keeps its own transform."""

@@ -8,14 +8,15 @@ from gsnb.compiler.roles import guess_roles, role_matrix
 MATRIX_NAMES = {
     "model": "model ubo.model gWorld M u_modelMatrix m_model mWorld UNITY_MATRIX_M unity_ObjectToWorld modelToWorld",
     "view": "view u_viewMatrix V m_camera cameraMatrix UNITY_MATRIX_V worldToCameraMatrix matView",
-    "projection": "projection m_proj P uPMatrix gl_ProjectionMatrix cameraToClipMatrix projMat cameraProjection",
-    "model_view": "mv uMVMatrix gl_ModelViewMatrix modelview_matrix WorldView",
+    "projection": "projection m_proj P uPMatrix gl_ProjectionMatrix cameraToClipMatrix Pmatrix cameraProjection",
+    "model_view": "mv uMVMatrix gl_ModelViewMatrix modelview_matrix WorldView vwMatrix mvmatrix",
     "view_projection": "gVP UNITY_MATRIX_VP viewProj projView clipFromWorld",
-    "model_view_projection": "MVP gWVP ciModelViewProjection g_mWorldViewProjection modelviewproj uPVM u_mvp",
+    "model_view_projection": "MVP gWVP ciModelViewProjection g_mWorldViewProjection modelviewproj uPVM u_mvp MVPmatrix",
     "normal": "gl_NormalMatrix uNMatrix normalMat",
     "view_inverse": "ViewIXf invView viewInverse UNITY_MATRIX_I_V",
     "model_inverse": "unity_WorldToObject _World2Object",
     "model_view_inverse_transpose": "UNITY_MATRIX_IT_MV gl_ModelViewMatrixInverseTranspose",
+    "model_inverse_transpose": "invTranspose",
     "viewport_matrix": "ViewportMatrix",
     None: "lightSpaceMatrix lightProjection light.view shadowMVP prevView bones gl_TextureMatrix rotation m m1 view2",
 }
@@ -39,6 +40,7 @@ def test_matrix_names(role):
         ("cameraPos", VEC3, "eye"),
         ("gEyePosW", VEC3, "eye"),
         ("_WorldSpaceCameraPos", VEC3, "eye"),
+        ("g_vCamPosition", VEC4, "eye"),
         ("lightPos", VEC3, None),
         ("iResolution", VEC3, "viewport"),
         ("WIN_SCALE", VEC2, "viewport"),
@@ -57,6 +59,8 @@ def test_other_names_need_a_fitting_type(name, value_type, role):
 
 def test_vague_names_are_settled_by_their_company():
     assert roles(dict.fromkeys("mvp", MAT4)) == ["model", "view", "projection"]
+    assert roles({"g_fGlobalTime": FLOAT, "g_fElapsedTime": FLOAT}) == ["time", "time_step"]
+    assert roles({"elapsedTime": FLOAT}) == ["time"]
     assert roles({"transform": MAT4}) == ["model_view_projection"]
     assert roles({"transform": MAT4}, has_fragment=False) == [None]
     assert roles({"transform": MAT4, "camera": MAT4}) == ["model", "view_projection"]

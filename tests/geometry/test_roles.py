@@ -5,9 +5,9 @@ from gsnb.geometry.roles import attribute_role, match_attribute
 NAMES = {
     "positions": "aPos in_position gl_Vertex POSITION POSITION0 SV_Position gl_Position inPos a_vertex in_vert "
     "vertexPosition_modelspace Position_VS_in ciPosition vertices mcVertex",
-    "normals": "aNormal in_norm gl_Normal NORMAL vNormal vertexNormal gs_in.normal worldNormal",
+    "normals": "aNormal in_norm gl_Normal NORMAL vNormal vertexNormal geo_normal gs_in.normal worldNormal",
     "texcoords": "aTexCoords in_texcoord_0 gl_MultiTexCoord0 gl_TexCoord[0] TEXCOORD0 uv inUV vertexUV aTex",
-    "colors": "aColor colour gl_Color gl_FrontColor COLOR0 in_col rgba",
+    "colors": "aColor colour gl_Color gl_FrontColor COLOR0 in_col rgba ex_Color theColor mColor",
     None: "size velocity tangent texcoord1 TEXCOORD2 gl_SecondaryColor offset gl_VertexID pointSize first cost list "
     "lightPos instancePosition binormal",
 }

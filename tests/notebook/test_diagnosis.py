@@ -43,6 +43,21 @@ def test_a_blank_or_partial_picture_has_its_reason(show, body, options, reason):
     assert len(viewer.notes) == 1 and reason in viewer.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("source", "call"),
+    [
+        ("TRIANGLE void main(AttribArray<float4> p : POSITION) { emitVertex(p[0] : POSITION); }", "restartStrip()"),
+        (
+            "struct V { @builtin(position) p: vec4f }\n"
+            "@geometry(triangles, triangle_strip) @max_vertices(3) fn main(v: array<V, 3>) { emit(v[0]); }",
+            "end_strip()",
+        ),
+    ],
+)
+def test_a_note_uses_the_words_of_the_shaders_language(show, source, call):
+    assert call in show(gsnb.Effect(gsnb.Program(source), gsnb.shapes.triangle())).notes[0]
+
+
 def test_a_material_that_culls(show):
     culled = effect(EACH.format("gl_Position = p;"), material=pygfx.MeshBasicMaterial(side="front"))
     assert show(culled).notes == []
@@ -60,3 +75,11 @@ def test_panning_away_and_back(show):
     assert "off screen: reset the camera" in viewer.notes[0] and "off screen" in viewer._figure.messages.value
     viewer.reset()
     assert viewer.notes == []
+
+
+def test_a_matrix_left_at_zero_is_named_even_where_there_is_a_picture():
+    text = """layout(points) in; layout(points, max_vertices = 1) out; uniform mat4 twist;
+        void main() { gl_Position = gl_in[0].gl_Position + twist[0]; EmitVertex(); }"""
+    viewer = gsnb.show(gsnb.Effect(gsnb.Program(text), gsnb.shapes.point_cloud(20)), size=(64, 64))
+    assert viewer.notes == ["The uniform twist is zero. To have the camera fill a matrix, pass bind=."]
+    viewer.close()

@@ -251,7 +251,7 @@ def test_an_error_keeps_the_picture_and_is_logged_once(studio, caplog):
 def test_a_new_program_keeps_uniforms_and_a_bad_one_changes_nothing(studio):
     effect = gsnb.Effect(program(BARE), square(), {"shift": (0.5, 0, 0)})
     good, material = studio.draw(effect), effect.material
-    with pytest.raises(gsnb.Error, match="normals"):
+    with pytest.raises(gsnb.Error, match="takes points"):
         effect.program = program(SPIKES)
     assert np.array_equal(studio.draw(effect), good)
     effect.program = program(BARE + " ")

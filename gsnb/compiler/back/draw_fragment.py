@@ -63,8 +63,8 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
     return "\n".join(["struct gsnb_Result {", *indent(members), "}", "", *function])
 
 
-def color_output(shader: Shader) -> Variable | None:
-    """The output that goes to the first colour attachment, if the shader writes it."""
+def color_outputs(shader: Shader) -> list[Variable]:
+    """The written outputs that go to the first colour attachment. Several can share it, by component."""
     written = variables_written(shader.entry)
     colors = [
         output
@@ -72,8 +72,9 @@ def color_output(shader: Shader) -> Variable | None:
         if varying_of(output).system not in ("gl_FragDepth", "gl_SampleMask")
     ]
     first = [output for output in colors if varying_of(output).location == 0]
-    first = first or [output for output in colors if varying_of(output).location is None]
-    return next((output for output in first if output in written), None)
+    if first:
+        return [output for output in first if output in written]
+    return [output for output in colors if varying_of(output).location is None and output in written][:1]
 
 
 def _depth_output(shader: Shader) -> Variable | None:
@@ -94,13 +95,17 @@ def _run_shader(linked: Linked, shader: Shader, interface: Interface, writer: Wr
     # GLSL's y derivative points up even where gl_FragCoord is redeclared to point down.
     points_up = shader.language == "glsl" or not linked.conventions.origin_upper_left
     entry = shader.entry if points_up == interface.variant.bottom_up else rewritten(shader.entry, _negate_y_derivative)
-    lines.append(f"{writer.function(entry)}();")
-    if output := color_output(shader):
+    lines += writer.shielded([f"{writer.function(entry)}();"], entry.body)
+    channels = ["0.0", "0.0", "0.0", "1.0"]
+    for output in (outputs := color_outputs(shader)):
         declared = output.type
         scalars = writer.scalars(writer.name(output), declared)[: _channel_count(declared)]
         if next(scalar_kinds(declared)) != "float":
             scalars = [f"f32({scalar}) / 255.0" for scalar in scalars]
-        lines.append(f"gsnb_result.color = vec4f({', '.join(scalars + ['0.0', '0.0', '0.0', '1.0'][len(scalars) :])});")
+        start = varying_of(output).component
+        channels[start : start + len(scalars)] = scalars
+    if outputs:
+        lines.append(f"gsnb_result.color = vec4f({', '.join(channels[:4])});")
     return lines
 
 

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 from gsnb.compiler.front.glsl import language as glsl
 from gsnb.compiler.front.hlsl import language as hlsl
+from gsnb.compiler.front.hlsl.types import respell as respell_hlsl
 from gsnb.compiler.front.options import SourceOptions, check_choice
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.front.wgsl import language as wgsl
+from gsnb.compiler.front.wgsl.advice import respell as respell_wgsl
 from gsnb.compiler.ir.shader import Language, Shader
 
 
@@ -21,13 +23,16 @@ class FrontEnd:
     compile: Callable[[Source, SourceOptions], Shader]
     # Whether a text that was given as the geometry shader also holds the source's stage.
     holds_stage: Callable[[Source, SourceOptions], bool]
+    respell: Callable[[str], str] = str  # puts its own names for types into a message
 
 
 # Signs are tried in this order, and a text with none of them is GLSL.
 FRONT_ENDS: dict[Language, FrontEnd] = {
-    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage),
-    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage),
-    "hlsl": FrontEnd((".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage),
+    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage, respell_wgsl),
+    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage, respell_hlsl),
+    "hlsl": FrontEnd(
+        (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage, respell_hlsl
+    ),
     "glsl": FrontEnd((".glsl",), r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]", glsl.compile_glsl, glsl.holds_stage),
 }
 
@@ -39,5 +44,5 @@ def front_end_of(source: Source, options: SourceOptions) -> FrontEnd:
     for name, front_end in FRONT_ENDS.items():
         if name == named or (named is None and ending in front_end.endings):
             return front_end
-    code = re.sub(r"//[^\n]*|/\*.*?(?:\*/|\Z)", " ", source.text, flags=re.DOTALL)
+    code = without_comments(source.text)
     return next((end for end in FRONT_ENDS.values() if re.search(end.signs, code)), FRONT_ENDS["glsl"])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TypeAlias
 
-from gsnb.compiler.front.languages import front_end_of
+from gsnb.compiler.front.languages import FRONT_ENDS, front_end_of
 from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source, read_source
 from gsnb.compiler.ir.shader import Shader, Stage, Stages
 from gsnb.errors import ShaderError
@@ -27,6 +29,12 @@ def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: Sou
     # Faults in code that the stages share are then reported for the stage that the user named.
     compiled = _compile(shared, options) if shared else None
     return Stages(other_stage(vertex, "vertex"), compiled, other_stage(fragment, "fragment"))
+
+
+def spelt_as(stages: Stages) -> AbstractContextManager[None]:
+    """Within it, errors name types as the program's language does."""
+    languages = {shader.language for shader in (stages.vertex, stages.geometry, stages.fragment) if shader}
+    return respelled(FRONT_ENDS[languages.pop() if len(languages) == 1 else "glsl"].respell)
 
 
 def _compile(source: Source, options: SourceOptions, *, optional: bool = False) -> Shader | None:

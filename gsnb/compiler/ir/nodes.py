@@ -43,6 +43,7 @@ class Varying:
     location: int | None = None
     interpolation: Interpolation = "smooth"
     stream: int = 0
+    component: int = 0  # the first of the location's four that it takes
 
 
 @dataclass(eq=False, slots=True)

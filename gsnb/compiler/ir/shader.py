@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from gsnb.compiler.ir.nodes import Function, Storage, Variable
@@ -69,6 +70,7 @@ class Shader:
     variables: tuple[Variable, ...]
     layout: GeometryLayout | None = None
     conventions: Conventions = Conventions()
+    settings: Mapping[str, object] = field(default_factory=dict)  # for drawing, where the source gives any
 
     def stored_in(self, storage: Storage) -> tuple[Variable, ...]:
         return tuple(variable for variable in self.variables if variable.storage is storage)

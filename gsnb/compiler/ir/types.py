@@ -58,6 +58,7 @@ class Struct:
     members: tuple[tuple[str, Type], ...]
     # If the source sets any: each member's least alignment and least size in a buffer, in words.
     placement: tuple[tuple[int, int], ...] = ()
+    offsets: tuple[int, ...] = ()  # likewise, the word that each starts at, or after
 
     def __str__(self) -> str:
         return self.name

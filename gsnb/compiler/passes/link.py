@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
+from gsnb.compiler.back.capacity import check_capacity
 from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Conventions, Shader, Stages
 from gsnb.compiler.ir.types import Array, scalar_count
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
+from gsnb.compiler.passes.camera_structs import with_camera_structs_split
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
-from gsnb.compiler.passes.varyings import fed_inputs, match_varyings, resized, same_shape, varying_of
+from gsnb.compiler.passes.varyings import fed_inputs, has_effect, match_varyings, resized, same_shape, varying_of
 from gsnb.compiler.resources import ResourceLayout, sampler_count_of
 from gsnb.compiler.uniforms import Uniform, is_uniform, reflect_uniforms
 from gsnb.errors import DataError, ShaderError, suggestion
@@ -26,10 +29,13 @@ class Linked:
     def __init__(self, stages: Stages, bind: Mapping[str, str | None]) -> None:
         self.stages = stages
         self.bind = dict(bind)
-        shared = _shared_uniforms(shader for shader in (stages.vertex, stages.geometry, stages.fragment) if shader)
-        vertex, self.geometry, self.fragment = (
-            shader and _substitute(shader, shared) for shader in (stages.vertex, stages.geometry, stages.fragment)
-        )
+        given = [shader for shader in (stages.vertex, stages.geometry, stages.fragment) if shader]
+        for shader in given:
+            check_capacity(shader)
+        split = [each and with_camera_structs_split(each) for each in (stages.vertex, stages.geometry, stages.fragment)]
+        shared = _shared_uniforms(filter(None, split))
+        vertex, self.geometry, self.fragment = (shader and _substitute(shader, shared) for shader in split)
+        self.settings: dict[str, Any] = {name: value for shader in given for name, value in shader.settings.items()}
         written = [shader for shader in (vertex, self.geometry, self.fragment) if shader]
         self.uniforms: Mapping[str, Uniform] = reflect_uniforms(written, self.bind)
         self.conventions = _conventions(self.geometry or vertex or self.fragment, self.fragment)
@@ -44,7 +50,9 @@ class Linked:
         self.fragment_feeds = match_varyings(self.geometry or self.vertex, self.fragment) if self.fragment else {}
 
         attributes = [v for v in self.vertex.stored_in(Storage.INPUT) if not varying_of(v).system]
-        self.optional = {attribute for attribute in attributes if attribute.initializer is not None}
+        fed = self._feeds[self.geometry].values() if self.geometry else self.vertex.variables
+        unread = {output for output in self.vertex.stored_in(Storage.OUTPUT) if output not in fed}
+        self.optional = {v for v in attributes if v.initializer is not None or not has_effect(v, self.vertex, unread)}
         variables = [uniform.variable for uniform in self.uniforms.values()]
         _check_bind(self.bind, [*variables, *attributes])
         self.resources = ResourceLayout(variables, written)

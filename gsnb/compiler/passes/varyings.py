@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection
+
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.nodes import Constant, Expression, Load, Storage, Swizzle, Variable, Varying
+from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, Storage, Swizzle, Variable, Varying
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector, scalar_count
-from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.ir.walk import assigned, evaluated, loaded, reachable_statements, variables_read
 from gsnb.errors import ShaderError, suggestion
 
 
@@ -34,7 +37,7 @@ def match_varyings(producer: Shader, consumer: Shader) -> dict[Variable, Variabl
         if output := _find_output(varying, wanted, outputs):
             _check_types(variable, wanted, output, producer)
             feeds[variable] = output
-        elif not varying.system and not varying.key.startswith("gl_"):
+        elif not varying.system and not varying.key.startswith("gl_") and has_effect(variable, consumer):
             raise _unfed(variable, producer, consumer)
     return feeds
 
@@ -65,11 +68,31 @@ def _find_output(varying: Varying, wanted: Type, outputs: list[Variable]) -> Var
         value = getattr(varying, attribute)
         return [output for output in outputs if value is not None and getattr(varying_of(output), attribute) == value]
 
-    # Outputs share a location when they are packed by component.
-    candidates = having("system") or having("location") or having("key")
+    located = [output for output in having("location") if varying_of(output).component == varying.component]
+    candidates = having("system") or located or having("key")
     if varying.system:  # HLSL's POSITION is the clip position only where no output is called POSITION
         candidates += having("key")
     return max(candidates, key=lambda out: (varying_of(out).key == varying.key, out.type == wanted), default=None)
+
+
+def has_effect(variable: Variable, shader: Shader, unread: Collection[Variable] = ()) -> bool:
+    """False for an input that only goes into variables that nothing uses, or `unread` outputs. Drivers drop those."""
+    readers = defaultdict(list)
+    for statement in reachable_statements(shader.entry):
+        for source in set(loaded(*evaluated(statement))):
+            readers[source].append(statement)
+    reached, pending = {variable}, [variable]
+    while pending:
+        for statement in readers[pending.pop()]:
+            targets = set(assigned(statement))
+            leaves = any(
+                target.storage not in (Storage.LOCAL, Storage.PRIVATE) for target in targets.difference(unread)
+            )
+            if leaves or not isinstance(statement, Assign | Declare):
+                return True
+            pending += targets - reached
+            reached |= targets
+    return False
 
 
 def _check_types(variable: Variable, wanted: Type, output: Variable, producer: Shader) -> None:

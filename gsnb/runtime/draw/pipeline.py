@@ -9,7 +9,7 @@ from typing import Any, Literal
 import wgpu
 
 from gsnb.compiler.back.draw import draw_module
-from gsnb.compiler.back.draw_fragment import color_output
+from gsnb.compiler.back.draw_fragment import color_outputs
 from gsnb.compiler.back.draw_interface import Interface
 from gsnb.compiler.back.draw_vertex import INDICES_BINDING, VERTICES_BINDING
 from gsnb.compiler.passes.link import Linked
@@ -104,7 +104,7 @@ def _depth_stencil(interface: Interface, depth_format: str, settings: Settings) 
 
 
 def _targets(linked: Linked, target: Target, settings: Settings) -> list[Any]:
-    has_color = linked.fragment is None or color_output(linked.fragment) is not None
+    has_color = linked.fragment is None or bool(color_outputs(linked.fragment))
     mask = sum(1 << bit for bit, channel in enumerate("rgba") if channel in settings.color_write and has_color)
     color: dict[str, Any] = {"format": target.color, "write_mask": mask}
     if settings.blend:

@@ -41,6 +41,13 @@ LIMITS = {
     **{f"gl_Max{what}Components": 128 for what in ("GeometryOutput", "FragmentInput")},
     **{f"gl_MaxVarying{what}": 60 for what in ("Floats", "Components")},
     **{f"gl_Max{what}Vectors": 15 for what in ("Varying", "VertexOutput", "FragmentInput")},
+    # There are none of these.
+    **{
+        f"gl_Max{stage}{what}": 0
+        for stage in ("Vertex", "Geometry", "Fragment", "Combined")
+        for what in ("ImageUniforms", "AtomicCounters", "AtomicCounterBuffers")
+    },
+    **{f"gl_Max{what}": 0 for what in ("ImageUnits", "ImageSamples", "AtomicCounterBindings")},
 }
 CAMERA_MATRICES: dict[str, Type] = {
     "gl_NormalMatrix": MAT3,

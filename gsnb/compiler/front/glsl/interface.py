@@ -161,10 +161,11 @@ class GlslLowering(GlslBuiltins):
         stream = self._setting(qualifiers, "stream", range(limits.STREAMS))
         if stream is None:
             stream = self._default_stream if storage is Storage.OUTPUT else 0
-        if self._setting(qualifiers, "component", range(4)) or self._setting(qualifiers, "index", range(2)):
-            location = None  # several variables share it, so only their names tell them apart
+        if self._setting(qualifiers, "index", range(2)):
+            location = None  # the second source of a blend is no colour to draw
+        component = self._setting(qualifiers, "component", range(4)) or 0
         interpolation = interpolation_of(qualifiers) or ("flat" if is_whole else "smooth")
-        variable.varying = Varying(key, None, location, interpolation, stream)
+        variable.varying = Varying(key, None, location, interpolation, stream, component)
         return variable
 
     def _declare_block(self, node: syntax.InterfaceBlock) -> None:
@@ -247,6 +248,9 @@ class GlslLowering(GlslBuiltins):
         variable.name, variable.aliases = node.token.value, (instance.token.value,)
         self.scopes.declare(instance.token, Load(variable))
 
+    def _words(self, qualifiers: Qualifiers, name: str) -> int:
+        return (self._setting(qualifiers, name, range(1 << 20)) or 0) // 4
+
     def _declare_buffer(self, node: syntax.InterfaceBlock) -> None:
         struct = self.struct_of(node.token, node.members, open_ended=True)
         qualifiers = _merged(self._buffer_defaults, node.qualifiers)
@@ -254,8 +258,14 @@ class GlslLowering(GlslBuiltins):
             raise node.instance.token.error("arrays of buffer blocks are not supported.")
         for layout in (qualifiers.layout, *(member.qualifiers.layout for member in node.members)):
             for word, setting in layout.items():
-                if word in ("offset", "align", "scalar") or (word == "row_major" and _holds_matrix(struct)):
+                if word == "scalar" or (word == "row_major" and _holds_matrix(struct)):
                     raise setting.token.error(f"'{word}' is not supported in a buffer.")
+        layouts = [_merged(qualifiers, member.qualifiers) for member in node.members for _ in member.declarators]
+        if any(each.layout.keys() & {"offset", "align"} for each in layouts):
+            placement = tuple((self._words(each, "align") or 1, 0) for each in layouts)
+            struct = replace(
+                struct, placement=placement, offsets=tuple(self._words(each, "offset") for each in layouts)
+            )
         variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
         variable.packing = "std140" if "std140" in qualifiers.layout else "std430"
         self.add_global(variable, node.token)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from gsnb.compiler.front.glsl.interface import GlslLowering
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
+from gsnb.compiler.front.glsl.sections import section_stages, stage_code
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.parser import Parser
 from gsnb.compiler.front.text.preprocessor import Preprocessor
@@ -29,34 +30,26 @@ _EXTENSIONS = {
 }
 
 
-# Many engines cut a file into stages at lines such as `#shader vertex`.
-_SECTION = r"#[ \t]*(?:shader|type|stage|pragma[ \t]+(?:shader_)?stage)[ \t:(]+(vertex|geometry|fragment|pixel)\b"
-
-
-def _section_stage(word: str) -> str:
-    return "fragment" if word.lower() == "pixel" else word.lower()
-
-
 class _GlslPreprocessor(Preprocessor):
     def __init__(self, source: Source, options: SourceOptions) -> None:
         extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
         flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH"), 1)
         super().__init__(source, options, {"__VERSION__": 110, **flags})
         self._options = options
-        self._section: str | None = None
 
     def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
         # Each file, included ones too, may have its own names for the stages.
         for macro in stage_macros(self._open[-1].text, self._options)[self.main.stage]:
             if macro not in self.macros:
                 self.set_macro(macro, 1)
-        for line in super().group_lines(_text, _name):
-            if line[0].value == "#" and (heading := re.match(_SECTION, "".join(t.value for t in line), re.IGNORECASE)):
-                self._section = _section_stage(heading[1])
-            elif self._section in (None, self.main.stage):
-                yield line
+        return super().group_lines(_text, _name)
+
+    def code_of(self, source: Source) -> str:
+        return stage_code(source.text, source.stage)
 
     def directive(self, name: Token, arguments: list[Token]) -> None:
+        if name.value in ("region", "endregion"):  # for editors
+            return
         if name.value != "version":
             super().directive(name, arguments)
             return
@@ -98,7 +91,7 @@ def compile_glsl(source: Source, options: SourceOptions) -> Shader:
 def holds_stage(source: Source, options: SourceOptions) -> bool:
     """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro or a heading."""
     tested = {str(stage) for stage, macros in stage_macros(source.text, options).items() if macros}
-    tested.update(map(_section_stage, re.findall(_SECTION, source.text, re.IGNORECASE)))
+    tested.update(section_stages(source.text))
     # A stage that no macro names can stand in the last #else.
     if source.stage not in tested and len(tested) < 2:
         return False

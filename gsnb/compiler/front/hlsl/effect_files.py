@@ -48,6 +48,7 @@ class HostNotes:
     passes: list[Pass] = field(default_factory=list)
     properties: dict[str, Property] = field(default_factory=dict)
     textures: dict[str, str] = field(default_factory=dict)  # the texture that a sampler's state block names
+    settings: dict[str, object] = field(default_factory=dict)  # for drawing
 
 
 def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from gsnb.compiler.front.hlsl import unity
 from gsnb.compiler.front.hlsl.effect_files import shader_code
@@ -49,7 +50,7 @@ def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False)
             raise text.entries.missing(source.stage)
         lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
         lowering.is_unity = text.is_unity
-        return lowering.lower(text.unit, entry)
+        return replace(lowering.lower(text.unit, entry), settings=text.notes.settings)
 
 
 def compile_cg(source: Source, options: SourceOptions) -> Shader:

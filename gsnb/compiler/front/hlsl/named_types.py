@@ -49,7 +49,7 @@ class NamedTypes(Functions):
             raise name.error(f"'{text}': {reason}")
         if text in types.BYTE_BUFFERS:
             return Array(UINT, None)
-        named = types.named_type(text)
+        named = types.named_type(text) or (types.cg_vector(text) if self.is_cg else None)
         if not arguments:
             if types.takes_arguments(text) and named is None:
                 raise name.error(f"'{text}' needs a type in angle brackets, as in {text}<float4>.")

@@ -42,7 +42,7 @@ class HlslPreprocessor(Preprocessor):
             yield from lines
             return
         self._started = True
-        program, self.notes.properties = program_lines(lines, self._entry)
+        program = program_lines(lines, self._entry, self.notes)
         if re.search(unity.SIGNS, self.main.text):
             yield from scan_lines(Source(f'#include "{unity.include_path()}"', self.main.stage))
         yield from program

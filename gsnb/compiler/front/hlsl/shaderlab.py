@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from gsnb.compiler.front.hlsl.effect_files import Property
+from gsnb.compiler.front.hlsl.effect_files import HostNotes, Property
+from gsnb.compiler.front.hlsl.render_state import render_state
 from gsnb.compiler.front.text.numbers import real_number
 from gsnb.compiler.front.text.tokens import NUMBER, SPACE, Token
 
@@ -38,11 +39,15 @@ class _Block:
         return any(words[:3] == ["#", "pragma", "geometry"] and entry in (None, *words[3:4]) for words in pragmas)
 
 
-def program_lines(lines: Iterable[list[Token]], entry: str | None) -> tuple[list[list[Token]], dict[str, Property]]:
-    """The first program with a geometry stage, after the shared blocks around it. Plain code stays as it is."""
+def program_lines(lines: Iterable[list[Token]], entry: str | None, notes: HostNotes) -> list[list[Token]]:
+    """The first program with a geometry stage, after the shared blocks around it. Plain code stays as it is.
+
+    What the rest of the file says about that program is added to `notes`.
+    """
     blocks: list[_Block] = []
     outside: list[list[Token]] = []
     scope: list[Token] = []
+    commands: dict[Token, list[str]] = {}  # the words that stand directly in each pair of braces
     current = None
     for line in lines:
         target = current.lines if current else outside
@@ -60,8 +65,10 @@ def program_lines(lines: Iterable[list[Token]], entry: str | None) -> tuple[list
                 target[-1].append(token)
                 if current is None and token.value in "{}":
                     scope = [*scope[:16], token] if token.value == "{" else scope[:-1]
+                elif current is None and scope:
+                    commands.setdefault(scope[-1], []).append(token.value)
     if not blocks:
-        return outside, {}
+        return outside
     programs = [block for block in blocks if block.opener.endswith("PROGRAM")] or blocks[:1]
     chosen = max(programs, key=lambda block: (block.names_geometry(entry), block.names_geometry(None)))
     shared = [
@@ -71,8 +78,9 @@ def program_lines(lines: Iterable[list[Token]], entry: str | None) -> tuple[list
         if chosen.scope[: len(block.scope)] == block.scope
     ]
     text = "".join(token.value + " " * (token.type == NUMBER) for line in outside for token in line)
-    properties = {match["name"]: _property(match) for match in _PROPERTY.finditer(text)}
-    return [line for block in (*shared, chosen) for line in block.lines if line], properties
+    notes.settings = render_state([word for brace in chosen.scope for word in commands.get(brace, ())])
+    notes.properties = {match["name"]: _property(match) for match in _PROPERTY.finditer(text)}
+    return [line for block in (*shared, chosen) for line in block.lines if line]
 
 
 def _property(match: re.Match[str]) -> Property:

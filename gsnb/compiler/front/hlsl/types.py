@@ -55,6 +55,11 @@ def named_type(name: str) -> Type | None:
     return _OTHERS.get(name)
 
 
+def cg_vector(name: str) -> Type | None:
+    """NVIDIA's compiler also knows GLSL's names for vectors."""
+    return glsl.named_types()[name] if re.fullmatch("[ib]?vec[234]", name) else None
+
+
 def numeric_type(kind: Kind, rows: int, columns: int) -> Type | None:
     if rows == 1 or columns == 1:
         return vector(kind, rows * columns)

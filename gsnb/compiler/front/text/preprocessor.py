@@ -17,11 +17,13 @@ from gsnb.compiler.front import limits
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.conditions import evaluate
 from gsnb.compiler.front.text.source import Source, read_source
-from gsnb.compiler.front.text.tokens import NUMBER, SPACE, STRING, WORD, Place, Token, scan_lines
+from gsnb.compiler.front.text.tokens import NUMBER, PASTE, SPACE, STRING, WORD, Place, Token, scan_lines
 from gsnb.errors import DataError, ShaderError, suggestion
 
 _DIRECTIVES = ("define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "include", "error", "version")
 _IGNORED = ("pragma", "extension", "warning", "version")
+# Stands for an empty argument, or pcpp would paste what lies beyond it. The scanner skips this character.
+_NOTHING = "\u200b"
 _probe_lexer = cache(default_lexer)
 
 
@@ -32,6 +34,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self.main = source
         self._work = self._scanned = self._included = self._characters = self._macro_depth = 0
         self._argument_uses = 1
+        self._in_condition = False
         super().__init__(_probe_lexer().clone())
         self.lexer = _PasteLexer(source)
         self.macros: dict[str, Any] = {}
@@ -61,12 +64,22 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         if name.value == "error":
             raise name.error(f"#error {''.join(token.value for token in arguments)}")
         if name.value == "line":
-            number = next((token.value for token in self.expand_macros(arguments)), "")
+            number, file, *_ = (
+                *(token.value for token in self.expand_macros(arguments) if token.type != SPACE),
+                "",
+                "",
+            )
+            if file.isdigit():
+                self.set_macro("__FILE__", file)
             if number.isascii() and number.isdigit():
                 shift = self._line_shifts.get(self._open[-1], 0)
                 self._line_shifts[self._open[-1]] = shift + int(number) - name.lineno - 1
         elif name.value not in _IGNORED:
             raise name.error(f"'#{name.value}' is not a directive.{suggestion(name.value, _DIRECTIVES + _IGNORED)}")
+
+    def code_of(self, source: Source) -> str:
+        """What is compiled of a file: its text, or that with some parts turned into spaces."""
+        return source.text
 
     def _read(self, source: Source) -> Iterator[Token]:
         self._open.append(source)
@@ -85,7 +98,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
 
     def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
         source = self._open[-1]
-        for line in scan_lines(source):
+        for line in scan_lines(source, self.code_of(source)):
             self._scanned += len(line)
             if self._scanned > limits.TOKENS:
                 raise line[0].error(f"the shader is longer than {limits.TOKENS:,} tokens.")
@@ -108,6 +121,8 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
             raise tokens[0].error("a parameter of this macro has no name.") from None
 
     def expand_macros(self, tokens: list[Token], expanding_from: list[str] | None = None) -> list[Token]:
+        if self._in_condition:  # a macro's body may hold a `defined` too
+            tokens = self._resolve_defined(tokens)
         if not tokens:
             return tokens
         first, uses, self._argument_uses = tokens[0], self._argument_uses, 1
@@ -135,15 +150,20 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         if macro.value:
             self._charge(len(macro.value) + uses * max(map(len, args), default=0), macro.value[0])
         outer, self._argument_uses = self._argument_uses, max(uses, 1)
+        if not macro.variadic and any(token.type == PASTE for token in macro.value):
+            args = [argument or [Token(WORD, _NOTHING, macro.value[0].place)] for argument in args]
         tokens: list[Token] = super().macro_expand_args(macro, args)
         self._argument_uses = outer
         for token in tokens:
             if len(token.value) > limits.TOKEN_LENGTH:
                 raise token.error(f"this macro makes a token of over {limits.TOKEN_LENGTH} characters.")
-        return tokens
+            token.value = token.value.replace(_NOTHING, "")
+        return [token for token in tokens if token.value]
 
     def evalexpr(self, tokens: list[Token]) -> tuple[int, None]:
-        expanded = self._resolve_defined(self.expand_macros(self._resolve_defined(tokens)))
+        self._in_condition = True
+        expanded = self.expand_macros(tokens)
+        self._in_condition = False
         if not expanded:
             raise self.lastdirective.error(f"#{self.lastdirective.value} needs a condition.")
         return evaluate(expanded), None
@@ -231,7 +251,8 @@ class _PasteLexer:
 
     def input(self, text: str) -> None:
         harmless = text.replace("/*", "/ *")
-        self._tokens = iter(next(scan_lines(Source(f"#{' ' * text.startswith('#')}{harmless}", self._stage)))[1:])
+        mark, *tokens = next(scan_lines(Source(f"#{' ' * text.startswith('#')}{harmless}", self._stage)))
+        self._tokens = iter(tokens or [Token(WORD, _NOTHING, mark.place)])
 
     def token(self) -> Token | None:
         return next(self._tokens, None)

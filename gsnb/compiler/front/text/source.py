@@ -45,6 +45,12 @@ class Source:
         return " ".join((comment[1] or comment[2] or "").split()) if comment else ""
 
 
+def without_comments(text: str) -> str:
+    """Spaces take their place, so that everything else keeps its offset."""
+    comment = r'"[^"\n]*"|(//(?:\\[ \t]*\n|[^\n])*|/\*.*?(?:\*/|\Z))'
+    return re.sub(comment, lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text, flags=re.DOTALL)
+
+
 def read_source(given: object, stage: Stage) -> Source:
     """A `str` is the text itself, and a path names a file."""
     if isinstance(given, os.PathLike):

@@ -13,7 +13,7 @@ _WORDS: dict[Stage, str] = {
     "fragment": "FRAGMENT|FRAG|FS|FSH|FP|PIXEL|PS",
 }
 _BEFORE = r"_*(?:(?:COMPILING|COMPILE|BUILDING|BUILD|STAGE|SHADER|SHADERTYPE|TYPE|IS|GL|GLSL)_)*"
-_AFTER = r"(?:_?(?:SHADER|PROGRAM|STAGE))*_*"
+_AFTER = r"(?:_?(?:SHADER|PROGRAM|STAGE|BUILD))*_*"
 
 
 def stage_macros(text: str, options: SourceOptions) -> dict[Stage, list[str]]:

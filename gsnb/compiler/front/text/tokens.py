@@ -80,9 +80,12 @@ class Token:
         return ShaderError(message, self.span)
 
 
-def scan_lines(source: Source) -> Iterator[list[Token]]:
-    """The tokens of each line that has any. Only directives keep their spaces, and comments count as spaces."""
-    pieces = re.split(_UNSEEN, source.text)
+def scan_lines(source: Source, shown: str | None = None) -> Iterator[list[Token]]:
+    """The tokens of each line that has any. Only directives keep their spaces, and comments count as spaces.
+
+    `shown` is the source's text with some parts turned into spaces, to be read in its place.
+    """
+    pieces = re.split(_UNSEEN, source.text if shown is None else shown)
     text = "".join(pieces[::2])
     joins = list(accumulate(map(len, pieces[:-1:2])))
     removed = [0, *accumulate(map(len, pieces[1::2]))]

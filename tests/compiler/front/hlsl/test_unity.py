@@ -80,3 +80,55 @@ def test_own_declarations_replace_the_bundled_ones():
         float4 vert(appdata_base v) : SV_Position { return UnityObjectToClipPos(v.place); }"""
     output = gsnb.Program(None, vertex=source).run(shapes.triangle(), {"_Time": 1.0})
     np.testing.assert_allclose(output.positions, shapes.triangle().attributes["positions"] * 3 + 1, atol=1e-6)
+
+
+VEIL = """Shader "Veil" {{ Properties {{ _Cull ("Cull Front", Float) = 0 }} SubShader {{ {outer}
+    Pass {{ Blend Zero Zero ColorMask 0 }}
+    Pass {{ {inner}
+        CGPROGRAM
+        #pragma geometry geom
+        #pragma fragment frag
+        UNITY_INSTANCING_BUFFER_START(Each)
+            UNITY_DEFINE_INSTANCED_PROP(float4, _Ink)
+        UNITY_INSTANCING_BUFFER_END(Each)
+        struct V {{ float4 p : SV_Position; }};
+        [maxvertexcount(3)] void geom(triangle V v[3], inout TriangleStream<V> s) {{
+            for (int i = 0; i < 3; i++) s.Append(v[i]);
+        }}
+        real4 frag(V v) : SV_Target {{
+            UNITY_LIGHT_ATTENUATION(lit, v, v.p.xyz);
+            return UNITY_ACCESS_INSTANCED_PROP(Each, _Ink) * lit * GetMainLight().color.r;
+        }}
+        ENDCG
+    }}
+}} }}"""
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "settings", "color"),
+    [
+        ("", "Blend [_Source] [_Target] Cull [_Cull]", {}, (255, 0, 0)),
+        ("Blend SrcAlpha OneMinusSrcAlpha", "", {}, (51, 0, 204)),
+        ("Blend SrcAlpha OneMinusSrcAlpha", "Blend Off", {}, (255, 0, 0)),
+        ("", "Blend OneMinusDstColor SrcAlpha, One Zero", {}, (255, 0, 51)),
+        ("BlendOp RevSub", "Blend One One", {}, (0, 0, 255)),
+        ("Cull Front", "", {}, (0, 0, 255)),
+        ("Cull Front", "", {"cull": None}, (255, 0, 0)),
+        ("Cull Front", "Cull Off ColorMask RG", {}, (255, 0, 255)),
+        ("", "ZTest Greater", {}, (0, 0, 255)),
+    ],
+)
+def test_the_commands_around_the_program_are_its_settings(outer, inner, settings, color):
+    screen = gsnb.Primitives({"positions": [[-1, -1, 0.5], [3, -1, 0.5], [-1, 3, 0.5]]})
+    program = gsnb.Program(VEIL.format(outer=outer, inner=inner))
+    picture = program.render(screen, {"_Ink": (1, 0, 0, 0.2)}, size=(2, 2), background=(0, 0, 1), **settings)
+    assert tuple(picture[0, 0, :3]) == color
+
+
+def test_an_effect_follows_the_commands_of_its_program():
+    culled, plain = (gsnb.Program(VEIL.format(outer=outer, inner="")) for outer in ("Cull Front ZWrite Off", ""))
+    effect = gsnb.Effect(culled, shapes.triangle())
+    assert (effect.cull, effect.material.depth_write) == ("front", False)
+    assert gsnb.Effect(culled, shapes.triangle(), blend="alpha").cull == "front"
+    effect.program = plain
+    assert (effect.cull, effect.material.depth_write) == (None, True)
