@@ -5,6 +5,8 @@ import gc
 import ipywidgets
 
 import gsnb
+from gsnb.notebook.inspector.pages import TABS
+from gsnb.notebook.inspector.widget import Inspector
 
 
 def move(widget):
@@ -28,21 +30,31 @@ def move(widget):
     return None
 
 
+def move_all(controls):
+    widgets = [widget for widget in controls.panel.children if not isinstance(widget, ipywidgets.HTML)]
+    for widget in widgets:
+        move(widget)
+    return len(widgets)
+
+
+def open_ones(kind):
+    return [item for item in gc.get_objects() if type(item) is kind and not item.closed]
+
+
 def move_every_control():
     """With no browser each move draws at once, and raises what goes wrong. Prints how many controls there were."""
-    viewers = [item for item in gc.get_objects() if type(item) is gsnb.Viewer and not item.closed]
     moved = 0
-    for viewer in viewers:
+    for viewer in open_ones(gsnb.Viewer):
         assert viewer.error is None, viewer.error
         assert not viewer.notes, viewer.notes
-    for viewer in viewers:
-        # An inspector's two figures close together.
-        if viewer.closed:
-            continue
-        for widget in viewer.controls.panel.children:
-            if not isinstance(widget, ipywidgets.HTML):
-                move(widget)
-                moved += 1
+    for inspector in open_ones(Inspector):
+        inspector.step = 1
+        for tab in TABS:
+            inspector.tab = tab
+        moved += move_all(inspector.controls)
+        inspector.close()
+    for viewer in open_ones(gsnb.Viewer):
+        moved += move_all(viewer.controls)
         if animated := [effect for effect in viewer.effects if effect.animated]:
             for effect in animated:
                 effect.time += 0.1

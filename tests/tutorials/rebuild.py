@@ -1,4 +1,4 @@
-"""Runs tutorials and saves them with a still of each figure: `python -m tests.tutorials.rebuild [NAME_OR_NUMBER ...]`."""
+"""Runs tutorials and saves them with a still of each figure: `python -m tests.tutorials.rebuild [04 ...]`."""
 
 import sys
 import tempfile
