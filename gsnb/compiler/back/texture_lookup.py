@@ -86,7 +86,11 @@ class Lookup:
         return f"vec2{kind}({text}, {filler})" if self.sampler.dimension == "1D" else text
 
     def _extent(self, kind: str, level: str = "0") -> str:
-        return f"vec{max(size_axes(self.sampler), 2)}{kind}(textureDimensions({self.texture}, {level}))"
+        vector, extent = f"vec{max(size_axes(self.sampler), 2)}", f"textureDimensions({self.texture}, 0)"
+        if level != "0":
+            # Asked for a level's size, lavapipe gives neighbouring invocations the same answer.
+            extent = f"max({extent} >> {vector}u(u32({level})), {vector}u(1u))"
+        return f"{vector}{kind}({extent})"
 
     def _offset(self) -> str:
         return self._as_rows(self.fixed.get("offset", "offset"), "i", "0")

@@ -45,6 +45,9 @@ def argument(role, value_type, name, sampler, levels):
         if "Proj" in name:
             parts[-1] = "1.0 + other[id].z"
         return f"{value_type}({', '.join(parts)})"
+    if role == "level" and name == "textureSize":
+        # The native driver gives neighbouring invocations the size of one and the same level.
+        return str(int(levels))
     if role == "level":
         return f"{value_type}(id % 2)" if levels else f"{value_type}(0)"
     return {
@@ -96,6 +99,12 @@ def test_lookups_match_the_native_driver(sampler, wrap):
         for fault in probes.differences(use, kind, actual[:, number], expected[:, number], 5e-3)
     ]
     assert not faults, "\n".join(faults)
+
+
+def test_each_primitive_gets_the_size_of_its_own_level():
+    source = probes.shader(["bits.xy = uvec2(textureSize(image, id)); EmitVertex();"], "uniform sampler2D image;")
+    sizes = probes.ours(source, {"image": gsnb.Texture(np.zeros((3, 10, 4)), mipmaps=True)}, 4)[:, 0, :2]
+    assert sizes.tolist() == [[10, 3], [5, 1], [2, 1], [1, 1]]
 
 
 def test_samplers_in_arrays_structs_and_parameters():
