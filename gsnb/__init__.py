@@ -56,6 +56,8 @@ __all__ = list(_HOMES)
 if not TYPE_CHECKING:  # a type checker that saw __getattr__ would accept any misspelt name
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("gsnb")
         if name not in _HOMES:
             raise AttributeError(f"module 'gsnb' has no attribute {name!r}")
         module = import_module(f"gsnb.{_HOMES[name]}")

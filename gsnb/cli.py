@@ -15,6 +15,7 @@ from pathlib import Path
 import gsnb
 from gsnb.geometry.files import replacing
 
+_FIRST = "01_tour.ipynb"
 _RECORD = ".gsnb-tutorials.json"  # the digest of each file as it was copied, which tells an edited one from an old one
 
 
@@ -66,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
 def _lab(folder: Path, jupyter_options: list[str], *, start: bool) -> None:
     if start and util.find_spec("jupyterlab") is None:
         raise gsnb.Error(f"JupyterLab is not installed. Run: {sys.executable} -m pip install jupyterlab")
+    is_first_visit = not (folder / _FIRST).exists()
     for name in copy_tutorials(Path(str(resources.files("gsnb.notebooks"))), folder):
         print(f"Kept your edited {name}. Delete it to get the original back.")
     print(f"The tutorials are in {folder.absolute()}", flush=True)
@@ -74,6 +76,8 @@ def _lab(folder: Path, jupyter_options: list[str], *, start: bool) -> None:
 
         if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where there is no other user
             jupyter_options = ["--allow-root", *jupyter_options]
+        if is_first_visit and not any("default_url" in option for option in jupyter_options):
+            jupyter_options = [f"--LabApp.default_url=/lab/tree/{_FIRST}", *jupyter_options]
         os.chdir(folder)
         sys.argv[1:] = jupyter_options  # Jupyter's server reads the command line again
         LabApp.launch_instance(jupyter_options)  # type: ignore[no-untyped-call]

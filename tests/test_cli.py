@@ -1,5 +1,6 @@
 import pytest
 
+import gsnb
 from gsnb.cli import copy_tutorials, main
 from gsnb.runtime.device import get_device
 
@@ -75,3 +76,18 @@ def test_check_prints_the_faulty_line(tmp_path, capsys):
 def test_check_names_a_missing_file(tmp_path, capsys):
     assert main(["check", str(tmp_path / "absent.geom")]) == 1
     assert "absent.geom" in capsys.readouterr().err
+
+
+def test_only_the_first_visit_opens_the_tour(tmp_path, monkeypatch):
+    launches = []
+    monkeypatch.setattr(pytest.importorskip("jupyterlab.labapp").LabApp, "launch_instance", launches.append)
+    monkeypatch.setattr("sys.argv", ["gsnb"])
+    monkeypatch.chdir(tmp_path)
+    assert [main(["lab", str(tmp_path)]) for _ in range(2)] == [0, 0]
+    assert ["--LabApp.default_url=/lab/tree/01_tour.ipynb" in options for options in launches] == [True, False]
+
+
+def test_the_package_knows_its_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"gsnb {gsnb.__version__}\n"

@@ -124,3 +124,9 @@ def test_a_runaway_loop_is_reported_even_if_nothing_uses_it():
         program.run(DATA)
     assert caught.value.line == 9
     assert len(program.run(DATA, {"idle": 2.0})) == 4
+
+
+def test_the_geometry_stage_can_be_left_out():
+    program = gsnb.Program(vertex="in vec3 aPos; void main() { gl_Position = vec4(2.0 * aPos, 1.0); }")
+    cube = gsnb.shapes.cube()
+    assert np.array_equal(program.run(cube).bounds, 2 * cube.bounds)

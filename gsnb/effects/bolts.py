@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vectors
-from gsnb.effects.building import build, bundled, controls_for, declared
+from gsnb.effects.building import build, bundled, controls_for, declared, ready_made
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import whole_number
@@ -18,6 +18,7 @@ _MAX_STEPS = 1024
 _MAX_BRANCHES = 16
 
 
+@ready_made
 def lightning(
     start: Any,
     end: Any = None,

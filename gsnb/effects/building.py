@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
-from gsnb.scene.tunable import checked_controls
+from gsnb.scene.options import check_keywords
+
+_Arguments = ParamSpec("_Arguments")
 
 _STAGES = {".vert": "vertex", ".geom": "geometry", ".frag": "fragment"}
 
@@ -46,6 +48,22 @@ def controls_for(
     return {name: control for name, control in controls.items() if name in program.uniforms}
 
 
+def ready_made(make: Callable[_Arguments, Effect]) -> Callable[_Arguments, Effect]:
+    """Checks the keywords of an effect's function, and applies `controls=` and `uniforms=` once it has all passes."""
+
+    @functools.wraps(make)
+    def made(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Effect:
+        check_keywords(keywords, make, Effect)
+        controls: Any = keywords.pop("controls", None)
+        uniforms: Any = keywords.pop("uniforms", None)
+        effect = make(*arguments, **keywords)
+        effect.change_controls(controls)
+        effect.uniforms.update(uniforms or {})
+        return effect
+
+    return made
+
+
 def build(
     name: str,
     program: Program,
@@ -58,12 +76,6 @@ def build(
     kind: type[Effect] = Effect,
     **defaults: Any,
 ) -> Effect:
-    """An effect with the user's `options` laid over its own name, controls and `defaults`."""
-    controls = controls_for(program, ranges, hidden)
-    for uniform, changes in checked_controls(options.get("controls"), program.uniforms).items():
-        controls[uniform] = None if changes is None else {**(controls.get(uniform) or {}), **changes}
-    options = {"name": name, **defaults, **options, "controls": controls}
-    given = options.pop("uniforms", None)
-    effect = kind(program, data, declared(program, uniforms), **options)
-    effect.uniforms.update(given or {})
-    return effect
+    """An effect with the user's `options` laid over its own name and `defaults`."""
+    options = {"name": name, **defaults, **options}
+    return kind(program, data, declared(program, uniforms), controls=controls_for(program, ranges, hidden), **options)

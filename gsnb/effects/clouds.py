@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, vector
-from gsnb.effects.building import build, bundled, controls_for, declared
+from gsnb.effects.building import build, bundled, controls_for, declared, ready_made
 from gsnb.effects.colormaps import color_stops
 from gsnb.effects.per_vertex import colored, sized
 from gsnb.effects.subject import Subject
@@ -22,6 +22,7 @@ _PARTICLES_PER_EMITTER = 16  # a quarter of MAX_BIRTHS in particles.geom, which 
 _NEVER = -1e30
 
 
+@ready_made
 def sprites(
     data: Any, size: Any = None, color: Any = None, texture: Any = None, *, colormap: Any = "aurora", **options: Any
 ) -> Effect:
@@ -61,6 +62,7 @@ def sprites(
     return build("sprites", program, subject.data, uniforms, options, ranges=ranges, **settings)
 
 
+@ready_made
 def particles(
     data: Any = None,
     count: int = 3000,
@@ -71,6 +73,7 @@ def particles(
     gravity: float | None = None,
     lifetime: float = 2.0,
     size: float | None = None,
+    streak: float = 0.03,
     colormap: Any = "ember",
     seed: int = 0,
     **options: Any,
@@ -89,6 +92,7 @@ def particles(
         gravity: the pull along -y.
         lifetime: in seconds.
         size, colormap: the width of a spark, and its colours by age.
+        streak: the seconds of motion that a spark's length shows.
         seed: picks other sparks.
         options: those of `gsnb.Effect`. A `material` draws plain points in place of the sparks.
     """
@@ -108,6 +112,7 @@ def particles(
         "lifetime": positive(lifetime, "lifetime"),
         "emitters": max(len(emitters), 1),
         "size": number(size, "size", 0, default=0.024 * reach),
+        "streak": number(streak, "streak", 0),
         "colormap": color_stops(colormap),
     }
     ranges = {"count": (0, 3 * max(count, 16)), "speed": (0, 5 * reach), "gravity": (-3 * reach, 8 * reach)}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import number, positive, vectors
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.per_vertex import colored, sized
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
@@ -19,6 +19,7 @@ _MAX_SEGMENTS = 1024
 _MAX_SIDES = 64
 
 
+@ready_made
 def bezier(
     points: Any, tolerance: float | None = None, *, color: Any = None, colormap: Any = "aurora", **options: Any
 ) -> Effect:
@@ -39,6 +40,7 @@ def bezier(
     return _painted(build("bezier", program, _linked(subject.data), uniforms, options, ranges=ranges), one_color)
 
 
+@ready_made
 def ribbons(
     data: Any,
     width: Any = 10.0,
@@ -71,6 +73,7 @@ def ribbons(
     return build("ribbons", program, subject.data, uniforms, options)
 
 
+@ready_made
 def tubes(
     data: Any,
     radius: Any = None,

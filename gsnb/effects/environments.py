@@ -9,7 +9,7 @@ import pygfx
 import wgpu
 
 from gsnb.effects.arguments import rgb, vector
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.props import Prop, add_surface, surface_material
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
@@ -84,6 +84,7 @@ class Cubemap(Effect):
         self._drawn = (None, None)
 
 
+@ready_made
 def cubemap(
     data: Any,
     center: Any = None,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, rgb
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.subject import Subject
 from gsnb.effects.surfaces import closed_up
@@ -28,6 +28,7 @@ _MAX_SHELLS = 64
 _USUAL_SHELL_TRIANGLES = 200_000
 
 
+@ready_made
 def grass(
     data: Any,
     density: float | None = None,
@@ -97,6 +98,7 @@ def grass(
     return effect
 
 
+@ready_made
 def fur(
     data: Any,
     length: float | None = None,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vector
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.colormaps import color_stops
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import is_solid
@@ -22,6 +22,7 @@ from gsnb.scene.surface import SurfaceMaterial
 _GHOST = {"width": 1.0, "color": (0.5, 0.75, 1.0), "opacity": 0.5}
 
 
+@ready_made
 def normals(
     data: Any,
     length: float | None = None,
@@ -55,6 +56,7 @@ def normals(
     return effect
 
 
+@ready_made
 def wireframe(data: Any, width: float = 1.5, *, color: Any = None, fill: Any = True, **options: Any) -> Effect:
     """The surface and its smooth-edged lines in one pass. Quads show no diagonal.
 
@@ -88,6 +90,7 @@ def wireframe(data: Any, width: float = 1.5, *, color: Any = None, fill: Any = T
     return build("wireframe", program, mesh, uniforms, options, **own_drawing(options, **settings))
 
 
+@ready_made
 def explode(
     data: Any,
     distance: float | None = None,
@@ -136,6 +139,7 @@ def explode(
     return build("explode", program, subject.data, uniforms, options, ranges=ranges, hidden=["radius", "colormap"])
 
 
+@ready_made
 def cull(
     data: Any,
     by: str = "plane",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import number, positive, vector
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.colormaps import color_stops
 from gsnb.effects.heightmaps import heights_of
 from gsnb.errors import DataError
@@ -19,6 +19,7 @@ _MAX_LEVEL = 32
 _PATCHES = 16, 256  # the fewest and the most along the longer side
 
 
+@ready_made
 def terrain(
     heightmap: Any,
     size: float = 2.0,

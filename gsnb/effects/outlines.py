@@ -8,7 +8,7 @@ import numpy as np
 import pygfx
 
 from gsnb.effects.arguments import number, positive, rgb, vector
-from gsnb.effects.building import build, bundled, declared
+from gsnb.effects.building import build, bundled, declared, ready_made
 from gsnb.effects.props import Prop, add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import stitched
 from gsnb.effects.subject import Subject
@@ -49,6 +49,7 @@ class _ShadowVolume(_Cast):
         return None if self._is_closed else Subject(self.data).present.bounds
 
 
+@ready_made
 def silhouette(
     data: Any, width: float = 4.0, *, crease: float = 50.0, color: Any = None, surface: Any = True, **options: Any
 ) -> Effect:
@@ -78,6 +79,7 @@ def silhouette(
     return effect
 
 
+@ready_made
 def shadow_volume(
     data: Any,
     light: Any = None,
@@ -138,6 +140,7 @@ def shadow_volume(
     return effect
 
 
+@ready_made
 def light_shafts(
     data: Any,
     light: Any = None,

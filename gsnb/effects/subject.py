@@ -49,7 +49,8 @@ class Subject:
 
     @classmethod
     def of(cls, data: Any) -> Subject:
-        """Any primitives, as they are."""
+        """Any primitives, as they are. Arrays are triangles."""
+        data = _triangles(data) if _is_array(data) else data
         if isinstance(data, Effect) and data.space == "clip":
             raise DataError(f"data: {data!r} emits positions on the screen, so no other effect can build on it.")
         subject = cls(data if isinstance(data, Output | Effect) else as_primitives(data))
@@ -129,6 +130,19 @@ class Subject:
         with np.errstate(invalid="ignore"):
             lengths = np.linalg.norm(ends - starts, axis=1)
         return np.asarray(lengths[np.isfinite(lengths) & (lengths > 0)])
+
+
+def _triangles(data: Any) -> Primitives:
+    if isinstance(data, tuple) and len(data) == 2 and (vertices := numeric(data[0], "vertices")).ndim == 2:
+        faces = numeric(data[1], "faces")
+        return Primitives({"positions": vertices}, faces, "quads" if faces.shape[1:] == (4,) else "triangles")
+    corners = numeric(data, "data")
+    if corners.shape[1:] != (3, 3):
+        raise DataError(
+            f"data must be a mesh, a tuple (vertices, faces) or the corners of triangles as (n, 3, 3), but its shape "
+            f"is {corners.shape}."
+        )
+    return Primitives({"positions": corners.reshape(-1, 3)})
 
 
 def _polylines(data: Any) -> Primitives:

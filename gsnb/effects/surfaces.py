@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gsnb.effects.arguments import MAX_SEED, number, positive
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.colormaps import color_stops
 from gsnb.effects.heightmaps import height_texture
 from gsnb.effects.stitching import is_solid, stitched, with_seams
@@ -19,6 +19,7 @@ from gsnb.scene.effect import Effect
 MAX_LEVEL = 64
 
 
+@ready_made
 def displace(
     data: Any,
     level: int = 4,
@@ -80,6 +81,7 @@ def displace(
     return _hide_inside(build("displace", program, mesh, uniforms, options, ranges=ranges, hidden=hidden), options)
 
 
+@ready_made
 def npatch(data: Any, level: int = 6, curvature: float = 1.0, **options: Any) -> Effect:
     """Rounds a coarse mesh: each triangle becomes a cubic patch (a PN triangle) at right angles to its normals.
 

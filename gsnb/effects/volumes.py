@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import number, vector
-from gsnb.effects.building import build, bundled
+from gsnb.effects.building import build, bundled, ready_made
 from gsnb.effects.cube_cases import case_table
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric
@@ -18,6 +18,7 @@ from gsnb.scene.effect import Effect
 _BLOCK = 4  # cells along each side, as in isosurface_blocks.geom and isosurface_cells.geom
 
 
+@ready_made
 def isosurface(
     volume: Any,
     level: float | None = None,

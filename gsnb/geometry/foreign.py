@@ -16,9 +16,9 @@ Unpacked = tuple[dict[str, Array], Array | None, str]  # attributes, indices, to
 
 
 def unpack_foreign(data: object) -> Unpacked:
-    """The arguments of `Primitives` for a `pygfx.Geometry`, `trimesh.Trimesh` or `trimesh.PointCloud`."""
-    if (pygfx := sys.modules.get("pygfx")) and isinstance(data, pygfx.Geometry):
-        return _unpack_pygfx(data, pygfx.Buffer)
+    """The arguments of `Primitives` for a pygfx `Geometry` or `Mesh`, or a trimesh `Trimesh` or `PointCloud`."""
+    if (pygfx := sys.modules.get("pygfx")) and isinstance(data, pygfx.Geometry | pygfx.Mesh):
+        return _unpack_pygfx(data.geometry if isinstance(data, pygfx.Mesh) else data, pygfx.Buffer)
     if (trimesh := sys.modules.get("trimesh")) and isinstance(data, trimesh.Trimesh | trimesh.PointCloud):
         return _unpack_trimesh(data)
     raise DataError(

@@ -124,6 +124,9 @@ def _slider(kind: str, value: float, bounds: tuple[float, float], control: Contr
     elif control.log:
         slider = FloatLogSlider(min=math.log10(low), max=math.log10(high), step=0.01, value=low, readout_format=".3g")
     else:
+        # A first value outside the range should not leave the handle stuck at an end.
+        if math.isfinite(value) and not low <= value <= high:
+            low, high = (low, 2 * value - low) if value > high else (2 * value - low, high)
         step = control.step or 10.0 ** math.floor(math.log10((high - low) / 100))
         decimals = len(np.format_float_positional(step, precision=12, trim="-").partition(".")[2])
         readout = f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3g"

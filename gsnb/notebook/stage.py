@@ -10,6 +10,7 @@ import pygfx
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
+from gsnb.geometry.shapes import point_cloud
 from gsnb.notebook import navigation
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.sharpening import Image
@@ -37,7 +38,9 @@ def as_world_object(item: Any) -> pygfx.WorldObject:
         return item
     if isinstance(item, Program):
         raise DataError("a Program needs data before it can be shown: show(gsnb.Effect(program, data))")
-    return Effect(Program(None), item)
+    if isinstance(item, list | tuple) and any(isinstance(each, pygfx.WorldObject) for each in item):
+        raise DataError("each object is an argument of its own, so unpack the list: show(*objects)")
+    return Effect(Program(None), point_cloud(item) if isinstance(item, np.ndarray) else item)
 
 
 def _bottom_and_top(background: Any) -> Floats:

@@ -1,4 +1,7 @@
+import inspect
+
 import numpy as np
+import pygfx
 import pytest
 
 import gsnb
@@ -18,6 +21,14 @@ NOTHING = np.zeros((0, 3))
         (lambda: effects.displace(shapes.cube(), heightmap=np.zeros(5)), "heightmap must be an image"),
         (lambda: effects.displace(shapes.cube(), colormap="virdis"), "Did you mean 'viridis'"),
         (lambda: effects.displace(effects.sprites(LINE)), "emits positions on the screen"),
+        (
+            lambda: effects.displace(shapes.cube(), levle=2),
+            r"displace\(\) has no argument 'levle'. Did you mean 'level'",
+        ),
+        (lambda: effects.tubes(LINE, materal=None), "Its own are data, radius, .* Did you mean 'material'"),
+        (lambda: effects.npatch(np.zeros((6, 3))), r"a tuple \(vertices, faces\)"),
+        (lambda: effects.lightning(*LINE, controls={"widht": None}), "Did you mean 'width'"),
+        (lambda: gsnb.Effect(effects.npatch(shapes.cube()).program, shapes.cube(), level=2), "It is a uniform"),
         (lambda: effects.terrain([[1, np.nan], [0, 0]]), "heightmap must hold finite"),
         (lambda: effects.lightning(np.zeros((2, 3)), np.ones((3, 3))), "start and end must be as many"),
         (lambda: effects.lightning((0, 0, 0), (1, 0, 0), color="blu"), "color must be a colour"),
@@ -46,6 +57,31 @@ def test_options_are_laid_over_the_defaults():
     effect = effects.displace(shapes.cube(), name="rock", controls={"level": {"range": (1, 8)}, "seed": None})
     assert effect.name == "rock" and effect.tunable["level"].control.range == (1, 8) and "seed" not in effect.tunable
     assert effect.program is effects.displace(shapes.cube(2)).program
+
+
+def test_controls_and_uniforms_reach_further_passes():
+    controls = {"width": {"description": "Core"}, "branches": {"range": (0, 3)}, "color": None}
+    effect = effects.lightning(*LINE, controls=controls, uniforms={"glow": 2})
+    width, branches = (effect.tunable[name].control for name in ("width", "branches"))
+    assert (width.description, width.range, branches.range) == ("Core", (0, 0.025), (0, 3))
+    assert "color" not in effect.tunable and effect.uniforms["glow"] == 2
+
+
+@pytest.mark.parametrize("name", ["displace", "explode", "normals", "silhouette"])
+def test_a_mesh_can_be_plain_arrays_or_a_pygfx_mesh(name):
+    ball = shapes.icosphere(subdivisions=1)
+    vertices, faces = ball.positions, ball.assemble("triangles")
+    make = getattr(effects, name)
+    expected = make(gsnb.Primitives({"positions": vertices}, faces)).output
+    mesh = pygfx.Mesh(pygfx.Geometry(positions=vertices.copy(), indices=faces.copy()), pygfx.MeshBasicMaterial())
+    for data in ((vertices, faces), mesh):
+        assert np.allclose(make(data).output.positions, expected.positions, atol=1e-5)
+    assert np.array_equal(make(vertices[faces]).data.bounds, ball.bounds)
+
+
+def test_copied_slider_values_are_arguments():
+    assert set(effects.particles(count=8).tunable) <= set(inspect.signature(effects.particles).parameters)
+    assert effects.particles(count=8, streak=0.125).uniforms["streak"] == 0.125
 
 
 def test_every_effect_has_an_example_with_its_files():

@@ -59,6 +59,14 @@ def test_each_type_and_comment_gets_its_widget(viewer):
     assert mode.label == "soft" and (plain.min, plain.max) == (0, 100)
 
 
+@pytest.mark.parametrize(("amount", "ends"), [(2, (0, 2)), (3, (0, 6)), (-1, (-2, 2))])
+def test_a_first_value_outside_the_range_can_move_both_ways(show, amount, ends):
+    effect = effect_of(EVERY_KIND)
+    effect.uniforms["amount"] = amount
+    slider = show(effect).controls["amount"]
+    assert (slider.min, slider.max) == ends and slider.value == amount
+
+
 @pytest.mark.parametrize(
     ("name", "shown", "value"),
     [

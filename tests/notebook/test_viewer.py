@@ -232,3 +232,10 @@ def test_slider_moves_make_no_lasting_gpu_objects(show):
         gc.collect()
         counts.append(wgpu.diagnostics.object_counts.get_dict())
     assert counts[0] == counts[1]
+
+
+def test_an_array_is_shown_as_points_and_a_list_of_objects_is_explained(show):
+    (effect,) = show(np.eye(3)).effects
+    assert effect.topology == "points" and np.array_equal(effect.output.positions, np.eye(3))
+    with pytest.raises(gsnb.DataError, match="unpack the list"):
+        show([effect])
