@@ -63,6 +63,8 @@ DOMAINS = {
 }
 # Drivers approximate these with short polynomials.
 LOOSE = dict.fromkeys(["asin", "acos"], 1e-3) | dict.fromkeys(["atan", "smoothstep", "refract", "determinant"], 1e-4)
+# Vulkan allows these an error of 2^-11, and SwiftShader uses nearly half of that.
+LOOSE |= dict.fromkeys(["sin", "cos"], 2**-11)
 
 
 def domain(name, position, value_type):
