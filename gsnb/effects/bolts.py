@@ -67,11 +67,11 @@ def lightning(
     unpainted: dict[str, Any] = {"color_write": False, "depth_write": False} if material is None else {}
     program = bundled("lightning.geom", **variant)
     effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, **unpainted)
-    forks = effect.add_pass(forking, material=material, visible=material is not None)
+    forks = effect.add_pass(forking, material=material, visible=material is not None, name="forks")
     effect.uniforms.update(declared(forking, uniforms))
     if material is None:
-        for lines in (forks, effect):
-            effect.add_pass(glowing, lines, blend="premultiplied", controls=controls_for(glowing, ranges))
+        for name, lines in {"forks' glow": forks, "glow": effect}.items():
+            effect.add_pass(glowing, lines, blend="premultiplied", controls=controls_for(glowing, ranges), name=name)
         effect.uniforms.update(declared(glowing, uniforms))
     return effect
 

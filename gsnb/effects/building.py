@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, ParamSpec
 
+from gsnb.errors import DataError
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
 from gsnb.scene.options import check_keywords
+from gsnb.scene.roles import usual_space
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -28,11 +29,7 @@ def bundled(*names: str, **defines: bool | int) -> Program:
     """The program of some bundled files, each a stage by its ending. A macro that is False stays undefined."""
     stages: dict[str, Any] = {"geometry": None} | {_STAGES[Path(name).suffix]: shader_path(name) for name in names}
     macros = {name: int(value) for name, value in defines.items() if value is not False}
-    program = Program(**stages, defines=macros)
-    # GLSL needs one name for a value that comes in and another for the same going out: `vAge` reads an earlier `age`.
-    bind = {name: name[1].lower() + name[2:] for name in program.inputs if re.match("v[A-Z]", name)}
-    bind = {name: attribute for name, attribute in bind.items() if program.inputs[name].role is None}
-    return program.replace(bind=bind) if bind else program
+    return Program(**stages, defines=macros)
 
 
 def declared(program: Program, uniforms: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,4 +75,6 @@ def build(
 ) -> Effect:
     """An effect with the user's `options` laid over its own name and `defaults`."""
     options = {"name": name, **defaults, **options}
+    if options.get("material") is not None and (options.get("space") or usual_space(program.linked)) == "clip":
+        raise DataError(f"material: {name} emits positions on the screen, so only its own shader can draw it.")
     return kind(program, data, declared(program, uniforms), controls=controls_for(program, ranges, hidden), **options)

@@ -36,7 +36,7 @@ class Subject:
     @classmethod
     def lines(cls, data: Any) -> Subject:
         """Lines, the edges of a mesh, a polyline through an `(n, 3)` array, or one through each of several."""
-        subject = cls.of(_polylines(data) if _is_array(data) else data)
+        subject = cls.of(_polylines(data) if _is_array(data) and not _is_mesh(data) else data)
         if subject.topology == "points":
             raise DataError("data must be lines, a mesh or an (n, 3) array, but it is points.")
         return subject if subject.topology == "lines" else cls(subject.data.edges())
@@ -44,7 +44,8 @@ class Subject:
     @classmethod
     def points(cls, data: Any) -> Subject:
         """Points, the vertices of lines or of a mesh, or the rows of an `(n, 3)` array."""
-        subject = cls.of(Primitives({"positions": polyline(data).positions}) if _is_array(data) else data)
+        is_rows = _is_array(data) and not _is_mesh(data)
+        subject = cls.of(Primitives({"positions": polyline(data).positions}) if is_rows else data)
         return subject if subject.topology == "points" else cls(subject.data.points())
 
     @classmethod
@@ -132,10 +133,17 @@ class Subject:
         return np.asarray(lengths[np.isfinite(lengths) & (lengths > 0)])
 
 
+def _is_mesh(data: Any) -> bool:
+    """Whether a pair is `(vertices, faces)` where it could also be two polylines."""
+    kinds = [part.dtype.kind for part in data if isinstance(part, np.ndarray)] if isinstance(data, tuple) else []
+    return kinds in (["f", "i"], ["f", "u"]) and [np.ndim(part) for part in data] == [2, 2]
+
+
 def _triangles(data: Any) -> Primitives:
     if isinstance(data, tuple) and len(data) == 2 and (vertices := numeric(data[0], "vertices")).ndim == 2:
         faces = numeric(data[1], "faces")
-        return Primitives({"positions": vertices}, faces, "quads" if faces.shape[1:] == (4,) else "triangles")
+        topology = {2: "lines", 4: "quads"}.get(faces.shape[1], "triangles") if faces.ndim == 2 else "triangles"
+        return Primitives({"positions": vertices}, faces, topology)
     corners = numeric(data, "data")
     if corners.shape[1:] != (3, 3):
         raise DataError(

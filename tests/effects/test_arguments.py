@@ -29,6 +29,7 @@ NOTHING = np.zeros((0, 3))
         (lambda: effects.npatch(np.zeros((6, 3))), r"a tuple \(vertices, faces\)"),
         (lambda: effects.lightning(*LINE, controls={"widht": None}), "Did you mean 'width'"),
         (lambda: gsnb.Effect(effects.npatch(shapes.cube()).program, shapes.cube(), level=2), "It is a uniform"),
+        (lambda: effects.ribbons(LINE, material=pygfx.MeshBasicMaterial()), "only its own shader"),
         (lambda: effects.terrain([[1, np.nan], [0, 0]]), "heightmap must hold finite"),
         (lambda: effects.lightning(np.zeros((2, 3)), np.ones((3, 3))), "start and end must be as many"),
         (lambda: effects.lightning((0, 0, 0), (1, 0, 0), color="blu"), "color must be a colour"),
@@ -67,7 +68,7 @@ def test_controls_and_uniforms_reach_further_passes():
     assert "color" not in effect.tunable and effect.uniforms["glow"] == 2
 
 
-@pytest.mark.parametrize("name", ["displace", "explode", "normals", "silhouette"])
+@pytest.mark.parametrize("name", ["displace", "explode", "normals", "silhouette", "tubes", "sprites"])
 def test_a_mesh_can_be_plain_arrays_or_a_pygfx_mesh(name):
     ball = shapes.icosphere(subdivisions=1)
     vertices, faces = ball.positions, ball.assemble("triangles")
@@ -76,7 +77,16 @@ def test_a_mesh_can_be_plain_arrays_or_a_pygfx_mesh(name):
     mesh = pygfx.Mesh(pygfx.Geometry(positions=vertices.copy(), indices=faces.copy()), pygfx.MeshBasicMaterial())
     for data in ((vertices, faces), mesh):
         assert np.allclose(make(data).output.positions, expected.positions, atol=1e-5)
-    assert np.array_equal(make(vertices[faces]).data.bounds, ball.bounds)
+
+
+def test_triangles_can_be_their_corners():
+    ball = shapes.icosphere(subdivisions=1)
+    rock = effects.displace(ball.positions[ball.assemble("triangles")], level=2).output
+    assert len(rock) == 4 * len(ball) and rock.to_trimesh().is_watertight
+
+
+def test_the_passes_of_lightning_can_be_told_apart():
+    assert [child.name for child in effects.lightning(*LINE).children] == ["forks", "forks' glow", "glow"]
 
 
 def test_copied_slider_values_are_arguments():
