@@ -101,6 +101,13 @@ class Effect(internals.Guest):
         name = f" {self.name!r}" if self.name else ""
         return f"<Effect{name}: {'closed' if self._is_closed else f'{self.topology} in {self.space} space'}>"
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        own = vars(self)
+        is_new = name not in own and not hasattr(type(self), name)
+        if is_new and "_computation" in own and name in self.program.uniforms:
+            raise DataError(f"{name} is a uniform. Set it with effect.uniforms[{name!r}] = ...")
+        super().__setattr__(name, value)
+
     def _repr_html_(self) -> str | None:
         if self._is_closed:
             return None

@@ -308,3 +308,9 @@ def test_bad_arguments(changes, message):
         changes = {"program": program(SPIKES)}
     with pytest.raises(gsnb.DataError, match=message):
         gsnb.Effect(**{"program": program(PUSH), "data": ball()} | changes)
+
+
+def test_setting_a_uniform_as_an_attribute_is_not_silently_ignored():
+    effect = gsnb.Effect(points_program("uniform float shift;", "gl_Position.x += shift;"), one_point())
+    with pytest.raises(gsnb.DataError, match=r"effect\.uniforms\['shift'\]"):
+        effect.shift = 2

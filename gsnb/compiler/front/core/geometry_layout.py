@@ -55,6 +55,8 @@ class LayoutSettings:
                 f"the {setting.name} primitive is not declared. Add a line such as "
                 f'`{self._how_to_declare[setting.name]}`, or pass {setting.name}="{example}".'
             )
+            if all(each.value is None for each in (self.input, self.output, self.max_vertices)):
+                message += " If this is a vertex shader, pass it as vertex=."
             raise ShaderError(message, where.span if where else None, stage="geometry")
         return setting.value
 
