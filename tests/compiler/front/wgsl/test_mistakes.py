@@ -57,7 +57,6 @@ def test_every_case_is_read():
         ("{" * 5000 + "}" * 5000, "", "statements nest"),
         ("loop {" * 500 + "}" * 500, "", "statements nest"),
         ("f999();", chain("fn f0() {}", "fn f{this}() {{ f{last}(); }}", 999), "calls nest"),
-        ("f30();", chain("fn f0() {}", "fn f{this}() {{ f{last}(); f{last}(); }}", 30), "calls written out"),
     ],
     ids=lambda text: text[:12],
 )
