@@ -48,22 +48,21 @@ class LayoutSettings:
         self.invocations = Declared[int]("invocations")
         self._how_to_declare = how_to_declare
 
-    def required(self, setting: Declared[str], where: Token | None) -> str:
+    def required(self, setting: Declared[str], where: Token | None, hint: str = "") -> str:
         if setting.value is None:
             example = "triangles" if setting is self.input else "triangle_strip"
             message = (
                 f"the {setting.name} primitive is not declared. Add a line such as "
-                f'`{self._how_to_declare[setting.name]}`, or pass {setting.name}="{example}".'
+                f'`{self._how_to_declare[setting.name]}`, or pass {setting.name}="{example}".{hint}'
             )
-            if all(each.value is None for each in (self.input, self.output, self.max_vertices)):
-                message += " If this is a vertex shader, pass it as vertex=."
             raise ShaderError(message, where.span if where else None, stage="geometry")
         return setting.value
 
     def layout(self, where: Token | None) -> GeometryLayout:
         most = self.max_vertices.value
+        hint = " If this is a vertex shader, pass it as vertex=." if self.output.value is None else ""
         return GeometryLayout(
-            self.required(self.input, where),
+            self.required(self.input, where, hint),
             self.required(self.output, where),
             MAX_VERTICES if most is None else int(most),
             self.invocations.value or 1,
