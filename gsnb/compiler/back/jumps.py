@@ -35,10 +35,6 @@ ALWAYS = "always"
 _GROUP = 12
 
 
-def always(number: int) -> Apply:
-    return Apply(BOOL, ALWAYS, (Constant(UINT, number),))
-
-
 def grouped(block: Block) -> Block:
     """The block itself, unless it has many jumps."""
     if sum(map(_is_jump, statements(block))) <= _GROUP:
@@ -74,4 +70,4 @@ def _enclosed(run: Block, number: int) -> Iterator[Statement]:
                 inside.append(statement)
                 continue
         yield Declare(variable, Constant(variable.type, zero(variable.type)))
-    yield If(always(number), tuple(inside))
+    yield If(Apply(BOOL, ALWAYS, (Constant(UINT, number),)), tuple(inside))

@@ -11,13 +11,14 @@ from typing import Literal
 
 from gsnb.compiler.back.expressions import Expressions
 from gsnb.compiler.back.guards import Guards
-from gsnb.compiler.back.jumps import always, grouped
+from gsnb.compiler.back.jumps import ALWAYS, grouped
 from gsnb.compiler.back.memory import from_words
 from gsnb.compiler.back.module import Module, indent
 from gsnb.compiler.back.statements import Bound, Statements
 from gsnb.compiler.back.syntax import Code
 from gsnb.compiler.back.usage import Usage
 from gsnb.compiler.ir.nodes import (
+    Apply,
     Block,
     Emit,
     EndStrip,
@@ -29,7 +30,7 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import Kind, Scalar, Type, part_types
+from gsnb.compiler.ir.types import BOOL, UINT, Kind, Scalar, Type, part_types
 from gsnb.compiler.passes.shape import loop_count
 from gsnb.compiler.resources import ResourceLayout
 
@@ -116,13 +117,17 @@ class Writer:
         return self._guards.call("leave")
 
     def shielded(self, lines: Sequence[str], code: Block) -> list[str]:
-        """The lines that run `code`, inside a loop of one turn if it has many loops.
+        """The lines that run `code`, after two nested loops of one turn if it has many loops.
 
         All loops count down one budget on lavapipe. Where LLVM knows its start, each loop doubles the time to compile.
+        A loop around the lines would hide the start too, but SwiftShader then never finishes.
         """
         if loop_count(code) <= _FEW_LOOPS:
             return list(lines)
-        return ["loop {", *indent([*lines, f"continuing {{ break if {self.expression(always(0))}; }}"]), "}"]
+        turns = Variable("turns", UINT, Storage.LOCAL)
+        name, holds = self.name(turns), self.expression(Apply(BOOL, ALWAYS, (Load(turns),)))
+        turn = f"{name}++; continuing {{ break if {holds}; }}"
+        return [f"var {name} = 0u;", f"loop {{ loop {{ {turn} }} {turn} }}", f"if {holds} {{", *indent(lines), "}"]
 
     def declarations(self) -> str:
         """All that has been written at module scope."""

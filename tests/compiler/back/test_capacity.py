@@ -7,6 +7,7 @@ import pytest
 
 import gsnb
 from gsnb.compiler.front import limits
+from gsnb.runtime.device import get_device
 from tests.compiler import probes
 from tests.runtime.variants import runner
 
@@ -19,6 +20,11 @@ LEVELS = {
     "returns": "if (n <= {0}) return; r = same({0}) + 1; INNER",
     "switches": "switch (int(n > {0})) {{ case 0: break; default: r = same({0}) + 1; INNER }}",
 }
+
+
+def skip_on_swiftshader():
+    if "SwiftShader" in get_device().adapter.info["device"]:
+        pytest.skip("SwiftShader takes too long to compile a kernel with this many loops")
 
 
 def nested(kind, levels):
@@ -61,6 +67,8 @@ def test_the_deepest_nesting_that_is_accepted_is_right(kind):
     declarations, expected = nested(kind, levels), [*range(levels + 1), levels]
     assert drawn(fragment(declarations, "level0(id);"), len(expected), BLACK) == expected
 
+    if kind == "loops":
+        skip_on_swiftshader()
     # The emit lies deepest, and the loop over invocations adds to the kernel's own levels.
     declarations = declarations.replace("(int n) {}", "(int n) { bits = uvec4(r); EmitVertex(); }")
     source = probes.shader(["level0(id);"], declarations).replace("(points) in", "(points, invocations = 40) in")
@@ -107,6 +115,7 @@ def test_many_loops_in_a_row_compile():
     declarations = "uniform int n = 2; int more(int r) { for (int i = 0; i < n; i++) r += i; return r; }"
     body = "int r = n;" + "r = more(r);" * 32
     assert drawn(fragment(declarations, body), 1) == [34]
+    skip_on_swiftshader()
     assert probes.ours(probes.shader([body, "bits.x = r; EmitVertex();"], declarations))[0, 0, 0] == 34
 
 
