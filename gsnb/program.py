@@ -26,10 +26,10 @@ from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
-from gsnb.runtime.expansion import RUN_LOCK, Expansion
-from gsnb.runtime.inputs import match_inputs
+from gsnb.runtime.expansion.inputs import match_inputs
+from gsnb.runtime.expansion.runner import RUN_LOCK, Expansion
+from gsnb.runtime.expansion.trace import Trace, trace
 from gsnb.runtime.output import Output
-from gsnb.runtime.trace import Trace, trace
 from gsnb.summary import summary_html
 
 Source: TypeAlias = str | Path | None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gsnb.notebook.navigation import Floats, fitting_distance
 from gsnb.notebook.sketch import Label, Sketch, Style, rgba
 from gsnb.notebook.viewer import Viewer
-from gsnb.runtime.trace import Trace
+from gsnb.runtime.expansion.trace import Trace
 
 INPUT_COLOR, DROPPED_COLOR, STRANDED_COLOR = "#ffc94d", "#ff5d6c", "#ff9d3c"
 STRIP_COLORS = ("#4f9cf0", "#35c2a0", "#a585f5", "#e87fb8", "#8cc152", "#43c1de")

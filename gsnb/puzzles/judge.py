@@ -18,7 +18,7 @@ from gsnb.geometry.arrays import columns
 from gsnb.geometry.primitives import Primitives
 from gsnb.notebook.navigation import Floats
 from gsnb.program import Program
-from gsnb.runtime.trace import Trace
+from gsnb.runtime.expansion.trace import Trace
 from gsnb.summary import count_of
 
 TOLERANCE = 2e-3

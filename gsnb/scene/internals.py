@@ -312,7 +312,7 @@ class SampleRenderer(pygfx.WgpuRenderer):  # type: ignore[misc]
         """Frees the targets now. The renderer itself waits for the garbage collector."""
         self._blender.ensure_target_size((0, 0))
         self._renderstates_per_flush.clear()
-        vars(self).pop("_gsnb_pass", None)
+        self.__dict__.pop("_gsnb_pass", None)
 
     def _render_recording(self, renderstate: Any, flat: Any, physical_viewport: tuple[float, ...]) -> Any:
         # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.

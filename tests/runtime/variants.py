@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from gsnb.compiler.plan import Optimisations
-from gsnb.runtime.expansion import Expansion
-from gsnb.runtime.tuning import CPU_TUNING, GPU_TUNING
+from gsnb.runtime.expansion.runner import Expansion
+from gsnb.runtime.expansion.tuning import CPU_TUNING, GPU_TUNING
 
 _PART = {"part_bytes": 1 << 26}
 _TINY = {"part_bytes": 1 << 16, "batch_items": 300, "busy_threads": 2, "items_per_thread": 4, "first_slice": 1}

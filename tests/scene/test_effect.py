@@ -10,8 +10,8 @@ import pytest
 import wgpu
 
 import gsnb
-from gsnb.runtime import expansion
 from gsnb.runtime.device import get_device
+from gsnb.runtime.expansion import runner
 from tests.scene.studio import BARE, MVP, PUSH, SPIKES, TINT, Studio, assert_alike, ball, covered, program, square
 
 
@@ -203,8 +203,8 @@ def test_an_output_in_several_parts_draws_as_one(studio, kind, monkeypatch):
 
     data = gsnb.shapes.sphere(1, 32, 16)
     expected = studio.draw(make())
-    small_parts = dataclasses.replace(expansion.device_tuning(), part_bytes=1 << 15)
-    monkeypatch.setattr(expansion, "device_tuning", lambda: small_parts)
+    small_parts = dataclasses.replace(runner.device_tuning(), part_bytes=1 << 15)
+    monkeypatch.setattr(runner, "device_tuning", lambda: small_parts)
     split = make()
     assert_alike(studio.draw(split), expected, levels=0, pixels=0)
     assert len(split.output.parts) > 2

@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.notebook.inspector import places
 from gsnb.notebook.navigation import Floats
-from gsnb.runtime.trace import Trace
+from gsnb.runtime.expansion.trace import Trace
 from gsnb.scene.computation import Run
 
 

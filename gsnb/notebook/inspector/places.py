@@ -15,8 +15,8 @@ from gsnb.geometry.roles import match_attribute
 from gsnb.notebook.diagram import ball_around, own_corners
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.viewer import Viewer
+from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output
-from gsnb.runtime.trace import Trace
 from gsnb.scene.computation import Run
 
 Mesh = tuple[Floats, NDArray[Any]]  # points, and the points of each primitive

@@ -15,7 +15,7 @@ from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.geometry.roles import attribute_role
 from gsnb.notebook.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
 from gsnb.notebook.panel import heading_html
-from gsnb.runtime.trace import Trace
+from gsnb.runtime.expansion.trace import Trace
 from gsnb.summary import count_of
 
 PAGE = 50

@@ -20,7 +20,7 @@ from gsnb.notebook.inspector.pictures import Pictures
 from gsnb.notebook.inspector.places import primitive_at
 from gsnb.notebook.viewer import Viewer
 from gsnb.program import Program
-from gsnb.runtime.trace import Trace
+from gsnb.runtime.expansion.trace import Trace
 from gsnb.scene.computation import Run
 from gsnb.scene.effect import Effect
 

@@ -7,7 +7,7 @@ import pytest
 
 import gsnb
 from gsnb.errors import LoopError
-from gsnb.runtime import expansion
+from gsnb.runtime.expansion import runner
 from tests.runtime.draw import pictures
 from tests.runtime.draw.pictures import assert_alike, scatter, screen
 
@@ -64,8 +64,8 @@ def test_without_gl_layer_all_goes_to_the_first(samples):
 def test_an_output_in_several_parts_is_drawn_in_order(monkeypatch, output):
     drawing = {"geometry": sending("gl_Layer", output=output), "fragment": SHADE, "depth_test": False, "layers": 3}
     whole = pictures.render(scatter(900), **drawing)
-    small_parts = dataclasses.replace(expansion.device_tuning(), part_bytes=1 << 15)
-    monkeypatch.setattr(expansion, "device_tuning", lambda: small_parts)
+    small_parts = dataclasses.replace(runner.device_tuning(), part_bytes=1 << 15)
+    monkeypatch.setattr(runner, "device_tuning", lambda: small_parts)
     assert len(pictures.program(drawing["geometry"], fragment=SHADE).run(scatter(900)).parts) > 1
     np.testing.assert_array_equal(pictures.render(scatter(900), **drawing), whole)
 

@@ -21,9 +21,9 @@ from gsnb.compiler.vertex_layout import VertexLayout
 from gsnb.errors import Span
 from gsnb.geometry.arrays import whole_number
 from gsnb.runtime.decode import decode_field
-from gsnb.runtime.journal import run_journal
-from gsnb.runtime.kernels import Kernels
-from gsnb.runtime.launch import Launch
+from gsnb.runtime.expansion.journal import run_journal
+from gsnb.runtime.expansion.kernels import Kernels
+from gsnb.runtime.expansion.launch import Launch
 
 _SPARE_EMITS = 256
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gsnb.runtime.launch import Launch
+from gsnb.runtime.expansion.launch import Launch
 from gsnb.runtime.output import Output
 
 

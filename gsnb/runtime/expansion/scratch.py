@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from gsnb.compiler.back.kernels.counted import RUN_BITS
 from gsnb.runtime import compute
 from gsnb.runtime.compute import Dispatch, Read, bind_group
-from gsnb.runtime.launch import job_buffer
+from gsnb.runtime.expansion.launch import job_buffer
+from gsnb.runtime.expansion.tables import Table
 from gsnb.runtime.memory import Lease, create_buffer
-from gsnb.runtime.tables import Table
 
 COUNT_KINDS = ("uniform", "write_table2", "write")
 WRITE_KINDS = ("uniform", "table2", "read", "read", "read")

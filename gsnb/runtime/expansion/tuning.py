@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from gsnb.compiler.back.kernels.counted import MAX_ITEMS_PER_THREAD
 from gsnb.errors import LimitError
 from gsnb.runtime.device import is_cpu_adapter, limit
+from gsnb.runtime.expansion.tables import MAX_TEXELS
 from gsnb.runtime.memory import spell_bytes
-from gsnb.runtime.tables import MAX_TEXELS
 
 
 @dataclass(frozen=True, slots=True)

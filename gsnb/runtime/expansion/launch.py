@@ -21,9 +21,9 @@ from gsnb.runtime import compute
 from gsnb.runtime.bindings import Bindings, Bound
 from gsnb.runtime.compute import MAX_WORKGROUPS, Dispatch, Read
 from gsnb.runtime.device import get_device
-from gsnb.runtime.inputs import Chunk, Inputs, input_kinds
-from gsnb.runtime.kernels import Kernels
-from gsnb.runtime.tuning import Tuning
+from gsnb.runtime.expansion.inputs import Chunk, Inputs, input_kinds
+from gsnb.runtime.expansion.kernels import Kernels
+from gsnb.runtime.expansion.tuning import Tuning
 
 # lavapipe silently ends all loops of a thread after 65,535 turns.
 TURNS_PER_THREAD = 30_000

@@ -12,14 +12,14 @@ from gsnb.compiler.back.kernels.journal import Heading
 from gsnb.compiler.back.kernels.patterned import patterned_kernel, row_layouts
 from gsnb.compiler.pattern import Pattern, find_pattern
 from gsnb.runtime import compute
-from gsnb.runtime.journal import run_journal
+from gsnb.runtime.expansion.journal import run_journal
+from gsnb.runtime.expansion.launch import Launch, Task, job_buffer
+from gsnb.runtime.expansion.tables import Table
+from gsnb.runtime.expansion.tuning import check_part
 from gsnb.runtime.kept_indices import kept_indices
-from gsnb.runtime.launch import Launch, Task, job_buffer
 from gsnb.runtime.memory import check_memory
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part, lease_vertices
-from gsnb.runtime.tables import Table
-from gsnb.runtime.tuning import check_part
 
 _TABLE_KINDS = ("uniform", "table4")
 

@@ -21,16 +21,16 @@ from gsnb.errors import DataError, LoopError
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.bindings import Bindings
-from gsnb.runtime.counted import CrowdedBlockError, run_counted
-from gsnb.runtime.footprint import pass_bytes
-from gsnb.runtime.inputs import Inputs, primitive_of, resolve_data, upload_inputs
-from gsnb.runtime.kernels import Kernels
-from gsnb.runtime.launch import Launch
+from gsnb.runtime.expansion.counted import CrowdedBlockError, run_counted
+from gsnb.runtime.expansion.footprint import pass_bytes
+from gsnb.runtime.expansion.inputs import Inputs, primitive_of, resolve_data, upload_inputs
+from gsnb.runtime.expansion.kernels import Kernels
+from gsnb.runtime.expansion.launch import Launch
+from gsnb.runtime.expansion.patterned import run_patterned
+from gsnb.runtime.expansion.tuning import Tuning, device_tuning
+from gsnb.runtime.expansion.vertex_pass import VertexPass
 from gsnb.runtime.output import Output
-from gsnb.runtime.patterned import run_patterned
 from gsnb.runtime.recent import Recent
-from gsnb.runtime.tuning import Tuning, device_tuning
-from gsnb.runtime.vertex_pass import VertexPass
 
 # Runs share a job buffer and the pools.
 RUN_LOCK = threading.RLock()

@@ -24,9 +24,9 @@ from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
+from gsnb.runtime.expansion.tables import Table, empty_table
 from gsnb.runtime.output import Output
 from gsnb.runtime.recent import Recent
-from gsnb.runtime.tables import Table, empty_table
 
 _KINDS: dict[str, Kind] = {"f": "float", "i": "int", "u": "uint"}
 _TABLES_PER_DATA = 8

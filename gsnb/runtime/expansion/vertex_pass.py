@@ -19,11 +19,11 @@ from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.shape import Scale
 from gsnb.compiler.plan import make_plan
 from gsnb.runtime.device import get_device
-from gsnb.runtime.inputs import NO_FIELDS, Chunk, Inputs
-from gsnb.runtime.kernels import Kernels
-from gsnb.runtime.launch import Launch
+from gsnb.runtime.expansion.inputs import NO_FIELDS, Chunk, Inputs
+from gsnb.runtime.expansion.kernels import Kernels
+from gsnb.runtime.expansion.launch import Launch
+from gsnb.runtime.expansion.tables import Table, empty_table
 from gsnb.runtime.output import Output
-from gsnb.runtime.tables import Table, empty_table
 
 # What storing a vertex, copying it into a table and loading it again costs, in operations.
 _ROUND_TRIP = 150

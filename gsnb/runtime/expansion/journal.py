@@ -15,10 +15,10 @@ from gsnb.compiler.ir.nodes import Block
 from gsnb.errors import Span
 from gsnb.runtime import compute
 from gsnb.runtime.compute import Dispatch, Read
-from gsnb.runtime.inputs import Chunk
-from gsnb.runtime.launch import Launch, job_buffer
+from gsnb.runtime.expansion.inputs import Chunk
+from gsnb.runtime.expansion.launch import Launch, job_buffer
+from gsnb.runtime.expansion.tuning import check_part
 from gsnb.runtime.parts import lease_vertices
-from gsnb.runtime.tuning import check_part
 
 # Most journals are read with their header, in one go.
 _FIRST_READ = 16384

@@ -13,7 +13,7 @@ from gsnb.compiler.passes.bulk import zeroed_once
 from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.shape import Scale, output_events
 from gsnb.compiler.plan import Plan
-from gsnb.runtime.inputs import Inputs
+from gsnb.runtime.expansion.inputs import Inputs
 from gsnb.runtime.recent import Recent
 
 # For loops with no known bound. If it is too low the watchdog says so, and the run is tried again cautiously.

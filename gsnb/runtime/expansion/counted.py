@@ -16,13 +16,13 @@ from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_k
 from gsnb.compiler.back.kernels.job import Job
 from gsnb.errors import LimitError
 from gsnb.runtime import compute
+from gsnb.runtime.expansion.launch import TURNS_PER_THREAD, Batch, Launch, Task
+from gsnb.runtime.expansion.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
+from gsnb.runtime.expansion.tuning import check_part
 from gsnb.runtime.kept_indices import kept_indices, strip_pattern
-from gsnb.runtime.launch import TURNS_PER_THREAD, Batch, Launch, Task
 from gsnb.runtime.memory import Lease, check_memory, fits
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part, VertexStore, lease_indices, lease_vertices
-from gsnb.runtime.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
-from gsnb.runtime.tuning import check_part
 
 _MOST_VERTICES = 2**32 - 1
 

@@ -1,0 +1,1 @@
+"""Carries out a plan: input tables, the passes, and how their work is shared out."""
