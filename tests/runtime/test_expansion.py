@@ -254,3 +254,17 @@ def test_a_costly_vertex_stage_runs_once_for_each_vertex_and_only_when_it_must()
         oracle.assert_same(run(case.data, uniforms), expected, atol=1e-3)
     assert "vertex" in program.profile(BY_NAME["back faces culled"].make(400_000).data, uniforms)
     assert "vertex" not in program.profile(gsnb.shapes.triangle(), uniforms)
+
+
+@pytest.mark.parametrize(
+    ("body", "emits"),
+    [
+        ("int i = 1; while (i-- > 0) { if (i > 0) break; at(i); }", 1),
+        ("int i = 2; while (i-- > 0) { if (i > 1) return; at(i); }", 2),
+        ("int i = 0; while (true) { i++; if (i < 1) break; at(i); if (i > 2) break; }", 3),
+        ("for (int i = 0; i < 3; i++) { if (i + 1 < 1) break; at(i); }", 3),
+    ],
+)
+def test_an_exit_that_would_hold_for_a_counters_first_value(body, emits):
+    """Mesa 22 miscompiles these, in its own geometry stage too, so the counts are worked out here."""
+    assert len(gsnb.Program(shader(body, "points")).run(points(1))) == emits

@@ -1,7 +1,8 @@
-"""Keeps a long run of conditional jumps, such as a font's `switch`, from becoming deep nesting in the driver.
+"""Rewrites of jumps that keep Mesa from getting them wrong.
 
 Mesa turns what follows `if (c) return;` or `if (c) continue;` into its else branch, and lavapipe silently ignores
-conditions more than 80 deep. Grouping the run under conditions that always hold makes that depth logarithmic.
+conditions more than 80 deep. Grouping a long run of jumps, such as a font's `switch`, under conditions that always
+hold makes that depth logarithmic.
 """
 
 from __future__ import annotations
@@ -22,13 +23,14 @@ from gsnb.compiler.ir.nodes import (
     Declare,
     If,
     Load,
+    Loop,
     Return,
     Statement,
     Storage,
     Variable,
 )
 from gsnb.compiler.ir.types import BOOL, UINT
-from gsnb.compiler.ir.walk import map_blocks, statements
+from gsnb.compiler.ir.walk import loop_test, map_blocks, statements
 
 # An operation that is true of any number, though Mesa and LLVM cannot tell. Mesa would merge branches on the same one.
 ALWAYS = "always"
@@ -46,6 +48,27 @@ def grouped(block: Block) -> Block:
         runs = (_enclosed(block[start:end], len(block) + start) for start, end in pairwise(cuts))
         block = (*block[: cuts[0]], *chain.from_iterable(runs))
     return block
+
+
+def with_hidden_exits(loop: Loop) -> Loop:
+    """Hides from Mesa the condition of each exit but the loop's test.
+
+    Where one looks at a counter that has just been stepped, Mesa tries it on the counter's first value. If it holds
+    there, Mesa drops the other exits, and the loop never ends.
+    """
+    first = int(loop_test(loop) is not None)
+
+    def hidden(place: int, statement: Statement) -> Statement:
+        if place < first or not (isinstance(statement, If) and _leaves_loop(statement)):
+            return statement
+        always = Apply(BOOL, ALWAYS, (Constant(UINT, place),))
+        return replace(statement, condition=Apply(BOOL, "==", (statement.condition, always)))
+
+    return replace(loop, body=tuple(hidden(*placed) for placed in enumerate(loop.body)))
+
+
+def _leaves_loop(branch: If) -> bool:
+    return any(isinstance(last, Break | Return) for block in (branch.accept, branch.reject) for last in block[-1:])
 
 
 def _is_jump(statement: Statement) -> bool:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from gsnb.compiler.back.expressions import Expressions, spelling_of
 from gsnb.compiler.back.guards import Guards
+from gsnb.compiler.back.jumps import with_hidden_exits
 from gsnb.compiler.back.module import Module, indent
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.back.usage import Usage
@@ -243,6 +244,7 @@ class Statements:
 
     def _loop(self, loop: Loop, opener: Declare | None) -> list[str]:
         """`opener` is the declaration just before the loop, and has not been written yet."""
+        loop = with_hidden_exits(loop)
         test = loop_test(loop)
         if test and _is_deep(test):
             test = None
