@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from gsnb.compiler.back.kernels.inputs import TABLE_FORMATS
 from gsnb.errors import DeviceError
 from gsnb.runtime.device import get_device
+from gsnb.runtime.staging import Staging
 
 MAX_WORKGROUPS = 65535
 _KEPT_STAGING_BYTES = 1 << 20
@@ -99,29 +100,17 @@ def submit(dispatches: Sequence[Dispatch], reads: Sequence[Read] = ()) -> NDArra
         device.queue.submit([encoder.finish()])
         return np.empty(0, np.uint32)
     # Taken out while in use: after an interrupt it may still be mapped, and a submit with it would then abort.
-    staging = _idle_staging.pop() if _idle_staging and total <= _KEPT_STAGING_BYTES else _staging(total)
+    is_small = total <= _KEPT_STAGING_BYTES
+    staging = _idle_staging.pop() if _idle_staging and is_small else Staging(max(total, _KEPT_STAGING_BYTES))
     place = 0
     for buffer, size, offset in reads:
-        encoder.copy_buffer_to_buffer(buffer, offset, staging, place, size)
+        encoder.copy_buffer_to_buffer(buffer, offset, staging.buffer, place, size)
         place += size
     device.queue.submit([encoder.finish()])
-    staging.map_async("READ_NOSYNC", 0, total).sync_wait()
-    words = np.frombuffer(staging.read_mapped(0, total), np.uint32)
-    staging.unmap()
-    if total <= _KEPT_STAGING_BYTES:
+    words = staging.read(total)
+    if is_small:
         _idle_staging.append(staging)
     return words
 
 
-_idle_staging: list[wgpu.GPUBuffer] = []
-
-
-def _staging(size: int) -> wgpu.GPUBuffer:
-    usage = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
-    return get_device().create_buffer(size=max(size, _KEPT_STAGING_BYTES), usage=usage)
-
-
-def wait() -> None:
-    """Returns when all submitted work is done."""
-    # The public way goes through a second thread, which doubles the cost of a small run's wait.
-    get_device()._poll_wait()
+_idle_staging: list[Staging] = []

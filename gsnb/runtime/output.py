@@ -21,7 +21,7 @@ from gsnb.geometry import convert, files
 from gsnb.geometry.arrays import columns, frozen, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
-from gsnb.runtime import compute
+from gsnb.runtime import compute, staging
 from gsnb.runtime.decode import decode_field
 from gsnb.runtime.kept_indices import kept_indices, strip_pattern
 from gsnb.runtime.memory import spell_bytes
@@ -80,7 +80,7 @@ class Output:
 
     def wait(self) -> Output:
         """Returns this output, once all of it is complete in its buffers."""
-        compute.wait()
+        staging.wait()
         return self
 
     def stream(self, number: int) -> Output:

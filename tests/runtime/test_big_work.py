@@ -1,8 +1,10 @@
+import signal
+
 import numpy as np
 import pytest
 
 import gsnb
-from gsnb.runtime import compute, parts
+from gsnb.runtime import parts, staging
 
 FAN = """#version 330
 layout(points) in;
@@ -77,7 +79,26 @@ def test_an_interrupt_stops_a_long_run_between_slices(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(compute, "wait", interrupt)
+        patch.setattr(staging, "wait", interrupt)
         with pytest.raises(KeyboardInterrupt):
             program.run(data, {"turns": 100})
     np.testing.assert_array_equal(program.run(data, {"turns": 2})["sum"], np.arange(2, 8_000_002))
+
+
+def test_a_signal_during_a_read_is_not_lost():
+    """Python runs a signal's handler at its next instruction, which is inside wgpu's callback."""
+    source = """#version 330
+        layout(points) in; layout(points, max_vertices = 1) out; uniform int turns; out float sum;
+        void main() { sum = gl_PrimitiveIDIn; for (int i = 0; i < turns; i++) sum = sqrt(sum + 2.0); EmitVertex(); }"""
+    program, data = gsnb.Program(source), counted_points(2000)
+    program.run(data, {"turns": 1})
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.02)
+            for _ in range(1000):
+                program.run(data, {"turns": 20_000})
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    np.testing.assert_allclose(program.run(data, {"turns": 50})["sum"], 2, rtol=1e-5)

@@ -47,5 +47,4 @@ def test_the_private_parts_of_wgpu_that_runs_wait_with_are_there():
     device = get_device()
     source = device.create_buffer_with_data(data=b"gsnb", usage=wgpu.BufferUsage.COPY_SRC)
     assert compute.submit([], [compute.Read(source, 4)]).tobytes() == b"gsnb"
-    assert "READ_NOSYNC" in inspect.getsource(type(source).map_async)
     assert list(inspect.signature(device._poll_wait).parameters) == []

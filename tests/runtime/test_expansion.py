@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import gsnb
 from gsnb.runtime.device import get_device
+from gsnb.runtime.staging import Staging
 from tests import oracle
 from tests.runtime.variants import VARIANTS, runner
 from tests.workloads import WORKLOADS
@@ -201,7 +202,7 @@ def test_an_output_feeds_the_next_run_without_being_read(variant, monkeypatch):
         layout="triangles",
     )
     with monkeypatch.context() as patch:
-        patch.setattr(type(sprites.parts[0].vertices), "map_async", lambda *_: pytest.fail("read back"))
+        patch.setattr(Staging, "read", lambda *_: pytest.fail("read back"))
         copied = gsnb.Program(source).run(sprites)
     np.testing.assert_array_equal(copied.positions[copied.indices], sprites.positions[sprites.indices])
     np.testing.assert_array_equal(copied["id"][copied.indices[:, 0]], np.arange(4000))

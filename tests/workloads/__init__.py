@@ -87,7 +87,7 @@ def marching_cubes(cells):
 
 POINTS = scattered("points", 1)
 WORKLOADS = [
-    Workload("bundled displace, level 4", "uniform", displace, (144, 4096, 65536)),
+    Workload("bundled displace, level 4", "uniform", displace, (400, 4096, 65536)),
     own("tessellation, fixed level 4", "fixed", "tessellate", sphere, defines={"LEVEL": 4}),
     own("tessellation, uniform level 6", "uniform", "tessellate", sphere, {"level": 6}),
     own("sprites", "fixed", "sprites", POINTS),

@@ -13,6 +13,7 @@ from gsnb.compiler.ir.types import Sampler
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import frozen
 from gsnb.runtime.device import get_device
+from gsnb.runtime.staging import Staging
 from gsnb.runtime.textures import Texture
 
 # WebGPU copies a texture to rows of a multiple of 256 bytes.
@@ -55,15 +56,11 @@ def read_layers(texture: wgpu.GPUTexture, *, flip: bool = False) -> NDArray[np.u
     device = get_device()
     width, height, layers = texture.size
     row = -(-width // _ROW_PIXELS) * _ROW_PIXELS
-    usage = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
-    staging = device.create_buffer(size=4 * row * height * layers, usage=usage)
+    size = 4 * row * height * layers
+    staging = Staging(size)
     encoder = device.create_command_encoder()
-    layout = {"buffer": staging, "bytes_per_row": 4 * row, "rows_per_image": height}
+    layout = {"buffer": staging.buffer, "bytes_per_row": 4 * row, "rows_per_image": height}
     encoder.copy_texture_to_buffer({"texture": texture}, layout, texture.size)
     device.queue.submit([encoder.finish()])
-    staging.map_sync("READ_NOSYNC")
-    padded = np.frombuffer(staging.read_mapped(copy=False), np.uint8).reshape(layers, height, row, 4)
-    pixels = padded[:, :: -1 if flip else 1, :width].copy()
-    del padded
-    staging.unmap()
-    return pixels
+    padded = staging.read(size).view(np.uint8).reshape(layers, height, row, 4)
+    return np.ascontiguousarray(padded[:, :: -1 if flip else 1, :width])

@@ -15,7 +15,7 @@ import wgpu
 from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel, packing_kernel
 from gsnb.compiler.back.kernels.job import Job
 from gsnb.errors import LimitError
-from gsnb.runtime import compute
+from gsnb.runtime import staging
 from gsnb.runtime.expansion.launch import TURNS_PER_THREAD, Batch, Launch, Task
 from gsnb.runtime.expansion.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
 from gsnb.runtime.expansion.tuning import check_part
@@ -146,7 +146,7 @@ def _write_all(launch: Launch, batches: list[_Counted]) -> Iterator[Part]:
         for job, vertices, primitives in _split(launch, counted):
             if before:
                 # One part at a time, so that an interrupt stops the rest.
-                compute.wait()
+                staging.wait()
             room = _room(launch, vertices, primitives)
             launch.run(_write_task(launch, counted.batch, counted.scratch.resource, room), job)
             yield _part(launch, room, vertices, primitives, before)

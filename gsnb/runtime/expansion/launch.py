@@ -17,7 +17,7 @@ from gsnb.compiler.back.guards import STATUS_WORDS
 from gsnb.compiler.back.kernels.builder import KernelBuilder
 from gsnb.compiler.back.kernels.job import JOB_BYTES, Job
 from gsnb.compiler.ir.nodes import Block
-from gsnb.runtime import compute
+from gsnb.runtime import compute, staging
 from gsnb.runtime.bindings import Bindings, Bound
 from gsnb.runtime.compute import MAX_WORKGROUPS, Dispatch, Read
 from gsnb.runtime.device import get_device
@@ -136,7 +136,7 @@ class Launch:
         while job.end_thread - job.first_thread > threads:
             start = time.perf_counter()
             self.submit(task.name, job, [self.dispatch(task, threads)])
-            compute.wait()
+            staging.wait()
             job = job._replace(first_thread=job.first_thread + threads)
             threads = self._whole_workgroups(threads * _SLICE_SECONDS / (time.perf_counter() - start))
         return self.submit(task.name, job, [self.dispatch(task, job.end_thread - job.first_thread), *then], *reads)
@@ -159,8 +159,8 @@ class Launch:
 
 @contextmanager
 def _timed(timings: dict[str, float], name: str) -> Iterator[None]:
-    compute.wait()
+    staging.wait()
     start = time.perf_counter()
     yield
-    compute.wait()
+    staging.wait()
     timings[name] = timings.get(name, 0.0) + time.perf_counter() - start

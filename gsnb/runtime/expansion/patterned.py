@@ -11,7 +11,7 @@ from gsnb.compiler.back.kernels.job import Job
 from gsnb.compiler.back.kernels.journal import Heading
 from gsnb.compiler.back.kernels.patterned import patterned_kernel, row_layouts
 from gsnb.compiler.pattern import Pattern, find_pattern
-from gsnb.runtime import compute
+from gsnb.runtime import compute, staging
 from gsnb.runtime.expansion.journal import run_journal
 from gsnb.runtime.expansion.launch import Launch, Task, job_buffer
 from gsnb.runtime.expansion.tables import Table
@@ -85,7 +85,7 @@ def _write(launch: Launch, prepared: _Prepared, vertex_bytes: int) -> tuple[Part
     for chunk, job, first in launch.batches(tuning.part_bytes // item_bytes):
         if parts:
             # One part at a time, so that an interrupt stops the rest.
-            compute.wait()
+            staging.wait()
         lanes = max(1, min(rows, max(-(-rows // tuning.rows_per_thread), tuning.busy_threads // job.items)))
         per_thread = launch.items_per_thread(job.items, rows) if lanes == 1 else 1
         job = job._replace(
