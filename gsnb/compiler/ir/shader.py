@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from gsnb.compiler.ir.nodes import Function, Storage, Variable
-from gsnb.errors import Span
 
 Stage: TypeAlias = Literal["vertex", "geometry", "fragment"]
 Language: TypeAlias = Literal["glsl", "hlsl", "cg", "wgsl"]
@@ -30,8 +29,6 @@ class GeometryLayout:
     output: str  # a key of OUTPUT_TOPOLOGIES
     max_vertices: int = MAX_VERTICES
     invocations: int = 1
-    input_span: Span | None = None
-    output_span: Span | None = None
 
     @property
     def topology(self) -> str:

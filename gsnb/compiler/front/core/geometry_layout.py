@@ -20,14 +20,13 @@ class Declared(Generic[Setting]):
     name: str
     host: Setting | None = None
     own: Setting | None = None
-    token: Token | None = None
 
     def declare(self, value: Setting, token: Token) -> None:
         if self.own not in (None, value):
             raise token.error(f"the {self.name} was declared as {self.own} before.")
         if self.host not in (None, value) and not self._is_list_of(value):
             raise token.error(f"the shader declares {value}, but {self.name}={self.host!r} was passed. Leave that out.")
-        self.own, self.token = value, token
+        self.own = value
 
     def _is_list_of(self, value: Setting) -> bool:
         """A host that names a strip's primitive agrees with a source that declares the strip."""
@@ -66,6 +65,4 @@ class LayoutSettings:
             self.required(self.output, where),
             MAX_VERTICES if most is None else int(most),
             self.invocations.value or 1,
-            self.input.token.span if self.input.token else None,
-            self.output.token.span if self.output.token else None,
         )
