@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from gsnb.runtime.device import get_device
+
 # What every WebGPU device must offer (section 3.6.2 of the specification).
 DEFAULT_LIMITS = {
     "max-texture-dimension-1d": 8192,
@@ -45,6 +47,15 @@ def use_default_limits():
     import wgpu
 
     wgpu.preconfigure_default_device("gsnb's tests", required_limits=DEFAULT_LIMITS)
+
+
+def is_swiftshader():
+    return "SwiftShader" in get_device().adapter.info["device"]
+
+
+def sine_tolerance(usual):
+    """Vulkan allows sin and cos an error of 2^-11. lavapipe's are far closer than that, and SwiftShader's are not."""
+    return max(usual, 2e-3) if is_swiftshader() else usual
 
 
 def use_swiftshader():

@@ -3,6 +3,7 @@ import pytest
 
 import gsnb
 from gsnb import effects, shapes
+from tests.devices import sine_tolerance
 from tests.effects.on_driver import assert_same_geometry, assert_same_picture, teams
 from tests.effects.test_lines import seen
 
@@ -70,6 +71,6 @@ def test_agrees_with_the_native_driver(make):
     effect.time = 0
     camera = seen(effect)
     for member in teams(effect):
-        assert_same_geometry(member, atol=1e-4)
+        assert_same_geometry(member, atol=sine_tolerance(1e-4))
         if "fragment" in member.program.sources:
             assert_same_picture(member, camera)

@@ -9,6 +9,7 @@ import gsnb
 from gsnb import effects, shapes
 from gsnb.runtime.draw.rendered import read_layers
 from gsnb.scene import internals
+from tests.devices import is_swiftshader
 from tests.effects.on_driver import assert_same_picture
 from tests.scene.studio import assert_alike
 
@@ -67,6 +68,8 @@ def test_each_triangle_goes_only_to_the_faces_that_see_it():
 
 
 def test_without_mirroring_a_sampler_cube_finds_each_direction():
+    if is_swiftshader():
+        pytest.skip("SwiftShader filters wrongly across the edges of a cube map, in plain wgpu too")
     ball = shapes.sphere()
     effect = effects.cubemap(ball.with_attributes(colors=ball.positions / 2 + 0.5), size=SIDE, lit=False)
     effect.uniforms["mirrored"] = False

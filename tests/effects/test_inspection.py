@@ -5,6 +5,7 @@ import trimesh
 
 import gsnb
 from gsnb import effects, shapes
+from tests.devices import sine_tolerance
 from tests.scene.studio import covered
 
 
@@ -71,9 +72,9 @@ def test_explode_moves_each_triangle_along_its_normal_and_keeps_its_shape():
     mesh = trimesh.creation.icosphere(2)
     output = effects.explode(mesh, 0.7, scatter=0, spin=1, shrink=0.5).output
     np.testing.assert_allclose(corners(output).mean(axis=1), mesh.triangles_center + 0.7 * mesh.face_normals, atol=1e-5)
-    np.testing.assert_allclose(areas(output), mesh.area_faces / 4, rtol=1e-4)
+    np.testing.assert_allclose(areas(output), mesh.area_faces / 4, rtol=sine_tolerance(1e-4))
     normals = trimesh.triangles.normals(corners(output))[0]
-    np.testing.assert_allclose(output["normal"][output.indices[:, 0]], normals, atol=1e-4)
+    np.testing.assert_allclose(output["normal"][output.indices[:, 0]], normals, atol=sine_tolerance(1e-4))
     np.testing.assert_allclose(corners(effects.explode(mesh, 0).output), mesh.triangles, atol=1e-6)
 
 

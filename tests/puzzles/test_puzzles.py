@@ -16,6 +16,7 @@ import gsnb
 from gsnb.puzzles import PUZZLES, check
 from gsnb.puzzles.judge import first_fault
 from tests import oracle
+from tests.devices import sine_tolerance
 from tests.notebook.samples import HOSTILE, covered, read_html
 
 VERTEX = "#version 330\nin vec3 positions; void main() { gl_Position = vec4(positions, 1.0); }"
@@ -51,7 +52,7 @@ def test_the_solution_agrees_with_the_native_driver(puzzle):
         adjacency = program.layout.input.endswith("adjacency")
         captured = oracle.capture(f"#version 330\n{puzzle.solution}", VERTEX, puzzle.data, values, adjacency=adjacency)
         assert len(captured["gl_Position"])
-        oracle.assert_same(program.run(puzzle.data, values), captured)
+        oracle.assert_same(program.run(puzzle.data, values), captured, atol=sine_tolerance(1e-5))
 
 
 @pytest.mark.parametrize("steps", ["0132", "1203", "012/230", "301/123", "012/023/0", "013/312/11", "013311123"])

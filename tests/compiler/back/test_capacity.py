@@ -7,8 +7,8 @@ import pytest
 
 import gsnb
 from gsnb.compiler.front import limits
-from gsnb.runtime.device import get_device
 from tests.compiler import probes
+from tests.devices import is_swiftshader
 from tests.runtime.variants import runner
 
 # A texture keeps a driver from turning branches into selects.
@@ -23,7 +23,7 @@ LEVELS = {
 
 
 def skip_on_swiftshader():
-    if "SwiftShader" in get_device().adapter.info["device"]:
+    if is_swiftshader():
         pytest.skip("SwiftShader takes too long to compile a kernel with this many loops")
 
 

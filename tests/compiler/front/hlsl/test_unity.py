@@ -5,6 +5,7 @@ import pytest
 
 import gsnb
 from gsnb.geometry import shapes
+from tests.devices import sine_tolerance
 
 GRASS, WIREFRAME = (Path(__file__).with_name(f"{name}.shader") for name in ("grass", "wireframe"))
 
@@ -34,7 +35,9 @@ def test_grass_grows_along_the_normal_in_still_air():
     roots = ground.attributes["positions"][ground.assemble("triangles")].mean(axis=1)
     np.testing.assert_allclose(tips, roots + 0.4 * ground.attributes["normals"][0], atol=1e-5)
     windy = program.run(ground, {"_Lean": 0.0, "_Gusts": np.ones((2, 2, 2), np.float32)})
-    np.testing.assert_allclose(np.linalg.norm(windy["world"][windy["rise"] == 1] - tips, axis=1), 0.4 * 2**0.5, 1e-4)
+    np.testing.assert_allclose(
+        np.linalg.norm(windy["world"][windy["rise"] == 1] - tips, axis=1), 0.4 * 2**0.5, sine_tolerance(1e-4)
+    )
 
 
 @pytest.mark.parametrize(("defines", "middle"), [({}, (255, 255, 255, 255)), ({"HOLLOW": 1}, (0, 0, 255, 255))])

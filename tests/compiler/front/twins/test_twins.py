@@ -12,6 +12,7 @@ import pytest
 import gsnb
 from gsnb.geometry import shapes
 from tests import oracle
+from tests.devices import is_swiftshader
 
 HERE = Path(__file__).parent
 VERTEX, FRAGMENT = HERE / "common.vert", HERE / "common.frag"
@@ -52,8 +53,9 @@ def test_picture_is_the_native_one(twin):
     actual = gsnb.Program(twin).render(data, uniforms, **view)
     covered = np.count_nonzero(expected[..., 3])
     assert covered > 1000
-    # The APIs break ties on a triangle's edge in opposite directions.
-    assert np.count_nonzero(np.abs(actual.astype(int) - expected).max(axis=2) > 2) < covered / 200
+    # The APIs break ties on a triangle's edge in opposite directions, and SwiftShader's edges lie on another grid.
+    allowed = covered / (50 if is_swiftshader() else 200)
+    assert np.count_nonzero(np.abs(actual.astype(int) - expected).max(axis=2) > 2) < allowed
 
 
 @each_twin

@@ -13,6 +13,7 @@ import gsnb
 from gsnb.compiler.front.wgsl.functions import functions
 from gsnb.runtime.device import get_device
 from tests.compiler.front.wgsl.naga import ARGUMENTS, by_gsnb, disagreements
+from tests.devices import is_swiftshader
 
 SEMANTICS = (Path(__file__).parent / "semantics.wgsl").read_text(encoding="utf-8")
 # Folds all 32 bits into numbers that a float holds exactly.
@@ -176,6 +177,8 @@ def test_textures():
         "vec4f(vec4(textureDimensions(volume), textureDimensions(line)))",
         "vec4f(vec4(textureDimensions(sky), textureNumLayers(layers), textureNumLevels(flat)))",
     ]
+    if is_swiftshader():  # It filters wrongly across the edges of a cube map, in plain wgpu too.
+        expressions.remove("textureSampleLevel(sky, how, x.xyz, 0)")
     wrap = {f"address_mode_{axis}": "repeat" for axis in "uvw"}
     resources = [
         *(native_texture(flat, "2d", "2d"), native_texture(texels, "2d", "2d-array")),
