@@ -10,6 +10,7 @@ import gsnb
 from gsnb.runtime.device import get_device
 from gsnb.runtime.staging import Staging
 from tests import oracle
+from tests.devices import sine_tolerance
 from tests.runtime.variants import VARIANTS, runner
 from tests.workloads import WORKLOADS
 
@@ -252,7 +253,7 @@ def test_a_costly_vertex_stage_runs_once_for_each_vertex_and_only_when_it_must()
     for twist, k in ((1.0, 0.1), (1.0, 0.3), (0.99, 0.3)):
         uniforms = {"twist": twist, "k": k, "cut": 0.001}
         expected = oracle.capture(case.geometry, vertex, case.data, uniforms, ("gl_Position", "normal"))
-        oracle.assert_same(run(case.data, uniforms), expected, atol=1e-3)
+        oracle.assert_same(run(case.data, uniforms), expected, atol=40 * sine_tolerance(2.5e-5))
     assert "vertex" in program.profile(BY_NAME["back faces culled"].make(400_000).data, uniforms)
     assert "vertex" not in program.profile(gsnb.shapes.triangle(), uniforms)
 
