@@ -68,6 +68,7 @@ class Shader:
     layout: GeometryLayout | None = None
     conventions: Conventions = Conventions()
     settings: Mapping[str, object] = field(default_factory=dict)  # for drawing, where the source gives any
+    precise: bool = False  # whether the source says `precise` or `invariant` anywhere
 
     def stored_in(self, storage: Storage) -> tuple[Variable, ...]:
         return tuple(variable for variable in self.variables if variable.storage is storage)

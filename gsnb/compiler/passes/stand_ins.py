@@ -85,7 +85,7 @@ def stand_in_geometry(vertex: Shader, primitive: str, per_number: int | None) ->
         body.insert(0, Assign(Load(outputs[-1]), number))
     entry = Function("main", (), None, tuple(body))
     layout = GeometryLayout(primitive, topology, len(corners))
-    return Shader("geometry", vertex.language, "", entry, (*inputs, *outputs), layout, vertex.conventions)
+    return replace(vertex, stage="geometry", text="", entry=entry, variables=(*inputs, *outputs), layout=layout)
 
 
 def _system_variable(name: str, value_type: Type, storage: Storage) -> Variable:

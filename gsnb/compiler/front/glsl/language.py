@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gsnb.compiler.front.glsl.interface import GlslLowering
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
@@ -36,6 +37,7 @@ class _GlslPreprocessor(Preprocessor):
         flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH"), 1)
         super().__init__(source, options, {"__VERSION__": 110, **flags})
         self._options = options
+        self.all_invariant = False
 
     def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
         # Each file, included ones too, may have its own names for the stages.
@@ -50,6 +52,8 @@ class _GlslPreprocessor(Preprocessor):
     def directive(self, name: Token, arguments: list[Token]) -> None:
         if name.value in ("region", "endregion"):  # for editors
             return
+        if name.value == "pragma" and any(token.value == "invariant" for token in arguments):
+            self.all_invariant = True
         if name.value != "version":
             super().directive(name, arguments)
             return
@@ -84,8 +88,12 @@ def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
 
 
 def compile_glsl(source: Source, options: SourceOptions) -> Shader:
-    unit = Parser(_without_extension_syntax(_GlslPreprocessor(source, options).run()), QUALIFIERS).unit()
-    return GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
+    preprocessor = _GlslPreprocessor(source, options)
+    tokens = _without_extension_syntax(preprocessor.run())
+    unit = Parser(tokens, QUALIFIERS).unit()
+    shader = GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
+    precise = preprocessor.all_invariant or any(token.value in ("precise", "invariant") for token in tokens)
+    return replace(shader, precise=precise)
 
 
 def holds_stage(source: Source, options: SourceOptions) -> bool:

@@ -50,7 +50,8 @@ def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False)
             raise text.entries.missing(source.stage)
         lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
         lowering.is_unity = text.is_unity
-        return replace(lowering.lower(text.unit, entry), settings=text.notes.settings)
+        precise = any(token.value == "precise" for token in text.tokens)
+        return replace(lowering.lower(text.unit, entry), settings=text.notes.settings, precise=precise)
 
 
 def compile_cg(source: Source, options: SourceOptions) -> Shader:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 
 from gsnb.compiler.front.options import SourceOptions
@@ -18,7 +19,9 @@ SIGNS = r"\bfn\s+\w+\s*\(|@(vertex|geometry|fragment|group|location|builtin)\b|\
 
 def compile_wgsl(source: Source, options: SourceOptions) -> Shader:
     with respelled(respell):
-        return Interface(source, options).lower(WgslParser(scan(source)).unit())
+        tokens = scan(source)
+        shader = Interface(source, options).lower(WgslParser(tokens).unit())
+        return replace(shader, precise=("@", "invariant") in pairwise(token.value for token in tokens))
 
 
 def holds_stage(source: Source, options: SourceOptions) -> bool:
