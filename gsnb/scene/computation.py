@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import itertools
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from gsnb.scene.clock import Clock
 from gsnb.scene.frame import Matrix
 from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
 from gsnb.scene.uniforms import Uniforms
+
+# A revision is never used twice, even after `restoring` has gone back to an earlier one.
+_revisions = itertools.count(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +63,27 @@ class Computation:
 
     def restart(self) -> None:
         """To be called when the program, the source or the number of instances has changed."""
-        self._revision += 1
+        self._revision = next(_revisions)
         self._seconds, self._step, self._state = None, 0.0, None
+
+    @contextlib.contextmanager
+    def restoring(self) -> Iterator[None]:
+        """Puts back the time, the camera and the last run, from which feedback goes on."""
+        seconds, is_held, viewpoint = self.clock.seconds, self.clock.is_held, self.viewpoint
+        program, source, instances = self.program, self.source, self.instances
+        names = ("last_output", "_revision", "_key", "_failure", "_seconds", "_step", "_state")
+        last_run = {name: getattr(self, name) for name in names}
+        try:
+            yield
+        finally:
+            self.viewpoint = viewpoint
+            self.clock.set(seconds)
+            if not is_held:
+                self.clock.set(None)
+            if self.program is program and self.source is source and self.instances == instances:
+                vars(self).update(last_run)
+            else:
+                self.restart()
 
     def check(self, data: object) -> None:
         """Raises now what a run would raise about the primitives and attributes of `data`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import math
 import numbers
@@ -269,6 +270,17 @@ class Effect(internals.Guest):
         for link in self._links():
             if link._computation.feedback:
                 link._computation.restart()
+
+    @contextlib.contextmanager
+    def restoring(self) -> Iterator[None]:
+        """On exit the time, held or running, and any feedback are as they were, here, in the passes and upstream.
+
+        Uniforms stay as they are set. A new program, new data or a new number of instances starts feedback again.
+        """
+        with contextlib.ExitStack() as stack:
+            for link in self._links():
+                stack.enter_context(link._computation.restoring())
+            yield
 
     # How it looks
 

@@ -166,6 +166,26 @@ def test_feedback_steps_with_time_and_starts_again():
     assert x_of(effect) == 0
 
 
+@pytest.mark.parametrize("is_held", [True, False])
+def test_restoring_puts_back_time_and_feedback_upstream_and_in_passes(studio, is_held):
+    counter = points_program("", "gl_Position.x += 1.0;")
+    first = gsnb.Effect(counter, one_point(), feedback=True)
+    second = gsnb.Effect(points_program("", ""), first)
+    extra = second.add_pass(counter, one_point(), feedback=True)
+    for second.time in (0, 1, 3):
+        studio.draw(second)
+    second.time = 3 if is_held else None
+    with pytest.raises(KeyboardInterrupt), second.restoring():
+        second.reset()
+        for second.time in (0, 7):
+            studio.draw(second)
+        raise KeyboardInterrupt
+    assert (second.time, first.time, x_of(second), x_of(extra)) == (3, 3, 3, 3)
+    studio.draw(second)
+    studio.draw(second)
+    assert x_of(second) == x_of(extra) == (3 if is_held else 4)
+
+
 def test_instances(studio):
     vertex = "in vec3 position; void main() { gl_Position = vec4(position + vec3(gl_InstanceID, 0, 0), 1.0); }"
     effect = gsnb.Effect(program(None, vertex), square(half=0.2), instances=2)
