@@ -23,6 +23,7 @@ from gsnb.compiler.plan import Plan
 from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
@@ -30,6 +31,7 @@ from gsnb.runtime.expansion.inputs import match_inputs
 from gsnb.runtime.expansion.runner import RUN_LOCK, Expansion
 from gsnb.runtime.expansion.trace import Trace, trace
 from gsnb.runtime.output import Output
+from gsnb.runtime.rounding import check_rounding, refuse_origin
 from gsnb.summary import summary_html
 
 Source: TypeAlias = str | Path | None
@@ -180,10 +182,18 @@ class Program:
 
     # Running
 
+    def _accepted(self, data: object) -> Primitives | Output:
+        """The data, unless the user's shaders would get numbers that float32 has visibly ruined."""
+        given = self.expansion.resolve(data)[0]
+        if self.sources:
+            refuse_origin(given)
+            check_rounding(self.linked, given)
+        return given
+
     def check(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> None:
         """Raises what `run` would raise about its arguments, and runs nothing."""
         with RUN_LOCK:
-            self.expansion.launch(data, uniforms, instances)
+            self.expansion.launch(self._accepted(data), uniforms, instances)
 
     def run(
         self, data: object, uniforms: Uniforms = None, *, instances: int = 1, keep: Iterable[str] | None = None
@@ -193,7 +203,9 @@ class Program:
             raise DataError(f"keep must be a list of the names of outputs, but got {keep!r}.")
         with RUN_LOCK:
             kept = None if keep is None else frozenset(map(str, keep))
-            return self.expansion.run(self.expansion.launch(data, uniforms, instances, kept))
+            given = self._accepted(data)
+            output = self.expansion.run(self.expansion.launch(given.centered(), uniforms, instances, kept))
+            return output.moved(given.origin) if given.origin.any() else output
 
     def render(
         self,
@@ -208,6 +220,7 @@ class Program:
         """The whole pipeline as OpenGL draws it: `(height, width, 4)` uint8, top row first."""
         with RUN_LOCK:
             output = self.run(data, uniforms, instances=instances, keep=drawn_outputs(self.linked))
+            refuse_origin(output)
             settings = self.linked.settings | settings
             return render_image(
                 self.linked, self.bindings, output, uniforms, size=size, background=background, **settings
@@ -219,12 +232,12 @@ class Program:
         """Runs one input primitive, and gives what it received and every emit that it made."""
         instances = max(whole_number(instances, "instances"), whole_number(instance, "instance") + 1)
         with RUN_LOCK:
-            return trace(self.expansion.launch(data, uniforms, instances), primitive, instance)
+            return trace(self.expansion.launch(self._accepted(data), uniforms, instances), primitive, instance)
 
     def profile(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, float]:
         """The seconds that each pass of a run takes, once its pipelines are built and its pattern is known."""
         with RUN_LOCK:
-            launch = self.expansion.launch(data, uniforms, instances)
+            launch = self.expansion.launch(self._accepted(data), uniforms, instances)
             self.expansion.run(launch)
             launch.timings = dict.fromkeys(launch.kernels.plan.passes, 0.0)
             self.expansion.run(launch)
@@ -233,7 +246,7 @@ class Program:
     def footprint(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, int]:
         """The bytes that each pass of a run fills."""
         with RUN_LOCK:
-            return self.expansion.footprint(self.expansion.launch(data, uniforms, instances))
+            return self.expansion.footprint(self.expansion.launch(self._accepted(data), uniforms, instances))
 
 
 def _ports(variables: Iterable[Variable]) -> Mapping[str, Port]:

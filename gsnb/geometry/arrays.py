@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -22,22 +23,39 @@ def frozen(array: Array) -> Array:
     return array
 
 
-def columns(array: Array, fill: tuple[float, ...]) -> NDArray[np.float32]:
+def columns(array: Array, fill: tuple[float, ...], dtype: type[np.floating[Any]] = np.float32) -> Array:
     """Rows of `len(fill)` floats: longer rows are cut, and shorter ones are completed from `fill`."""
     given = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, : len(fill)]
     missing = np.tile(fill[given.shape[1] :], (len(given), 1))
-    return np.ascontiguousarray(np.hstack([given, missing]) if missing.shape[1] else given, np.float32)
+    return np.ascontiguousarray(np.hstack([given, missing]) if missing.shape[1] else given, dtype)
 
 
 def numeric(value: ArrayLike, label: str) -> Array:
-    """`value` as an array of real numbers or bools, without a copy."""
+    """`value` as an array of real numbers or bools. Masked values become NaN; otherwise nothing is copied."""
     try:
-        array = np.asarray(value)
+        array = np.ma.asarray(value) if _has_mask(value) else np.asarray(value)
     except (ValueError, TypeError) as error:
         raise DataError(f"{label} must be an array of numbers with rows of equal length: {error}") from None
     if array.dtype.kind not in "biuf":
         raise DataError(f"{label} must hold real numbers, but got {type(value).__name__} of dtype {array.dtype}.")
-    return array
+    if _has_mask(array) and np.ma.is_masked(array):
+        return np.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
+    return np.asarray(array)
+
+
+def _has_mask(value: object) -> bool:
+    """Whether this is a masked array, or a list of them. Whoever holds one has already imported numpy.ma."""
+    if (masked := sys.modules.get("numpy.ma")) is None:
+        return False
+    kinds = set(map(type, value)) if isinstance(value, list | tuple) else (type(value),)
+    return any(issubclass(kind, masked.MaskedArray) for kind in kinds)
+
+
+def point(value: ArrayLike, label: str) -> NDArray[np.float64]:
+    array = numeric(value, label)
+    if array.shape != (3,) or not np.isfinite(array).all():
+        raise DataError(f"{label} must be three finite numbers, but got {value!r}.")
+    return array.astype(np.float64)
 
 
 def whole_number(value: Any, label: str, least: int = 0, most: int = RESTART - 1) -> int:
@@ -59,20 +77,20 @@ def choice(value: Any, label: str, known: Collection[str]) -> str:
     return value
 
 
-def capture_attributes(attributes: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:
-    """Read-only copies of a mapping's arrays, which must all have the same length."""
+def checked_attributes(attributes: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:
+    """A mapping's values as arrays, which must all have the same length."""
     if not isinstance(attributes, Mapping):
         raise DataError(
             f"{argument} must map names to arrays, as in {{'positions': xyz}}, but got {type(attributes).__name__}."
         )
-    captured = {name: _capture_attribute(name, value, f"{argument}[{name!r}]") for name, value in attributes.items()}
-    if len({len(array) for array in captured.values()}) > 1:
-        lengths = ", ".join(f"{name!r} has {len(array)}" for name, array in captured.items())
+    arrays = {name: _checked_attribute(name, value, f"{argument}[{name!r}]") for name, value in attributes.items()}
+    if len({len(array) for array in arrays.values()}) > 1:
+        lengths = ", ".join(f"{name!r} has {len(array)}" for name, array in arrays.items())
         raise DataError(f"{argument} must all have the same number of rows, but {lengths}.")
-    return captured
+    return arrays
 
 
-def _capture_attribute(name: object, value: ArrayLike, label: str) -> Array:
+def _checked_attribute(name: object, value: ArrayLike, label: str) -> Array:
     if not isinstance(name, str):
         raise DataError(f"{label}: the name of an attribute must be a str, but got {type(name).__name__}.")
     array = numeric(value, label)
@@ -82,8 +100,12 @@ def _capture_attribute(name: object, value: ArrayLike, label: str) -> Array:
         raise DataError(f"{label} must have a scalar, vector, matrix or array in each row; its shape is {array.shape}.")
     if name in ("positions", "normals") and array.shape[1:] not in ((1,), (2,), (3,), (4,)):
         raise DataError(f"{label} must have one row of up to 4 numbers for each vertex; its shape is {array.shape}.")
-    if array.dtype == np.uint8 and attribute_role(name) == "colors":
-        array = array / np.float32(255)
+    is_bytes = np.uint8 in (array.dtype, getattr(value, "dtype", None))  # masked bytes are floats by now
+    return array / np.float32(255) if is_bytes and attribute_role(name) == "colors" else array
+
+
+def gpu_copy(array: Array, label: str) -> Array:
+    """A read-only copy in the 32-bit type that a shader reads."""
     try:
         with np.errstate(over="raise"):
             return frozen(np.array(array, _gpu_dtype(array, label), order="C"))

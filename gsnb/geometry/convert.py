@@ -27,6 +27,7 @@ class PlainMesh:
     normals: Array | None = None
     texcoords: Array | None = None
     colors: Array | None = None
+    origin: Array | None = None
 
     @property
     def corners(self) -> int:
@@ -67,7 +68,12 @@ def plain_mesh(data: Primitives, *, weld: bool) -> PlainMesh:
         used = np.zeros(len(positions), bool)
         used[indices] = True
         kept, indices = np.flatnonzero(used).astype(np.uint32), (np.cumsum(used) - 1).astype(np.uint32)[indices]
-    return PlainMesh(indices, positions[kept], **{role: array[kept] for role, array in shading.items()})
+    return PlainMesh(
+        indices,
+        positions[kept],
+        **{role: array[kept] for role, array in shading.items()},
+        origin=data.origin if data.origin.any() else None,
+    )
 
 
 def to_trimesh(data: Primitives, *, weld: bool = True) -> Any:
@@ -95,6 +101,11 @@ def to_pygfx(data: Primitives) -> Any:
 
     mesh = plain_mesh(data, weld=False)
     arrays = {role: array for role in ("positions", *_SHADING) if (array := getattr(mesh, role)) is not None}
+    if mesh.origin is not None:
+        raise DataError(
+            "pygfx holds positions as float32, which would ruin these, so far from zero. Convert data.centered(), and "
+            "set the object's local.position to data.origin."
+        )
     if not len(mesh.indices):
         raise DataError("There are no primitives to convert, and a pygfx.Geometry cannot be empty.")
     if mesh.corners == 3:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,20 @@ import numpy as np
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, capture_indices
 from gsnb.geometry.normals import shading_normals
-from gsnb.geometry.topologies import assemble
+from gsnb.geometry.topologies import RESTART, assemble
+from gsnb.geometry.transforms import placed
 
 Unpacked = tuple[dict[str, Array], Array | None, str]  # attributes, indices, topology
+BufferReader = Callable[[Any], Array | None]  # a pygfx.Buffer's contents, or None if they cannot be had
 
 
-def unpack_foreign(data: object) -> Unpacked:
-    """The arguments of `Primitives` for a pygfx `Geometry` or `Mesh`, or a trimesh `Trimesh` or `PointCloud`."""
-    if (pygfx := sys.modules.get("pygfx")) and isinstance(data, pygfx.Geometry | pygfx.Mesh):
-        return _unpack_pygfx(data.geometry if isinstance(data, pygfx.Mesh) else data, pygfx.Buffer)
+def unpack_foreign(data: object, read_buffer: BufferReader | None = None) -> Unpacked:
+    """The arguments of `Primitives` for a pygfx `Geometry`, `Mesh`, `Line` or `Points`, or for a trimesh object."""
+    if pygfx := sys.modules.get("pygfx"):
+        if isinstance(data, pygfx.Geometry):
+            return _unpack_geometry(data, read_buffer or _cpu_copy)
+        if isinstance(data, pygfx.Mesh | pygfx.Line | pygfx.Points):
+            return _unpack_world_object(data, read_buffer or _cpu_copy)
     if (trimesh := sys.modules.get("trimesh")) and isinstance(data, trimesh.Trimesh | trimesh.PointCloud):
         return _unpack_trimesh(data)
     raise DataError(
@@ -28,25 +34,62 @@ def unpack_foreign(data: object) -> Unpacked:
     )
 
 
-def _unpack_pygfx(geometry: Any, buffer_type: type[Any]) -> Unpacked:
-    buffers = {name: value for name in dir(geometry) if isinstance(value := getattr(geometry, name), buffer_type)}
-    if "positions" not in buffers:
+def _cpu_copy(buffer: Any) -> Array | None:
+    return None if buffer.data is None else np.asarray(buffer.data)
+
+
+def _unpack_geometry(geometry: Any, read_buffer: BufferReader) -> Unpacked:
+    buffer_type = sys.modules["pygfx"].Buffer
+    arrays = {}
+    for name in dir(geometry):
+        if isinstance(buffer := getattr(geometry, name), buffer_type):
+            if (array := read_buffer(buffer)) is None:
+                raise DataError(f"data is a pygfx.Geometry whose {name} are only on the GPU.")
+            arrays[name] = array
+    if "positions" not in arrays:
         raise DataError("data is a pygfx.Geometry without positions.")
-    if on_gpu := [name for name, buffer in buffers.items() if buffer.data is None]:
-        raise DataError(f"data is a pygfx.Geometry whose {on_gpu[0]} are only on the GPU.")
-    faces = buffers.pop("indices", None)
-    count = buffers["positions"].nitems
+    faces, count = arrays.pop("indices", None), len(arrays["positions"])
     # pygfx also allows a value for each face, which no vertex shader can read.
-    attributes = {name: np.asarray(buffer.data) for name, buffer in buffers.items() if buffer.nitems == count}
+    attributes = {name: array for name, array in arrays.items() if len(array) == count}
     if faces is None:
-        return attributes, None, "points"
-    first, drawn = faces.draw_range
-    indices = np.asarray(faces.data)[first : first + drawn]
+        return {name: _drawn(array, geometry.positions) for name, array in attributes.items()}, None, "points"
+    indices = _drawn(faces, geometry.indices)
     topology = "quads" if indices.shape[1:] == (4,) else "triangles"
     if "normals" not in attributes and attributes["positions"].shape[1:] == (3,):
         triangles = assemble(topology, capture_indices(indices, topology, count).ravel())
         attributes["normals"] = shading_normals(attributes["positions"], triangles)
     return attributes, indices, topology
+
+
+def _drawn(array: Array, buffer: Any) -> Array:
+    first, count = buffer.draw_range
+    return array[first : first + count]
+
+
+def _unpack_world_object(thing: Any, read_buffer: BufferReader) -> Unpacked:
+    """The primitives that the object draws, where it draws them."""
+    pygfx = sys.modules["pygfx"]
+    attributes, indices, topology = _unpack_geometry(thing.geometry, read_buffer)
+    if isinstance(thing, pygfx.Line):
+        indices, topology = _segments(attributes["positions"], thing.material), "lines"
+    elif isinstance(thing, pygfx.Points):
+        indices, topology = None, "points"
+    elif indices is not None and indices.ndim == 1:
+        indices = assemble(topology, capture_indices(indices, topology, None))
+    matrices = thing.world.matrix[None]
+    if isinstance(thing, pygfx.InstancedMesh | pygfx.InstancedLine):
+        matrices = matrices @ thing.instance_buffer.data["matrix"].mT
+    return *placed(attributes, indices, matrices, are_faces=topology != "lines"), topology
+
+
+def _segments(positions: Array, material: Any) -> Array:
+    """The pairs of vertices that a line material joins. NaN breaks a line into pieces."""
+    pygfx = sys.modules["pygfx"]
+    numbers = np.arange(len(positions), dtype=np.uint32)
+    if isinstance(material, pygfx.LineSegmentMaterial | pygfx.LineThinSegmentMaterial):
+        return assemble("lines", numbers)
+    numbers[~np.isfinite(positions).all(axis=1)] = RESTART
+    return assemble("line_loop" if getattr(material, "loop", False) else "line_strip", numbers)
 
 
 def _unpack_trimesh(mesh: Any) -> Unpacked:

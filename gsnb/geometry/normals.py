@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import Array
+from gsnb.geometry.precision import origin_for
 from gsnb.geometry.topologies import Indices
 from gsnb.geometry.welding import weld
 
@@ -28,7 +29,7 @@ def vertex_normals(positions: Array, triangles: Indices) -> NDArray[np.float32]:
 
 def shading_normals(positions: Array, triangles: Indices) -> NDArray[np.float32]:
     """Vertex normals that are smooth across seams, but stay apart where separate vertices meet at a crease."""
-    sums, place = _normal_sums(positions, triangles), weld(positions.astype(np.float32))
+    sums, place = _normal_sums(positions, triangles), weld((positions - origin_for(positions)).astype(np.float32))
     own, shared = unit_vectors(sums), unit_vectors(_sum_by(place, sums.T, len(place)))[place]
     bent = ((own * shared).sum(axis=1) < _CREASE_COSINE) & sums.any(axis=1)
     at_crease = np.isin(place, place[bent])

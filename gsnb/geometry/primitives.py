@@ -13,8 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 from gsnb.errors import DataError, LimitError, suggestion
 from gsnb.geometry import topologies
 from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
-from gsnb.geometry.arrays import Array, capture_attributes, capture_indices, columns, frozen, whole_number
-from gsnb.geometry.foreign import unpack_foreign
+from gsnb.geometry.arrays import (
+    Array,
+    capture_indices,
+    checked_attributes,
+    columns,
+    frozen,
+    gpu_copy,
+    point,
+    whole_number,
+)
+from gsnb.geometry.foreign import BufferReader, unpack_foreign
+from gsnb.geometry.precision import NO_ORIGIN, loses_detail, origin_for
 from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
 from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld
@@ -33,6 +43,8 @@ class Primitives:
         topology: an OpenGL draw mode in lower case.
         count: the number of vertices, for a draw without attributes.
         per_instance: names to arrays with one row for each instance.
+
+    Positions that are too far from zero for float32 are stored relative to `origin`, which is otherwise zero.
     """
 
     attributes: Mapping[str, Array]
@@ -40,6 +52,8 @@ class Primitives:
     indices: Indices | None
     topology: str
     vertex_count: int
+    origin: NDArray[np.float64]
+    unrounded: Mapping[str, Array]  # the other attributes that float32 visibly ruins, as they were given
     _assembled: dict[str, Indices]
 
     def __init__(
@@ -54,8 +68,8 @@ class Primitives:
         if not isinstance(topology, str) or topology not in DRAW_MODES:
             hint = suggestion(str(topology), DRAW_MODES)
             raise DataError(f"topology must be one of {', '.join(DRAW_MODES)}, but got {topology!r}.{hint}")
-        arrays = capture_attributes(attributes, "attributes")
-        instanced = capture_attributes({} if per_instance is None else per_instance, "per_instance")
+        arrays = checked_attributes(attributes, "attributes")
+        instanced = checked_attributes({} if per_instance is None else per_instance, "per_instance")
         if both := sorted(arrays.keys() & instanced.keys()):
             raise DataError(f"{both[0]!r} is in both attributes and per_instance; it can only be one of them.")
         count = _vertex_count(arrays, count)
@@ -65,9 +79,20 @@ class Primitives:
                 raise DataError("attributes is empty, so give the number of vertices as count=.")
             used = captured[captured != RESTART]
             count = int(used.max()) + 1 if used.size else 0
+        origin, position_name = NO_ORIGIN, match_attribute(["positions"], arrays)
+        if position_name and arrays[position_name].ndim == 2 and (origin := origin_for(arrays[position_name])).any():
+            arrays[position_name] = arrays[position_name] - np.append(origin, 0)[: arrays[position_name].shape[1]]
         vars(self).update(
-            attributes=MappingProxyType(arrays),
-            per_instance=MappingProxyType(instanced),
+            attributes=_gpu_copies(arrays, "attributes"),
+            per_instance=_gpu_copies(instanced, "per_instance"),
+            origin=frozen(origin),
+            unrounded=MappingProxyType(
+                {
+                    name: frozen(array.copy())
+                    for name, array in (arrays | instanced).items()
+                    if name != position_name and loses_detail(array)
+                }
+            ),
             indices=captured,
             topology=topology,
             vertex_count=count,
@@ -78,8 +103,8 @@ class Primitives:
         raise AttributeError(f"Primitives never change, so {name!r} cannot be set. See with_attributes().")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = dict(self.attributes), self.indices, self.topology, self.vertex_count, dict(self.per_instance)
-        return _rebuild, parts
+        attributes, per_instance = self._as_given(self.attributes), self._as_given(self.per_instance)
+        return _rebuild, (attributes, self.indices, self.topology, self.vertex_count, per_instance, self.origin)
 
     def __len__(self) -> int:
         if self.indices is None:
@@ -97,7 +122,8 @@ class Primitives:
         headline = f"{count_of(len(self), self.primitive.removesuffix('_adjacency'))} on "
         headline += f"{count_of(self.vertex_count, 'vertices')}, drawn as {self.topology}"
         corners = () if self.bounds is None else self.bounds
-        box = " to ".join(f"({x:.4g}, {y:.4g}, {z:.4g})" for x, y, z in corners)
+        digits = 10 if self.origin.any() else 4
+        box = " to ".join(f"({x:.{digits}g}, {y:.{digits}g}, {z:.{digits}g})" for x, y, z in corners)
         sections = {"attributes": rows(self.attributes), "per instance": rows(self.per_instance)}
         return summary_html("Primitives", headline, [box and f"From {box}."], sections)
 
@@ -112,15 +138,17 @@ class Primitives:
         return None if match is None else self.attributes[match]
 
     @cached_property
-    def positions(self) -> NDArray[np.float32]:
-        """The positions as `(n, 3)` floats, whatever their attribute is called. Missing coordinates are 0."""
+    def positions(self) -> Array:
+        """The true positions as `(n, 3)`: float32, or float64 where there is an origin. Missing coordinates are 0."""
+        if self.origin.any():
+            return frozen(self.centered().positions + self.origin)
         array = self.find("positions")
         if array is None:
             raise DataError(f"The data has no positions; its attributes are {list(self.attributes)}.")
         return frozen(columns(array, (0, 0, 0)))
 
     @cached_property
-    def bounds(self) -> NDArray[np.float32] | None:
+    def bounds(self) -> Array | None:
         """The lowest and highest corner of the box around the finite positions, or None if there are none."""
         if self.find("positions") is None:
             return None
@@ -131,7 +159,26 @@ class Primitives:
     def welded(self) -> Indices:
         """For each vertex, the first vertex at the same position. Without positions, each stands alone."""
         alone = self.find("positions") is None
-        return frozen(self._numbered() if alone else weld(self.positions))
+        return frozen(self._numbered() if alone else weld(self.centered().positions))
+
+    def centered(self) -> Primitives:
+        """The same arrays with a zero origin, so that the positions are near zero."""
+        return self._centered if self.origin.any() else self
+
+    @cached_property
+    def _centered(self) -> Primitives:
+        return self._sharing(origin=NO_ORIGIN)
+
+    def moved(self, offset: ArrayLike) -> Primitives:
+        """The same arrays with `offset` added to the origin. `data.centered().moved(data.origin)` is `data` again."""
+        shift = point(offset, "offset")
+        return self._sharing(origin=frozen(self.origin + shift)) if shift.any() else self
+
+    def _sharing(self, **changes: Any) -> Primitives:
+        """A twin that copies no array."""
+        twin = object.__new__(Primitives)
+        vars(twin).update({name: vars(self)[name] for name in Primitives.__annotations__}, **changes)
+        return twin
 
     def assemble(self, primitive: str) -> Indices:
         """The vertices of each primitive, a row each, as a geometry shader with this input layout sees them."""
@@ -190,16 +237,27 @@ class Primitives:
 
     def with_attributes(self, attributes: Mapping[str, ArrayLike] | None = None, **more: ArrayLike) -> Primitives:
         """A copy with more vertex attributes, or with some replaced: `data.with_attributes(colors=rgb)`."""
-        merged = {**self.attributes, **(attributes or {}), **more}
-        return _rebuild(merged, self.indices, self.topology, self.vertex_count, self.per_instance)
+        added = {**(attributes or {}), **more}
+        merged = self._as_given(self.attributes) | added
+        # New positions are true coordinates, and find an origin of their own.
+        origin = NO_ORIGIN if match_attribute(["positions"], map(str, merged)) in added else self.origin
+        per_instance = self._as_given(self.per_instance)
+        return _rebuild(merged, self.indices, self.topology, self.vertex_count, per_instance, origin)
+
+    def _as_given(self, arrays: Mapping[str, Array]) -> dict[str, ArrayLike]:
+        return {name: self.unrounded.get(name, array) for name, array in arrays.items()}
 
     def _redrawn(self, indices: Indices | None, topology: str) -> Primitives:
-        return _rebuild(self.attributes, indices, topology, self.vertex_count, self.per_instance)
+        return self._sharing(indices=None if indices is None else frozen(indices), topology=topology, _assembled={})
 
 
-def as_primitives(data: object) -> Primitives:
-    """`data` itself, or the contents of a `pygfx.Geometry` or a trimesh mesh or point cloud."""
-    return data if isinstance(data, Primitives) else Primitives(*unpack_foreign(data))
+def as_primitives(data: object, read_buffer: BufferReader | None = None) -> Primitives:
+    """`data` itself, or the contents of a pygfx or trimesh object. `read_buffer` gives a pygfx buffer's array."""
+    return data if isinstance(data, Primitives) else Primitives(*unpack_foreign(data, read_buffer))
+
+
+def _gpu_copies(arrays: Mapping[str, Array], argument: str) -> Mapping[str, Array]:
+    return MappingProxyType({name: gpu_copy(array, f"{argument}[{name!r}]") for name, array in arrays.items()})
 
 
 def _role_remark(name: str) -> str:
@@ -213,8 +271,9 @@ def _rebuild(
     topology: str,
     count: int,
     per_instance: Mapping[str, ArrayLike],
+    origin: ArrayLike = NO_ORIGIN,
 ) -> Primitives:
-    return Primitives(attributes, indices, topology, count=count, per_instance=per_instance)
+    return Primitives(attributes, indices, topology, count=count, per_instance=per_instance).moved(origin)
 
 
 def _vertex_count(arrays: Mapping[str, Array], count: int | None) -> int | None:

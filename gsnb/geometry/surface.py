@@ -17,7 +17,7 @@ def smooth_normals(data: Primitives) -> NDArray[np.float32]:
 
     Moving vertices along these keeps a surface closed across its hard edges and seams.
     """
-    return vertex_normals(data.positions, data.welded[data.assemble("triangles")])[data.welded]
+    return vertex_normals(data.centered().positions, data.welded[data.assemble("triangles")])[data.welded]
 
 
 def spherical_texcoords(directions: Array) -> NDArray[np.float32]:
@@ -28,6 +28,7 @@ def spherical_texcoords(directions: Array) -> NDArray[np.float32]:
 
 def default_texcoords(data: Primitives) -> NDArray[np.float32]:
     """Coordinates in 0..1 from position alone: a flat model is projected along its thin axis, any other on a sphere."""
+    data = data.centered()
     if data.bounds is None:
         return np.zeros((data.vertex_count, 2), np.float32)
     low, high = data.bounds.astype(np.float64)

@@ -25,7 +25,7 @@ def _obj(mesh: PlainMesh) -> Iterator[bytes]:
     texcoords, normals = (mesh.texcoords, mesh.normals) if mesh.corners == 3 else (None, None)
     for keyword, array in (("v", vertices), ("vt", texcoords), ("vn", normals)):
         if array is not None:
-            yield from _text_rows(keyword + " %.9g" * array.shape[1], array)  # nine digits keep a float32 exact
+            yield from _text_rows(keyword + (" %.17g" if array.dtype == float else " %.9g") * array.shape[1], array)
     corner = "/".join("" if array is None else "%d" for array in (vertices, texcoords, normals)).rstrip("/")
     numbers = np.repeat(mesh.indices + 1, corner.count("%d"), axis=1)
     yield from _text_rows("plf"[mesh.corners - 1] + f" {corner}" * mesh.corners, numbers)
@@ -41,6 +41,8 @@ def _stl(mesh: PlainMesh) -> Iterator[bytes]:
     if mesh.corners != 3:
         kind = "points" if mesh.corners == 1 else "lines"
         raise DataError(f"path: an STL file holds only triangles, but these are {kind}. Save as .ply, .obj or .glb.")
+    if mesh.origin is not None:
+        raise DataError("path: STL holds float32, which would ruin positions so far from zero. Save as .ply or .glb.")
     corners = mesh.positions[mesh.indices]
     sides = (corners[:, 1:] - corners[:, :1]).astype(np.float64)
     normals = unit_vectors(np.cross(sides[:, 0], sides[:, 1]))
@@ -50,7 +52,9 @@ def _stl(mesh: PlainMesh) -> Iterator[bytes]:
 
 def _ply(mesh: PlainMesh) -> Iterator[bytes]:
     groups = [
-        ("float", "<f4", "x y z", mesh.positions),
+        ("float", "<f4", "x y z", mesh.positions)
+        if mesh.origin is None
+        else ("double", "<f8", "x y z", mesh.positions),
         ("float", "<f4", "nx ny nz", mesh.normals),
         ("float", "<f4", "s t", mesh.texcoords),
         ("uchar", "u1", "red green blue alpha", mesh.byte_colors),
@@ -101,7 +105,9 @@ def _gltf_parts(mesh: PlainMesh) -> tuple[dict[str, Any], bytes]:
     if not len(mesh.indices):  # glTF allows no empty accessor
         return document, b""
     texcoords = None if mesh.texcoords is None else mesh.texcoords * (1, -1) + (0, 1)  # glTF's v points down
-    named = {"POSITION": mesh.positions, "NORMAL": mesh.normals, "TEXCOORD_0": texcoords, "COLOR_0": mesh.colors}
+    origin = np.zeros(3) if mesh.origin is None else mesh.origin
+    positions = (mesh.positions - origin).astype(np.float32)
+    named = {"POSITION": positions, "NORMAL": mesh.normals, "TEXCOORD_0": texcoords, "COLOR_0": mesh.colors}
     attributes = {name: array.astype("<f4") for name, array in named.items() if array is not None}
     primitive = {"mode": _GLTF_MODES[mesh.corners], "attributes": {name: i for i, name in enumerate(attributes)}}
     primitive["material"] = 0  # glTF's default is a rough metal, which looks black without an environment
@@ -117,10 +123,10 @@ def _gltf_parts(mesh: PlainMesh) -> tuple[dict[str, Any], bytes]:
         views.append({"buffer": 0, "byteOffset": offset, "byteLength": array.nbytes, "target": target})
         accessors.append({"bufferView": i, "componentType": component, "count": len(array), "type": shape})
         offset += array.nbytes
-    accessors[0] |= {"min": mesh.positions.min(axis=0).tolist(), "max": mesh.positions.max(axis=0).tolist()}
+    accessors[0] |= {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
     document |= {
         "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0}],
+        "nodes": [{"mesh": 0, "translation": origin.tolist()}],
         "meshes": [{"primitives": [primitive]}],
         "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.6}}],
         "accessors": accessors,

@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 import wgpu
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.types import Scalar, Vector
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
-from gsnb.geometry.arrays import columns, frozen, whole_number
+from gsnb.geometry.arrays import columns, frozen, point, whole_number
+from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.runtime import compute, staging
@@ -35,7 +36,8 @@ _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": 
 class Output:
     """Primitives in GPU buffers. They never change, and arrays are read back on first use.
 
-    `out[name][out.indices]` is what OpenGL's transform feedback would capture.
+    `out[name][out.indices]` is what OpenGL's transform feedback would capture. The stored positions are relative to
+    `origin`, which is zero unless `moved` gave it one.
     """
 
     topology: str
@@ -47,6 +49,8 @@ class Output:
     stranded: int  # emits in strips too short to make a primitive
     _items: Callable[[], NDArray[np.int64]]
     _streams: Mapping[int, Output] = field(default_factory=dict)
+    origin: NDArray[np.float64] = field(default_factory=lambda: NO_ORIGIN)
+    _centered: Output | None = None  # the same buffers with a zero origin, where this one has another
     _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -92,6 +96,18 @@ class Output:
     def with_streams(self, streams: Mapping[int, Output]) -> Output:
         return replace(self, _streams=streams)
 
+    def centered(self) -> Output:
+        """The same buffers with a zero origin, so that the positions are as the shader emitted them."""
+        return self if self._centered is None else self._centered
+
+    def moved(self, offset: ArrayLike) -> Output:
+        """The same buffers with `offset` added to the origin: `program.run(data.centered()).moved(data.origin)`."""
+        origin, centered = frozen(self.origin + point(offset, "offset")), self.centered()
+        if not origin.any():
+            return centered
+        streams = {number: stream.moved(origin) for number, stream in centered._streams.items()}
+        return replace(centered, origin=origin, _centered=centered, _streams=streams)
+
     # On the GPU
 
     @property
@@ -117,8 +133,10 @@ class Output:
         return {"array_stride": 4 * self.layout.stride, "step_mode": "vertex", "attributes": attributes}
 
     @cached_property
-    def bounds(self) -> NDArray[np.float32] | None:
+    def bounds(self) -> NDArray[Any] | None:
         """The lowest and highest corner of the box around the finite positions, or None if there are none."""
+        if self._centered is not None:
+            return None if self._centered.bounds is None else frozen(self._centered.bounds + self.origin)
         positions = self.position_field
         if positions is None or not self.parts:
             return None
@@ -133,7 +151,7 @@ class Output:
             indices = kept_indices(strip_pattern(1, "points", "last"), part.vertex_count)
             parts.append(replace(part, indices=indices, primitive_count=part.vertex_count, first_primitive=first))
             first += part.vertex_count
-        return Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first))
+        return Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first)).moved(self.origin)
 
     # Read back
 
@@ -183,14 +201,18 @@ class Output:
         return self.layout.find_system("gl_Position") or self.layout.find(match_attribute(["positions"], floats) or "")
 
     @cached_property
-    def positions(self) -> NDArray[np.float32]:
-        """`(n, 3)`: x, y and z as emitted, not divided by w."""
+    def positions(self) -> NDArray[Any]:
+        """`(n, 3)`: x, y and z as emitted, not divided by w. Where there is an origin it is added, in float64."""
+        if self._centered is not None:
+            return frozen(self._centered.positions + self.origin)
         if self.position_field is None:
             raise DataError(f"The program wrote no position; its outputs are {self.keys()}.")
         return frozen(columns(self[self.position_field.name], (0, 0, 0)))
 
     @cached_property
     def _words(self) -> NDArray[np.uint32]:
+        if self._centered is not None:
+            return self._centered._words
         stride = self.layout.stride
         return _joined([_read(part.vertices, part.vertex_count, stride) for part in self.parts], stride)
 
@@ -226,6 +248,8 @@ class Output:
 
     @cached_property
     def _primitives(self) -> Primitives:
+        if self._centered is not None:
+            return self._centered._primitives.moved(self.origin)
         attributes = {name: array for name in self if (array := self[name]).dtype.names is None and array.ndim <= 3}
         if (positions := self.position_field) and match_attribute(["positions"], attributes) != positions.name:
             attributes["positions"] = self.positions

@@ -74,3 +74,40 @@ def test_trimeshs_private_cache_still_gives_normals_or_none():
     assert mesh._cache["vertex_normals"] is None
     mesh.vertex_normals = np.eye(3)
     assert np.array_equal(mesh._cache["vertex_normals"], np.eye(3))
+
+
+def test_a_pygfx_mesh_brings_its_world_transform():
+    mesh, parent = pygfx.Mesh(pygfx.sphere_geometry(1, 64, 32)), pygfx.Group()
+    parent.add(mesh)
+    mesh.local.scale, parent.local.position = (-2, 1, 1), (5_400_000.25, 0, 0)
+    data = as_primitives(mesh)
+    np.testing.assert_allclose(data.bounds - parent.local.position, [[-2, -1, -1], [2, 1, 1]], atol=0.01)
+    assert to_trimesh(data.centered()).volume == pytest.approx(8 * np.pi / 3, rel=0.01)
+    gradients = (data.positions - parent.local.position) / (4, 1, 1)
+    expected = gradients / np.linalg.norm(gradients, axis=1, keepdims=True)
+    np.testing.assert_allclose(data.attributes["normals"], expected, atol=1e-5)
+
+
+def test_an_instanced_mesh_gives_every_instance():
+    mesh = pygfx.InstancedMesh(pygfx.box_geometry(), pygfx.MeshBasicMaterial(), 2)
+    mesh.set_matrix_at(1, [[-1, 0, 0, 5], [0, 2, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    assert to_trimesh(as_primitives(mesh)).volume == pytest.approx(3)
+    assert as_primitives(mesh).bounds[:, 0].tolist() == [-0.5, 5.5]
+
+
+@pytest.mark.parametrize(
+    ("kind", "material", "expected"),
+    [
+        (pygfx.Line, pygfx.LineMaterial(), "01 12 45"),
+        (pygfx.Line, pygfx.LineMaterial(loop=True), "01 12 20 45 54"),
+        (pygfx.Line, pygfx.LineSegmentMaterial(), "01 23 45"),
+        (pygfx.Points, pygfx.PointsMaterial(), "0 1 2 3 4 5"),
+    ],
+)
+def test_pygfx_lines_and_points_are_taken_as_drawn(kind, material, expected):
+    positions = np.vstack([SQUARE[:3], np.full((1, 3), np.nan, "f4"), SQUARE[2:]])
+    thing = kind(pygfx.Geometry(positions=positions), material)
+    thing.local.z = 2
+    data = as_primitives(thing)
+    assert " ".join("".join(map(str, row)) for row in data.assemble(data.primitive)) == expected
+    assert data.bounds[:, 2].tolist() == [2, 2]
