@@ -79,9 +79,11 @@ def fuse_stream(pair: Pair, stream: int, keep: frozenset[str] | None) -> tuple[F
     return fuse(pair.vertex, pair.geometry, pair.feeds, outputs, stream), layout
 
 
-def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True) -> Block:
+def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True, is_table: bool = False) -> Block:
     repeat = Repeat(block, inputs=tuple(fused.sources))
-    return simplify((repeat,), pair.resources.guarded, UNROLL_BUDGET if unroll else 0)
+    # A table's code is simplified again for its probe, and precise code must agree with other streams and programs.
+    is_only_copy = not (is_table or pair.vertex.precise or pair.geometry.precise)
+    return simplify((repeat,), pair.resources.guarded, unrolls=unroll, is_only_copy=is_only_copy)
 
 
 def make_plan(
@@ -123,7 +125,10 @@ def make_plan(
     straight = _straight_plan(plan, code) if all(event in body for event in output_events(body)) else None
     is_light = straight is not None and Scale().weight(straight.write) <= UNROLL_BUDGET
     if optimisations.recipes and not is_light and (recipes := find_recipes(fused, deciding, guarded)):
-        write = tidy(sliced(per_primitive(recipes.block, fused, pair, unroll=optimisations.unrolling)))
+        if recipes.count > 1 and not geometry.precise:
+            # Each recipe has its own copy of the code that it shares with others.
+            return make_plan(pair.precise(), stream, keep, provoking, optimisations)
+        write = tidy(sliced(per_primitive(recipes.block, fused, pair, unroll=optimisations.unrolling, is_table=True)))
         return replace(plan, form="table", write=write, probe=tidy(sliced((Repeat(recipes.probe),))))
     return straight or replace(plan, probe=tidy(sliced(_without_values(code))))
 

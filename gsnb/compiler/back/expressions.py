@@ -11,6 +11,7 @@ from string import Formatter
 from gsnb.compiler.back import jumps
 from gsnb.compiler.back.memory import Memory, constant_index, static_sampler
 from gsnb.compiler.back.module import Module, is_finite
+from gsnb.compiler.back.pins import Pins
 from gsnb.compiler.back.syntax import Code, binary, call, listed, unary
 from gsnb.compiler.back.textures import Textures
 from gsnb.compiler.ir import fold
@@ -39,6 +40,7 @@ class Expressions:
         self._resources = resources
         self._memory = Memory(module, resources, self.code)
         self._textures = Textures(module, resources, self._memory, stage)
+        self._pins = Pins(module, "gsnb_jobs[0].zero")
         self.places: dict[Variable, Code] = {}
         # Locals and parameters that a pointer can point to.
         self.addressable: set[Variable] = set()
@@ -86,6 +88,8 @@ class Expressions:
 
     def code(self, expression: Expression) -> Code:
         if isinstance(expression, Apply):
+            if expression.pinned:
+                return self._pins.result(self._with_hidden_arguments(expression), expression.type)
             return self._apply(expression)
         if isinstance(expression, Constant):
             text = self._module.literal(expression.type, expression.value)
@@ -127,6 +131,17 @@ class Expressions:
         if isinstance(seen, Constant) and (seen is index or fitted != seen.value):
             return str(fitted)
         return self.code(index).text
+
+    def _with_hidden_arguments(self, use: Apply) -> Code:
+        arguments = list(use.arguments)
+        # A hidden argument needs no pin of its own.
+        write = self._with_hidden_arguments
+        values = (arguments[place] for place in use.hidden)
+        codes = [(write(value) if isinstance(value, Apply) else self.code(value), value.type) for value in values]
+        for place, code in zip(use.hidden, self._pins.arguments(codes), strict=True):
+            stand_in = Variable("hidden", arguments[place].type, Storage.LOCAL)
+            self.places[stand_in], arguments[place] = code, Load(stand_in)
+        return self._apply(Apply(use.type, use.operation, tuple(arguments)) if use.hidden else use)
 
     def _apply(self, use: Apply) -> Code:
         arguments, module = use.arguments, self._module

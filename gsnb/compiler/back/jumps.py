@@ -31,6 +31,7 @@ from gsnb.compiler.ir.nodes import (
 )
 from gsnb.compiler.ir.types import BOOL, UINT
 from gsnb.compiler.ir.walk import loop_test, map_blocks, statements
+from gsnb.compiler.passes.shape import escaping_jumps
 
 # An operation that is true of any number, though Mesa and LLVM cannot tell. Mesa would merge branches on the same one.
 ALWAYS = "always"
@@ -76,7 +77,8 @@ def _is_jump(statement: Statement) -> bool:
 
 
 def _may_jump(statement: Statement) -> bool:
-    return any(map(_is_jump, statements((statement,))))
+    """Whether what follows the statement may be skipped. A loop's own breaks skip nothing after it."""
+    return any(escaping_jumps((statement,))) or any(isinstance(inner, Return) for inner in statements((statement,)))
 
 
 def _enclosed(run: Block, number: int) -> Iterator[Statement]:

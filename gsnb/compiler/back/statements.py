@@ -164,7 +164,8 @@ class Statements:
         if isinstance(target, Swizzle) and len(target.components) > 1:
             value = self._merge(target, value, lines)
             target = target.base
-        place, operator = expressions.target(target).text, spelling_of(value) if isinstance(value, Apply) else None
+        place = expressions.target(target).text
+        operator = spelling_of(value) if isinstance(value, Apply) and not value.pinned else None
         match value, operator:
             case Apply(_, _, (left, _)) as use, Operator(symbol) as used if symbol in _COMPOUND and left == target:
                 operand = expressions.right_operand(use, used).text

@@ -25,6 +25,14 @@ def zero(value_type: Type) -> Value:
 
 def apply(operation: str, result: Type, *arguments: Expression) -> Expression:
     """An Apply, or its Constant where the arguments are constant."""
+    return outermost(Apply(result, operation, arguments))
+
+
+def outermost(expression: Expression) -> Expression:
+    """Folds an expression whose operands are folded already."""
+    if not isinstance(expression, Apply):
+        return _constant(expression) or expression
+    operation, arguments = expression.operation, expression.arguments
     if operation in ("select", "&&", "||") and isinstance(first := _constant(arguments[0]), Constant):
         if operation != "select":
             return first if first.value == (operation == "||") else arguments[1]
@@ -34,10 +42,10 @@ def apply(operation: str, result: Type, *arguments: Expression) -> Expression:
     for argument in arguments:
         constant = _constant(argument)
         if constant is None:
-            return Apply(result, operation, arguments)
+            return expression
         constants.append(constant)
-    value = _evaluate(operation, result, constants)
-    return Apply(result, operation, arguments) if value is None else Constant(result, value)
+    value = None if expression.hidden else _evaluate(operation, expression.type, constants)
+    return expression if value is None else Constant(expression.type, value)
 
 
 def fold(expression: Expression) -> Expression:
@@ -51,7 +59,7 @@ def _fold_operations(expression: Expression) -> Expression:
         case Constant() | Load():
             return expression
         case Apply():
-            return apply(expression.operation, expression.type, *map(fold, expression.arguments))
+            return outermost(map_operands(expression, fold))
         case Index():
             return Index(expression.type, _fold_operations(expression.base), fold(expression.index))
     return map_operands(expression, _fold_operations)

@@ -112,6 +112,10 @@ class Apply:
     type: Type
     operation: str
     arguments: tuple[Expression, ...]
+    # Set by passes/pinning.py. The driver is kept from seeing how a pinned result is used, and where the arguments
+    # at the places in `hidden` come from. Only `simplify` may fold an operation that has such arguments.
+    pinned: bool = False
+    hidden: tuple[int, ...] = ()
 
 
 Expression: TypeAlias = Constant | Load | Member | Index | Swizzle | Apply
@@ -181,6 +185,11 @@ class Once:
 
     body: Block
     span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Corner(Once):
+    """The vertex stage, inlined for one corner of a primitive."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

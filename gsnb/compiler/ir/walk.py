@@ -42,7 +42,8 @@ def operands(expression: Expression) -> tuple[Expression, ...]:
 def map_operands(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
     match expression:
         case Apply():
-            return Apply(expression.type, expression.operation, tuple(map(change, expression.arguments)))
+            arguments = tuple(map(change, expression.arguments))
+            return Apply(expression.type, expression.operation, arguments, expression.pinned, expression.hidden)
         case Index():
             return Index(expression.type, change(expression.base), change(expression.index))
         case Member():

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, TypeGuard
+from typing import TypeAlias, TypeGuard, TypeVar
 
 from gsnb.compiler.ir.nodes import Block, Break, Call, Continue, Loop, Once, Statement, Storage, Variable
 from gsnb.compiler.ir.walk import assigned, evaluated, inner_blocks, loaded, map_blocks, variables_read
 from gsnb.compiler.passes.shape import output_events
 
 Node: TypeAlias = Statement | Variable
+_Key = TypeVar("_Key")
 
 
 class Dependences:
@@ -41,14 +42,14 @@ class Dependences:
                 self._visit(inner, statement, inner_loop, statement if isinstance(statement, Loop | Once) else exit_)
 
     def needed_by(self, roots: Iterable[Node]) -> set[Node]:
-        return _closure(roots, self._needs)
+        return closure(roots, self._needs)
 
     def affected_by(self, sources: Iterable[Variable]) -> set[Node]:
         users: defaultdict[Node, list[Node]] = defaultdict(list)
         for node, needs in self._needs.items():
             for need in needs:
                 users[need].append(node)
-        return _closure(sources, users)
+        return closure(sources, users)
 
     def externals(self) -> set[Variable]:
         """Every input, uniform and buffer that the block reads."""
@@ -74,7 +75,8 @@ def sliced(block: Block, also: Iterable[Statement] = ()) -> Block:
     return keep(block)
 
 
-def _closure(start: Iterable[Node], edges: Mapping[Node, list[Node]]) -> set[Node]:
+def closure(start: Iterable[_Key], edges: Mapping[_Key, list[_Key]]) -> set[_Key]:
+    """`start`, and all that `edges` lead to from there."""
     found = set(start)
     pending = list(found)
     while pending:

@@ -11,6 +11,7 @@ from gsnb.compiler.ir.nodes import (
     Block,
     Break,
     Constant,
+    Corner,
     Declare,
     Emit,
     EndStrip,
@@ -81,7 +82,7 @@ def fuse(
     corners = [_state_of(vertex) for _ in range(INPUT_VERTICES[layout.input])]
     for corner, state in enumerate(corners):
         given = {variable: kernel_input(variable, corner) for variable in vertex.stored_in(Storage.INPUT)}
-        vertex_part += [*_declarations(state, given), Inliner(state).inline(vertex.entry)]
+        vertex_part += [*_declarations(state, given), Corner(Inliner(state).inline(vertex.entry).body)]
 
     state = _state_of(geometry)
     invocation = Variable("invocation", INT, Storage.LOCAL)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from gsnb.compiler.ir.nodes import Assign, Function, Load, Storage, Variable, Varying
+from gsnb.compiler.ir.nodes import Assign, Emit, Function, Load, Storage, Variable, Varying
 from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.pinning import pinned
 from gsnb.compiler.passes.stand_ins import stand_in_geometry
 from gsnb.compiler.resources import ResourceLayout
 
@@ -21,7 +23,14 @@ class Pair:
 
     @classmethod
     def of(cls, linked: Linked, geometry: Shader) -> Pair:
-        return cls(linked.vertex, geometry, linked.feeds(geometry), linked.resources)
+        """The vertex stage is compiled for each corner, and the geometry stage for each stream, so both are pinned."""
+        vertex = replace(linked.vertex, entry=pinned(linked.vertex.entry, everything=True))
+        precise = geometry.precise or bool(other_streams(geometry))
+        return cls(vertex, _pinned(geometry, precise), linked.feeds(geometry), linked.resources)
+
+    def precise(self) -> Pair:
+        """The same pair, with every operation of the geometry stage pinned."""
+        return replace(self, geometry=_pinned(self.geometry, precise=True))
 
     def split(self) -> tuple[Pair, Pair]:
         """One pair that stores each vertex's results as a point, and one that takes those as its attributes."""
@@ -36,3 +45,13 @@ class Pair:
         relay = replace(self.vertex, entry=Function("main", (), None, tuple(copies)), variables=attributes + results)
         collected = dict(zip(collector.stored_in(Storage.INPUT), results, strict=True))
         return replace(self, geometry=collector, feeds=collected), replace(self, vertex=relay)
+
+
+def other_streams(geometry: Shader) -> list[int]:
+    """The streams besides 0 that the shader emits to."""
+    code = reachable_statements(geometry.entry)
+    return sorted({statement.stream for statement in code if isinstance(statement, Emit)} - {0})
+
+
+def _pinned(geometry: Shader, precise: bool) -> Shader:
+    return replace(geometry, entry=pinned(geometry.entry, everything=precise), precise=precise)

@@ -58,6 +58,7 @@ class Recipes:
     block: Block
     # Each of its emits carries a recipe's number and then that recipe's row.
     probe: Block
+    count: int
 
 
 class _NotSeparableError(Exception):
@@ -79,7 +80,7 @@ def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[Span 
         return None
     if len(splitter.recipes) > MAX_RECIPES:
         return None
-    probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unroll_budget=0))
+    probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unrolls=False, is_only_copy=False))
     emits = [event for event in output_events(probe) if isinstance(event, Emit)]
     repeats = []
     rows: dict[Statement, tuple[Expression, ...]] = {}
@@ -94,7 +95,7 @@ def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[Span 
     def with_rows(block: Block) -> Block:
         return tuple(replace(s, values=rows[s]) if isinstance(s, Emit) else map_blocks(s, with_rows) for s in block)
 
-    return Recipes((*prologue, *repeats), with_rows(probe))
+    return Recipes((*prologue, *repeats), with_rows(probe), len(repeats))
 
 
 def _fill_holes(body: Block, holes: list[Variable], sites: list[Emit]) -> tuple[Repeat, list[tuple[Expression, ...]]]:
@@ -186,12 +187,7 @@ class _Slice:
         def change(expression: Expression) -> Expression:
             if self._is_hole(expression, writes if inner_blocks(statement) else ()):
                 return self._hole(expression, statement)
-            if (
-                isinstance(expression, Apply)
-                and expression.arguments
-                and isinstance(expression.arguments[0].type, Sampler)
-            ):
-                # Some arguments of texture functions have to stay constants.
+            if isinstance(expression, Apply) and _needs_its_literals(expression):
                 return map_operands(expression, lambda part: part if isinstance(part, Constant) else change(part))
             return map_operands(expression, change)
 
@@ -258,6 +254,11 @@ class _Slice:
 
         starts = (Declare(self._names[v], Load(v) if v in self.needed else zero_of(v.type)) for v in own)
         return (*starts, *rename_block(taken))
+
+
+def _needs_its_literals(operation: Apply) -> bool:
+    """WGSL takes some arguments of texture functions only as constants, and a pinned function must round alike."""
+    return bool(operation.hidden) or any(isinstance(argument.type, Sampler) for argument in operation.arguments)
 
 
 def _overwritten(statement: Statement) -> set[Variable]:

@@ -1,4 +1,4 @@
-"""Copying an entry function, and all that it calls, with some expressions changed."""
+"""Copying an entry function, and all that it calls, with some expressions or statements changed."""
 
 from __future__ import annotations
 
@@ -11,15 +11,22 @@ from gsnb.compiler.ir.walk import map_blocks, map_expressions, map_operands, rea
 
 def rewritten(entry: Function, change: Callable[[Expression], Expression]) -> Function:
     """`change` sees every expression, after its operands."""
-    functions: dict[Function, Function] = {}
 
     def change_expression(expression: Expression) -> Expression:
         return change(map_operands(expression, change_expression))
 
-    def change_statement(statement: Statement) -> Statement:
+    return with_statements_changed(entry, lambda statement: map_expressions(statement, change_expression))
+
+
+def with_statements_changed(entry: Function, change: Callable[[Statement], Statement]) -> Function:
+    """`change` sees every statement of the original, before those of its inner blocks."""
+    functions: dict[Function, Function] = {}
+
+    def change_statement(original: Statement) -> Statement:
+        statement = change(original)
         if isinstance(statement, Call):
             statement = replace(statement, function=functions[statement.function])
-        return map_blocks(map_expressions(statement, change_expression), change_block)
+        return map_blocks(statement, change_block)
 
     def change_block(block: Block) -> Block:
         return tuple(map(change_statement, block))

@@ -20,6 +20,7 @@ from gsnb.compiler.ir.nodes import (
     Call,
     Constant,
     Continue,
+    Corner,
     Declare,
     Expression,
     If,
@@ -62,16 +63,21 @@ class _Scope:
     temporaries: dict[Hashable, Variable] = field(default_factory=dict)
 
 
-def simplify(block: Block, guarded: Container[Span | None], unroll_budget: int = UNROLL_BUDGET) -> Block:
-    """`guarded` holds the loops that may not end. A call that reaches one stays under its conditions."""
-    evaluator = _Evaluator(guarded, unroll_budget)
-    return evaluator.residual(block, repeats=False)
+def simplify(block: Block, guarded: Container[Span | None], *, unrolls: bool, is_only_copy: bool) -> Block:
+    """`guarded` holds the loops that may not end. A call that reaches one stays under its conditions.
+
+    A pinned `sin` has another last bit here than on the GPU, and whether it gets a constant depends on unrolling. So it
+    is folded only with `is_only_copy`, which says that no other pass simplifies the same code in its own way.
+    """
+    return _Evaluator(guarded, unrolls, is_only_copy).residual(block, repeats=False)
 
 
 class _Evaluator:
-    def __init__(self, guarded: Container[Span | None], unroll_budget: int) -> None:
+    def __init__(self, guarded: Container[Span | None], unrolls: bool, is_only_copy: bool) -> None:
         self._guarded = guarded
-        self._budget = unroll_budget
+        self._is_only_copy = is_only_copy
+        self._budget = UNROLL_BUDGET if unrolls else 0
+        self._corner_budget = self._budget // 3
         self._scale = Scale()
         self._scopes: list[_Scope] = []
         self._depths: dict[Variable, int] = {}
@@ -112,6 +118,11 @@ class _Evaluator:
                 self._append(replace(statement, body=self.residual(statement.body, repeats=True)))
             case Loop():
                 self._loop(statement)
+            case Corner(body):
+                # Each corner has the same budget, so that all are unrolled and folded alike.
+                budget, self._budget = self._budget, self._corner_budget
+                self._statement(Once(body))
+                self._budget = budget
             case Once(body):
                 if is_plain_block(statement):
                     return self._run(body)
@@ -250,8 +261,9 @@ class _Evaluator:
         return self._access(map_operands(expression, self._atom))
 
     def _operation(self, operation: Apply) -> Expression:
-        folded = fold.apply(operation.operation, operation.type, *operation.arguments)
-        if folded != operation or _is_bundle(folded):
+        foldable = replace(operation, hidden=()) if operation.hidden and self._is_only_copy else operation
+        folded = fold.outermost(foldable)
+        if folded is not foldable or _is_bundle(folded):
             return folded
         return self._temporary(map_operands(operation, self._solid))
 

@@ -11,11 +11,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gsnb.compiler.ir.nodes import Emit
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.passes.pairs import Pair, other_streams
 from gsnb.compiler.plan import ALL_OPTIMISATIONS, Optimisations, make_plan
 from gsnb.errors import DataError, LoopError
 from gsnb.geometry.arrays import whole_number
@@ -56,8 +54,7 @@ class Expansion:
 
     @functools.cached_property
     def other_streams(self) -> list[int]:
-        code = reachable_statements(self.linked.geometry.entry) if self.linked.geometry else ()
-        return sorted({statement.stream for statement in code if isinstance(statement, Emit)} - {0})
+        return other_streams(self.linked.geometry) if self.linked.geometry else []
 
     def pair(self, geometry: Shader) -> Pair:
         if geometry not in self._pairs:

@@ -101,7 +101,7 @@ def _code(kernels: Kernels) -> _Code:
         if variable in pair.feeds or varying_of(variable).system == "gl_PrimitiveIDIn"
     ]
     emits, echo = (
-        tidy(sliced(per_primitive(block, fused, pair, unroll=False)))
+        tidy(sliced(per_primitive(block, fused, pair, is_table=kernels.plan.form == "table")))
         for block in (fused.block, echo_inputs(fused, inputs))
     )
     return _Code(

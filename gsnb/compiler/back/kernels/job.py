@@ -29,6 +29,7 @@ class Job(NamedTuple):
     primitives_before: int = 0
     block_shift: int = 0  # threads are scanned on the device in blocks of 1 << block_shift
     spare_emits: int = 0  # how many emits past max_vertices a journal records
+    zero: int = 0
     recipe_ends: tuple[int, ...] = ()
 
     def pack(self) -> bytes:

@@ -36,6 +36,10 @@ _SAME_NAME: dict[str, Callable[..., Numbers]] = {
 }
 _DERIVATIVES = {"dFdx": "dpdx", "dFdy": "dpdy", "fwidth": "fwidth"}
 _SMOOTHSTEP = "let t = saturate((c - a) / (b - a));\nreturn t * t * (3.0 - 2.0 * t);"
+# Stands in for a pinned `pow`, which the driver cannot fold to the exact 100 that `int(pow(10.0, float(i)))` relies on.
+_WHOLE_POWER = """\
+let power = pow(a, b);
+return select(power, round(power), (a == floor(a)) & (b == floor(abs(b))));"""
 
 
 def _clamp(x: Numbers, low: Numbers, high: Numbers) -> Numbers:
@@ -89,6 +93,7 @@ ROWS = {
         lambda call: "atan({0})" if len(call.arguments) == 1 else "atan2({0}, {1})",
     ),
     "pow": Row(shapes("FF>F"), np.power, "pow({0}, {1})"),
+    "pow.whole": Row(shapes("FF>F"), np.power, _WHOLE_POWER),
     "inversesqrt": Row(shapes("F>F"), lambda x: 1 / np.sqrt(x), "inverseSqrt({0})"),
     "roundEven": Row(shapes("F>F"), np.rint, "round({0})"),
     "abs": Row(shapes("T>T", kinds="if"), np.abs, "abs({0})"),

@@ -1,0 +1,55 @@
+"""Keeps a driver from optimising across an operation, for those that passes/pinning.py has marked.
+
+A value's bits are ORed with a zero that only the host knows. A compiler cannot see through that, with or without
+fast-math, so it cannot fuse, reorder or fold what lies on one side with what lies on the other.
+"""
+
+from __future__ import annotations
+
+from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.syntax import Code, call
+from gsnb.compiler.ir.builtins.rows import kind_of
+from gsnb.compiler.ir.types import UINT, Matrix, Type, Vector, element_type, vector
+
+
+class Pins:
+    def __init__(self, module: Module, zero: str) -> None:
+        self._module = module
+        self._zero = zero
+        self._operations = 0
+
+    def result(self, code: Code, value_type: Type) -> Code:
+        if kind_of(value_type) in ("int", "uint"):
+            return code
+        body = f"return {self._masked('a', value_type, 'gsnb_zero')};"
+        return call(self._helper("pin", {"a": value_type}, body), code)
+
+    def arguments(self, arguments: list[tuple[Code, Type]]) -> list[Code]:
+        """The arguments of one function, such as `mix` or `dot`, which a driver breaks up into several operations.
+
+        How it does so depends on which of those it can share with other calls. So each call gets a zero of its own.
+        """
+        self._operations += 1
+        number = Code(f"{self._operations}u")
+        hidden = []
+        for code, value_type in arguments:
+            body = f"return {self._masked('a', value_type, 'gsnb_zero * number')};"
+            hidden.append(call(self._helper("hide", {"a": value_type, "number": UINT}, body), code, number))
+        return hidden
+
+    def _helper(self, purpose: str, parameters: dict[str, Type], body: str) -> str:
+        if (start := f"gsnb_zero = {self._zero};") not in self._module.prologue:
+            self._module.declare("var<private> gsnb_zero: u32;")
+            self._module.prologue.append(start)
+        return self._module.helper(f"{purpose}_{parameters['a']}", parameters, parameters["a"], body)
+
+    def _masked(self, text: str, value_type: Type, zero: str) -> str:
+        spelled = self._module.type(value_type)
+        if isinstance(value_type, Matrix):
+            columns = (self._masked(f"{text}[{n}]", element_type(value_type), zero) for n in range(value_type.columns))
+            return f"{spelled}({', '.join(columns)})"
+        words = self._module.type(vector("uint", value_type.size if isinstance(value_type, Vector) else 1))
+        if kind_of(value_type) == "bool":
+            # Under fast-math, `!(a < b)` may become `a >= b`, which differs for NaN.
+            return f"{text} != {spelled}({zero} != 0u)"
+        return f"bitcast<{spelled}>(bitcast<{words}>({text}) | {words}({zero}))"
