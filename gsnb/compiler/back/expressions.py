@@ -203,7 +203,7 @@ class Expressions:
         fields = {"T": module.type(use.type), "uint": module.type(vector("uint", _size(use.type)))}
         if "return " in template:
             parameters = {name: argument.type for name, argument in zip("abcd", use.arguments, strict=False)}
-            name = use.operation if use.operation[0].isalpha() else "columnwise"
+            name = use.operation if use.operation[0].isalpha() else {"%": "remainder"}.get(use.operation, "columnwise")
             helper = module.helper(f"{name}_{use.type}", parameters, use.type, template.format_map(fields))
             return call(helper, *map(self.code, use.arguments))
         pieces = list(Formatter().parse(template))

@@ -10,6 +10,7 @@ from gsnb.compiler.back.expressions import Expressions, spelling_of
 from gsnb.compiler.back.guards import Guards
 from gsnb.compiler.back.jumps import with_hidden_exits
 from gsnb.compiler.back.module import Module, indent
+from gsnb.compiler.back.stores import widened
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.back.usage import Usage
 from gsnb.compiler.ir.builtins.rows import Operator, kind_of
@@ -39,7 +40,7 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Sampler, Struct, Vector, vector
+from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Sampler, Struct
 from gsnb.compiler.ir.walk import loop_test, map_operands, operands, variables_written
 from gsnb.compiler.passes.fuel import trip_count
 from gsnb.compiler.passes.inline import STATEFUL
@@ -49,7 +50,7 @@ _MAX_HEIGHT = 40
 # From this many turns on, the one that a `for` loop wastes on lavapipe hardly counts.
 _FOR_TURNS = 16
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_COMPOUND = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
+_COMPOUND = ("+", "-", "*", "/", "&", "|", "^", "<<", ">>")
 
 # Parameters that are given a sampler, or an array or struct in memory. A copy of the function reads it where it lies.
 # One that is bound to itself is given a pointer to a local of the caller.
@@ -105,9 +106,7 @@ class Statements:
         height = 1 + max((height for _, height in parts), default=0)
         if height < _MAX_HEIGHT or not isinstance(expression, Apply):
             return expression, height
-        part = Variable("part", expression.type, Storage.LOCAL)
-        lines.append(self.declare(part, self.expressions.code(expression)))
-        return Load(part), 1
+        return self._held(expression, lines), 1
 
     def _code(self, expression: Expression, lines: list[str]) -> Code:
         return self.expressions.code(self._value(expression, lines))
@@ -161,9 +160,7 @@ class Statements:
         if isinstance(statement.target.type, Array | Struct) and expressions.is_table(statement.target):
             return
         target, value = self._place(statement.target, lines), self._value(statement.value, lines)
-        if isinstance(target, Swizzle) and len(target.components) > 1:
-            value = self._merge(target, value, lines)
-            target = target.base
+        target, value = widened(target, value, lambda part: self._held(part, lines))
         place = expressions.target(target).text
         operator = spelling_of(value) if isinstance(value, Apply) and not value.pinned else None
         match value, operator:
@@ -182,23 +179,13 @@ class Statements:
                 return map_operands(target, lambda base: self._place(base, lines))
         return target
 
-    def _merge(self, target: Swizzle, value: Expression, lines: list[str]) -> Expression:
-        """The whole vector after an assignment to several of its components, which WGSL does not have."""
-        whole, chosen = target.base.type, target.components
-        assert isinstance(whole, Vector)
-
-        def pick(source: Expression, *components: int) -> list[Expression]:
-            return [Swizzle(vector(kind_of(whole), len(components)), source, components)] if components else []
-
-        if chosen == tuple(range(chosen[0], chosen[0] + len(chosen))):
-            before, after = range(chosen[0]), range(chosen[-1] + 1, whole.size)
-            parts = [*pick(target.base, *before), value, *pick(target.base, *after)]
-        else:
-            held = Variable("parts", value.type, Storage.LOCAL)
-            lines.append(self.declare(held, self.expressions.code(value)))
-            sources = [(Load(held), chosen.index(i)) if i in chosen else (target.base, i) for i in range(whole.size)]
-            parts = [pick(source, component)[0] for source, component in sources]
-        return Apply(whole, "construct", tuple(parts))
+    def _held(self, value: Expression, lines: list[str]) -> Expression:
+        """The value under a name, so that it can be used several times."""
+        if isinstance(value, Load | Constant):
+            return value
+        held = Variable("part", value.type, Storage.LOCAL)
+        lines.append(self.declare(held, self.expressions.code(value)))
+        return Load(held)
 
     def _call(self, statement: Call, lines: list[str]) -> None:
         arguments: list[Code] = []

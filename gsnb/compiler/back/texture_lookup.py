@@ -11,10 +11,11 @@ from gsnb.compiler.ir.builtins.textures import AXES, Form, size_axes
 from gsnb.compiler.ir.types import INT, UINT, VEC3, Sampler, Scalar, Type, vector
 from gsnb.compiler.resources import is_emulated
 
-# `mode` is a place in WRAP_MODES. Nothing negative meets `%`, which drivers disagree on.
+# `mode` is a place in WRAP_MODES. `%` is unsigned, since drivers disagree on the signed one.
 _WRAP = """\
 let period = select(size, 2 * size, mode == 2u);
-let turned = select(texel % period, period - 1 - (-1 - texel) % period, texel < 0);
+let past = i32(u32(select(texel, -1 - texel, texel < 0)) % u32(period));
+let turned = select(past, period - 1 - past, texel < 0);
 return select(select(turned, period - 1 - turned, turned >= size), clamp(texel, 0, size - 1), mode == 1u);"""
 
 # `v` along the two axes of the face that `direction` points at, and along that face's normal.
@@ -109,7 +110,7 @@ class Lookup:
         texel = self._as_rows(self._part(0, axes), "i", "0")
         if self.sampler.dimension == "Buffer":
             self._let("width", f"{self._extent('i')}.x")
-            texel = "vec2i(position % width, position / width)"
+            texel = "vec2i(position - position / width * width, position / width)"
         if "offset" in self.form:
             texel += f" + {self._offset()}"
         layer = f"{self._part(axes)}, " if self.sampler.arrayed else ""

@@ -10,7 +10,7 @@ import functools
 
 from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, vertex_buffer
 from gsnb.compiler.back.kernels.indices import index_stores
-from gsnb.compiler.back.kernels.inputs import table_type
+from gsnb.compiler.back.kernels.inputs import load_texel, table_type
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.ir.nodes import Emit
 
@@ -27,7 +27,7 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
         layout, lambda _: [f"gsnb_primitives += u32({completes_primitive(layout)});"], tallies=True
     )
     setup = builder.setup()
-    record = f"vec4((gsnb_next - gsnb_first) | (gsnb_cursor << {RUN_BITS}u), gsnb_primitives, 0u, 0u)"
+    record = f"gsnb_to_halves(vec2((gsnb_next - gsnb_first) | (gsnb_cursor << {RUN_BITS}u), gsnb_primitives))"
     one_item = [
         "let gsnb_item = gsnb_job.first_item + gsnb_next;",
         "var gsnb_cursor = 0u;",
@@ -65,24 +65,22 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
 
 
 def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool = False) -> str:
-    """The two passes are compiled apart and may round differently, so an item never writes more than it counted."""
+    """An item stores nothing past what it counted: its last strip may be too short, and that place is the next's."""
     plan = builder.plan
     indices = index_stores(plan, packs)
 
     def on_vertex(emit: Emit) -> list[str]:
-        return braced("if gsnb_cursor < gsnb_end.x", [*builder.store(emit.values, "gsnb_cursor"), *indices.on_vertex])
+        return braced("if gsnb_cursor < gsnb_end", [*builder.store(emit.values, "gsnb_cursor"), *indices.on_vertex])
 
     builder.writer.hooks = strip_hooks(plan.geometry, on_vertex)
     setup = builder.setup()
     one_record = [
-        "let gsnb_record = textureLoad(gsnb_records, gsnb_texel(gsnb_next));",
+        f"let gsnb_record = {load_texel('gsnb_records', 2, 'gsnb_next')};",
         f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_RUN_MASK}u);",
-        f"let gsnb_end = vec2(gsnb_cursor + (gsnb_record.x >> {RUN_BITS}u), gsnb_slot + gsnb_record.y);",
+        f"let gsnb_end = gsnb_cursor + (gsnb_record.x >> {RUN_BITS}u);",
         *STATE,
         *builder.primitive(),
-        "gsnb_cursor = min(gsnb_cursor, gsnb_end.x);",
     ]
-    clear_vertex = builder.store((), "gsnb_cursor")
     body = [
         "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_thread], gsnb_thread < gsnb_job.end_thread);",
         "let gsnb_start = gsnb_block_starts[gsnb_thread >> gsnb_job.block_shift] + gsnb_thread_starts[gsnb_thread]",
@@ -94,8 +92,6 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool =
         *indices.before,
         *setup,
         *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_RUN_MASK}u)", one_record, "gsnb_next += 1u;"),
-        "// If less was written than counted, the rest must not keep what the buffer held before.",
-        *repeat_while("gsnb_cursor < gsnb_start.x + gsnb_total.x", clear_vertex, "gsnb_cursor += 1u;"),
         *indices.after,
     ]
     bindings = [

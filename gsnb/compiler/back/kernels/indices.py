@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gsnb.compiler.back.kernels.builder import braced, repeat_while
+from gsnb.compiler.back.kernels.builder import braced
 from gsnb.compiler.back.kernels.strips import completes_primitive
 from gsnb.compiler.pattern import ODD_CORNERS
 from gsnb.compiler.plan import Plan
@@ -42,12 +42,11 @@ def index_stores(plan: Plan, packs: bool) -> IndexStores:
         ends = (("gsnb_start.y", "gsnb_opening"), ("(gsnb_slot - 1u)", "gsnb_previous"))
         lines = [line for slot, name in ends for line in store(slot, [f"{name}.{axis}" for axis in "xyz"])]
         after = braced("if gsnb_slot > gsnb_start.y", lines)
-    clear = store("gsnb_slot", ["gsnb_start.x"] * corners)
     return IndexStores(
         [f"@group(3) @binding(1) var<storage, read_write> gsnb_indices: array<{element}>;"],
         before,
-        braced(f"if {completes_primitive(plan.geometry)} && gsnb_slot < gsnb_end.y", [*stores, "gsnb_slot += 1u;"]),
-        [*after, *repeat_while("gsnb_slot < gsnb_start.y + gsnb_total.y", clear, "gsnb_slot += 1u;")],
+        braced(f"if {completes_primitive(plan.geometry)}", [*stores, "gsnb_slot += 1u;"]),
+        after,
     )
 
 

@@ -18,7 +18,8 @@ from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 
 TABLE_WIDTH = 8192
-TABLE_FORMATS = {1: "r32uint", 2: "rg32uint", 4: "rgba32uint"}  # by the words in a texel
+# By the words in a texel. Two words are four halves, since Direct3D 12 need not load rg32uint, nor OpenGL ES store it.
+TABLE_FORMATS = {1: "r32uint", 2: "rgba16uint", 4: "rgba32uint"}
 _SYSTEM_VALUES = {
     "gl_InstanceID": "gsnb_instance",
     "gl_PrimitiveIDIn": "gsnb_job.first_primitive + gsnb_primitive",
@@ -28,6 +29,14 @@ _SYSTEM_VALUES = {
 _TEXEL = f"""\
 fn gsnb_texel(index: u32) -> vec2<u32> {{
     return vec2(index & {TABLE_WIDTH - 1}u, index >> {TABLE_WIDTH.bit_length() - 1}u);
+}}
+
+fn gsnb_from_halves(halves: vec4<u32>) -> vec2<u32> {{
+    return halves.xz | (halves.yw << vec2(16u));
+}}
+
+fn gsnb_to_halves(words: vec2<u32>) -> vec4<u32> {{
+    return (words.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
 }}
 """
 
@@ -59,6 +68,12 @@ def table_type(width: int, access: str = "read") -> str:
     return f"texture_storage_2d<{TABLE_FORMATS[width]}, {access}>"
 
 
+def load_texel(table: str, width: int, index: str) -> str:
+    """The texel's `width` words, as the first components of a vector."""
+    texel = f"textureLoad({table}, gsnb_texel({index}))"
+    return f"gsnb_from_halves({texel})" if width == 2 else texel
+
+
 def index_layout(corners: int) -> VertexLayout:
     return VertexLayout.pack([("corners", Array(UINT, corners), None)])
 
@@ -76,7 +91,7 @@ class Row:
             self._fetched.add(texel)
             texels = self._layout.stride // self._layout.width
             place = self._index if texels == 1 else f"{self._index} * {texels}u + {texel}u"
-            self._lines.append(f"let {self._name}_{texel} = textureLoad({self._table}, gsnb_texel({place}));")
+            self._lines.append(f"let {self._name}_{texel} = {load_texel(self._table, self._layout.width, place)};")
         return f"{self._name}_{texel}.{'xyzw'[component]}"
 
     def assignment(self, writer: Writer, field: Field, variable: Variable) -> str:

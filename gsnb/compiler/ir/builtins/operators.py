@@ -79,6 +79,13 @@ def _spell_divide(call: Apply) -> Spelling:
     return column_by_column("/", call) if isinstance(call.type, Matrix) else Operator("/", right="divisor")
 
 
+def _spell_remainder(call: Apply) -> Spelling:
+    if kind_of(call.type) == "uint":
+        return Operator("%", right="divisor")
+    # NVIDIA's Vulkan driver gets the remainder of negative numbers wrong.
+    return "return select(a - b * (a / b), {T}(), {T}(b) == {T}());"
+
+
 def _spell_negate(call: Apply) -> Spelling:
     if isinstance(call.type, Matrix):
         return column_by_column("-", call)
@@ -114,8 +121,8 @@ ROWS = {
     "-": Row(_arithmetic, np.subtract, partial(_spell_sum, "-")),
     "*": Row(partial(_arithmetic, algebra=True), _multiply, Operator("*")),
     "/": Row(_arithmetic, _divide, _spell_divide),
-    "%": Row(shapes(*_MIXED, kinds="iu"), np.fmod, Operator("%", right="divisor")),
-    "fmod": Row(shapes(*_MIXED), np.fmod, Operator("%")),
+    "%": Row(shapes(*_MIXED, kinds="iu"), np.fmod, _spell_remainder),
+    "fmod": Row(shapes(*_MIXED), np.fmod, "return a - b * trunc(a / b);"),
     "negate": Row(_negatable, np.negative, _spell_negate),
     "<<": _shift("<<", np.left_shift),
     ">>": _shift(">>", np.right_shift),
