@@ -4,8 +4,9 @@
 uniform vec3 color = vec3(0.38, 0.48, 1.0); // Of the halo
 uniform float glow = 1.0;                   // [0, 3] Brightness of the halo
 
-noperspective in vec2 place;
+in vec2 place;
 flat in vec4 shape;
+flat in float spread;
 out vec4 fragment;
 
 // The integral of 1 / distance^3 along the line, scaled to be 1 on an endless line and 1/2 at `radius` from it.
@@ -17,8 +18,9 @@ float light(float radius) {
 }
 
 void main() {
-    float core = shape.y, halo = shape.z, strength = shape.w;
-    vec2 away = vec2(place.x - clamp(place.x, 0.0, shape.x), place.y) / halo;
+    float nearest = clamp(place.x, 0.0, shape.x), strength = shape.w;
+    float core = mix(shape.y, shape.z, nearest / max(shape.x, 1e-6)), halo = 2.0 + spread * core;
+    vec2 away = vec2(place.x - nearest, place.y) / halo;
     float fade = max(1.0 - dot(away, away), 0.0); // Nothing is left at the rectangle's rim
 
     float thin = core * (0.3 + 0.7 * strength), drawn = max(thin, 0.55); // Thinner than a pixel shows as dimmer

@@ -3,7 +3,7 @@
 
 uniform vec3 color = vec3(1.0, 0.8, 0.36); // Of the ink
 
-noperspective in vec2 place;
+in vec2 place;
 flat in vec2 size;
 out vec4 fragment;
 

@@ -4,11 +4,11 @@
 uniform vec3 color = vec3(1); // Multiplies the line's own colours
 uniform float shading = 0.5;  // [0, 1] How dark the rims are
 
-noperspective in float across;
+in vec2 across;
 in vec3 paint;
 out vec4 fragment;
 
 void main() {
-    float rim = across * across;
+    float side = across.x / across.y, rim = min(side * side, 1.0);
     fragment = vec4(color * paint * (1.0 - shading * rim * rim), 1.0);
 }

@@ -15,7 +15,8 @@ uniform mat4 modelViewProjection;
 uniform vec2 viewport = vec2(640, 480);
 uniform float pixelRatio = 1.0;
 
-noperspective out float across; // -1 and 1 at the rims
+// x / y is -1 and 1 at the rims, and varies evenly over the screen. stroke.glsl says why `noperspective` is avoided.
+out vec2 across;
 out vec3 paint;
 
 vec4 project(vec3 position) {
@@ -36,7 +37,7 @@ vec2 miter(vec2 arriving, vec2 leaving) {
 
 void emitAt(vec4 position, vec2 offset, float side, float size, vec3 color) {
     gl_Position = movedByPixels(position, side * offset * size * width * pixelRatio / 2.0, viewport);
-    across = side;
+    across = vec2(side, 1.0) * position.w;
     paint = color;
     EmitVertex();
 }
