@@ -7,20 +7,31 @@ import logging
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import wgpu
+from wgpu.utils.device import helper
 
 from gsnb.errors import DeviceError
+from gsnb.runtime.forking import check_driver_is_alive
 
 _LINUX_FIX = "Install a Vulkan driver: `sudo apt install mesa-vulkan-drivers` gives one that needs no GPU."
 _OTHER_FIX = "Update the graphics driver: gsnb needs Vulkan, Metal or Direct3D 12."
+_CHOOSING_VARIABLES = ("WGPUPY_WGPU_ADAPTER_NAME", "WGPU_BACKEND_TYPE")
+_START_LOCK = threading.RLock()
+
+
+def get_device() -> wgpu.GPUDevice:
+    """pygfx's device, made on first use. Buffers can only be shared between users of the same device."""
+    check_driver_is_alive()
+    with _START_LOCK:
+        return _shared_device()
 
 
 @functools.cache
-def get_device() -> wgpu.GPUDevice:
-    """pygfx's device, made on first use. Buffers can only be shared between users of the same device."""
+def _shared_device() -> wgpu.GPUDevice:
     try:
         # Imported late, so that compiling a shader does not pay for it.
         from pygfx.renderers.wgpu import get_shared
@@ -31,12 +42,34 @@ def get_device() -> wgpu.GPUDevice:
         ) from error
     try:
         with _quiet_drivers():
+            _avoid_opengl()
             # Asked for first, since a failure inside pygfx leaves its shared object half made.
             wgpu.get_default_device()
             return get_shared().device
     except RuntimeError as error:
         fix = _LINUX_FIX if sys.platform == "linux" else _OTHER_FIX
         raise DeviceError(f"No usable GPU adapter was found. {fix}") from error
+    except ValueError as error:
+        raise DeviceError(f"WGPUPY_WGPU_ADAPTER_NAME: {error}") from error
+
+
+def _avoid_opengl() -> None:
+    """wgpu prefers any GPU to software, also one that only its OpenGL back end reaches, as under WSL2.
+
+    That back end draws pygfx's shadows and environment maps wrongly.
+    """
+    # wgpu has no public way to tell what has been chosen so far.
+    if helper._the_device or "adapter" in helper._adapter_kwargs or any(map(os.environ.get, _CHOOSING_VARIABLES)):
+        return
+    if wgpu.gpu.request_adapter_sync(**helper._adapter_kwargs).info["backend_type"].startswith("OpenGL"):
+        others = [
+            adapter
+            for adapter in wgpu.gpu.enumerate_adapters_sync()
+            if not adapter.info["backend_type"].startswith("OpenGL") and "float32-filterable" in adapter.features
+        ]
+        if others:
+            best = min(others, key=lambda adapter: adapter.info["adapter_type"] == "CPU")
+            wgpu.preconfigure_default_device("gsnb", adapter=best)
 
 
 @functools.cache
