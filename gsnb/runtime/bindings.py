@@ -22,6 +22,7 @@ from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.storage import buffer_words
 from gsnb.runtime.textures import Texture, Uploaded, as_texture, texture_source
 from gsnb.runtime.uniforms import UniformPacker
+from gsnb.runtime.uploads import room_for, storage_buffer
 from gsnb.runtime.watchdog import Watchdog
 from gsnb.runtime.words import Words
 
@@ -79,9 +80,13 @@ class Bindings:
         """Checks the uniforms, and uploads whatever differs from the last call."""
         packed = self.packer.pack(uniforms)
         resources = self._resources
-        held = {sampler: self._texture(sampler, packed.textures.get(sampler.name)) for sampler in resources.textures}
+        held: dict[Variable, _Held] = {}
+        for sampler in resources.textures:
+            with room_for(f"uniforms['{sampler.name}']"):
+                held[sampler] = self._texture(sampler, packed.textures.get(sampler.name))
         for buffer in resources.buffers:
-            held[buffer] = self._buffer(buffer, packed.buffers.get(buffer))
+            with room_for(f"uniforms['{buffer.name}']"):
+                held[buffer] = self._buffer(buffer, packed.buffers.get(buffer))
         for sampler, slot in resources.settings.items():
             struct.pack_into("4I", packed.slots, 16 * slot, *held[sampler].resource.settings)
         slots = bytes(packed.slots)
@@ -140,7 +145,7 @@ class Bindings:
             raise DataError(
                 f"uniforms['{buffer.name}'] takes {words.nbytes >> 20} MiB, but this device binds at most {most >> 20}."
             )
-        resource = get_device().create_buffer_with_data(data=words, usage=wgpu.BufferUsage.STORAGE)
+        resource = storage_buffer(words)
         return _Held(resource, value.copy()) if isinstance(value, np.ndarray) else _Held(resource, words, "words")
 
     def _group(self) -> wgpu.GPUBindGroup:
@@ -156,8 +161,10 @@ class Bindings:
 
 
 def _same_array(kept: Any, given: np.ndarray[Any, Any]) -> bool:
-    """Compares bits, so that an array with a NaN in it equals itself."""
+    """Compares bits, so that an array with a NaN in it equals itself, and 0.0 is not -0.0."""
     if not isinstance(kept, np.ndarray) or kept.shape != given.shape or kept.dtype != given.dtype:
+        return False
+    if given.dtype.hasobject:
         return False
     bits = "u8" if kept.nbytes % 8 == 0 else "u1"
     return np.array_equal(kept.ravel().view(bits), given.ravel().view(bits))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gsnb.compiler import buffer_layout
 from gsnb.compiler.ir.nodes import Variable
-from gsnb.compiler.ir.types import Array, Kind, Matrix, Struct, Type, scalar_kinds
+from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
@@ -20,9 +20,12 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
     """A value with the shape or field names of the declaration is laid out by its rules; others go in as they are."""
     label = f"the buffer '{buffer.name}'"
     least = max(buffer_layout.size(buffer.type, buffer.packing), 1)
+    if isinstance(value, Mapping) and isinstance(buffer.type, Struct) and len(buffer.type.members) == len(value) == 1:
+        only = value.get(buffer.type.members[0][0])
+        value = only if _is_plain_list(buffer, only) and _follows(buffer.type, only, label) else value
     if isinstance(value, bytes | bytearray | memoryview):
         words = _raw(bytes(value), label)
-    elif isinstance(value, Mapping) or _follows(buffer.type, value, label):
+    elif isinstance(value, Mapping) or (_follows(buffer.type, value, label) and not _is_plain_list(buffer, value)):
         pieces = list(_place(buffer.type, value, np.zeros((), np.int64), buffer.packing, label))
         words = np.zeros(max((int(places.max(initial=-1)) + 1 for places, _ in pieces), default=0), np.uint32)
         for places, piece in pieces:
@@ -35,6 +38,17 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
         numbers = numeric(value, label)
         words = to_words(numbers, _flat_kind(buffer.type, numbers), label).ravel()
     return np.pad(words, (0, max(least - len(words), 0)))
+
+
+def _is_plain_list(buffer: Variable, value: Any) -> bool:
+    """Whether an array and the buffer are both just scalars or vectors with no gaps, so that nothing needs placing."""
+    declared = buffer.type
+    if isinstance(declared, Struct) and len(declared.members) == 1 and not declared.placement:
+        declared = declared.members[0][1]
+    if not (isinstance(declared, Array) and declared.length is None and isinstance(declared.element, Scalar | Vector)):
+        return False
+    is_gapless = buffer_layout.stride(declared, buffer.packing) == scalar_count(declared.element)
+    return is_gapless and isinstance(value, np.ndarray) and not field_names(value)
 
 
 def _raw(contents: bytes, label: str) -> Words:

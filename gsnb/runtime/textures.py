@@ -19,6 +19,7 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag, frozen, numeric
 from gsnb.runtime import texels
 from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.uploads import fill_level, room_for
 
 _WRAPS = dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True))
 _FILTERS = ("linear", "nearest")
@@ -60,8 +61,9 @@ class Texture:
         self._filter, self._mipmaps, self._flip = filter, flag(mipmaps, "mipmaps"), flag(flip, "flip")
         self._wrap = tuple(map(str, (*wraps, wraps[-1], wraps[-1])[:3]))
         self._uploads: dict[Sampler, Uploaded] = {}
-        array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
-        self._data = frozen(array.copy())
+        with room_for("a texture"):
+            array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
+            self._data = frozen(array.copy())
 
     @property
     def data(self) -> NDArray[Any]:
@@ -90,7 +92,8 @@ class Texture:
 
     def upload(self, sampler: Sampler, label: str) -> Uploaded:
         if sampler not in self._uploads:
-            view = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
+            with room_for(label):
+                view = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
             # OpenGL's rectangle textures and cube faces cannot repeat.
             wraps = tuple(_WRAPS["clamp" if sampler.dimension in ("2DRect", "Cube") else mode] for mode in self._wrap)
             settings = (*map(WRAP_MODES.index, wraps), int(self._filter == "linear"))
@@ -109,8 +112,7 @@ class Texture:
         base, texture_format = texels.stored(base, sampler, label)
         has_levels = self._mipmaps and sampler.dimension not in ("Buffer", "2DRect")
         levels = list(texels.mipmaps(base, sampler)) if has_levels else [base]
-        device = get_device()
-        texture = device.create_texture(
+        texture = get_device().create_texture(
             size=base.shape[2::-1],
             dimension="3d" if sampler.dimension == "3D" else "2d",
             format=texture_format,
@@ -118,8 +120,7 @@ class Texture:
             usage=wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST,
         )
         for number, level in enumerate(levels):
-            layout = {"bytes_per_row": level[0, 0].nbytes, "rows_per_image": level.shape[1]}
-            device.queue.write_texture({"texture": texture, "mip_level": number}, level, layout, level.shape[2::-1])
+            fill_level(texture, number, level)
         return texture
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import math
 import re
 import struct
@@ -23,6 +24,7 @@ from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
 from gsnb.runtime.storage import buffer_words, field_names
 from gsnb.runtime.textures import as_texture
+from gsnb.runtime.uploads import room_for
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
 
 _REMEMBERED_BYTES = 1 << 16
@@ -129,7 +131,8 @@ class UniformPacker:
         """Raises a DataError if `pack` or the upload would refuse this item; else gives the uniforms that it sets."""
         packed = self.pack({key: value})
         for variable, contents in packed.buffers.items():
-            buffer_words(variable, contents)
+            with room_for(f"uniforms['{variable.name}']"):
+                buffer_words(variable, contents)
         parts = list(self.assignments(key, value))
         for target, part in parts:
             if isinstance(target.type, Sampler):
@@ -201,12 +204,12 @@ class UniformPacker:
 
 
 def _fingerprint(value: Any) -> Hashable:
-    """Equal only for equal values. None for those that are large or not plain numbers."""
+    """Equal only for the same bits, so 0.0 is not -0.0. None for those that are large or not plain numbers."""
     if type(value) is np.ndarray:
         is_plain = value.nbytes <= _REMEMBERED_BYTES and value.dtype.kind != "O"
         return (value.dtype, value.shape, value.tobytes()) if is_plain else None
     parts = tuple(value) if type(value) in (tuple, list) and len(value) <= 16 else (value,)
-    return parts if {float, int, bool}.issuperset(map(type, parts)) else None
+    return marshal.dumps(parts, 2) if {float, int, bool}.issuperset(map(type, parts)) else None
 
 
 def _store(slots: bytearray, target: Target, value: Any) -> slice:

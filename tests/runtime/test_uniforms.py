@@ -152,3 +152,15 @@ def test_keys_tell_which_uniforms_changed():
     image[0, 0] = 1
     assert [old == new for old, new in zip(before, after, strict=True)] == [False, True, True]
     assert [old == new for old, new in zip(after, keys(a=2), strict=True)] == [True, True, False]
+
+
+@pytest.mark.parametrize("form", [tuple, list, np.array])
+def test_a_change_of_bits_alone_is_a_change(form):
+    vertex = """uniform vec2 pair; uniform float one; buffer Data { float item[]; }; uniform sampler1D row;
+        out uvec4 bits;
+        void main() { bits = floatBitsToUint(vec4(pair.x, one, item[0], texelFetch(row, 0, 0).x)); }"""
+    program, data = gsnb.Program(vertex=vertex), gsnb.shapes.point_cloud(1)
+    for number in (0.0, -0.0, 0, np.nan, -np.nan, 0.0):
+        pair = form((number, 1.0))
+        bits = program.run(data, {"pair": pair, "one": number, "item": pair, "row": pair})["bits"]
+        assert bits.tolist() == [[np.float32(number).view(np.uint32)] * 4]

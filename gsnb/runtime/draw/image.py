@@ -23,6 +23,7 @@ from gsnb.runtime.draw.settings import Settings, finite_numbers
 from gsnb.runtime.draw.sorting import MAX_BINS
 from gsnb.runtime.output import Output
 from gsnb.runtime.textures import Texture, check_texture_size
+from gsnb.runtime.uploads import room_for
 
 _COLOR = "rgba8unorm"
 # Larger attachments are made for each picture, so that their memory is given back.
@@ -134,7 +135,8 @@ def _kept_attachment(texture_format: str, extent: tuple[int, ...], samples: int)
     usage = wgpu.TextureUsage.RENDER_ATTACHMENT
     if texture_format == _COLOR and samples == 1:
         usage |= wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.TEXTURE_BINDING
-    return get_device().create_texture(size=extent, format=texture_format, sample_count=samples, usage=usage)
+    with room_for(f"a picture of {' x '.join(map(str, extent))}"):
+        return get_device().create_texture(size=extent, format=texture_format, sample_count=samples, usage=usage)
 
 
 def _depth_attachment(texture: wgpu.GPUTexture, far: float) -> Any:

@@ -15,6 +15,7 @@ from gsnb.geometry.arrays import frozen
 from gsnb.runtime.device import get_device
 from gsnb.runtime.staging import Staging
 from gsnb.runtime.textures import Texture
+from gsnb.runtime.uploads import room_for
 
 # WebGPU copies a texture to rows of a multiple of 256 bytes.
 _ROW_PIXELS = 64
@@ -62,5 +63,6 @@ def read_layers(texture: wgpu.GPUTexture, *, flip: bool = False) -> NDArray[np.u
     layout = {"buffer": staging.buffer, "bytes_per_row": 4 * row, "rows_per_image": height}
     encoder.copy_texture_to_buffer({"texture": texture}, layout, texture.size)
     device.queue.submit([encoder.finish()])
-    padded = staging.read(size).view(np.uint8).reshape(layers, height, row, 4)
-    return np.ascontiguousarray(padded[:, :: -1 if flip else 1, :width])
+    with room_for(f"a picture of {width} x {height} x {layers}"):
+        padded = staging.read(size).view(np.uint8).reshape(layers, height, row, 4)
+        return np.ascontiguousarray(padded[:, :: -1 if flip else 1, :width])

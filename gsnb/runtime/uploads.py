@@ -1,0 +1,75 @@
+"""Putting a user's arrays on the device, so that running out of memory is an error and the device lives on.
+
+wgpu gives up the whole device if it finds no room for the hidden copy that `write_texture` or `write_buffer` makes.
+A buffer that is asked for by name can be refused safely, so large arrays go through such buffers, piece by piece.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.errors import LimitError
+from gsnb.runtime.device import get_device
+from gsnb.runtime.staging import wait
+
+_DIRECT_BYTES = 1 << 18
+_PIECE_BYTES = 1 << 24
+_ROW_ALIGNMENT = 256
+
+
+@contextmanager
+def room_for(what: str) -> Iterator[None]:
+    """Around the allocations of something whose size is within the device's limits."""
+    try:
+        yield
+    except (MemoryError, wgpu.GPUError) as error:
+        raise LimitError(f"There is no memory left for {what}. Make it smaller, or free other data.") from error
+
+
+def storage_buffer(words: NDArray[np.uint32]) -> wgpu.GPUBuffer:
+    device = get_device()
+    if words.nbytes <= _DIRECT_BYTES:
+        return device.create_buffer_with_data(data=words, usage=wgpu.BufferUsage.STORAGE)
+    buffer = device.create_buffer(size=words.nbytes, usage=wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST)
+    for start in range(0, len(words), _PIECE_BYTES // 4):
+        with _staged(words[start : start + _PIECE_BYTES // 4]) as (encoder, piece):
+            encoder.copy_buffer_to_buffer(piece, 0, buffer, 4 * start, piece.size)
+    return buffer
+
+
+def fill_level(texture: wgpu.GPUTexture, level: int, texels: NDArray[Any]) -> None:
+    """`texels` are contiguous, and shaped (layers or depth, height, width, channels)."""
+    depth, height, width, _ = texels.shape
+    rows = texels.reshape(depth, height, -1).view(np.uint8)
+    target = {"texture": texture, "mip_level": level}
+    stride = -(-rows.shape[2] // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+    if depth * height * stride <= _DIRECT_BYTES:
+        layout = {"bytes_per_row": rows.shape[2], "rows_per_image": height}
+        get_device().queue.write_texture(target, rows, layout, (width, height, depth))
+        return
+    row_count = _PIECE_BYTES // stride
+    layer_count = max(row_count // height, 1)
+    for z, y in product(range(0, depth, layer_count), range(0, height, row_count)):
+        part = rows[z : z + layer_count, y : y + row_count]
+        padded = np.pad(part, ((0, 0), (0, 0), (0, stride - part.shape[2]))) if stride > part.shape[2] else part
+        with _staged(padded) as (encoder, piece):
+            source = {"buffer": piece, "bytes_per_row": stride, "rows_per_image": part.shape[1]}
+            encoder.copy_buffer_to_texture(source, target | {"origin": (0, y, z)}, (width, part.shape[1], len(part)))
+
+
+@contextmanager
+def _staged(data: NDArray[Any]) -> Iterator[tuple[wgpu.GPUCommandEncoder, wgpu.GPUBuffer]]:
+    """A buffer that holds `data`, and an encoder to copy from it. The copy is awaited, which frees the buffer."""
+    device = get_device()
+    piece = device.create_buffer_with_data(data=data, usage=wgpu.BufferUsage.MAP_WRITE | wgpu.BufferUsage.COPY_SRC)
+    encoder = device.create_command_encoder()
+    yield encoder, piece
+    device.queue.submit([encoder.finish()])
+    wait()
