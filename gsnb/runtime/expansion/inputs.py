@@ -20,12 +20,13 @@ from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.primitives import Primitives, as_primitives
+from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion.tables import Table, empty_table
 from gsnb.runtime.output import Output
+from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.runtime.recent import Recent
 
 _KINDS: dict[str, Kind] = {"f": "float", "i": "int", "u": "uint"}
@@ -74,7 +75,7 @@ def resolve_data(data: object, primitive: str | None) -> Primitives | Output:
         data = data.output  # type: ignore[attr-defined]
     if isinstance(data, Output):
         return data if primitive in (None, data.topology) else data.to_primitives()
-    return as_primitives(data)
+    return current_primitives(data)
 
 
 def primitive_of(data: Primitives | Output) -> str:

@@ -1,0 +1,36 @@
+import numpy as np
+import pygfx
+import pytest
+import wgpu
+from pygfx.utils.compute import ComputeShader
+
+import gsnb
+from gsnb.runtime.device import get_device
+
+FILL = """@group(0) @binding(0) var<storage, read_write> numbers: array<f32>;
+@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { numbers[id.x] = f32(id.x); }"""
+COUNTED = np.arange(300).reshape(100, 3)
+
+
+def written(keeps_data=True):
+    get_device()
+    storage = wgpu.BufferUsage.STORAGE
+    if keeps_data:
+        buffer = pygfx.Buffer(np.zeros((100, 3), "f4"), usage=storage)
+    else:
+        buffer = pygfx.Buffer(nbytes=1200, nitems=100, format="3xf4", usage=storage)
+    shader = ComputeShader(FILL)
+    shader.set_resource(0, buffer)
+    shader.dispatch(300)
+    return pygfx.Geometry(positions=buffer)
+
+
+@pytest.mark.parametrize("keeps_data", [True, False])
+def test_a_buffer_is_read_as_a_compute_shader_left_it(keeps_data):
+    np.testing.assert_array_equal(gsnb.Program().run(written(keeps_data)).positions, COUNTED)
+
+
+def test_changes_that_wait_to_be_uploaded_are_seen():
+    geometry = written()
+    geometry.positions.set_data(np.full((100, 3), 7, "f4"))
+    assert (gsnb.Program().run(geometry).positions == 7).all()
