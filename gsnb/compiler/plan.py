@@ -76,7 +76,7 @@ class Plan:
 def fuse_stream(pair: Pair, stream: int, keep: frozenset[str] | None) -> tuple[Fused, VertexLayout]:
     outputs = tuple(output for output in stream_outputs(pair.geometry, stream) if keep is None or output.name in keep)
     layout = VertexLayout.pack((output.name, output.type, varying_of(output)) for output in outputs)
-    return fuse(pair.vertex, pair.geometry, pair.feeds, outputs, stream), layout
+    return fuse(pair, outputs, stream), layout
 
 
 def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True, is_table: bool = False) -> Block:

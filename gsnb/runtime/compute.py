@@ -53,11 +53,16 @@ def compute_pipeline(
         return device.create_compute_pipeline(
             layout=layout, compute={"module": device.create_shader_module(code=source), "constants": constants}
         )
-    except wgpu.GPUError:
-        raise DeviceError(
-            f"{device.adapter.info['device']} could not build this program. It may be too large for the device; "
-            "if not, the fault is gsnb's, and a report with the shader would help."
-        ) from None
+    except wgpu.GPUError as error:
+        raise unbuildable(error) from None
+
+
+def unbuildable(error: wgpu.GPUError) -> DeviceError:
+    """What a user is told when the device refuses generated code."""
+    return DeviceError(
+        f"{get_device().adapter.info['device']} could not build this program. It may be too large for the device; "
+        f"if not, the fault is gsnb's, and a report with the shader would help. The driver said:\n{error}"
+    )
 
 
 def kernel_source(*names: str) -> str:

@@ -15,13 +15,17 @@ CPU_TURNS = 60_000
 GPU_TURNS = 250_000
 
 
+def most_turns() -> int:
+    return CPU_TURNS if is_cpu_adapter() else GPU_TURNS
+
+
 class Watchdog:
     """Owns the status buffer that the guarded loops of one program report to."""
 
     def __init__(self, resources: ResourceLayout) -> None:
         self._loops = list(resources.guarded)
-        self._turns = CPU_TURNS if is_cpu_adapter() else GPU_TURNS
-        self._fresh = np.array(status_words(self._turns), np.int32)
+        # A run fails when its fuel reaches zero, so the last turn that is allowed must leave some.
+        self._fresh = np.array(status_words(most_turns() + 1), np.int32)
         usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
         self.buffer = get_device().create_buffer_with_data(label="gsnb watchdog", data=self._fresh, usage=usage)
 
@@ -32,7 +36,7 @@ class Watchdog:
         if status["fuel"] == 0:
             queue.write_buffer(self.buffer, 0, self._fresh)
             raise LoopError(
-                f"this loop did not end in time, and was stopped. One run of a shader may take up to {self._turns:,} "
+                f"this loop did not end in time, and was stopped. One run of a shader may take up to {most_turns():,} "
                 "turns, over all its loops. Check that the loop's condition becomes false.",
                 self._loops[status["suspect"]],
             )

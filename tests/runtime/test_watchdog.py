@@ -70,23 +70,56 @@ def test_a_long_loop_within_the_budget_is_right(turns):
         (f"for (int i = 0; i < 70000; i++) {{ {STIR} }}", 70_000),
         (f"for (int i = 0; i < 300; i++) for (int j = 0; j < 300; j++) {{ {STIR} }}", 90_000),
         (f"for (int i = 0; i < 7000; i++) {{ {STIR} }}" * 10, 70_000),
-        # Each primitive is within the budget, but neighbours together are past lavapipe's cap.
-        ("".join(f"for (int i = 0; i < (id % 4 == {k} ? n : 0); i++) {{ {STIR} }}" for k in range(4)), 30_000),
     ],
-    ids=["long", "nested", "many", "divergent"],
+    ids=["long", "nested", "many"],
 )
 def test_a_finite_loop_is_never_cut_short(loops, turns):
     with contextlib.suppress(LoopError):
         assert set(probes.ours(geometry(loops), {"n": turns}, 70).ravel()) == {stirred(turns)}
 
 
-def test_many_invocations_are_never_cut_short():
-    source = geometry(f"for (int i = 0; i < 5000; i++) {{ {STIR} }}", declarations="layout(invocations = 32) in;")
-    with contextlib.suppress(LoopError):
-        assert (
-            probes.ours(source.replace("state = 0u", "state = uint(n * gl_InvocationID)"))[0, :, 0].tolist()
-            == [stirred(5000)] * 32
-        )
+WITHIN_THE_LIMIT = {
+    "to the last turn": (f"for (int i = 0; i < n; i++) {{ {STIR} }}", 60_000),
+    "neighbours in different loops": (
+        "".join(f"for (int i = 0; i < (id % 4 == {k} ? n : 0); i++) {{ {STIR} }}" for k in range(4)),
+        59_000,
+    ),
+    "an inner loop that ends early": (
+        f"for (int i = 0; i < n / 2; i++) for (int j = 0; j < 900; j++) {{ {STIR} if (j == n / 30000) break; }}",
+        30_000,
+    ),
+    "an inner loop that seldom runs": (
+        f"for (int i = 0; i < n - 900; i++) {{ {STIR} if (i == 7) for (int j = 0; j < 900; j++) {{ {STIR} }} }}",
+        25_000,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", WITHIN_THE_LIMIT)
+def test_the_stated_number_of_turns_is_allowed(case):
+    loops, turns = WITHIN_THE_LIMIT[case]
+    assert set(probes.ours(geometry(loops), {"n": turns}, 70).ravel()) == {stirred(turns)}
+
+
+@pytest.mark.parametrize("emits", ["true", "gl_InvocationID != id"], ids=["fixed", "data"])
+def test_each_invocation_has_its_own_turns(emits):
+    source = geometry(
+        f"for (int i = 0; i < n + gl_InvocationID; i++) {{ {STIR} }}",
+        f"if (!({emits})) return;",
+        declarations="layout(invocations = 12) in;",
+    )
+    output = gsnb.Program(source).run(probes.points(3), {"n": 25_000}, instances=2)
+    states = [stirred(25_000 + invocation) for invocation in range(12)]
+    kept = [(point, states[k]) for point in range(3) for k in range(12) if emits == "true" or k != point] * 2
+    assert list(zip(output.source, output["bits"][:, 0], strict=True)) == kept
+    assert output.input_count == 6 and output.source_instance.tolist() == sorted([0, 1] * (len(kept) // 2))
+
+
+def test_each_corner_has_its_own_turns():
+    vertex = f"""in vec3 positions; uniform int n; flat out uint bits;
+        void main() {{ uint state = 0u; for (int i = 0; i < n + gl_VertexID; i++) {{ {STIR} }} bits = state; }}"""
+    output = gsnb.Program(None, vertex=vertex).run(probes.SCREEN, {"n": 50_000})
+    assert output["bits"][output.indices].tolist() == [[stirred(50_000 + corner) for corner in range(3)]]
 
 
 def test_a_runaway_in_a_vertex_shader_helper():

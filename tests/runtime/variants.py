@@ -8,6 +8,7 @@ from gsnb.runtime.expansion.tuning import CPU_TUNING, GPU_TUNING
 
 _PART = {"part_bytes": 1 << 26}
 _TINY = {"part_bytes": 1 << 16, "batch_items": 300, "busy_threads": 2, "items_per_thread": 4, "first_slice": 1}
+_TINY |= {"largest_slice": 1}
 
 VARIANTS = {
     "default": (Optimisations(), None),
@@ -19,7 +20,7 @@ VARIANTS = {
         replace(GPU_TUNING, **_PART),
     ),
     "GPU shape": (Optimisations(unrolling=False), replace(GPU_TUNING, **_PART)),
-    "vertex pass": (Optimisations(), replace(CPU_TUNING, pass_operations=-(10**12), **_PART)),
+    "vertex pass": (Optimisations(), replace(CPU_TUNING, pass_cost=-(10**12), **_PART)),
     "counted, own indices": (
         Optimisations(patterns=False, kept_indices=False),
         replace(CPU_TUNING, busy_threads=8, **_PART),

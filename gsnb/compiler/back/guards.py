@@ -1,7 +1,8 @@
 """The shader's half of the loop watchdog.
 
-Each run of user code starts with the fuel that the status buffer grants, and each turn of a guarded loop burns some.
-A run that burns it all names a loop and sets the grant to zero, so that every later invocation gives up at once.
+Each run of user code starts with the fuel that the status buffer grants. In a stage that has a guarded loop, each turn
+of any loop burns one unit, and guarded loops stop at zero. A run that burns it all names a loop and sets the grant to
+zero, so that every later invocation gives up at once.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from gsnb.compiler.resources import STATUS_BINDING, ResourceLayout
 from gsnb.errors import Span
 
 STATUS_WORDS = ("fuel", "suspect", "two")
+ALL_FUEL = 2**31 - 1
 
 _STATE = f"""\
 struct gsnb_Status {{ {", ".join(f"{word}: atomic<i32>" for word in STATUS_WORDS)} }}
@@ -21,8 +23,8 @@ var<private> gsnb_fuel: i32;
 var<private> gsnb_suspect: i32;
 var<private> gsnb_suspicion: i32;
 
-fn gsnb_enter() {{
-    gsnb_grant = atomicLoad(&gsnb_status.fuel);
+fn gsnb_enter(most: i32) {{
+    gsnb_grant = min(atomicLoad(&gsnb_status.fuel), most);
     gsnb_fuel = gsnb_grant;
 }}
 
@@ -51,7 +53,7 @@ fn gsnb_leave() {{
         atomicStore(&gsnb_status.fuel, 0);
     }}
 }}"""
-_NO_STATE = "fn gsnb_enter() {}\nfn gsnb_refuel() {}\nfn gsnb_leave() {}"
+_NO_STATE = "fn gsnb_enter(most: i32) {}\nfn gsnb_refuel() {}\nfn gsnb_leave() {}"
 
 
 def status_words(fuel: int) -> tuple[int, int, int]:
@@ -60,10 +62,9 @@ def status_words(fuel: int) -> tuple[int, int, int]:
 
 
 class Guard(NamedTuple):
-    """The lines before a loop, at the end of each turn and after it, and the condition that must end it."""
+    """The lines before a guarded loop and after it, and the condition that must end it."""
 
     before: str
-    burn: str
     spent: str
     after: str
 
@@ -71,27 +72,28 @@ class Guard(NamedTuple):
 class Guards:
     def __init__(self, resources: ResourceLayout, stage: str) -> None:
         # A render pipeline's vertex stage can write to no buffer. It only fetches vertices, and has no user code.
-        self._costs = resources.guarded if stage != "vertex" else {}
-        self._numbers = {span: number for number, span in enumerate(self._costs)}
+        self._numbers = resources.guarded if stage != "vertex" else {}
+        self._metered_stages = {span.stage for span in self._numbers}
         # A kernel's own loops need the check in `gsnb_leave` too. Fragments that write lose early depth tests.
         self._needed = stage == "compute"
 
-    def call(self, action: str) -> list[str]:
+    def call(self, action: str, argument: str = "") -> list[str]:
         """The line that does "enter", "refuel" or "leave", if the program has any guarded loop."""
-        return [f"gsnb_{action}();"] if self._costs else []
+        return [f"gsnb_{action}({argument});"] if self._numbers else []
 
     def covers(self, span: Span | None) -> bool:
-        return span in self._costs
+        return span in self._numbers
+
+    def burn(self, span: Span | None) -> list[str]:
+        """The lines that open each turn of the loop."""
+        is_metered = span is not None and span.stage in self._metered_stages
+        self._needed |= is_metered
+        return ["gsnb_fuel -= 1;"] if is_metered else []
 
     def around(self, span: Span | None, free_name: str) -> Guard:
         assert span is not None
-        self._needed = True
-        return Guard(
-            before=f"let {free_name} = gsnb_fuel;",
-            burn=f"gsnb_fuel -= {self._costs[span]};",
-            spent="gsnb_fuel <= 0",
-            after=f"gsnb_weigh({self._numbers[span]}, {free_name});",
-        )
+        after = f"gsnb_weigh({self._numbers[span]}, {free_name});"
+        return Guard(before=f"let {free_name} = gsnb_fuel;", spent="gsnb_fuel <= 0", after=after)
 
     def declarations(self) -> list[str]:
-        return [_STATE if self._needed else _NO_STATE] if self._costs else []
+        return [_STATE if self._needed else _NO_STATE] if self._numbers else []

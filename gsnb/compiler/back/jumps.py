@@ -21,6 +21,7 @@ from gsnb.compiler.ir.nodes import (
     Constant,
     Continue,
     Declare,
+    Expression,
     If,
     Load,
     Loop,
@@ -46,7 +47,7 @@ def grouped(block: Block) -> Block:
     while len(starts := [place for place, statement in enumerate(block) if _may_jump(statement)]) > _GROUP:
         # The first stays where it is, since it may be a loop's test.
         cuts = [*starts[1::_GROUP], len(block)]
-        runs = (_enclosed(block[start:end], len(block) + start) for start, end in pairwise(cuts))
+        runs = (enclosed(block[start:end], _always(len(block) + start)) for start, end in pairwise(cuts))
         block = (*block[: cuts[0]], *chain.from_iterable(runs))
     return block
 
@@ -62,8 +63,7 @@ def with_hidden_exits(loop: Loop) -> Loop:
     def hidden(place: int, statement: Statement) -> Statement:
         if place < first or not (isinstance(statement, If) and _leaves_loop(statement)):
             return statement
-        always = Apply(BOOL, ALWAYS, (Constant(UINT, place),))
-        return replace(statement, condition=Apply(BOOL, "==", (statement.condition, always)))
+        return replace(statement, condition=Apply(BOOL, "==", (statement.condition, _always(place))))
 
     return replace(loop, body=tuple(hidden(*placed) for placed in enumerate(loop.body)))
 
@@ -81,7 +81,11 @@ def _may_jump(statement: Statement) -> bool:
     return any(escaping_jumps((statement,))) or any(isinstance(inner, Return) for inner in statements((statement,)))
 
 
-def _enclosed(run: Block, number: int) -> Iterator[Statement]:
+def _always(number: int) -> Expression:
+    return Apply(BOOL, ALWAYS, (Constant(UINT, number),))
+
+
+def enclosed(run: Block, condition: Expression) -> Iterator[Statement]:
     """The run inside a branch, with its locals declared outside it."""
     inside: list[Statement] = []
     for statement in run:
@@ -95,4 +99,4 @@ def _enclosed(run: Block, number: int) -> Iterator[Statement]:
                 inside.append(statement)
                 continue
         yield Declare(variable, Constant(variable.type, zero(variable.type)))
-    yield If(Apply(BOOL, ALWAYS, (Constant(UINT, number),)), tuple(inside))
+    yield If(condition, tuple(inside))

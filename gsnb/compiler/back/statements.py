@@ -237,12 +237,12 @@ class Statements:
         if test and _is_deep(test):
             test = None
         turns = trip_count(loop, (opener,)) if opener else None
-        guarded = self.guards.covers(loop.span)
+        guarded, burn = self.guards.covers(loop.span), indent(self.guards.burn(loop.span))
         if test and opener and (turns or 0) >= _FOR_TURNS and not guarded and self._fits_heading(loop, opener):
             with self.module.names.block():
                 (start,), (advance,) = self._statement(opener), self.block(loop.step)
                 heading = f"for ({start} {self._code(test, []).text}; {advance.removesuffix(';')})"
-                return [f"{heading} {{", *self._inner(loop.body[1:]), "}"]
+                return [f"{heading} {{", *burn, *self._inner(loop.body[1:]), "}"]
 
         # lavapipe runs the rest of a turn even when no invocation is left in it, so the test moves to the turn's end.
         lines = self._statement(opener) if opener else []
@@ -251,7 +251,7 @@ class Statements:
         if guarded:
             guard = self.guards.around(loop.span, self.module.names.new_local("fuel_before"))
             lines.append(guard.before)
-            ending, after = [guard.burn], [guard.after]
+            after = [guard.after]
             exits = [*(f"({text})" for text in exits), guard.spent]
         if exits:
             ending.append(f"break if {' || '.join(exits)};")
@@ -259,7 +259,7 @@ class Statements:
         with self.module.names.block():
             body = indent(self.block(loop.body[1:] if test else loop.body))
             step = indent(self.block(loop.step) + ending)
-        written = ["loop {", *body, *indent(["continuing {", *step, "}"] if step else []), "}"]
+        written = ["loop {", *burn, *body, *indent(["continuing {", *step, "}"] if step else []), "}"]
         if test and not turns:
             written = [f"if {self._code(test, []).text} {{", *indent(written), "}"]
         return [*lines, *written, *after]

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from gsnb.compiler.back.expressions import Expressions
-from gsnb.compiler.back.guards import Guards
+from gsnb.compiler.back.guards import ALL_FUEL, Guards
 from gsnb.compiler.back.jumps import ALWAYS, grouped
 from gsnb.compiler.back.memory import from_words
 from gsnb.compiler.back.module import Module, indent
+from gsnb.compiler.back.nesting import shallow
 from gsnb.compiler.back.statements import Bound, Statements
 from gsnb.compiler.back.syntax import Code
 from gsnb.compiler.back.usage import Usage
@@ -67,7 +68,7 @@ class Writer:
 
     def block(self, statements: Iterable[Statement]) -> list[str]:
         """Lines to paste into a function. A local is declared to suit how these statements alone use it."""
-        block = grouped(tuple(statements))
+        block = shallow(grouped(tuple(statements)))
         lines = self._statements(Usage(block)).block(block)
         self._define_pending()
         return lines
@@ -104,9 +105,9 @@ class Writer:
     def from_word(self, text: str, kind: Kind) -> str:
         return from_words(self._module, text, Scalar(kind))
 
-    def enter(self) -> list[str]:
+    def enter(self, most_fuel: str = str(ALL_FUEL)) -> list[str]:
         """The lines for the top of an entry point that runs user code: they load uniforms and start the watchdog."""
-        return ["gsnb_begin();", *self._guards.call("enter")]
+        return ["gsnb_begin();", *self._guards.call("enter", most_fuel)]
 
     def refuel(self) -> list[str]:
         """The watchdog's lines for before each run of user code, in a thread that does several."""
@@ -149,7 +150,7 @@ class Writer:
 
     def _define(self, name: str, function: Function, bound: Bound) -> None:
         names, places, aliases = self._module.names, self._expressions.places, self._expressions.aliases
-        body = grouped(function.body)
+        body = shallow(grouped(function.body))
         writer = self._statements(Usage(body))
         parameters, lines = [], []
         with names.function():

@@ -72,19 +72,19 @@ def iterations(entry: Function) -> int | None:
 
 
 def guarded_loops(runs: Mapping[Function, int]) -> dict[Span, int]:
-    """The loops to guard, each with the fuel that one turn costs: itself and the unguarded turns inside it.
+    """The loops to guard, each with the number by which the watchdog names it.
 
     `runs` says how often one thread may have to run each entry function.
     """
-    guarded: dict[Span, int] = {}
+    guarded: dict[Span | None, None] = {}
     for entry, count in runs.items():
         most = min(UNGUARDED_TURNS, _STAGE_TURNS // count)
         survey = _Survey(most)
         # Many small loops can add up, in which case the larger of them are guarded too.
         while survey.turns(entry.body, {}) > most and survey.allowance:
             survey = _Survey(survey.allowance // 4)
-        guarded |= {span: cost for span, cost in survey.guarded.items() if span}
-    return guarded
+        guarded |= survey.guarded
+    return {span: number for number, span in enumerate(filter(None, guarded))}
 
 
 class _Survey:
@@ -92,7 +92,7 @@ class _Survey:
 
     def __init__(self, allowance: int) -> None:
         self.allowance = allowance
-        self.guarded: dict[Span | None, int] = {}
+        self.guarded: dict[Span | None, None] = {}
         self._calls: dict[tuple[Function, tuple[Range | None, ...]], int] = {}
         self._contexts: Counter[Function] = Counter()
 
@@ -128,7 +128,7 @@ class _Survey:
         cost = 1 + self.turns(loop.body, inside) + self.turns(loop.step, {})
         if counts and (total := (min(count.turns for count in counts) + 1) * cost) <= self.allowance:
             return total
-        self.guarded[loop.span] = max(min(cost, UNGUARDED_TURNS), self.guarded.get(loop.span, 0))
+        self.guarded[loop.span] = None
         return cost
 
 

@@ -29,6 +29,7 @@ from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
 from gsnb.compiler.ir.types import BOOL, INT, Array, Type
 from gsnb.compiler.ir.walk import variables_read, variables_written
 from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
+from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.shape import is_plain_block
 from gsnb.compiler.passes.varyings import varying_of
 
@@ -65,9 +66,8 @@ def stream_outputs(geometry: Shader, stream: int) -> tuple[Variable, ...]:
     )
 
 
-def fuse(
-    vertex: Shader, geometry: Shader, feeds: Mapping[Variable, Variable], outputs: tuple[Variable, ...], stream: int
-) -> Fused:
+def fuse(pair: Pair, outputs: tuple[Variable, ...], stream: int) -> Fused:
+    vertex, geometry, feeds = pair.vertex, pair.geometry, pair.feeds
     layout = geometry.layout
     assert layout is not None
     sources: dict[Variable, Source] = {}
@@ -92,9 +92,9 @@ def fuse(
             assert isinstance(variable.type, Array)
             parts = (_fitted(Load(corner[feeds[variable]]), variable.type.element) for corner in corners)
             given[variable] = Apply(variable.type, "construct", tuple(parts))
-        elif varying_of(variable).system == "gl_InvocationID":
+        elif varying_of(variable).system == "gl_InvocationID" and not pair.is_one_invocation:
             given[variable] = _as_kind(Load(invocation), variable.type)
-        elif varying_of(variable).system in ("gl_PrimitiveIDIn", "gl_PrimitiveID"):
+        elif varying_of(variable).system in ("gl_PrimitiveIDIn", "gl_PrimitiveID", "gl_InvocationID"):
             given[variable] = kernel_input(variable, 0)
     main = Inliner(state, outputs, stream).inline(geometry.entry)
     one_invocation = (*_declarations(state, given), *_opened(main), EndStrip(stream, ends_invocation=True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gsnb.compiler.ir.nodes import Assign, Emit, Function, Load, Storage, Variable, Varying
 from gsnb.compiler.ir.shader import Shader
@@ -20,6 +21,7 @@ class Pair:
     geometry: Shader
     feeds: Mapping[Variable, Variable]
     resources: ResourceLayout
+    is_one_invocation: bool = False  # whether the kernel says which invocation to run, in place of running them all
 
     @classmethod
     def of(cls, linked: Linked, geometry: Shader) -> Pair:
@@ -31,6 +33,12 @@ class Pair:
     def precise(self) -> Pair:
         """The same pair, with every operation of the geometry stage pinned."""
         return replace(self, geometry=_pinned(self.geometry, precise=True))
+
+    @cached_property
+    def one_invocation(self) -> Pair:
+        assert self.geometry.layout is not None
+        geometry = replace(self.geometry, layout=replace(self.geometry.layout, invocations=1))
+        return replace(self, geometry=geometry, is_one_invocation=True)
 
     def split(self) -> tuple[Pair, Pair]:
         """One pair that stores each vertex's results as a point, and one that takes those as its attributes."""

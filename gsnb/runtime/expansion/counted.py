@@ -14,7 +14,7 @@ import wgpu
 
 from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel, packing_kernel
 from gsnb.compiler.back.kernels.job import Job
-from gsnb.errors import LimitError
+from gsnb.errors import LimitError, LoopError
 from gsnb.runtime import staging
 from gsnb.runtime.expansion.launch import TURNS_PER_THREAD, Batch, Launch, Task
 from gsnb.runtime.expansion.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
@@ -69,12 +69,8 @@ def run_counted(launch: Launch) -> Output:
         batches, written = _count_all(launch, guess)
     launch.kernels.last_counts[launch.inputs] = _LastCounts(key, batches)
     parts = (written,) if written else tuple(_write_all(launch, batches))
-    return Output(
-        plan.geometry.topology,
-        plan.layout,
+    return launch.output(
         parts,
-        launch.items,
-        launch.instances,
         sum(counted.dropped for counted in batches),
         sum(counted.stranded for counted in batches),
         lambda: np.concatenate([counted.batch.first_of_run + counted.scratch.resource.items() for counted in batches]),
@@ -120,15 +116,23 @@ def _count_all(launch: Launch, guess: tuple[int, int] | None) -> tuple[list[_Cou
             items_per_thread=per_thread, end_thread=scratch.threads, block_shift=tuning.block_threads.bit_length() - 1
         )
         batch = batch._replace(job=job)
-        task, then = Task("count", pipeline, batch.chunk, [scratch.count_group]), scratch.scans
-        if guess and job.items == items and scratch.threads <= launch.first_slice(job):
+        task, scans = Task("count", pipeline, batch.chunk, [scratch.count_group]), scratch.scans
+        total = None
+        first = launch.slicer(job).next(scratch.threads)
+        if guess and job.items == items and first.threads == scratch.threads:
             room = _room(launch, *guess)
-            then = [*then, launch.dispatch(_write_task(launch, batch, scratch, room), scratch.threads)]
-        if launch.timings is None:
-            total = launch.run(task, job, then, scratch.total)
-        else:
+            count, write = (
+                launch.dispatch(t, first.threads) for t in (task, _write_task(launch, batch, scratch, room))
+            )
+            try:
+                total = launch.submit("count", job._replace(fuel=first.fuel), [count, *scans, write], scratch.total)
+            except LoopError:
+                room = None
+        if launch.timings is not None:
             launch.run(task, job)
-            total = launch.submit("scan", job, then, scratch.total)
+            total = launch.submit("scan", job, scans, scratch.total)
+        elif total is None:
+            total = launch.run(task, job, scans, scratch.total)
         vertices, primitives, stranded, dropped = total.tolist()
         batches.append(_Counted(batch, lease, vertices, primitives, stranded >> RUN_BITS, dropped))
         _check_memory(launch, batches)

@@ -6,19 +6,15 @@ from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from gsnb.compiler.ir.nodes import Function, Loop, Once, Repeat
+from gsnb.compiler.ir.nodes import Once
 from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.walk import reachable_statements, statements
+from gsnb.compiler.ir.walk import statements
 from gsnb.compiler.passes.bulk import zeroed_once
+from gsnb.compiler.passes.cost import Cost, cost_of
 from gsnb.compiler.passes.fuel import iterations
-from gsnb.compiler.passes.shape import Scale, output_events
 from gsnb.compiler.plan import Plan
 from gsnb.runtime.expansion.inputs import Inputs
 from gsnb.runtime.recent import Recent
-
-# For loops with no known bound. If it is too low the watchdog says so, and the run is tried again cautiously.
-_GUARDED_TURNS = 200
-_MANY_TURNS = 4096
 
 
 class Kernels:
@@ -33,26 +29,22 @@ class Kernels:
         return bool(zeroed_once(self.plan.write + self.plan.count))
 
     @cached_property
-    def turns(self) -> int:
-        """How many loop turns one item takes, at most."""
-        vertex, geometry = (iterations(shader.entry) for shader in (self.plan.pair.vertex, self.plan.pair.geometry))
-        if vertex is None or geometry is None:
-            return _GUARDED_TURNS
-        layout = self.plan.geometry
-        # A block that an inlined return leaves is a loop too, and may stand in any other.
-        blocks = sum(isinstance(statement, Once) for statement in statements(self.plan.write))
-        return (vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations) * (1 + blocks)
+    def is_guarded(self) -> bool:
+        return any(span.stage != "fragment" for span in self.plan.pair.resources.guarded)
 
     @cached_property
-    def operations(self) -> int:
-        """A rough, high guess at the operations of one item, or of one row of a table."""
-        plan = self.plan
-        code = Function("", (), None, tuple(s for s in plan.write + plan.count if isinstance(s, Repeat)))
-        loops = [s for s in reachable_statements(code) if isinstance(s, Loop) and s.span]
-        turns = (self._turns_of(loop) for loop in loops)
-        return max(Scale().weight(code.body), 1) * min(max(turns, default=1), _MANY_TURNS)
+    def turns(self) -> int:
+        """The most loop turns that one item takes, besides those that burn fuel."""
+        pair, layout = self.plan.pair, self.plan.geometry
+        vertex, geometry = (iterations(shader.entry) or 0 for shader in (pair.vertex, pair.geometry))
+        return vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations
 
-    def _turns_of(self, loop: Loop) -> int:
-        if output_events(loop.body):
-            return self.plan.geometry.max_vertices + 1
-        return _MANY_TURNS if loop.span in self.plan.pair.resources.guarded else self.turns
+    @cached_property
+    def blocks(self) -> int:
+        """The blocks that a `break` or an inlined `return` leaves. To lavapipe, each is a loop of one turn."""
+        return sum(isinstance(statement, Once) for statement in statements(self.plan.write))
+
+    @cached_property
+    def cost(self) -> Cost:
+        """Of one item, or of one row of a table."""
+        return cost_of(self.plan.write + self.plan.count)

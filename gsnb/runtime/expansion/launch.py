@@ -13,22 +13,24 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.compiler.back.guards import STATUS_WORDS
+from gsnb.compiler.back.guards import ALL_FUEL, STATUS_WORDS
 from gsnb.compiler.back.kernels.builder import KernelBuilder
 from gsnb.compiler.back.kernels.job import JOB_BYTES, Job
 from gsnb.compiler.ir.nodes import Block
+from gsnb.errors import LoopError
 from gsnb.runtime import compute, staging
 from gsnb.runtime.bindings import Bindings, Bound
-from gsnb.runtime.compute import MAX_WORKGROUPS, Dispatch, Read
+from gsnb.runtime.compute import Dispatch, Read
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion.inputs import Chunk, Inputs, input_kinds
 from gsnb.runtime.expansion.kernels import Kernels
+from gsnb.runtime.expansion.slices import FIRST_FUEL, Slicer
 from gsnb.runtime.expansion.tuning import Tuning
+from gsnb.runtime.output import Output
+from gsnb.runtime.parts import Part
 
 # lavapipe silently ends all loops of a thread after 65,535 turns.
 TURNS_PER_THREAD = 30_000
-# Short enough for an interrupt to be felt, and for no operating system to think that the GPU hangs.
-_SLICE_SECONDS = 0.25
 
 _Value = TypeVar("_Value")
 
@@ -80,27 +82,37 @@ class Launch:
 
     @property
     def items(self) -> int:
-        return self.inputs.primitives * self.instances
+        return self.inputs.primitives * self.instances * self.inputs.format.invocations
+
+    def output(
+        self, parts: tuple[Part, ...], dropped: int, stranded: int, items: Callable[[], NDArray[np.int64]]
+    ) -> Output:
+        """`items` gives the item that each output primitive came from."""
+        plan, each = self.kernels.plan, self.inputs.format.invocations
+        counts = self.items // each, self.instances, dropped, stranded
+        return Output(plan.geometry.topology, plan.layout, parts, *counts, lambda: items() // each)
 
     def builder(self, code: Block) -> KernelBuilder:
         return KernelBuilder(self.kernels.plan, code, replace(self.inputs.format, instanced=self.instances > 1))
 
     def batches(self, most: int) -> Iterator[Batch]:
         """Every item in OpenGL's order, at most `most` at a time."""
-        chunks = self.inputs.chunks
-        together = max(1, min(self.instances, most // self.inputs.primitives)) if len(chunks) == 1 else 1
+        chunks, primitives, each = self.inputs.chunks, self.inputs.primitives, self.inputs.format.invocations
+        together = max(1, min(self.instances, most // (primitives * each))) if len(chunks) == 1 else 1
         for instance in range(0, self.instances if chunks else 0, together):
             for chunk in chunks:
-                items = chunk.primitives * min(together, self.instances - instance)
+                items = chunk.primitives * min(together, self.instances - instance) * each
                 for first in range(0, items, most):
                     job = Job(first, min(most, items - first), 1, 1, chunk.primitives, chunk.first_primitive, instance)
-                    yield Batch(chunk, job, instance * self.inputs.primitives + chunk.first_primitive + first)
+                    yield Batch(chunk, job, (instance * primitives + chunk.first_primitive) * each + first)
 
     def items_per_thread(self, items: int, rows: int = 0) -> int:
         if self.kernels.needs_fresh_threads:
             return 1
-        tuning = self.tuning
-        by_turns = TURNS_PER_THREAD // (self.kernels.turns + rows)
+        tuning, kernels = self.tuning, self.kernels
+        # For guarded loops this is a guess. If it is too low the watchdog says so, and the run is tried cautiously.
+        turns = kernels.turns + FIRST_FUEL if kernels.is_guarded else kernels.turns * (1 + kernels.blocks)
+        by_turns = TURNS_PER_THREAD // (turns + rows)
         return max(1, min(tuning.items_per_thread, items // tuning.busy_threads, by_turns))
 
     def pipeline(self, source: str, *kinds: Sequence[str]) -> wgpu.GPUComputePipeline:
@@ -121,25 +133,28 @@ class Launch:
         workgroups = -(-threads // self.tuning.workgroup_size)
         return Dispatch(task.pipeline, (self.bound.group, task.chunk.group, *task.groups), workgroups)
 
-    def first_slice(self, job: Job) -> int:
-        rows = max(job.recipe_ends, default=1)
-        operations = self.kernels.operations * job.items_per_thread * -(-rows // job.lanes)
-        return self._whole_workgroups(self.tuning.first_slice / operations)
-
-    def _whole_workgroups(self, threads: float) -> int:
-        size = self.tuning.workgroup_size
-        return size * min(max(int(threads) // size, 8), MAX_WORKGROUPS)
+    def slicer(self, job: Job) -> Slicer:
+        return Slicer(self.kernels, self.tuning, job)
 
     def run(self, task: Task, job: Job, then: Sequence[Dispatch] = (), *reads: Read) -> NDArray[np.uint32]:
         """Runs the job's threads, in several submits if they may take long. `then` and `reads` go with the last."""
-        threads = self.first_slice(job)
-        while job.end_thread - job.first_thread > threads:
-            start = time.perf_counter()
-            self.submit(task.name, job, [self.dispatch(task, threads)])
+        slicer = self.slicer(job)
+        while True:
+            start, remaining = time.perf_counter(), job.end_thread - job.first_thread
+            part = slicer.next(remaining)
+            job, dispatch = job._replace(fuel=part.fuel), self.dispatch(task, part.threads)
+            try:
+                if part.threads == remaining:
+                    return self.submit(task.name, job, [dispatch, *then], *reads)
+                self.submit(task.name, job, [dispatch])
+            except LoopError:
+                if part.fuel == ALL_FUEL:
+                    raise
+                slicer.ran_out(part)
+                continue
             staging.wait()
-            job = job._replace(first_thread=job.first_thread + threads)
-            threads = self._whole_workgroups(threads * _SLICE_SECONDS / (time.perf_counter() - start))
-        return self.submit(task.name, job, [self.dispatch(task, job.end_thread - job.first_thread), *then], *reads)
+            slicer.finished(time.perf_counter() - start)
+            job = job._replace(first_thread=job.first_thread + part.threads)
 
     def submit(self, name: str, job: Job, dispatches: Sequence[Dispatch], *reads: Read) -> NDArray[np.uint32]:
         """Runs user code. If a loop of it is guarded, this waits, and raises if the loop was stopped."""

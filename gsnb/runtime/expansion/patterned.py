@@ -43,12 +43,8 @@ def run_patterned(launch: Launch) -> Output:
         items * (vertex_bytes + pattern.indices.nbytes),
         lambda: f"{items * primitives:,} {plan.geometry.topology} ({primitives:,} from each of {items:,} primitives)",
     )
-    return Output(
-        plan.geometry.topology,
-        plan.layout,
+    return launch.output(
         _write(launch, prepared, vertex_bytes) if primitives else (),
-        items,
-        launch.instances,
         items * pattern.dropped,
         items * pattern.stranded,
         lambda: np.repeat(np.arange(items), primitives),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -91,15 +92,27 @@ class Expansion:
         tuning = self._tuning or device_tuning()
         return Launch(self.kernels(self.pair(geometry), 0, keep), self.bindings, bound, inputs, instances, tuning, keep)
 
-    def _after_vertex_pass(self, launch: Launch) -> Launch:
+    def _after_vertex_pass(self, launch: Launch, *, if_possible: bool = False) -> Launch:
         """What is left to run once the vertex stage has had a pass of its own, if that pays."""
         pair = launch.kernels.plan.pair
         if pair not in self._vertex_passes:
             self._vertex_passes[pair] = VertexPass(pair)
-        if (vertex_pass := self._vertex_passes[pair]).pays(launch):
+        vertex_pass = self._vertex_passes[pair]
+        if vertex_pass.is_possible(launch) if if_possible else vertex_pass.pays(launch):
             pair, inputs = vertex_pass.rest, vertex_pass.results(launch, _run_stream)
             launch = replace(launch, kernels=self.kernels(pair, 0, launch.keep), inputs=inputs)
         return launch
+
+    def _one_run_per_thread(self, launch: Launch) -> Launch:
+        """The slowest way to run, in which no corner, invocation or neighbour shares another's budget of loop turns."""
+        launch = replace(launch, tuning=launch.tuning.solitary())
+        if any(span.stage == "vertex" for span in self.linked.resources.guarded):
+            launch = self._after_vertex_pass(launch, if_possible=True)
+        plan, inputs = launch.kernels.plan, launch.inputs
+        if plan.geometry.invocations == 1:
+            return launch
+        inputs = replace(inputs, format=replace(inputs.format, invocations=plan.geometry.invocations))
+        return replace(launch, kernels=self.kernels(plan.pair.one_invocation, 0, launch.keep), inputs=inputs)
 
     def footprint(self, launch: Launch) -> dict[str, int]:
         rest = self._after_vertex_pass(launch)
@@ -109,7 +122,11 @@ class Expansion:
         return {"vertex": 4 * rest.inputs.format.vertices.stride * rest.inputs.chunks[0].vertices, **sizes}
 
     def run(self, launch: Launch) -> Output:
-        launch = self._after_vertex_pass(launch)
+        with suppress(LoopError):
+            return self._run_streams(self._after_vertex_pass(launch))
+        return self._run_streams(self._one_run_per_thread(launch))
+
+    def _run_streams(self, launch: Launch) -> Output:
         pair, output = launch.kernels.plan.pair, _run_stream(launch)
         if launch.keep is not None or not self.other_streams:
             return output
@@ -120,11 +137,10 @@ class Expansion:
 def _run_stream(launch: Launch) -> Output:
     plan = launch.kernels.plan
     if not launch.items:
-        return Output(plan.geometry.topology, plan.layout, (), 0, launch.instances, 0, 0, lambda: np.arange(0))
+        return launch.output((), 0, 0, lambda: np.arange(0))
     run = run_counted if plan.form == "counted" else run_patterned
-    try:
-        return run(launch)
-    except (LoopError, CrowdedBlockError):
+    if (cautious := launch.tuning.cautious()) != launch.tuning:
         # Items that share a thread share lavapipe's budget of loop turns, and those in a block share a part.
-        cautious = replace(launch, tuning=launch.tuning.cautious())
-    return run(cautious)
+        with suppress(LoopError, CrowdedBlockError):
+            return run(launch)
+    return run(replace(launch, tuning=cautious))

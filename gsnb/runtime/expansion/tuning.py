@@ -22,12 +22,13 @@ class Tuning:
     rows_per_thread: int
     # The totals of this many threads are scanned side by side, with barriers, before those blocks are scanned.
     block_threads: int
-    # The operations in the first dispatch of a pass. Its time then tells how large the next may be.
+    # The most that the first dispatch of a pass may cost, and any later one, in the units of passes/cost.py.
     first_slice: int
+    largest_slice: int
     # Up to this size, writing into a buffer of a guessed size costs less than waiting for the count.
     guessed_bytes: int
-    # An extra pass costs as much time as this many operations.
-    pass_operations: int
+    # What an extra pass costs, in the same units.
+    pass_cost: int
     # Stores cost by their number, not their size, and storing a part of a vector leaves the rest alone.
     packs_indices: bool
     part_bytes: int = 4 * MAX_TEXELS
@@ -37,6 +38,10 @@ class Tuning:
         """The least work in each thread and block, for a run that did not fit."""
         return replace(self, items_per_thread=1, rows_per_thread=1, block_threads=1)
 
+    def solitary(self) -> Tuning:
+        """For long loops. On lavapipe, four neighbours in a workgroup count down one budget of turns."""
+        return replace(self.cautious(), workgroup_size=1 if is_cpu_adapter() else self.workgroup_size)
+
 
 CPU_TUNING = Tuning(
     workgroup_size=16,
@@ -44,9 +49,10 @@ CPU_TUNING = Tuning(
     busy_threads=128,
     rows_per_thread=1024,
     block_threads=1,
-    first_slice=1 << 32,
+    first_slice=1 << 31,
+    largest_slice=1 << 33,
     guessed_bytes=4 << 20,
-    pass_operations=10**7,
+    pass_cost=4 * 10**7,
     packs_indices=True,
 )
 GPU_TUNING = Tuning(
@@ -55,9 +61,11 @@ GPU_TUNING = Tuning(
     busy_threads=1 << 16,
     rows_per_thread=1,
     block_threads=256,
-    first_slice=1 << 39,
+    # Windows resets a GPU after 2 s in one submit, and an old integrated one does about 2³⁶ in a second.
+    first_slice=1 << 32,
+    largest_slice=1 << 36,
     guessed_bytes=128 << 20,
-    pass_operations=2 * 10**9,
+    pass_cost=8 * 10**9,
     packs_indices=False,
 )
 

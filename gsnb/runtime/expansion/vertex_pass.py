@@ -14,9 +14,9 @@ from gsnb.compiler.back.kernels.inputs import InputFormat
 from gsnb.compiler.ir.nodes import Storage
 from gsnb.compiler.ir.shader import INPUT_VERTICES
 from gsnb.compiler.ir.walk import variables_read
+from gsnb.compiler.passes.cost import cost_of
 from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.pairs import Pair
-from gsnb.compiler.passes.shape import Scale
 from gsnb.compiler.plan import make_plan
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion.inputs import NO_FIELDS, Chunk, Inputs
@@ -25,9 +25,9 @@ from gsnb.runtime.expansion.launch import Launch
 from gsnb.runtime.expansion.tables import Table, empty_table
 from gsnb.runtime.output import Output
 
-# What storing a vertex, copying it into a table and loading it again costs, in operations.
-_ROUND_TRIP = 150
-_CHEAP = 40
+# What storing a vertex, copying it into a table and loading it again costs, in the units of passes/cost.py.
+_ROUND_TRIP = 600
+_CHEAP = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class VertexPass:
         self._uniforms = [variable for variable in read if variable.storage in (Storage.UNIFORM, Storage.BUFFER)]
         turns = iterations(pair.vertex.entry)
         # A loop that may run away stays fused, so that a vertex which no primitive uses cannot fail the run.
-        self._may_pay = turns is not None and (turns > 0 or Scale().weight(pair.vertex.entry.body) > _CHEAP)
+        self._may_pay = turns is not None and (turns > 0 or cost_of(pair.vertex.entry.body).once > _CHEAP)
         self._results: WeakKeyDictionary[Inputs, _Results] = WeakKeyDictionary()
 
     @cached_property
@@ -57,15 +57,20 @@ class VertexPass:
         """What is left to run afterwards."""
         return self._halves[1]
 
+    def is_possible(self, launch: Launch) -> bool:
+        chunks = launch.inputs.chunks
+        if launch.instances != 1 or len(chunks) != 1 or not self._pair.feeds:
+            return False
+        return 4 * self._halves[0].plan.layout.stride * chunks[0].vertices <= launch.tuning.part_bytes
+
     def pays(self, launch: Launch) -> bool:
         inputs = launch.inputs
-        if not self._may_pay or launch.instances != 1 or len(inputs.chunks) != 1 or inputs.format.indices is None:
+        if not self._may_pay or inputs.format.indices is None or not self.is_possible(launch):
             return False
         kernels, vertices = self._halves[0], inputs.chunks[0].vertices
         repeats = inputs.primitives * INPUT_VERTICES[launch.kernels.plan.geometry.input] - vertices
-        saved = repeats * (kernels.operations - _CHEAP) - vertices * _ROUND_TRIP
-        fits = 4 * kernels.plan.layout.stride * vertices <= launch.tuning.part_bytes
-        return fits and saved > launch.tuning.pass_operations
+        saved = repeats * (kernels.cost.total(kernels.turns) - _CHEAP) - vertices * _ROUND_TRIP
+        return saved > launch.tuning.pass_cost
 
     def results(self, launch: Launch, run: Callable[[Launch], Output]) -> Inputs:
         """The inputs of `rest`. They are kept until a uniform of the vertex stage changes."""

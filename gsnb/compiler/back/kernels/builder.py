@@ -101,7 +101,7 @@ class KernelBuilder:
             [
                 job.LOAD_JOB,
                 "let gsnb_thread = gsnb_job.first_thread + gsnb_id.x;",
-                *self.writer.enter(),
+                *self.writer.enter("i32(gsnb_job.fuel)"),
                 *self.writer.shielded(body, self._code),
                 *self.writer.leave(),
             ],

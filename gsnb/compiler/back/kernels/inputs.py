@@ -24,6 +24,7 @@ _SYSTEM_VALUES = {
     "gl_InstanceID": "gsnb_instance",
     "gl_PrimitiveIDIn": "gsnb_job.first_primitive + gsnb_primitive",
     "gl_PrimitiveID": "gsnb_job.first_primitive + gsnb_primitive",
+    "gl_InvocationID": "gsnb_invocation_id",
 }
 
 _TEXEL = f"""\
@@ -49,6 +50,7 @@ class InputFormat:
     instances: VertexLayout
     indices: VertexLayout | None  # None where the primitives take the vertices in order
     instanced: bool = False
+    invocations: int = 1  # over 1 where each invocation is an item of its own
 
     @property
     def widths(self) -> tuple[int, int, int]:
@@ -145,12 +147,16 @@ def load_inputs(
 
 
 def _place_of_item(format_: InputFormat) -> Iterator[str]:
+    item = "gsnb_item"
+    if format_.invocations > 1:
+        yield f"let gsnb_invocation_id = gsnb_item % {format_.invocations}u;"
+        item = f"(gsnb_item / {format_.invocations}u)"
     if format_.instanced:
-        yield "let gsnb_instance = gsnb_job.first_instance + gsnb_item / gsnb_job.primitives;"
-        yield "let gsnb_primitive = gsnb_item % gsnb_job.primitives;"
+        yield f"let gsnb_instance = gsnb_job.first_instance + {item} / gsnb_job.primitives;"
+        yield f"let gsnb_primitive = {item} % gsnb_job.primitives;"
     else:
         yield "let gsnb_instance = 0u;"
-        yield "let gsnb_primitive = gsnb_item;"
+        yield f"let gsnb_primitive = {item};"
 
 
 def _converted(writer: Writer, value: str, kind: Kind) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from typing import NamedTuple
 
+from gsnb.compiler.back.guards import ALL_FUEL
 from gsnb.compiler.passes.recipes import MAX_RECIPES
 
 _PADDED_WORDS = 16
@@ -30,6 +31,7 @@ class Job(NamedTuple):
     block_shift: int = 0  # threads are scanned on the device in blocks of 1 << block_shift
     spare_emits: int = 0  # how many emits past max_vertices a journal records
     zero: int = 0
+    fuel: int = ALL_FUEL  # less than the watchdog's own limit, where a dispatch has many threads
     recipe_ends: tuple[int, ...] = ()
 
     def pack(self) -> bytes:

@@ -1,0 +1,64 @@
+"""No dispatch holds more work than its budget, whatever the data does, and slicing changes no result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gsnb
+from gsnb.runtime.expansion.launch import Launch
+from gsnb.runtime.expansion.runner import Expansion
+from gsnb.runtime.expansion.tuning import CPU_TUNING, GPU_TUNING
+
+CHEAP, COSTLY, TURNS = 200_000, 6000, 3000
+LATE_WORK = f"""layout(points) in; layout(points, max_vertices = 1) out; uniform int n; out float turns;
+void main() {{
+    turns = 0.0;
+    for (int i = 0; i < BOUND; i++) {{ if (i >= (gl_PrimitiveIDIn < {CHEAP} ? 1 : n)) break; turns += 1.0; }}
+    if (EMITS) EmitVertex();
+}}"""
+
+
+@pytest.fixture
+def slices(monkeypatch):
+    """The items of each dispatch that ran to its end."""
+    ranges, submit = [], Launch.submit
+
+    def recording(launch, name, job, dispatches, *reads):
+        words = submit(launch, name, job, dispatches, *reads)
+        threads = dispatches[0].workgroups * launch.tuning.workgroup_size
+        ranges.append(job.first_item + np.array([job.first_thread, job.first_thread + threads]) * job.items_per_thread)
+        return words
+
+    monkeypatch.setattr(Launch, "submit", recording)
+    return ranges
+
+
+@pytest.mark.parametrize("bound", ["n", TURNS], ids=["guarded", "bounded"])
+@pytest.mark.parametrize("emits", ["true", "turns > 0.0"], ids=["fixed", "data"])
+def test_costly_primitives_after_cheap_ones_come_in_small_slices(bound, emits, slices):
+    budget = 1 << 25
+    tuning = replace(CPU_TUNING, items_per_thread=1, first_slice=budget // 4, largest_slice=budget)
+    program = gsnb.Program(LATE_WORK, vertex="void main() {}", defines={"BOUND": bound, "EMITS": emits})
+    expansion = Expansion(program.linked, tuning=tuning)
+    data = gsnb.Primitives({}, topology="points", count=CHEAP + COSTLY)
+    output = expansion.run(expansion.launch(data, {"n": TURNS}, 1))
+    np.testing.assert_array_equal(output["turns"], np.repeat([1, TURNS], [CHEAP, COSTLY]))
+    costly = [np.diff(np.clip(items, CHEAP, CHEAP + COSTLY))[0] for items in slices]
+    # A turn is at least four operations.
+    assert 0 < max(costly) * TURNS * 4 <= budget
+    if bound == "n":
+        assert np.diff(slices).max() > 10 * max(costly), "cheap primitives should not pay for costly ones"
+
+
+def test_a_gpu_starts_with_a_slice_that_windows_would_not_reset():
+    program = gsnb.Program(LATE_WORK, vertex="void main() {}", defines={"BOUND": "n", "EMITS": "true"})
+    expansion = Expansion(program.linked, tuning=GPU_TUNING)
+    launch = expansion.launch(gsnb.Primitives({}, topology="points", count=1 << 26), {"n": 1}, 1)
+    slicer = launch.slicer(next(launch.batches(1 << 26)).job)
+    sizes = []
+    for _ in range(40):
+        part = slicer.next(1 << 26)
+        sizes.append(part.threads * part.fuel * launch.kernels.cost.turn)
+        slicer.finished(seconds=0)
+    assert sizes[0] <= 1 << 32 and sizes[0] < sizes[1] <= 2.1 * sizes[0] and max(sizes) <= 1 << 36
