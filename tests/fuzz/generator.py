@@ -53,10 +53,14 @@ class Sample:
 
 
 def generate(seed):
-    return _Generator(random.Random(seed)).sample()
+    return Generator(random.Random(seed)).sample()
 
 
-class _Generator:
+def generate_crowded(seed):
+    return CrowdedGenerator(random.Random(seed)).sample()
+
+
+class Generator:
     def __init__(self, rng):
         self.rng = rng
         self.names, self.helpers, self.serial = [], [], 0
@@ -304,6 +308,11 @@ class _Generator:
             f"{self.block(self.rng.randint(0, 3), 1, DATA, False, ('return;',))}\n}}"
         )
 
+    def main(self):
+        opening = [self.declare() for _ in range(self.rng.randint(0, 2))]
+        opening.append(self.rng.choice([self.emit, self.loop, self.loop, self.branch])(2, CONSTANT, True, ("return;",)))
+        return " ".join([*opening, self.block(self.rng.randint(1, 5), 2, CONSTANT, True, ("return;",))])
+
     def geometry(self):
         invocations = self.rng.choice([1, 1, 1, 2, 3])
         output = self.rng.choice(["points", "line_strip", "triangle_strip", "triangle_strip"])
@@ -311,13 +320,14 @@ class _Generator:
         self.names += [Name("gl_InvocationID", "int", CONSTANT, False), Name("tally", "int", self.deciding)]
         self.names += [Name(f"last_{name[-5:]}", OUTPUTS[name], DATA) for name in self.outputs if not self.stateless]
         helpers = [self.helper() for _ in range(self.rng.randint(0, 3))]
-        opening = [self.declare() for _ in range(self.rng.randint(0, 2))]
-        opening.append(self.rng.choice([self.emit, self.loop, self.loop, self.branch])(2, CONSTANT, True, ("return;",)))
-        main = " ".join([*opening, self.block(self.rng.randint(1, 5), 2, CONSTANT, True, ("return;",))])
+        main = self.main()
         most = self.rng.choice([40, 40, self.rng.randint(1, 12)])
-        twins = [(name, OUTPUTS[name], f"last_{name[-5:]}") for name in self.outputs]
         if self.rng.random() < 0.3 or "flush" not in main:
             main += self.emit()
+        return self.assemble(invocations, output, most, helpers, main)
+
+    def assemble(self, invocations, output, most, helpers, main):
+        twins = [(name, OUTPUTS[name], f"last_{name[-5:]}") for name in self.outputs]
         return "\n".join(
             [
                 f"#version 440\nlayout({self.input}, invocations = {invocations}) in;",
@@ -353,6 +363,25 @@ class _Generator:
         )
         data = gsnb.Primitives(attributes, indices, self.input)
         return Sample(geometry, vertex, data, uniforms, tuple(self.outputs), self.rng.choice([1, 1, 3]))
+
+
+class CrowdedGenerator(Generator):
+    """Dozens of emits, each after a small loop or an early exit, written out or as turns of a short loop."""
+
+    def main(self):
+        self.names.append(Name("sum", "float", DATA))
+        jumps = self.rng.choice([(), (), ("return;",)])
+
+        def piece():
+            bound = self.rng.choice(["n", "m", "3", "abs(vPair[0].count) % 3"])
+            loop = f"for (int k = 0; k < {bound}; k++) sum = mod(sum + {self.value('float', DATA, 1)} + k, 64.0);"
+            jump = self.jump(0, CONSTANT, True, jumps) if jumps and self.rng.random() < 0.6 else ""
+            return f"{loop} {jump} {self.emit()} {self.end() if self.rng.random() < 0.1 else ''}"
+
+        count = self.rng.randint(13, 22)
+        if self.rng.random() < 0.5:
+            return f"float sum = 0.0; for (int j = 0; j < {count}; j++) {{ sum += j; {piece()} }}"
+        return "float sum = 0.0;\n" + "\n".join(piece() for _ in range(count))
 
 
 _SHARED = (

@@ -210,3 +210,13 @@ def test_names_are_valid_and_distinct(wanted):
     given_names = [(names.new_local if number % 2 else names.new_global)(name) for number, name in enumerate(wanted)]
     assert len(set(given_names)) == len(wanted)
     assert all(re.fullmatch(r"(?!gsnb|fn$|vec2f$)[A-Za-z][A-Za-z0-9_]*", name) for name in given_names)
+
+
+def test_many_emits_after_loops_share_their_stores():
+    """Five words a vertex, so that a store holds parts of two emits."""
+    source = """layout(points) in; layout(points, max_vertices = 16) out; uniform int n = 3;
+    void main() { for (int j = 0; j < 16; j++) {
+        float sum = 0.0;
+        for (int i = 0; i < n; i++) sum += float(i + j);
+        gl_Position = vec4(j); gl_PointSize = sum; EmitVertex(); } }"""
+    assert gsnb.Program(source).run(probes.points(2))["gl_PointSize"].tolist() == [3 * j + 3 for j in range(16)] * 2
