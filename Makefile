@@ -7,12 +7,12 @@ VULKAN := libvulkan1 mesa-vulkan-drivers
 OPENGL := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libopengl0
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
 
-.PHONY: help lab test test-swiftshader test-default-limits test-oldest bench lint notebooks pictures
+.PHONY: help lab test test-swiftshader test-default-limits test-as-hardware test-oldest bench lint notebooks pictures
 
 help:
 	@echo "make lab     open JupyterLab on a copy of the tutorials in $(TUTORIALS)/ (ARGS go to JupyterLab)"
 	@echo "make test    run the tests (ARGS go to pytest)"
-	@echo "make test-swiftshader, test-default-limits, test-oldest   the same on other devices and old dependencies"
+	@echo "make test-swiftshader, test-default-limits, test-as-hardware, test-oldest   the same on other devices or versions"
 	@echo "make bench   run every benchmark"
 	@echo "make notebooks   run the tutorials and save them with their stills (ARGS=04 picks one)"
 	@echo "make pictures    draw the pictures of docs/effects.md (ARGS=tubes picks one)"
@@ -26,14 +26,14 @@ test: .venv/installed-dev
 	@.ci/system-packages $(VULKAN) $(OPENGL) $(BROWSER) git
 	$(BIN)/pytest $(ARGS)
 
-test-swiftshader test-default-limits: test-%:
+test-swiftshader test-default-limits test-as-hardware: test-%:
 	@$(MAKE) --no-print-directory test ARGS="--device=$* $(ARGS)"
 
 test-oldest: .venv/installed-dev
 	@.ci/system-packages $(VULKAN) $(OPENGL) git
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
-	.venv/oldest/bin/pytest --ignore tests/browser --ignore tests/test_packaging.py $(ARGS)
+	.venv/oldest/bin/pytest --ignore tests/browser --ignore tests/portability --ignore tests/test_packaging.py $(ARGS)
 
 bench: .venv/installed-dev .venv/installed-bench
 	@.ci/system-packages $(VULKAN) $(OPENGL) $(BROWSER)

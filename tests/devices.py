@@ -1,11 +1,11 @@
-"""Other devices to run the suite on: `pytest --device=swiftshader` and `pytest --device=default-limits`."""
+"""Other devices to run the suite on: `pytest --device=swiftshader`, `default-limits` or `as-hardware`."""
 
 import os
 from pathlib import Path
 
 import pytest
 
-from gsnb.runtime.device import get_device
+from gsnb.runtime.device import get_device, is_cpu_adapter
 
 # What every WebGPU device must offer (section 3.6.2 of the specification).
 DEFAULT_LIMITS = {
@@ -67,4 +67,10 @@ def use_swiftshader():
     os.environ["VK_ICD_FILENAMES"] = os.environ["VK_DRIVER_FILES"] = str(manifests[0])
 
 
-DEVICES = {"swiftshader": use_swiftshader, "default-limits": use_default_limits}
+def use_as_hardware():
+    """The same device, under the name of a graphics card, so that gsnb takes the branches that it has for those."""
+    get_device().adapter.info["adapter_type"] = "DiscreteGPU"
+    assert not is_cpu_adapter()
+
+
+DEVICES = {"swiftshader": use_swiftshader, "default-limits": use_default_limits, "as-hardware": use_as_hardware}
