@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("geometry", type=Path, metavar="FILE", help="the geometry shader")
     check.add_argument("--vertex", type=Path, metavar="FILE", help="its vertex shader")
     check.add_argument("--fragment", type=Path, metavar="FILE", help="its fragment shader")
-    check.add_argument("--language", help="if the file's ending and text do not tell")
+    check.add_argument("--language", help="glsl, opengl, vulkan, hlsl, cg or wgsl, if the file does not tell")
     check.add_argument("--input", help="the input primitive, for dialects in which the host sets it")
     check.add_argument("--output", help="the output primitive, likewise")
     check.add_argument("--max-vertices", type=int, metavar="N", help="the most vertices emitted, likewise")

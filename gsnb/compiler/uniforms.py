@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.compiler.controls import Control, read_control
+from gsnb.compiler.derived_state import sources_of
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Storage, Value, Variable
 from gsnb.compiler.ir.shader import Shader, Stage
@@ -28,7 +29,7 @@ class Uniform:
     type: Type
     default: Value | None  # None for what holds a texture or a buffer
     role: str | None  # what a scene fills it with
-    stages: tuple[Stage, ...]  # those that read it
+    stages: tuple[Stage, ...]  # those that read it, or read what is derived from it
     control: Control
     variable: Variable = field(repr=False)
 
@@ -53,6 +54,7 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
     """`shaders` are linked: a uniform that several of them declare is one variable."""
     reads = {shader: variables_read(shader.entry) for shader in shaders}
     variables = dict.fromkeys(v for shader in reads for v in shader.variables if is_uniform(v))
+    followed = {shader: {name for v in read for name in sources_of(v.name)} for shader, read in reads.items()}
     guesses = guess_roles(variables, has_fragment=any(shader.stage == "fragment" for shader in reads))
     roles, spelt_out = {}, set()
     for variable in variables:
@@ -64,7 +66,9 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
     uniforms = {}
     for variable in variables:
         role = roles.get(variable)
-        stages = tuple(shader.stage for shader, read in reads.items() if variable in read)
+        stages = tuple(
+            shader.stage for shader, read in reads.items() if variable in read or variable.name in followed[shader]
+        )
         default = _default(variable, role)
         uniforms[variable.name] = Uniform(
             variable.name, variable.type, default, role, stages, read_control(variable), variable

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gsnb.compiler.derived_state import rules_for
 from gsnb.compiler.ir.nodes import Storage, Value, Variable
 from gsnb.compiler.ir.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, part_types
 from gsnb.compiler.passes.link import Linked
@@ -58,6 +59,11 @@ class Target:
         """The word that each scalar goes to, in OpenGL's order."""
         return _places(self.rest or self.type, self.slot)
 
+    @cached_property
+    def extent(self) -> slice:
+        """Its bytes among the slots."""
+        return slice(16 * self.slot, 16 * (self.slot + slot_count_of(self.type)))
+
 
 @dataclass(slots=True)
 class Packed:
@@ -88,6 +94,11 @@ class UniformPacker:
         texts = [shader.text for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
         is_legacy = self._derived or any(name in text for text in texts for name in (*_FIXED_FUNCTION, "ftransform"))
         self._fixed_function = frozenset(_FIXED_FUNCTION if is_legacy else ())
+        self._rules = [
+            (self.find(rule.target), [self.find(source) for source in rule.sources], rule.formula)
+            for name in self._uniforms
+            for rule in rules_for(name)
+        ]
         self._defaults = bytearray(16 * linked.resources.slot_count)
         for variable, slot in slots.items():
             if variable.initializer is not None:
@@ -103,7 +114,14 @@ class UniformPacker:
         if type(uniforms) is not dict and not isinstance(uniforms, Mapping):
             raise DataError(f"uniforms must map names to values, but got {type(uniforms).__name__}.")
         if self._derived and not self._fixed_function.isdisjoint(uniforms):
-            self._derive(slots, uniforms)
+            self._derive_matrices(slots, uniforms)
+        self._assign(packed, uniforms)
+        if self._rules and self._derive_state(slots):
+            self._assign(packed, uniforms)  # what was given outright wins over what is derived
+        return packed
+
+    def _assign(self, packed: Packed, uniforms: Mapping[str, Any]) -> None:
+        slots = packed.slots
         for key, value in uniforms.items():
             if (scalar := self._scalars.get((key, type(value)))) and abs(value) < 2**31:
                 struct.pack_into(scalar[0], slots, scalar[1], value)
@@ -125,7 +143,6 @@ class UniformPacker:
                     packed.buffers[target.uniform.variable] = members | {target.member: part}
                 else:
                     packed.buffers[target.uniform.variable] = part
-        return packed
 
     def check(self, key: str, value: Any) -> list[Uniform]:
         """Raises a DataError if `pack` or the upload would refuse this item; else gives the uniforms that it sets."""
@@ -188,7 +205,15 @@ class UniformPacker:
         listing = f" It has {', '.join(list(self._uniforms)[:20])}." if self._uniforms else " It has none at all."
         return DataError(f"uniforms: the program has no uniform {key!r}.{suggestion(str(key), self._names) or listing}")
 
-    def _derive(self, slots: bytearray, uniforms: Mapping[str, Any]) -> None:
+    def _derive_state(self, slots: bytearray) -> bool:
+        """Applies each rule whose sources have left their defaults, and tells whether there was any."""
+        due = [rule for rule in self._rules if any(slots[s.extent] != self._defaults[s.extent] for s in rule[1])]
+        for target, sources, formula in due:
+            with np.errstate(all="ignore"):
+                _store(slots, target, formula(*(_stored_floats(slots, source) for source in sources)))
+        return bool(due)
+
+    def _derive_matrices(self, slots: bytearray, uniforms: Mapping[str, Any]) -> None:
         def given(name: str, otherwise: NDArray[Any]) -> NDArray[Any]:
             label = f"uniforms['{name}']"
             columns = _flattened(numeric(uniforms.get(name, otherwise), label), MAT4, label)
@@ -227,6 +252,13 @@ def _store(slots: bytearray, target: Target, value: Any) -> slice:
     places = target.places[: flat.size]
     np.frombuffer(slots, np.uint32)[places] = to_words(flat, form[0], target.label)
     return slice(16 * target.slot, 4 * int(places[-1]) + 4 if flat.size else 16 * target.slot)
+
+
+def _stored_floats(slots: bytearray, target: Target) -> NDArray[np.float64]:
+    form = numeric_form(target.type)
+    assert form is not None
+    numbers = np.frombuffer(slots, np.float32)[target.places[: math.prod(form[1])]]
+    return numbers.astype(np.float64).reshape(form[1][::-1]).T
 
 
 def _step(container: Target, step: str | int) -> Target:

@@ -92,8 +92,8 @@ def _run_shader(linked: Linked, shader: Shader, interface: Interface, writer: Wr
     for variable, system in interface.raster_inputs.items():
         scalars = _raster_input(linked, interface, system)
         lines.append(f"{writer.name(variable)} = {_filled(writer, variable.type, scalars)};")
-    # GLSL's y derivative points up even where gl_FragCoord is redeclared to point down.
-    points_up = shader.language == "glsl" or not linked.conventions.origin_upper_left
+    # OpenGL's y derivative points up even where gl_FragCoord is redeclared to point down.
+    points_up = not shader.conventions.rows_run_down
     entry = shader.entry if points_up == interface.variant.bottom_up else rewritten(shader.entry, _negate_y_derivative)
     lines += writer.shielded([f"{writer.function(entry)}();"], entry.body)
     channels = ["0.0", "0.0", "0.0", "1.0"]

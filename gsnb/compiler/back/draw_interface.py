@@ -65,6 +65,7 @@ class Interface:
     def __init__(self, linked: Linked, variant: Variant) -> None:
         self.variant = variant
         layout = variant.layout
+        self.y_down = linked.conventions.clip_y_down
         self.corners = INPUT_VERTICES[variant.topology]
         self.position = _position(linked, layout)
         self.point_size = layout.find_system("gl_PointSize") if variant.topology == "points" else None

@@ -119,9 +119,13 @@ def _varying(interface: Interface, word: Word, mode: Interpolation) -> str:
 
 
 def _position(interface: Interface, vertex: str) -> str:
+    """With y upward, whatever the shader's API."""
     components = [_float(interface, word, vertex) for word in words_of(interface.position)]
     components += ["0.0", "0.0", "0.0", "1.0"][len(components) :]
-    return "gsnb_draw.transform * " * interface.variant.transformed + f"vec4f({', '.join(components)})"
+    position = f"vec4f({', '.join(components)})"
+    if interface.variant.transformed:
+        position = f"gsnb_draw.transform * {position}"
+    return f"{position} * vec4f(1.0, -1.0, 1.0, 1.0)" if interface.y_down else position
 
 
 def _bits(interface: Interface, word: Word, vertex: str) -> str:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from gsnb.compiler.front.glsl import language as glsl
+from gsnb.compiler.front.glsl import held_stages
+from gsnb.compiler.front.glsl.language import compile_glsl
 from gsnb.compiler.front.hlsl import language as hlsl
 from gsnb.compiler.front.hlsl.types import respell as respell_hlsl
 from gsnb.compiler.front.options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.front.wgsl import language as wgsl
 from gsnb.compiler.front.wgsl.advice import respell as respell_wgsl
-from gsnb.compiler.ir.shader import Language, Shader
+from gsnb.compiler.ir.shader import Language, Shader, Stage
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class FrontEnd:
     # Whether a text that was given as the geometry shader also holds the source's stage.
     holds_stage: Callable[[Source, SourceOptions], bool]
     respell: Callable[[str], str] = str  # puts its own names for types into a message
+    # Raises if a compiled text hides a stage behind a macro: one that cannot run, or one of those named.
+    refuse_hidden_stages: Callable[[Source, SourceOptions, Collection[Stage]], None] = lambda *_: None
 
 
 # Signs are tried in this order, and a text with none of them is GLSL.
@@ -33,16 +36,30 @@ FRONT_ENDS: dict[Language, FrontEnd] = {
     "hlsl": FrontEnd(
         (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage, respell_hlsl
     ),
-    "glsl": FrontEnd((".glsl",), r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]", glsl.compile_glsl, glsl.holds_stage),
+    "glsl": FrontEnd(
+        (".glsl",),
+        r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]",
+        compile_glsl,
+        held_stages.holds_stage,
+        refuse_hidden_stages=held_stages.refuse_hidden_stages,
+    ),
 }
+# GLSL, with the conventions of one API whatever its text suggests.
+_GLSL_DIALECTS = ("opengl", "vulkan")
 
 
 def front_end_of(source: Source, options: SourceOptions) -> FrontEnd:
-    named = options.language.lower() if isinstance(options.language, str) else options.language
-    check_choice("language", named, FRONT_ENDS)
+    check_choice("language", options.dialect, (*FRONT_ENDS, *_GLSL_DIALECTS))
+    named = "glsl" if options.dialect in _GLSL_DIALECTS else options.dialect
     ending = source.path.suffix.lower() if source.path else None
     for name, front_end in FRONT_ENDS.items():
         if name == named or (named is None and ending in front_end.endings):
             return front_end
     code = without_comments(source.text)
     return next((end for end in FRONT_ENDS.values() if re.search(end.signs, code)), FRONT_ENDS["glsl"])
+
+
+def may_be_cg(source: Source) -> bool:
+    """For a source that was taken as HLSL: whether neither its file's ending nor its text rules out Cg."""
+    is_named = source.path is not None and source.path.suffix.lower() in FRONT_ENDS["hlsl"].endings
+    return not is_named and not re.search(hlsl.DIRECT3D_SIGNS, without_comments(source.text))

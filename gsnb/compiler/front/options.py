@@ -14,7 +14,7 @@ from gsnb.errors import DataError, suggestion
 @dataclass(frozen=True, slots=True)
 class SourceOptions:
     language: str | None = None
-    entry: str | Mapping[str, str] | None = None  # the geometry stage's entry point, or each stage's by its name
+    entry: str | Mapping[str, str] | None = None  # the geometry stage's entry point, or each stage's, and the pass
     input: str | None = None
     output: str | None = None
     max_vertices: int | None = None
@@ -31,7 +31,7 @@ class SourceOptions:
             raise DataError(f"entry must be a function's name, or map stages to names; got {self.entry!r}")
         if isinstance(self.entry, Mapping):
             for stage in self.entry:
-                check_choice("a key of entry", stage, ("vertex", "geometry", "fragment"))
+                check_choice("a key of entry", stage, ("vertex", "geometry", "fragment", "pass"))
         if not isinstance(self.defines, Mapping | None):
             raise DataError(f"defines must map names to values, as in {{'STEPS': 4}}; got {self.defines!r}")
         folders: object = self.include_dirs
@@ -39,6 +39,11 @@ class SourceOptions:
             isinstance(folders, Sequence) and all(isinstance(folder, str | os.PathLike) for folder in folders)
         ):
             raise DataError(f"include_dirs must be a list of folders; got {folders!r}")
+
+    @property
+    def dialect(self) -> str | None:
+        """`language` in lower case."""
+        return self.language.lower() if isinstance(self.language, str) else self.language
 
     def entry_of(self, stage: str) -> str | None:
         """The name that the host gave for a stage's entry point."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
-from gsnb.compiler.front.languages import FRONT_ENDS, front_end_of
+from gsnb.compiler.front.languages import FRONT_ENDS, front_end_of, may_be_cg
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source, read_source
@@ -19,16 +20,13 @@ Given: TypeAlias = str | os.PathLike[str] | None
 
 def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: SourceOptions) -> Stages:
     """A stage that is not given is taken from the geometry shader's text, if that holds it."""
-    shared = None if geometry is None else read_source(geometry, "geometry")
-
-    def other_stage(given: Given, stage: Stage) -> Shader | None:
-        if given is not None:
-            return _compile(read_source(given, stage), options)
-        return _compile(replace(shared, stage=stage), options, optional=True) if shared else None
-
-    # Faults in code that the stages share are then reported for the stage that the user named.
-    compiled = _compile(shared, options) if shared else None
-    return Stages(other_stage(vertex, "vertex"), compiled, other_stage(fragment, "fragment"))
+    given: dict[Stage, Given] = {"geometry": geometry, "vertex": vertex, "fragment": fragment}
+    sources = {stage: read_source(text, stage) for stage, text in given.items() if text is not None}
+    shaders = _compile_all(sources, dict.fromkeys(sources, options))
+    dialects = {stage: _dialect(sources[stage], shaders) or options.language for stage in sources}
+    if options.dialect in (None, "glsl") and set(dialects.values()) != {options.language}:
+        shaders = _compile_all(sources, {stage: replace(options, language=dialects[stage]) for stage in sources})
+    return Stages(shaders.get("vertex"), shaders.get("geometry"), shaders.get("fragment"))
 
 
 def spelt_as(stages: Stages) -> AbstractContextManager[None]:
@@ -37,12 +35,32 @@ def spelt_as(stages: Stages) -> AbstractContextManager[None]:
     return respelled(FRONT_ENDS[languages.pop() if len(languages) == 1 else "glsl"].respell)
 
 
-def _compile(source: Source, options: SourceOptions, *, optional: bool = False) -> Shader | None:
-    front_end = front_end_of(source, options)
+def _compile_all(sources: Mapping[Stage, Source], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:
+    shaders: dict[Stage, Shader] = {}
+    front_ends = {stage: front_end_of(source, options[stage]) for stage, source in sources.items()}
+    stage: Stage = "geometry"
     try:
-        if optional and not front_end.holds_stage(source, options):
-            return None
-        return front_end.compile(source, options)
+        # The geometry stage is first, so faults in code that the stages share are reported for the one that was named.
+        for stage in ("geometry", "vertex", "fragment"):
+            home = stage if stage in sources else "geometry"
+            if home in sources:
+                source, front_end = replace(sources[home], stage=stage), front_ends[home]
+                if home == stage or front_end.holds_stage(source, options[home]):
+                    shaders[stage] = front_end.compile(source, options[home])
+        for stage, source in sources.items():
+            missing = set(get_args(Stage)).difference(shaders) if stage == "geometry" else ()
+            front_ends[stage].refuse_hidden_stages(source, options[stage], missing)
     except RecursionError:
         # Each kind of nesting has its own limit, but together they can still pass Python's.
-        raise ShaderError("the shader nests too deeply.", stage=source.stage) from None
+        raise ShaderError("the shader nests too deeply.", stage=stage) from None
+    return shaders
+
+
+def _dialect(source: Source, shaders: Mapping[Stage, Shader]) -> str | None:
+    """One stage that can only be for Vulkan, or only be Cg, tells the same of those that leave it open."""
+    language = shaders[source.stage].language
+    if language == "glsl" and any(shader.conventions.clip_y_down for shader in shaders.values()):
+        return "vulkan"
+    if language == "hlsl" and any(shader.language == "cg" for shader in shaders.values()) and may_be_cg(source):
+        return "cg"
+    return None

@@ -53,6 +53,13 @@ class Conventions:
     first_vertex_provokes: bool = False
     origin_upper_left: bool = False
     pixel_center_integer: bool = False
+    clip_y_down: bool = False
+    negates_y: bool = False  # the program turns clip y downward itself, so its projection must leave y upward
+
+    @property
+    def rows_run_down(self) -> bool:
+        """Whether the API itself starts a picture at the top. In OpenGL, only gl_FragCoord can be made to."""
+        return self.origin_upper_left and self.clip_depth_from_zero
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,10 +8,11 @@ from typing import Any
 
 from gsnb.compiler.back.capacity import check_capacity
 from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
-from gsnb.compiler.ir.shader import Conventions, Shader, Stages
+from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.compiler.ir.types import Array, scalar_count
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
 from gsnb.compiler.passes.camera_structs import with_camera_structs_split
+from gsnb.compiler.passes.conventions import program_conventions
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
 from gsnb.compiler.passes.varyings import fed_inputs, has_effect, match_varyings, resized, same_shape, varying_of
@@ -38,7 +39,7 @@ class Linked:
         self.settings: dict[str, Any] = {name: value for shader in given for name, value in shader.settings.items()}
         written = [shader for shader in (vertex, self.geometry, self.fragment) if shader]
         self.uniforms: Mapping[str, Uniform] = reflect_uniforms(written, self.bind)
-        self.conventions = _conventions(self.geometry or vertex or self.fragment, self.fragment)
+        self.conventions = program_conventions(written, self.uniforms.values())
 
         samples = any(uniform.stages and sampler_count_of(uniform.type) for uniform in self.uniforms.values())
         self.vertex = _with_legacy_defaults(vertex or stand_in_vertex(self.geometry or self.fragment), samples)
@@ -162,13 +163,6 @@ def _fit(vertex: Shader, geometry: Shader) -> tuple[Shader, dict[Variable, Varia
         return vertex, feeds
     entry = Function("fitted_main", (), None, (Call(vertex.entry, ()), *copies))
     return replace(vertex, entry=entry, variables=(*vertex.variables, *extras)), feeds
-
-
-def _conventions(placing: Shader | None, fragment: Shader | None) -> Conventions:
-    """Clip space is up to the stage that places vertices, and window coordinates to the fragment stage."""
-    clip = placing.conventions if placing else Conventions()
-    window = fragment.conventions if fragment else clip
-    return replace(clip, origin_upper_left=window.origin_upper_left, pixel_center_integer=window.pixel_center_integer)
 
 
 def _check_bind(bind: Mapping[str, str | None], variables: Iterable[Variable]) -> None:

@@ -30,6 +30,7 @@ class Context(ABC):
         self.functions: dict[str, list[Function]] = {}
         self.variables: list[Variable] = []  # the globals
         self.read_only: set[Variable] = set()  # declared const, but with a value that is not known yet
+        self.resized: set[Variable] = set()  # arrays that were declared again, to give them a size
         self._scalars = 0
 
     @abstractmethod

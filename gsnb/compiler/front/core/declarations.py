@@ -90,7 +90,9 @@ class Declarations(Calls):
         if value and constant and isinstance(known := fold.fold(value), Constant):
             self.scopes.declare(name, self.named_constant(name, known))
             return
-        if value is None and self.give_size(name, declared):
+        if not constant and (earlier := self.give_size(name, declared)):
+            if value:
+                self.builder.add(Assign(Load(earlier), value, name.span))
             return
         variable = Variable(
             name.value, declared, Storage.PRIVATE if self.scopes.is_global else Storage.LOCAL, name.span
@@ -99,8 +101,8 @@ class Declarations(Calls):
             # A local array with no size is sized with the globals, once all of its uses are known.
             variable.storage = Storage.PRIVATE
             self.add_global(variable, name)
-            if value:
-                self.builder.add(Assign(Load(variable), value, variable.span))
+            if value or not self.scopes.is_global:
+                self.builder.add(Assign(Load(variable), value or Constant(declared, ()), variable.span))
         else:
             self.check_size(declared, Storage.LOCAL, name)
             self.builder.add(Declare(variable, value or zero(declared), variable.span))
@@ -113,17 +115,18 @@ class Declarations(Calls):
             return value
         return Load(self.add_global(Variable(name.value, value.type, Storage.CONSTANT, name.span, value.value), name))
 
-    def give_size(self, name: Token, declared: Type) -> bool:
-        """Takes a second declaration of an array that had no size as giving it one."""
+    def give_size(self, name: Token, declared: Type) -> Variable | None:
+        """Takes a second declaration of an array that had no size as giving it one, and returns that array."""
         earlier = self.scopes.innermost.get(name.value)
         if (
             not (isinstance(earlier, Load) and is_unsized(earlier.type))
             or fill_sizes(earlier.type, declared) != declared
         ):
-            return False
+            return None
         self.check_size(declared, earlier.variable.storage, name)
         earlier.variable.type = declared
-        return True
+        self.resized.add(earlier.variable)
+        return earlier.variable
 
     def uniform(self, node: syntax.Declarator, declared: Type, end: Token) -> Variable:
         """Makes a uniform, without giving it a name in any scope. Its comment is the one that follows `end`."""

@@ -99,5 +99,5 @@ class Lowering(Statements):
         entry.body = (*self.builder.statements, *entry.body)
         self.defined[entry] = None
         check_calls(entry, self.defined)
-        size_arrays(self.variables, list(self.defined), self.array_maxima)
+        size_arrays(self.variables, list(self.defined), self.array_maxima, self.resized)
         return Shader(self.stage, language, self.source.text, entry, tuple(self.variables), layout, conventions)

@@ -2,20 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 from gsnb.compiler.front import limits
+from gsnb.compiler.front.core.constructors import zero
 from gsnb.compiler.front.core.context import is_unsized
 from gsnb.compiler.ir import walk
-from gsnb.compiler.ir.nodes import Assign, Block, Constant, Expression, Function, Index, Load, Storage, Variable
-from gsnb.compiler.ir.types import Array, Type, element_type, scalar_count
+from gsnb.compiler.ir.nodes import (
+    Assign,
+    Block,
+    Constant,
+    Expression,
+    Function,
+    Index,
+    Load,
+    Statement,
+    Storage,
+    Variable,
+)
+from gsnb.compiler.ir.types import Array, Type, element_type, part_types, scalar_count
 from gsnb.errors import ShaderError, Span
 
 
-def size_arrays(variables: Iterable[Variable], functions: list[Function], maxima: Mapping[Variable, int]) -> None:
+def size_arrays(
+    variables: Iterable[Variable],
+    functions: list[Function],
+    maxima: Mapping[Variable, int],
+    resized: Collection[Variable],
+) -> None:
     """An array reaches to its highest constant index. Only one with a known maximum may have other indices."""
     lengths = {v: 1 for v in variables if v.storage is not Storage.BUFFER and is_unsized(v.type)}
-    if not lengths:
+    if not (lengths or resized):
         return
     for function in functions:
         for statement in walk.statements(function.body):
@@ -26,6 +44,9 @@ def size_arrays(variables: Iterable[Variable], functions: list[Function], maxima
                     if variable is not None and variable in lengths:
                         needed = _length_needed(variable, part.index, maxima.get(variable), statement.span)
                         lengths[variable] = max(lengths[variable], needed)
+                elif isinstance(part, Index) and isinstance(part.base, Load) and part.base.variable in resized:
+                    array = part.base.variable
+                    _length_needed(array, part.index, len(part_types(array.type)), statement.span)
     for variable, length in lengths.items():
         variable.type = _with_length(variable.type, length)
         if scalar_count(variable.type) > limits.VARIABLE_SCALARS:
@@ -49,8 +70,16 @@ def _with_length(array: Type, length: int) -> Type:
 
 
 def _retype_accesses(block: Block) -> Block:
-    """Brings the types of Index nodes up to date with arrays that have been given a size since."""
-    return tuple(walk.map_blocks(walk.map_expressions(statement, _retype), _retype_accesses) for statement in block)
+    """Brings the types of expressions up to date with arrays that have been given a size since."""
+    statements = (walk.map_expressions(_with_sized_zero(statement), _retype) for statement in block)
+    return tuple(walk.map_blocks(statement, _retype_accesses) for statement in statements)
+
+
+def _with_sized_zero(statement: Statement) -> Statement:
+    """A local with no size starts as an empty constant, which stands for zeros."""
+    if isinstance(statement, Assign) and isinstance(statement.value, Constant) and statement.value.value == ():
+        return replace(statement, value=zero(statement.target.type))
+    return statement
 
 
 def _retype(expression: Expression) -> Expression:

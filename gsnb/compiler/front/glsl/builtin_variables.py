@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+from gsnb.compiler.derived_state import TEXTURE_COORDINATES, sources_of
 from gsnb.compiler.front.core.access import article
 from gsnb.compiler.front.core.calls import fill_sizes
 from gsnb.compiler.front.core.lowering import Lowering
@@ -32,7 +33,7 @@ PER_VERTEX: dict[str, Type] = {
 _ARRAY_MAXIMA = {
     "gl_ClipDistance": fixed_function.CLIP_DISTANCES,
     "gl_CullDistance": fixed_function.CLIP_DISTANCES,
-    "gl_TexCoord": fixed_function.TEXTURE_COORDINATES,
+    "gl_TexCoord": TEXTURE_COORDINATES,
     "gl_FragData": fixed_function.DRAW_BUFFERS,
 }
 # These pass from stage to stage like the user's own. The pipeline itself makes or consumes all the others.
@@ -99,7 +100,7 @@ def _entries(stage: Stage) -> dict[str, _Entry]:
     if stage == "vertex":
         attributes: dict[str, Type] = {"gl_Vertex": VEC4, "gl_Normal": VEC3, "gl_FogCoord": FLOAT}
         attributes |= dict.fromkeys(("gl_Color", "gl_SecondaryColor"), VEC4)
-        attributes |= {f"gl_MultiTexCoord{unit}": VEC4 for unit in range(fixed_function.TEXTURE_COORDINATES)}
+        attributes |= {f"gl_MultiTexCoord{unit}": VEC4 for unit in range(TEXTURE_COORDINATES)}
         entries += [_Entry(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()]
         entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_VertexID", "gl_InstanceID")]
     if stage == "geometry":
@@ -147,6 +148,8 @@ class BuiltinVariables:
     def load(self, name: str, where: Token) -> Load:
         if name not in self._made:
             self._made[name] = self._lowering.add_global(self._make(name, where), where)
+            for source in sources_of(name):  # so that the host can set them
+                self.load(source, where)
         return Load(self._made[name])
 
     def _make(self, name: str, where: Token) -> Variable:

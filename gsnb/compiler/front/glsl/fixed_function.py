@@ -6,12 +6,13 @@ from functools import cache
 
 import numpy as np
 
+from gsnb.compiler.derived_state import LIGHTS, TEXTURE_COORDINATES
 from gsnb.compiler.front import limits
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Value
 from gsnb.compiler.ir.types import FLOAT, INT, MAT3, MAT4, VEC3, VEC4, Array, Struct, Type
 
-LIGHTS = TEXTURE_COORDINATES = CLIP_DISTANCES = DRAW_BUFFERS = 8
+CLIP_DISTANCES = DRAW_BUFFERS = 8
 
 LIMITS = {
     "gl_MaxLights": LIGHTS,
@@ -84,7 +85,7 @@ def _light(level: float) -> Constant:
         diffuse=_grey(level),
         specular=_grey(level),
         position=Constant(VEC4, (0.0, 0.0, 1.0, 0.0)),
-        halfVector=Constant(VEC4, (0.0, 0.0, 1.0, 0.0)),
+        halfVector=Constant(VEC4, (0.0, 0.0, 1.0, 1.0)),
         spotDirection=Constant(VEC3, (0.0, 0.0, -1.0)),
         spotExponent=_number(0.0),
         spotCutoff=_number(180.0),

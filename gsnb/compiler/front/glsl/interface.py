@@ -8,11 +8,14 @@ from gsnb.compiler.front import limits
 from gsnb.compiler.front.core import access
 from gsnb.compiler.front.core.builder import holds_sampler
 from gsnb.compiler.front.core.constructors import zero
+from gsnb.compiler.front.core.context import is_unsized
 from gsnb.compiler.front.core.scopes import Instance
 from gsnb.compiler.front.glsl.functions import GlslBuiltins
 from gsnb.compiler.front.glsl.qualifiers import check_qualifiers, interpolation_of, location_count, storage_of
 from gsnb.compiler.front.glsl.types import SAMPLER_STATE
+from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.syntax import Qualifiers
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable, Varying
@@ -24,9 +27,12 @@ _External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | synta
 
 
 class GlslLowering(GlslBuiltins):
-    _conventions = Conventions()
-    _default_stream = 0
-    _buffer_defaults = Qualifiers()
+    def __init__(self, source: Source, options: SourceOptions) -> None:
+        super().__init__(source, options)
+        self._conventions = Conventions()
+        self._default_stream = 0
+        self._buffer_defaults = Qualifiers()
+        self._open_inputs: dict[str, Type] = {}  # written with [], so they may be declared again with their size
 
     def lower(self, unit: list[syntax.Node], entry_name: str) -> Shader:
         # The input primitive gives arrays their size, wherever it is declared.
@@ -109,21 +115,30 @@ class GlslLowering(GlslBuiltins):
         elif storage is Storage.BUFFER:
             raise name.error("a buffer must be a block, as in `buffer Data { float values[]; };`.")
         elif storage is Storage.UNIFORM:
-            if not self.give_size(name, declared):
-                self.scopes.declare(name, self._uniform_value(declarator, declared, node.token))
+            self._declare_uniform(declarator, declared, node.token)
         else:
             if self._is_per_vertex(storage):
-                declared = self._with_vertex_count(declared, name)
+                is_open, declared = is_unsized(declared), self._with_vertex_count(declared, name)
+                if self._open_inputs.get(name.value) == declared:
+                    return
+                if is_open:
+                    self._open_inputs[name.value] = declared
             if not self.give_size(name, declared):
                 location = self._setting(qualifiers, "location", range(4096))
                 variable = self._varying(declarator, name.value, declared, storage, qualifiers, location)
                 self.scopes.declare(name, Load(variable))
 
-    def _uniform_value(self, node: syntax.Declarator, declared: Type, end: Token) -> Expression:
+    def _declare_uniform(self, node: syntax.Declarator, declared: Type, end: Token) -> None:
         if (declared.element if isinstance(declared, Array) else declared) == SAMPLER_STATE:
             self.check_size(declared, Storage.UNIFORM, node.token)
-            return zero(declared)
-        return Load(self.uniform(node, declared, end))
+            self.scopes.declare(node.token, zero(declared))
+            return
+        variable = self.uniform(node, declared, end)
+        if earlier := self.give_size(node.token, variable.type):
+            self.variables.remove(variable)
+            earlier.initializer, earlier.comment = variable.initializer, variable.comment or earlier.comment
+        else:
+            self.scopes.declare(node.token, Load(variable))
 
     def _redeclare(self, name: str, declared: Type, qualifiers: Qualifiers, where: Token) -> None:
         self.gl.redeclare(name, declared, interpolation_of(qualifiers), where)

@@ -1,73 +1,18 @@
-"""GLSL from text to IR: its macros and directives, and the stages that one text can hold."""
+"""GLSL from text to IR."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from gsnb.compiler.front.glsl.interface import GlslLowering
+from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
-from gsnb.compiler.front.glsl.sections import section_stages, stage_code
+from gsnb.compiler.front.glsl.vulkan import VULKAN, needs_vulkan
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.parser import Parser
-from gsnb.compiler.front.text.preprocessor import Preprocessor
 from gsnb.compiler.front.text.source import Source
-from gsnb.compiler.front.text.stage_macros import stage_macros
-from gsnb.compiler.front.text.tokens import SPACE, Token
+from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.shader import Shader
-
-# Shaders test these macros to choose a path, so only extensions whose features all work are here.
-_EXTENSIONS = {
-    "ARB": "geometry_shader4 gpu_shader5 shading_language_420pack arrays_of_arrays explicit_attrib_location "
-    "explicit_uniform_location separate_shader_objects uniform_buffer_object shader_storage_buffer_object "
-    "shader_bit_encoding shading_language_packing shading_language_include texture_rectangle shader_texture_lod "
-    "draw_instanced fragment_coord_conventions viewport_array fragment_layer_viewport texture_gather "
-    "derivative_control conservative_depth draw_buffers texture_cube_map_array",
-    "EXT": "geometry_shader4 geometry_shader gpu_shader4 gpu_shader5 texture_array shader_io_blocks frag_depth "
-    "shader_texture_lod geometry_point_size",
-    "OES": "geometry_shader standard_derivatives texture_3D shader_io_blocks geometry_point_size",
-    "GOOGLE": "include_directive",
-}
-
-
-class _GlslPreprocessor(Preprocessor):
-    def __init__(self, source: Source, options: SourceOptions) -> None:
-        extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
-        flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH"), 1)
-        super().__init__(source, options, {"__VERSION__": 110, **flags})
-        self._options = options
-        self.all_invariant = False
-
-    def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
-        # Each file, included ones too, may have its own names for the stages.
-        for macro in stage_macros(self._open[-1].text, self._options)[self.main.stage]:
-            if macro not in self.macros:
-                self.set_macro(macro, 1)
-        return super().group_lines(_text, _name)
-
-    def code_of(self, source: Source) -> str:
-        return stage_code(source.text, source.stage)
-
-    def directive(self, name: Token, arguments: list[Token]) -> None:
-        if name.value in ("region", "endregion"):  # for editors
-            return
-        if name.value == "pragma" and any(token.value == "invariant" for token in arguments):
-            self.all_invariant = True
-        if name.value != "version":
-            super().directive(name, arguments)
-            return
-        number, *profile = [token.value for token in arguments if token.type != SPACE] or [""]
-        if not re.fullmatch("[0-9]{3}", number):
-            raise name.error("#version needs a number of three digits, as in #version 330.")
-        self.set_macro("__VERSION__", number)
-        if profile == ["es"] or number == "100":
-            self.set_macro("GL_ES", 1)
-            self.set_macro("GL_es_profile", 1)
-        elif int(number) >= 150:
-            self.set_macro("GL_core_profile", 1)
-            if profile == ["compatibility"]:
-                self.set_macro("GL_compatibility_profile", 1)
 
 
 def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
@@ -88,20 +33,11 @@ def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
 
 
 def compile_glsl(source: Source, options: SourceOptions) -> Shader:
-    preprocessor = _GlslPreprocessor(source, options)
+    preprocessor = GlslPreprocessor(source, options)
     tokens = _without_extension_syntax(preprocessor.run())
     unit = Parser(tokens, QUALIFIERS).unit()
     shader = GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
     precise = preprocessor.all_invariant or any(token.value in ("precise", "invariant") for token in tokens)
+    if options.dialect == "vulkan" or (options.dialect != "opengl" and needs_vulkan(unit, tokens)):
+        shader = replace(shader, conventions=VULKAN)
     return replace(shader, precise=precise)
-
-
-def holds_stage(source: Source, options: SourceOptions) -> bool:
-    """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro or a heading."""
-    tested = {str(stage) for stage, macros in stage_macros(source.text, options).items() if macros}
-    tested.update(section_stages(source.text))
-    # A stage that no macro names can stand in the last #else.
-    if source.stage not in tested and len(tested) < 2:
-        return False
-    words = {token.value for token in _GlslPreprocessor(source, options).run()}
-    return (options.entry_of(source.stage) or "main") in words and words.isdisjoint({"EmitVertex", "EmitStreamVertex"})

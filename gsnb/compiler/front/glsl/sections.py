@@ -6,40 +6,62 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from gsnb.compiler.front.text.source import without_comments
+from gsnb.compiler.front import other_stages
+from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, other_stage_named
+from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import ShaderError
 
 _STAGES: dict[str, Stage] = {"v": "vertex", "g": "geometry", "f": "fragment", "p": "fragment"}
-_NAME = r"(vert(?:ex)?|geom(?:etry)?|frag(?:ment)?|pixel)"
+_NAME = rf"(vert(?:ex)?|geom(?:etry)?|frag(?:ment)?|pixel|{'|'.join(OTHER_STAGE_NAMES.values())})"
 _HEADING = re.compile(
     rf"^[ \t]*(?:[#$@][ \t]*(?:shader|type|stage|region|section|pragma[ \t]+(?:shader_)?stage)"
-    rf"[ \t:(]+{_NAME}\b(?:.*\S)?"
+    rf"[ \t:(]+{_NAME}(?:_?shader)?\b(?:.*\S)?"
     rf"|(?:[#@$]+|#?\[|[-~=]{{2,}})[ \t]*(?:GL_)?{_NAME}(?:[ _]?shader)?"
     r"(?:[ \t]*[-~=#\]]+)?(?=[ \t]*$))",
     re.IGNORECASE | re.MULTILINE,
 )
 # A file that C++ includes as a string literal.
 _RAW_STRING = re.compile(r'\s*(R"(\w{0,16})\().*(\)\2";?)\s*', re.DOTALL)
+# What only each stage has, or has rather than those after it.
+_SIGNS = {
+    other_stages.TESSELLATION_CONTROL: r"gl_out\b|layout\s*\(\s*vertices\s*=",
+    other_stages.TESSELLATION_EVALUATION: r"gl_Tess\w+|layout\s*\([^()]{0,200}\b(?:isolines|quads|\w+_spacing)\b",
+    other_stages.COMPUTE: r"local_size_[xyz]\b|gl_(?:Global|Local)Invocation",
+    "geometry": r"(?:Emit(?:Stream)?Vertex|max_vertices)\b",
+    "vertex": r"(?:gl_Position|gl_Vertex\w*|gl_Instance\w+|attribute)\b",
+    "fragment": r"(?:gl_Frag\w+|discard)\b",
+}
 
 
 class _Section(NamedTuple):
-    stage: Stage
+    stage: str
     start: int
     code_start: int
 
 
-def section_stages(text: str) -> set[Stage]:
-    return {section.stage for section in _sections(without_comments(_unquoted(text)))}
+def section_stages(source: Source) -> set[Stage]:
+    found = {section.stage for file in source.with_includes() for section in _sections(_unquoted(file.text))}
+    return {stage for stage in _STAGES.values() if stage in found}
 
 
-def stage_code(text: str, stage: Stage) -> str:
+def evident_stage(code: str) -> str | None:
+    return next((stage for stage, signs in _SIGNS.items() if re.search(rf"\b(?:{signs})", code)), None)
+
+
+def stage_code(source: Source) -> str:
     """The text, with spaces in place of all that is not meant for the stage's compiler."""
-    text = _unquoted(text)
-    sections = _sections(without_comments(text))
+    text = _unquoted(source.text)
+    sections = _sections(text)
     ends = [*(section.start for section in sections), len(text)]
     pieces = [text[: ends[0]]]
     for section, end in zip(sections, ends[1:], strict=True):
-        kept = section.code_start if section.stage == stage else end
+        if section.stage in OTHER_STAGE_NAMES:
+            heading = re.compile(r"\S.*").search(text, section.start)
+            assert heading is not None
+            message = other_stages.refusal("what starts here", section.stage)
+            raise ShaderError(message, source.span(heading.start(), len(heading[0].rstrip())))
+        kept = section.code_start if section.stage == source.stage else end
         pieces += [_blank(text[section.start : kept]), text[kept:end]]
     return "".join(pieces)
 
@@ -54,9 +76,16 @@ def _blank(text: str) -> str:
     return re.sub(".", " ", text)
 
 
-def _sections(code: str) -> list[_Section]:
-    headings = _HEADING.finditer(code)
-    named = [_Section(_STAGES[(found[1] or found[2])[0].lower()], *found.span()) for found in headings]
+def _sections(text: str) -> list[_Section]:
+    code = without_comments(text)
+    headings = list(_HEADING.finditer(code))
+    named = []
+    for heading, end in zip(headings, [*(later.start() for later in headings[1:]), len(code)], strict=False):
+        word, body = heading[1] or heading[2], code[heading.end() : end]
+        other = other_stage_named(word)
+        # An editor's region may be called "Compute normals", and then holds no stage.
+        if other is None or "region" not in heading[0].lower() or (evident_stage(body) == other and "main" in body):
+            named.append(_Section(other or _STAGES[word[0].lower()], *heading.span()))
     return named or _whole_shaders(code)
 
 
@@ -64,23 +93,13 @@ def _whole_shaders(code: str) -> list[_Section]:
     """Shaders that were pasted one after another, each from its #version on. What they do tells their stages."""
     starts = [found.start() for found in re.finditer(r"^[ \t]*#[ \t]*version\b", code, re.MULTILINE)]
     parts = [code[start:end] for start, end in pairwise([*starts, len(code)])]
-    if len(parts) not in (2, 3) or not all(map(_is_whole_shader, parts)):
+    if len(parts) < 2 or not all(map(_is_whole_shader, parts)):
         return []
-    told = list(map(_evident_stage, parts))
-    stages: list[Stage] = [
-        stage or ("fragment" if "vertex" in told or place else "vertex") for place, stage in enumerate(told)
-    ]
+    told = list(map(evident_stage, parts))
+    stages = [stage or ("fragment" if "vertex" in told or place else "vertex") for place, stage in enumerate(told)]
     return list(map(_Section, stages, starts, starts)) if len(set(stages)) == len(stages) else []
 
 
 def _is_whole_shader(code: str) -> bool:
     opened, closed = (len(re.findall(rf"#[ \t]*{word}", code)) for word in ("if", "endif"))
     return opened == closed and re.search(r"\bvoid\s+main\b", code) is not None
-
-
-def _evident_stage(code: str) -> Stage | None:
-    if re.search(r"\b(Emit(Stream)?Vertex|max_vertices)\b", code):
-        return "geometry"
-    if re.search(r"\b(gl_Position|gl_Vertex\w*|gl_Instance\w+|attribute)\b", code):
-        return "vertex"
-    return "fragment" if re.search(r"\b(gl_Frag\w+|discard)\b", code) else None

@@ -21,7 +21,11 @@ from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError
 
 # Each is a pattern that GLSL and WGSL never match, not even GLSL that gives its vectors HLSL's names.
-CG_SIGNS = r"\bAttribArray\s*<|\b(?:POINT|LINE|TRIANGLE)(?:_ADJ|_OUT)?\s+void\b|:\s*WPOS\b"
+CG_SIGNS = (
+    r"\bAttribArray\s*<|\b(?:POINT|LINE|TRIANGLE)(?:_ADJ|_OUT)?\s+void\b|:\s*WPOS\b"
+    r"|:\s*state\.matrix\b|\b(?:Vertex|Fragment)Program\s*=\s*compile\b"
+)
+DIRECT3D_SIGNS = r"(?i::\s*SV_)|\bcbuffer\b|\b(?:CG|HLSL)PROGRAM\b"
 _SEMANTIC = r"(?i:SV_\w+|(?:POSITION|TEXCOORD|COLOR|NORMAL)[0-9]?)"
 SIGNS = (
     r"\[\s*(?i:maxvertexcount)\b|\b(?:Point|Line|Triangle)Stream\s*<|\b(?:CG|HLSL)PROGRAM\b|\bcbuffer\s+\w+\s*[:{]"

@@ -204,6 +204,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self._characters += len(source.text)
         if self._characters > limits.INCLUDED_CHARACTERS:
             raise where.error(f"the included files hold more than {limits.INCLUDED_CHARACTERS:,} characters.")
+        self.main.included[_identity(path)] = source
         yield from self._read(source)
 
     def find_include(self, name: str, where: Token) -> Path:

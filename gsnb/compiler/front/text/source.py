@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -23,6 +23,10 @@ class Source:
     text: str
     stage: Stage
     path: Path | None = None
+    included: dict[str, Source] = field(default_factory=dict)  # by path: the files that preprocessing has read for it
+
+    def with_includes(self) -> list[Source]:
+        return [self, *self.included.values()]
 
     @cached_property
     def _line_starts(self) -> list[int]:

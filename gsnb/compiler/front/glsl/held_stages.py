@@ -1,0 +1,119 @@
+"""Which stages one text holds. Each of them must either be compiled or be refused."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import get_args
+
+from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
+from gsnb.compiler.front.glsl.sections import evident_stage, section_stages
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, refusal
+from gsnb.compiler.front.text.source import Source, without_comments
+from gsnb.compiler.front.text.stage_macros import other_stage_macros, stage_macros, tested_macros, where_tested
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import ShaderError
+
+_MOST_TRIALS = 32
+
+
+class _View:
+    """A text as the compiler of one stage would get it, or as it is with just one more macro defined."""
+
+    def __init__(self, source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> None:
+        self.tokens = GlslPreprocessor(source, options, macros).run()
+        self.places = set(map(_place, self.tokens))
+        self.emits = any(token.value in ("EmitVertex", "EmitStreamVertex") for token in self.tokens)
+
+    def entry_points(self, name: str | None = None) -> list[Token]:
+        """The definitions of functions that take nothing and give nothing: all, or those of one name."""
+        words = [token.value for token in self.tokens]
+        return [
+            self.tokens[position + 1]
+            for position, word in enumerate(words[:-1])
+            if word == "void" and name in (None, words[position + 1])
+            if " ".join(words[position + 2 : position + 6]).startswith(("( ) {", "( void ) {"))
+        ]
+
+
+def holds_stage(source: Source, options: SourceOptions) -> bool:
+    """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro or a heading."""
+    files = source.with_includes()
+    named = {stage for file in files for stage, macros in stage_macros(file.text, options).items() if macros}
+    named |= section_stages(source)
+    if not named:
+        return False
+    view = _View(source, options)
+    entries = view.entry_points(options.entry_of(source.stage) or "main")
+    if entries and not view.emits:
+        # A stage that nothing names can stand in the last #else.
+        told = evident_stage(_spelt(view.tokens)) if len(named) == 1 else source.stage
+        return source.stage in named or source.stage == (told or "fragment")
+    if source.stage not in named:
+        return False
+    # Code of its own that cannot be compiled as it stands is still held, so that its fault is told.
+    geometry = _View(Source(source.text, "geometry", source.path), options)
+    if not entries and view.entry_points(options.entry_of("geometry") or "main"):
+        return False
+    return any(_place(entry) not in geometry.places for entry in entries or view.entry_points())
+
+
+def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collection[Stage]) -> None:
+    """Refuses a stage behind a macro that nothing defines: one that cannot run, or one of those that are `missing`."""
+    named = other_stage_macros(source, options)
+    macros = list(dict.fromkeys((*named, *_macros_around_mains(source, options))))[:_MOST_TRIALS]
+    if not macros:
+        return
+    views = (_view_if_valid(Source(source.text, stage, source.path), options) for stage in get_args(Stage))
+    seen = {place for view in views if view for place in view.places}
+    for macro in macros:
+        if not (view := _view_if_valid(source, options, [macro])):
+            continue
+        code = _spelt([token for token in view.tokens if _place(token) not in seen])
+        mains, told = view.entry_points("main"), evident_stage(code)
+        is_variant = len(mains) == 1 and (view.emits or source.stage != "geometry")
+        is_own = any(_place(main) not in seen for main in mains)
+        if told in OTHER_STAGE_NAMES:
+            stage = told if is_own or "layout" in code else None
+        else:
+            stage = named.get(macro, told or "fragment") if is_own and not is_variant else None
+        subject = f"the code behind '{macro}'"
+        if stage and stage in OTHER_STAGE_NAMES:
+            raise ShaderError(refusal(subject, stage), where_tested(macro, source))
+        if stage and stage in missing:
+            advice = f"Call the macro {stage.upper()}_SHADER, or pass that code as {stage}=."
+            message = f"{subject} seems to be a {stage} shader, but the name does not say so. {advice}"
+            raise ShaderError(message, where_tested(macro, source))
+
+
+def _view_if_valid(source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> _View | None:
+    try:
+        return _View(source, options, macros)
+    except ShaderError:
+        return None
+
+
+def _macros_around_mains(source: Source, options: SourceOptions) -> Iterator[str]:
+    """The undefined macros in the conditions that any `main` stands under, less those that name a stage."""
+    for file in source.with_includes():
+        unknown = set(tested_macros(file.text, options)).difference(*stage_macros(file.text, options).values())
+        conditions: list[list[str]] = []
+        code = without_comments(file.text) if unknown else ""
+        for directive, condition in re.findall(r"#[ \t]*(if|elif|endif)(.*)|\bmain\s*\(", code):
+            if directive in ("elif", "endif"):
+                del conditions[-1:]
+            if directive in ("if", "elif"):
+                conditions.append([name for name in re.findall(r"\w+", condition) if name in unknown])
+            elif not directive:
+                yield from (name for names in conditions[-_MOST_TRIALS:] for name in names[:_MOST_TRIALS])
+
+
+def _place(token: Token) -> tuple[Path | None, int]:
+    return token.shown.source.path, token.shown.offset
+
+
+def _spelt(tokens: list[Token]) -> str:
+    return " ".join(token.value for token in tokens)
