@@ -18,6 +18,7 @@ from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.compiler.ir.shader import GeometryLayout
 from gsnb.compiler.ir.types import Type
 from gsnb.compiler.passes.link import Linked, link
+from gsnb.compiler.passes.projection import projecting_uniform
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.plan import Plan
 from gsnb.compiler.uniforms import Uniform
@@ -182,6 +183,10 @@ class Program:
 
     # Running
 
+    @cached_property
+    def _projection(self) -> str | None:
+        return projecting_uniform(self.linked)
+
     def _accepted(self, data: object) -> Primitives | Output:
         """The data, unless the user's shaders would get numbers that float32 has visibly ruined."""
         given = self.expansion.resolve(data)[0]
@@ -205,6 +210,7 @@ class Program:
             kept = None if keep is None else frozenset(map(str, keep))
             given = self._accepted(data)
             output = self.expansion.run(self.expansion.launch(given.centered(), uniforms, instances, kept))
+            output.projection = self._projection or (given.projection if isinstance(given, Output) else None)
             return output.moved(given.origin) if given.origin.any() else output
 
     def render(

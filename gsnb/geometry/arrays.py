@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,11 @@ from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices
 
 Array = NDArray[Any]
+
+
+def pieces(count: int, size: int = 65536) -> Iterator[slice]:
+    """Runs of rows that are short enough for the arrays made along the way to take little memory."""
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def frozen(array: Array) -> Array:
@@ -28,6 +33,11 @@ def columns(array: Array, fill: tuple[float, ...], dtype: type[np.floating[Any]]
     given = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, : len(fill)]
     missing = np.tile(fill[given.shape[1] :], (len(given), 1))
     return np.ascontiguousarray(np.hstack([given, missing]) if missing.shape[1] else given, dtype)
+
+
+def finite_rows(array: Array) -> NDArray[np.bool_]:
+    """Which rows of an `(n, k)` array hold no NaN or infinity. Column by column is far quicker than `all(axis=1)`."""
+    return np.asarray(np.all([np.isfinite(column) for column in array.T], axis=0))
 
 
 def numeric(value: ArrayLike, label: str) -> Array:

@@ -4,70 +4,116 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, columns
-from gsnb.geometry.convert import plain_mesh
-from gsnb.geometry.normals import unit_vectors
-from gsnb.geometry.primitives import Primitives, as_primitives
-from gsnb.geometry.readers import read_parts
-from gsnb.geometry.surface import completed
-from gsnb.geometry.writers import WRITERS
+from gsnb.geometry.arrays import choice
+from gsnb.geometry.formats.gltf_reader import read_gltf
+from gsnb.geometry.formats.gltf_writer import write_glb, write_gltf
+from gsnb.geometry.formats.obj import read_obj, write_obj
+from gsnb.geometry.formats.parts import PRIMITIVES, Part, joined
+from gsnb.geometry.formats.ply import read_ply, write_ply
+from gsnb.geometry.formats.stl import read_stl, write_stl
+from gsnb.geometry.plain_mesh import SHADING, MeshReader, PlainMesh, plain_mesh
+from gsnb.geometry.primitives import Primitives
+from gsnb.summary import count_of
 
 
-def load(path: str | os.PathLike[str]) -> Primitives:
-    """The triangles of a mesh file, or its points if it has no faces.
+class MeshFormat(NamedTuple):
+    read: Callable[[Path], Iterator[Part]]
+    write: Callable[[PlainMesh], Iterator[bytes]]
+    roles: tuple[str, ...] = SHADING  # what it stores beside positions
+
+
+FORMATS = {
+    "obj": MeshFormat(read_obj, write_obj),
+    "stl": MeshFormat(read_stl, write_stl, roles=()),
+    "ply": MeshFormat(read_ply, write_ply),
+    "glb": MeshFormat(read_gltf, write_glb),
+    "gltf": MeshFormat(read_gltf, write_gltf),
+}
+
+
+def load(path: str | os.PathLike[str], primitive: str | None = None) -> Primitives:
+    """The triangles of a mesh file, else its lines, else its points; or the kind that `primitive` names.
 
     All parts are joined, each moved to its place. Normals and texture coordinates are made up where there are none.
     """
     file, file_type = _mesh_path(path)
+    if primitive is not None:
+        choice(primitive, "primitive", PRIMITIVES)
     if not file.is_file():
         raise DataError(f"path: there is no file at {file.absolute()}.")
+    with _reading(file, file_type):
+        parts = list(FORMATS[file_type].read(file))
+        if not parts:
+            raise DataError("it holds no triangles, lines or points.")
+    counts = {kind: sum(len(part.indices) for part in parts if part.primitive == kind) for kind in PRIMITIVES}
+    held = {kind: count_of(count, kind) for kind, count in reversed(counts.items()) if count}
+    chosen = primitive or next(iter(held), parts[0].primitive)
+    if primitive and primitive not in held:
+        raise DataError(f"path: {file.name} has no {primitive}; it holds {' and '.join(held.values()) or 'nothing'}.")
+    if not primitive and len(held) > 1:
+        warnings.warn(
+            f"{file.name} holds {' and '.join(held.values())}, and its {chosen} are loaded. Choose with "
+            f"load(path, primitive={list(held)[1]!r}).",
+            stacklevel=2,
+        )
+    with _reading(file, file_type):
+        return joined([part for part in parts if part.primitive == chosen])
+
+
+@contextmanager
+def _reading(file: Path, file_type: str) -> Iterator[None]:
+    """Names the file in any error that its contents cause."""
     try:
-        parts = [_placed(geometry, transform) for geometry, transform in read_parts(file, file_type)]
-    except Exception as error:  # trimesh's readers raise whatever their parsing happens to run into
-        raise DataError(
-            f"path: {file.name} cannot be read as {file_type.upper()} triangles or points: {error}"
-        ) from None
-    for topology in ("triangles", "points"):
-        if chosen := [part for part in parts if part.topology == topology and len(part)]:
-            return _joined(chosen)
-    raise DataError(
-        f"path: {file.name} holds no triangles or points. It is empty, has only lines, or is not a whole "
-        f"{file_type.upper()} file."
-    )
+        with np.errstate(all="ignore"):
+            yield
+        return
+    except DataError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"{error.strerror or error}."
+    except KeyError as error:
+        cause = f"it lacks {error}, which the format requires."
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError, RecursionError) as error:
+        cause = f"a value in it has the wrong type or size ({error})."  # any place in glTF's JSON can hold anything
+    raise DataError(f"path: {file.name} cannot be read as {file_type.upper()}: {cause}") from None
 
 
-def save(data: Primitives, path: str | os.PathLike[str], *, weld: bool = True) -> None:
+def save(data: Primitives | MeshReader, path: str | os.PathLike[str], *, weld: bool | None = None) -> None:
     """Writes a mesh file of the format that the path's ending names. If that fails, an existing file stays whole.
 
-    Vertices at one place are welded, so that a closed surface is watertight. `weld=False` keeps them apart, and with
-    them the normals of hard edges and the texture coordinates of seams.
+    Vertices at one place are shared where all that the format stores of them agrees. `weld=True` shares them
+    regardless, and `weld=False` never.
     """
     file, file_type = _mesh_path(path)
-    mesh = plain_mesh(data, weld=weld)
+    mesh = plain_mesh(data, weld, FORMATS[file_type].roles)
     with replacing(file) as draft, draft.open("wb") as stream:
-        stream.writelines(WRITERS[file_type](mesh))
+        stream.writelines(FORMATS[file_type].write(mesh))
 
 
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
-    """A path of the same name to write to, which takes the place of `file` only if the block succeeds."""
+    """An empty file with the same ending to write to, which takes the place of `file` only if the block succeeds."""
     target = file.resolve()
+    # Beside the target, and not from tempfile: on Windows a file keeps the private rights that tempfile gives it.
+    draft = target.with_name(f".gsnb-{os.urandom(8).hex()}{file.suffix}")
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gsnb-") as folder:
-            draft = Path(folder, file.name)
+        draft.touch(0o600 if target.is_file() else 0o666, exist_ok=False)
+        try:
             yield draft
             if target.is_file():
                 shutil.copymode(target, draft)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise DataError(f"path: {file} cannot be written: {error.strerror or error}.") from None
 
@@ -77,30 +123,6 @@ def _mesh_path(path: str | os.PathLike[str]) -> tuple[Path, str]:
         raise DataError(f"path must be a str or a Path, but got {type(path).__name__}.")
     file = Path(path).expanduser()
     file_type = file.suffix.lower().removeprefix(".")
-    if file_type not in WRITERS:
-        raise DataError(f"path must end in one of {', '.join('.' + name for name in WRITERS)}, but got {file.name!r}.")
+    if file_type not in FORMATS:
+        raise DataError(f"path must end in one of {', '.join('.' + name for name in FORMATS)}, but got {file.name!r}.")
     return file, file_type
-
-
-def _placed(geometry: Any, transform: Array) -> Primitives:
-    part = completed(as_primitives(geometry))
-    linear = transform[:3, :3]
-    moved = {"positions": part.positions @ linear.T + transform[:3, 3]}
-    moved["normals"] = unit_vectors(part.attributes["normals"] @ np.linalg.pinv(linear))
-    if part.indices is None:
-        return part.with_attributes(moved)
-    mirrored = np.linalg.det(linear) < 0
-    return Primitives({**part.attributes, **moved}, part.indices[:, ::-1] if mirrored else part.indices)
-
-
-def _joined(parts: list[Primitives]) -> Primitives:
-    if len(parts) == 1:
-        return parts[0]
-    attributes = {name: np.vstack([part.attributes[name] for part in parts]) for name in ("positions", "normals")}
-    attributes["texcoords"] = np.vstack([columns(part.attributes["texcoords"], (0, 0)) for part in parts])
-    if any("colors" in part.attributes for part in parts):
-        colors = [part.attributes.get("colors", np.ones((part.vertex_count, 4))) for part in parts]
-        attributes["colors"] = np.vstack([columns(array, (0, 0, 0, 1)) for array in colors])
-    starts = np.cumsum([0, *(part.vertex_count for part in parts[:-1])])
-    indices = [part.assemble(part.primitive) + start for part, start in zip(parts, starts, strict=True)]
-    return Primitives(attributes, np.vstack(indices), parts[0].topology)

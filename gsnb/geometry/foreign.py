@@ -11,6 +11,7 @@ import numpy as np
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, capture_indices
 from gsnb.geometry.normals import shading_normals
+from gsnb.geometry.sharing import with_corner_values
 from gsnb.geometry.topologies import RESTART, assemble
 from gsnb.geometry.transforms import placed
 
@@ -110,10 +111,11 @@ def _unpack_trimesh(mesh: Any) -> Unpacked:
             attributes["normals"] = np.column_stack([table["data"][axis] for axis in ("nx", "ny", "nz")])
         return attributes, None, "points"
     triangles = capture_indices(mesh.faces, "triangles", count).reshape(-1, 3)
-    if mesh.visual.kind == "face":
-        attributes["colors"] = np.full((count, 4), 255, np.uint8)
-        attributes["colors"][triangles] = mesh.visual.face_colors[:, None]
     # trimesh keeps a file's normals in its cache. To compute its own it wants scipy, and loops in Python without it.
     given = mesh._cache["vertex_normals"]
     attributes["normals"] = shading_normals(attributes["positions"], triangles) if given is None else given
+    if mesh.visual.kind == "face":
+        attributes, triangles = with_corner_values(
+            attributes, triangles, {"colors": np.repeat(mesh.visual.face_colors, 3, axis=0)}
+        )
     return attributes, triangles, "triangles"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gsnb.geometry.arrays import finite_rows, pieces
 from gsnb.geometry.topologies import Indices
 
 _SAMPLE_SIZE = 1024
@@ -14,12 +15,17 @@ _ZERO_STEPS = 16  # a float32 sin(2 pi) is several steps away from zero
 
 def weld(positions: NDArray[np.float32]) -> Indices:
     """For each row of `(n, 3)` positions, the first vertex at that place. One with NaN or infinity stands alone."""
-    first = np.arange(len(positions), dtype=np.uint32)
-    finite = np.flatnonzero(np.isfinite(positions).all(axis=1))
-    if len(finite):
-        x, y, z = _snapped(positions[finite]).view(np.uint32).T
-        same_xy = first_equal(pair_keys(x, y))
-        first[finite] = finite[first_equal(pair_keys(same_xy, z))]
+    is_finite = finite_rows(positions)
+    if not is_finite.all():
+        first, finite = np.arange(len(positions), dtype=np.uint32), np.flatnonzero(is_finite).astype(np.uint32)
+        first[finite] = finite[weld(positions[finite])]
+        return first
+    if not len(positions):
+        return np.empty(0, np.uint32)
+    step = _step(positions)
+    first = _snapped_bits(positions[:, 0], step)
+    for axis in (1, 2):
+        first = first_equal(pair_keys(first, _snapped_bits(positions[:, axis], step)))
     return first
 
 
@@ -36,9 +42,8 @@ def edge_keys(start: Indices, end: Indices) -> NDArray[np.uint64]:
 def sort_into_groups(keys: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """The order that sorts the keys, and the start and size of each group of equal keys in that order."""
     order = np.argsort(keys)
-    ordered = keys[order]
     opens = np.ones(len(keys), bool)
-    opens[1:] = ordered[1:] != ordered[:-1]
+    opens[1:] = np.diff(keys[order]) != 0
     starts = np.flatnonzero(opens)
     return order, starts, np.diff(starts, append=len(keys))
 
@@ -47,24 +52,27 @@ def first_equal(keys: NDArray[np.uint64]) -> Indices:
     """For each key, the place of the first key that equals it."""
     order, starts, sizes = sort_into_groups(keys)
     first = np.empty(len(keys), np.uint32)
-    first[order] = np.repeat(np.minimum.reduceat(order, starts), sizes)
+    first[order] = np.repeat(np.minimum.reduceat(order, starts).astype(np.uint32), sizes)
     return first
 
 
 def is_collapsed(corners: Indices) -> NDArray[np.bool_]:
     """Which rows of welded lines or triangles name a vertex twice."""
-    return np.asarray((corners == np.roll(corners, 1, axis=1)).any(axis=1))
+    return np.asarray(np.any([corners[:, k] == corners[:, k - 1] for k in range(corners.shape[1])], axis=0))
 
 
-def _snapped(positions: NDArray[np.float32]) -> NDArray[np.float32]:
+def _step(positions: NDArray[np.float32]) -> float:
     # Floats are far finer near zero than across a model, so sin(2 pi) differs from sin(0) and a seam would stay open.
     # Rounding to a float's precision at the model's size closes it. Medians keep a stray vertex from setting that size.
     sample = positions[:: len(positions) // _SAMPLE_SIZE + 1].astype(np.float64)
     size = np.median(np.abs(sample - np.median(sample, axis=0)).max(axis=1))
-    if size:
-        step = np.exp2(np.floor(np.log2(size)) - _PRECISION_BITS)
-        steps = np.rint(positions / step)
-        steps[np.abs(steps) <= _ZERO_STEPS] = 0
+    return float(np.exp2(np.floor(np.log2(size)) - _PRECISION_BITS)) if size else 0.0
+
+
+def _snapped_bits(coordinates: NDArray[np.float32], step: float) -> Indices:
+    snapped = coordinates + np.float32(0)  # -0.0 becomes 0.0
+    for piece in pieces(len(snapped) if step else 0):
+        steps = np.rint(snapped[piece] / np.float64(step))
         with np.errstate(over="ignore"):
-            positions = (steps * step).astype(np.float32)
-    return positions + np.float32(0)  # -0.0 becomes 0.0
+            snapped[piece] = np.where(np.abs(steps) <= _ZERO_STEPS, 0, steps * step)
+    return snapped.view(np.uint32)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,11 +14,12 @@ import wgpu
 from numpy.typing import ArrayLike, NDArray
 
 from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import Scalar, Vector
+from gsnb.compiler.ir.types import Array, Scalar, Vector, scalar_count
 from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
-from gsnb.geometry.arrays import columns, frozen, point, whole_number
+from gsnb.geometry.arrays import columns, frozen, pieces, point, whole_number
+from gsnb.geometry.plain_mesh import FILLS, PlainMesh, plain_rows, shading_sources
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
@@ -29,6 +30,7 @@ from gsnb.runtime.memory import spell_bytes
 from gsnb.runtime.parts import Part, part_bounds
 from gsnb.summary import count_of, summary_html
 
+_PIECE_WORDS = 2**18  # what the staging buffer that is kept between reads holds
 _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
 
 
@@ -50,6 +52,7 @@ class Output:
     _items: Callable[[], NDArray[np.int64]]
     _streams: Mapping[int, Output] = field(default_factory=dict)
     origin: NDArray[np.float64] = field(default_factory=lambda: NO_ORIGIN)
+    projection: str | None = None  # the uniform that put the positions in clip space, if one did
     _centered: Output | None = None  # the same buffers with a zero origin, where this one has another
     _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
@@ -151,7 +154,8 @@ class Output:
             indices = kept_indices(strip_pattern(1, "points", "last"), part.vertex_count)
             parts.append(replace(part, indices=indices, primitive_count=part.vertex_count, first_primitive=first))
             first += part.vertex_count
-        return Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first)).moved(self.origin)
+        points = Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first))
+        return replace(points, projection=self.projection).moved(self.origin)
 
     # Read back
 
@@ -205,26 +209,42 @@ class Output:
         """`(n, 3)`: x, y and z as emitted, not divided by w. Where there is an origin it is added, in float64."""
         if self._centered is not None:
             return frozen(self._centered.positions + self.origin)
+        return frozen(columns(self[self._placing_field.name], (0, 0, 0)))
+
+    @property
+    def _placing_field(self) -> Field:
         if self.position_field is None:
             raise DataError(f"The program wrote no position; its outputs are {self.keys()}.")
-        return frozen(columns(self[self.position_field.name], (0, 0, 0)))
+        return self.position_field
 
     @cached_property
     def _words(self) -> NDArray[np.uint32]:
         if self._centered is not None:
             return self._centered._words
-        stride = self.layout.stride
-        return _joined([_read(part.vertices, part.vertex_count, stride) for part in self.parts], stride)
+        words = np.empty((self.vertex_count, self.layout.stride), np.uint32)
+        for place, rows in self._vertex_pieces():
+            words[place] = rows
+        return words
+
+    def _vertex_pieces(self) -> Iterator[tuple[slice, NDArray[np.uint32]]]:
+        first = 0
+        for part in self.parts:
+            for place, rows in _read_pieces(part.vertices, part.vertex_count, self.layout.stride):
+                yield slice(first + place.start, first + place.stop), rows
+            first += part.vertex_count
 
     @cached_property
     def indices(self) -> NDArray[np.uint32]:
         """The vertices of each primitive, a row each."""
-        arrays, first = [], 0
+        return frozen(self._read_indices())
+
+    def _read_indices(self) -> NDArray[np.uint32]:
+        indices, first_vertex, first = np.empty((len(self), self.corners), np.uint32), 0, 0
         for part in self.parts:
-            local = _read(part.indices, part.primitive_count, self.corners)
-            arrays.append(local + np.uint32(first) if first else local)
-            first += part.vertex_count
-        return frozen(_joined(arrays, self.corners))
+            for place, rows in _read_pieces(part.indices, part.primitive_count, self.corners):
+                np.add(rows, np.uint32(first_vertex), out=indices[first:][place])
+            first_vertex, first = first_vertex + part.vertex_count, first + part.primitive_count
+        return indices
 
     @cached_property
     def source(self) -> NDArray[np.uint32]:
@@ -260,20 +280,45 @@ class Output:
         return self._primitives.edges()
 
     def to_trimesh(self, *, weld: bool = True) -> Any:
-        return convert.to_trimesh(self._primitives, weld=weld)
+        return convert.to_trimesh(self._plain_mesh, weld=weld)
 
     def to_pygfx(self) -> Any:
         """A `pygfx.Geometry` that holds a copy."""
-        return convert.to_pygfx(self._primitives)
+        return convert.to_pygfx(self._plain_mesh)
 
-    def save(self, path: str | os.PathLike[str], *, weld: bool = True) -> None:
-        """Writes an OBJ, STL, PLY or glTF file. `weld` joins vertices that are at the same place."""
-        files.save(self._primitives, path, weld=weld)
+    def save(self, path: str | os.PathLike[str], *, weld: bool | None = None) -> None:
+        """Writes an OBJ, STL, PLY or glTF file.
+
+        Vertices at one place are shared where all that the format stores of them agrees. `weld=True` shares them
+        regardless, and `weld=False` never.
+        """
+        files.save(self._plain_mesh, path, weld=weld)
+
+    def _plain_mesh(self, roles: Collection[str]) -> PlainMesh:
+        """The positions and the outputs with these roles. Nothing else is read back, and nothing is kept."""
+        if self.projection:
+            raise DataError(
+                f"This output is in clip space: '{self.projection}' has projected its positions onto one camera's "
+                "screen, so they are not the model's shape. Use a program that emits object space, such as this one "
+                f"with bind={{'{self.projection}': None}} and identity matrices. viewer.save() saves the picture."
+            )
+        types = {f.name: f.type.element if isinstance(f.type, Array) else f.type for f in self.layout.fields}
+        floats = {name: t for name, t in types.items() if isinstance(t, Scalar | Vector) and t.kind == "float"}
+        names = shading_sources({name: scalar_count(each) for name, each in floats.items()}, roles)
+        shading = {role: self._field(name) for role, name in names.items()}
+        fields = {"positions": self._placing_field, **shading}
+        arrays = {role: np.empty((self.vertex_count, len(FILLS[role])), np.float32) for role in fields}
+        for place, rows in self._vertex_pieces():
+            for role, stored in fields.items():
+                values = decode_field(rows, stored)
+                arrays[role][place] = plain_rows(role, values[:, 0] if isinstance(stored.type, Array) else values)
+        mesh = PlainMesh(self._read_indices(), arrays, self.origin)
+        mesh.make_flat([role for role, f in shading.items() if f.varying and f.varying.interpolation == "flat"])
+        return mesh
 
 
-def _read(buffer: wgpu.GPUBuffer, rows: int, words: int) -> NDArray[np.uint32]:
-    return compute.submit((), [compute.Read(buffer, 4 * rows * words)]).reshape(rows, words)
-
-
-def _joined(arrays: list[NDArray[np.uint32]], words: int) -> NDArray[np.uint32]:
-    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty((0, words), np.uint32), *arrays])
+def _read_pieces(buffer: wgpu.GPUBuffer, count: int, words: int) -> Iterator[tuple[slice, NDArray[np.uint32]]]:
+    """`count` rows of `words` words, a run at a time, each with its place."""
+    for place in pieces(count, max(_PIECE_WORDS // words, 1)):
+        read = compute.Read(buffer, 4 * words * (place.stop - place.start), 4 * words * place.start)
+        yield place, compute.submit((), [read]).reshape(-1, words)

@@ -1,5 +1,9 @@
+"""What holds for every format. The tests of each one's own features are in formats/."""
+
 import json
-import re
+import os
+import stat
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,70 +12,107 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gsnb import DataError, Primitives, load, shapes
+from gsnb import DataError, Error, Primitives, load, shapes
 from gsnb.geometry import files
-from gsnb.geometry.convert import to_trimesh
-from gsnb.geometry.files import save
+from gsnb.geometry.files import replacing, save
+from tests.geometry.formats.samples import corners
 
 FORMATS = ["obj", "stl", "ply", "glb", "gltf"]
 RICH_FORMATS = ["obj", "ply", "glb", "gltf"]
-
-OBJ = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\n# one quad\nf 1 2 3 4\n"
-PLY = (
-    "ply\nformat ascii 1.0\ncomment one quad\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
-    "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n2 0 0\n2 1 0\n0 1 0\n4 0 1 2 3\n"
-)
+FAR = np.array([500_000.25, 5_400_000.5, 300])
 
 
-def corners(data, name="positions"):
-    return data.attributes[name][data.assemble(data.primitive)]
+def painted_cube():
+    cube = shapes.cube()
+    return cube.with_attributes(colors=0.1 + 0.8 * abs(cube.attributes["normals"]))
 
 
 @pytest.mark.parametrize("ending", FORMATS)
 @pytest.mark.parametrize("shape", [shapes.cube, shapes.sphere, shapes.torus])
-def test_a_closed_shape_with_seams_is_saved_watertight(shape, ending, tmp_path):
+def test_a_closed_shape_with_seams_is_watertight_as_stl_or_welded(shape, ending, tmp_path):
     path = tmp_path / f"my shape.{ending.upper()}"
-    save(shape(), path)
+    save(shape(), path, weld=None if ending == "stl" else True)
     assert trimesh.load_mesh(path, file_type=ending).is_volume
     np.testing.assert_array_equal(corners(load(path)), corners(shape()))
 
 
 @pytest.mark.parametrize("ending", RICH_FORMATS)
-def test_without_welding_all_shading_survives(ending, tmp_path):
-    cube = shapes.cube()
-    cube = cube.with_attributes(colors=np.column_stack([cube.positions + 0.5, np.ones(24)]))
-    save(cube, tmp_path / f"a.{ending}", weld=False)
+@pytest.mark.parametrize(("weld", "vertices"), [(None, 24), (False, 36)])
+def test_vertices_are_shared_only_where_all_agrees(ending, weld, vertices, tmp_path):
+    cube = painted_cube()
+    soup = Primitives({name: corners(cube, name).reshape(36, -1) for name in cube.attributes})
+    save(soup, tmp_path / f"a.{ending}", weld=weld)
     loaded = load(tmp_path / f"a.{ending}")
-    assert loaded.attributes.keys() == cube.attributes.keys()
+    assert (loaded.attributes.keys(), loaded.vertex_count) == (cube.attributes.keys(), vertices)
     for name in cube.attributes:
-        np.testing.assert_allclose(corners(loaded, name)[..., :3], corners(cube, name)[..., :3], atol=1e-6)
+        np.testing.assert_allclose(corners(loaded, name)[..., :3], corners(cube, name)[..., :3], atol=0.002)
 
 
-@pytest.mark.parametrize("ending", RICH_FORMATS)
-def test_points(ending, tmp_path):
-    cloud = shapes.point_cloud(20).with_attributes(normals=[[1.0, 0, 0]] * 20)
-    save(cloud, tmp_path / f"a.{ending}")
-    loaded = load(tmp_path / f"a.{ending}")
-    np.testing.assert_array_equal(corners(loaded), corners(cloud))
-    np.testing.assert_allclose(loaded.attributes["colors"][:, :3], cloud.attributes["colors"], atol=1 / 255)
-    assert ending != "ply" or loaded.attributes["normals"].tolist() == [[1, 0, 0]] * 20
+def test_an_obj_file_shares_positions_across_hard_edges(tmp_path):
+    save(shapes.cube(), tmp_path / "a.obj")
+    keywords = [line.split()[0] for line in (tmp_path / "a.obj").read_text().splitlines()]
+    assert (keywords.count("v"), keywords.count("vn")) == (8, 24)
 
 
-def test_lines(tmp_path):
-    line = shapes.polyline([[0, 0], [1, 0], [1, 0.5]])
-    for ending in ("obj", "ply", "gltf"):
-        save(line, tmp_path / f"a.{ending}")
-    assert (tmp_path / "a.obj").read_text() == "v 0 0 0\nv 1 0 0\nv 1 0.5 0\nl 1 2\nl 2 3\n"
-    assert np.frombuffer((tmp_path / "a.ply").read_bytes()[-16:], "<i4").tolist() == [0, 1, 1, 2]
-    document = json.loads((tmp_path / "a.gltf").read_text())
-    assert (document["meshes"][0]["primitives"][0]["mode"], document["accessors"][-1]["count"]) == (1, 4)
+@settings(max_examples=120, derandomize=True, deadline=None)
+@given(
+    ending=st.sampled_from(FORMATS),
+    size=st.sampled_from([1, 2, 3]),
+    roles=st.sets(st.sampled_from(["normals", "texcoords", "colors"])),
+    is_far=st.booleans(),
+    seed=st.integers(0, 10**6),
+)
+def test_whatever_is_saved_comes_back(tmp_path_factory, ending, size, roles, is_far, seed):
+    size, random = 3 if ending == "stl" else size, np.random.default_rng(seed)
+    # Few places and few values, so that many vertices agree in some things and differ in others.
+    place = random.integers(0, 12, 60)
+    directions = random.normal(size=(3, 3))
+    choices = {"normals": directions / np.linalg.norm(directions, axis=1, keepdims=True)}
+    choices |= {"texcoords": random.normal(size=(3, 2)), "colors": random.random((3, 3))}
+    attributes = {role: choices[role][random.integers(0, 3, 60)] for role in sorted(roles)}
+    attributes["positions"] = random.random((12, 3))[place] + FAR * is_far
+    indices = random.integers(0, 60, (40, size))
+    indices = indices[[len(set(row)) == size for row in place[indices]]]
+    data = Primitives(attributes, indices, ("points", "lines", "triangles")[size - 1])
+    save(data, path := tmp_path_factory.mktemp("trip") / f"a.{ending}")
+    loaded = load(path)
+    np.testing.assert_allclose(corners(loaded), attributes["positions"][indices], rtol=0, atol=3e-7)
+    for role in roles if ending != "stl" else ():
+        tolerance = 0.002 if (ending, role) == ("ply", "colors") else 2e-6
+        np.testing.assert_allclose(corners(loaded, role)[..., :3], attributes[role][indices], rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_another_reader_sees_far_positions_in_full(ending, tmp_path):
+    sphere = shapes.sphere(0.05)
+    save(sphere.with_attributes(positions=sphere.positions + FAR), tmp_path / f"a.{ending}")
+    np.testing.assert_allclose(trimesh.load(tmp_path / f"a.{ending}").bounds - FAR, sphere.bounds, atol=1e-6)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_nothing_comes_back_as_nothing(ending, tmp_path):
+    save(Primitives({"positions": []}), tmp_path / f"a.{ending}")
+    assert len(load(tmp_path / f"a.{ending}")) == 0
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_mesh_of_many_pieces_is_written_in_little_memory(ending, tmp_path):
+    mesh = shapes.plane(2, 190 if ending == "obj" else 400)
+    tracemalloc.start()
+    save(mesh, tmp_path / f"a.{ending}")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ending == "obj" or peak < 3.5 * sum(array.nbytes for array in (*mesh.attributes.values(), mesh.indices))
+    np.testing.assert_array_equal(corners(load(tmp_path / f"a.{ending}")), corners(mesh))
+
+
+def test_stl_refuses_lines(tmp_path):
     with pytest.raises(DataError, match="only triangles"):
-        save(line, tmp_path / "a.stl")
-    with pytest.raises(DataError, match="has only lines"):
-        load(tmp_path / "a.gltf")
+        save(shapes.helix(), tmp_path / "a.stl")
+    assert not list(tmp_path.iterdir())
 
 
-@settings(max_examples=25)
+@settings(max_examples=25, derandomize=True)
 @given(st.sampled_from(FORMATS), arrays("f4", 3, elements=st.floats(-(2.0**100), 2.0**100, width=32)))
 def test_coordinates_survive_exactly(tmp_path_factory, ending, point):
     path = tmp_path_factory.mktemp("exact") / f"a.{ending}"
@@ -86,54 +127,24 @@ def test_broken_triangles_are_left_out(tmp_path):
     assert (tmp_path / "a.obj").read_text() == "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
 
-def test_gltf_with_its_buffers_beside_it_and_no_material(tmp_path):
-    written = to_trimesh(shapes.cube(), weld=False).export(file_type="gltf")
-    document = json.loads(written["model.gltf"])
-    del document["materials"], document["meshes"][0]["primitives"][0]["material"]
-    for name, content in (written | {"model.gltf": json.dumps(document).encode()}).items():
-        (tmp_path / name).write_bytes(content)
-    np.testing.assert_allclose(corners(load(tmp_path / "model.gltf"), "texcoords"), corners(shapes.cube(), "texcoords"))
+def test_gltf_colours_are_written_linear_and_alpha_blends(tmp_path):
+    save(shapes.triangle().with_attributes(colors=[[0.5, 0, 1, 0.5]] * 3), tmp_path / "a.glb")
+    content = (tmp_path / "a.glb").read_bytes()
+    np.testing.assert_allclose(np.frombuffer(content[-28:-12], "<f4"), [0.214, 0, 1, 0.5], atol=1e-3)
+    assert json.JSONDecoder().raw_decode(content[20:].decode("latin-1"))[0]["materials"][0]["alphaMode"] == "BLEND"
 
 
-def test_parts_are_moved_to_their_places(tmp_path):
-    box = trimesh.creation.box()
-    red = trimesh.creation.box()
-    red.visual.vertex_colors = [255, 0, 0, 255]
-    scene = trimesh.Scene()
-    scene.add_geometry(box, transform=np.diag([-2.0, 1, 1, 1]))
-    scene.add_geometry(red, transform=trimesh.transformations.translation_matrix([5, 0, 0]))
-    scene.export(tmp_path / "a.glb")
-    data = load(tmp_path / "a.glb")
-    assert data.bounds[:, 0].tolist() == [-1, 5.5]
-    assert trimesh.Trimesh(data.positions, data.indices).volume == pytest.approx(3)
-    is_red = data.positions[:, 0] > 4
-    assert (data.attributes["colors"][:, 1] == ~is_red).all()
-    assert (np.sign(data.attributes["normals"]) == np.sign(data.positions - np.outer(is_red, [5, 0, 0]))).all()
-
-
-@pytest.mark.parametrize(
-    ("ending", "content"),
-    [
-        ("obj", OBJ.encode("utf-8-sig")),
-        ("obj", OBJ.replace("\n", "\r").encode()),
-        ("obj", OBJ.replace(" ", "\t").encode()),
-        ("obj", OBJ.replace("\n", " # note\n  ").encode()),
-        ("obj", OBJ.replace("one", "é").encode("latin-1")),
-        ("obj", ("mtllib absent.mtl\nusemtl steel\n" + OBJ.replace("1 2 3 4", "-4 -3 -2 -1")).encode()),
-        ("ply", PLY.replace("\n", "\r\n").encode("utf-8-sig")),
-        ("ply", PLY.replace("one", "é").encode("latin-1")),
-    ],
-)
-def test_text_as_people_save_it(ending, content, tmp_path):
-    (tmp_path / f"a.{ending}").write_bytes(content)
-    data = load(str(tmp_path / f"a.{ending}"))
-    assert (len(data), trimesh.Trimesh(data.positions, data.indices).area) == (2, 2)
-    assert data.attributes["normals"].tolist() == [[0, 0, 1]] * 4
-    np.testing.assert_array_equal(data.attributes["texcoords"], data.positions[:, :2] / [2, 1])
+def test_a_file_of_several_kinds_says_so(tmp_path):
+    (path := tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 9 9 9\nf 1 2 3\nl 1 2 4\n")
+    with pytest.warns(UserWarning, match="holds 1 triangle and 2 lines.*primitive='lines'"):
+        assert load(path).bounds.max() == 1
+    assert corners(load(path, "lines"))[:, 1, 0].tolist() == [1, 9]
+    with pytest.raises(DataError, match="has no points; it holds 1 triangle and 2 lines"):
+        load(path, "points")
 
 
 @pytest.mark.parametrize("ending", FORMATS)
-@pytest.mark.parametrize("content", [b"", b"<html>Not found</html>", bytes(range(256))])
+@pytest.mark.parametrize("content", [b"", b"<html>Not found</html>", bytes(range(256)), b"version https://git-lfs\n"])
 def test_a_file_that_is_no_mesh_is_refused(ending, content, tmp_path):
     (tmp_path / f"a.{ending}").write_bytes(content)
     with pytest.raises(DataError, match=f"a.{ending}"):
@@ -149,25 +160,27 @@ def test_a_file_cut_short_is_refused(ending, tmp_path):
         load(path)
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "message"),
-    [
-        ("a.ply", PLY.replace("face 1", "face 2"), "promises 2 rows of 'face', but it has 1"),
-        ("a.ply", PLY.replace("2 3\n", "2 9\n"), "out of range"),
-        ("a.obj", OBJ.replace("3 4", "3 9"), "cannot be read as OBJ"),
-        ("a.gltf", '{"extensionsRequired": ["KHR_draco_mesh_compression"]}', "without compression"),
-        ("a.fbx", "", "must end in one of .obj"),
-    ],
-)
-def test_faults_are_named(name, text, message, tmp_path):
-    (tmp_path / name).write_text(text)
-    with pytest.raises(DataError, match=re.escape(message)):
-        load(tmp_path / name)
+@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.filterwarnings("ignore:.*are loaded")
+def test_a_damaged_file_loads_or_gives_a_gsnb_error(ending, tmp_path):
+    save(painted_cube(), path := tmp_path / f"a.{ending}")
+    whole, random, refused = path.read_bytes(), np.random.default_rng(0), 0
+    for _ in range(100):
+        start, removed = random.integers(len(whole)), random.integers(3)
+        added = bytes(random.choice(list(b"019-/ .e\n\xff"), random.integers(3)).tolist())
+        path.write_bytes(whole[:start] + added + whole[start + removed :])
+        try:
+            load(path)
+        except Error:
+            refused += 1
+    assert refused
 
 
-def test_missing_files_and_folders(tmp_path):
+def test_wrong_paths(tmp_path):
     with pytest.raises(DataError, match="there is no file"):
         load(tmp_path / "a.obj")
+    with pytest.raises(DataError, match=r"must end in one of \.obj"):
+        load(tmp_path / "a.fbx")
     with pytest.raises(DataError, match="cannot be written"):
         save(shapes.cube(), tmp_path / "absent" / "a.obj")
 
@@ -178,8 +191,20 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "a.obj"
-    path.write_text(OBJ)
-    monkeypatch.setitem(files.WRITERS, "obj", disk_fills_up)
+    path.write_text("old")
+    monkeypatch.setitem(files.FORMATS, "obj", files.FORMATS["obj"]._replace(write=disk_fills_up))
     with pytest.raises(DataError, match="No space left"):
         save(shapes.cube(), path)
-    assert (path.read_text(), list(tmp_path.iterdir())) == (OBJ, [path])
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no mode bits")
+def test_the_draft_lies_beside_its_target_and_has_ordinary_rights(tmp_path):
+    (ordinary := tmp_path / "ordinary").touch()
+    with replacing(path := tmp_path / "a.png") as draft:
+        assert (draft.parent, draft.suffix) == (tmp_path, ".png")
+    assert path.stat().st_mode == ordinary.stat().st_mode
+    path.chmod(0o640)
+    with replacing(path) as draft:
+        assert stat.S_IMODE(draft.stat().st_mode) == 0o600
+    assert stat.S_IMODE(path.stat().st_mode) == 0o640

@@ -40,6 +40,15 @@ def test_trimesh_colours_are_normalised(kind):
     np.testing.assert_allclose(data.attributes["normals"], mesh.vertices / np.sqrt(0.75), atol=1e-6)
 
 
+def test_face_colours_do_not_bleed_into_or_out_of_trimesh():
+    mesh = trimesh.creation.box()
+    mesh.visual.face_colors = colors = np.column_stack([abs(mesh.face_normals), np.ones(12)]).astype(np.uint8) * 255
+    data = as_primitives(mesh)
+    np.testing.assert_array_equal(data.attributes["colors"][data.indices] * 255, colors[:, None].repeat(3, axis=1))
+    assert to_trimesh(data).is_watertight
+    np.testing.assert_array_equal(to_trimesh(data).visual.face_colors, colors)
+
+
 def test_a_trimeshs_own_normals_are_kept():
     mesh = trimesh.Trimesh(SQUARE, [[0, 1, 2]], vertex_normals=[[1, 0, 0]] * 4, process=False)
     assert as_primitives(mesh).attributes["normals"].tolist() == [[1, 0, 0]] * 4

@@ -91,3 +91,62 @@ def test_buffers_of_an_output_that_died_in_a_cycle_serve_again():
     again = program.run(sphere)
     assert id(again.parts[0].vertices) == buffer_id
     np.testing.assert_array_equal(again.positions, expected)
+
+
+def saved_and_loaded(output, path):
+    output.save(path)
+    return gsnb.load(path)
+
+
+@pytest.mark.parametrize(("w", "size"), [(2, 0.25), (0, 0.5)])
+def test_saved_positions_are_divided_by_w_as_drawn_ones_are(w, size, tmp_path):
+    program = gsnb.Program(vertex=f"in vec3 position; void main() {{ gl_Position = vec4(position, {w}); }}")
+    output = program.run(gsnb.shapes.cube())
+    assert saved_and_loaded(output, tmp_path / "a.ply").bounds.max() == output.to_trimesh().bounds.max() == size
+
+
+def test_a_flat_colour_is_saved_flat(tmp_path):
+    source = "in vec3 p; flat out vec3 color; void main() { gl_Position = vec4(p, 1); color = p; }"
+    square = gsnb.Primitives({"p": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]}, None, "triangle_strip")
+    data = saved_and_loaded(gsnb.Program(vertex=source).run(square), tmp_path / "a.ply")
+    assert data.attributes["colors"][data.indices].tolist() == [[[0, 1, 0, 1]] * 3, [[1, 1, 0, 1]] * 3]
+
+
+@pytest.mark.parametrize("ending", ["obj", "ply", "glb"])
+def test_a_constant_colour_is_saved_and_zero_normals_are_not(ending, tmp_path):
+    source = """in vec3 position; out vec3 normal, color;
+        void main() { gl_Position = vec4(position, 1); normal = vec3(0); color = vec3(1, 0.2, 0); }"""
+    data = saved_and_loaded(gsnb.Program(vertex=source).run(gsnb.shapes.triangle()), tmp_path / f"a.{ending}")
+    np.testing.assert_allclose(data.attributes["colors"], [[1, 0.2, 0, 1]] * 3, atol=1e-6)
+    assert data.attributes["normals"].tolist() == [[0, 0, 1]] * 3
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "in vec3 position; uniform mat4 mvp; void main() { gl_Position = mvp * vec4(position, 1); }",
+        """in vec3 position; uniform mat4 projection; vec4 onScreen(vec3 p) { return projection * vec4(p, 1); }
+        void main() { vec4 p = onScreen(position); gl_Position = p; }""",
+        "#version 120\nvoid main() { gl_Position = ftransform(); }",
+    ],
+)
+def test_clip_space_is_not_saved(source, tmp_path):
+    output = gsnb.Program(vertex=source).run(gsnb.shapes.cube())
+    for later in (output, output.points(), gsnb.Program().run(output), output.moved((1, 0, 0))):
+        with pytest.raises(gsnb.DataError, match="in clip space"):
+            later.save(tmp_path / "a.ply")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("body", "options"),
+    [
+        ("gl_Position = mvp * p;", {"bind": {"mvp": None}}),
+        ("if ((mvp * p).w > 0.0) gl_Position = p;", {}),
+        ("gl_Position = p; seen = mvp * p;", {"fragment": "in vec4 seen; out vec4 c; void main() { c = seen; }"}),
+    ],
+)
+def test_positions_that_no_camera_moves_are_saved(body, options, tmp_path):
+    source = f"in vec4 position; out vec4 seen; uniform mat4 mvp; void main() {{ vec4 p = position; {body} }}"
+    output = gsnb.Program(vertex=source, **options).run(gsnb.shapes.cube(), {"mvp": np.eye(4)})
+    assert saved_and_loaded(output, tmp_path / "a.stl").bounds.max() == 0.5

@@ -1,0 +1,153 @@
+"""`PlainMesh`: geometry as files and other libraries know it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.geometry.arrays import Array, columns, finite_rows, flag, pieces
+from gsnb.geometry.normals import unit_vectors
+from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.roles import match_attribute
+from gsnb.geometry.sharing import Compared, agrees, regrouped, with_corner_values
+from gsnb.geometry.topologies import Indices
+from gsnb.geometry.welding import is_collapsed
+from gsnb.geometry.welding import weld as first_at_same_place
+
+SHADING = ("normals", "texcoords", "colors")
+FILLS = {"positions": (0, 0, 0), "normals": (0, 0, 0), "texcoords": (0, 0), "colors": (0, 0, 0, 1)}
+_LEAST_WIDTHS = {"normals": 3, "texcoords": 1, "colors": 3}
+_TOLERANCES = {"normals": 1e-3, "texcoords": 1e-6, "colors": 1e-4}
+
+
+@dataclass(slots=True)
+class PlainMesh:
+    """Points, lines or triangles with only the attributes that have a role, as floats of the usual widths.
+
+    It is changed in place, so that a large mesh is never held twice. It owns its indices.
+    """
+
+    indices: Indices
+    arrays: dict[str, Array]  # by role; the positions are relative to the origin
+    origin: NDArray[np.float64]
+    places: Indices | None = None  # after sharing: for each vertex, the first one at the same position
+
+    @property
+    def corners(self) -> int:
+        return int(self.indices.shape[1])
+
+    @property
+    def vertex_count(self) -> int:
+        return len(self.arrays["positions"])
+
+    def true_positions(self, rows: slice | Array = slice(None)) -> Array:
+        """float32, or float64 where there is an origin."""
+        positions: Array = self.arrays["positions"][rows]
+        return positions + self.origin if self.origin.any() else positions
+
+    def compared(self, roles: Collection[str] = SHADING) -> Compared:
+        return [(self.arrays[role], _TOLERANCES[role]) for role in roles if role in self.arrays]
+
+    def make_flat(self, roles: Collection[str]) -> None:
+        """Gives all corners of a primitive the last one's values, as `flat` does."""
+        if roles:
+            provoking = self.indices[:, -1].repeat(self.corners)
+            values = {role: self.arrays[role][provoking] for role in roles}
+            self.arrays, self.indices = with_corner_values(self.arrays, self.indices, values)
+
+    def tidy(self, weld: bool | None) -> None:
+        """Keeps the primitives whose positions are finite, and the vertices that they use.
+
+        Unless `weld` is False, vertices at one place get the very same position, and what that collapses is dropped.
+        They become one vertex if all their values agree, or if `weld` is True. Such a vertex has the first copy's
+        colour, and normals or texture coordinates are left out if any copies disagree on them.
+        """
+        weld = None if weld is None else flag(weld, "weld")
+        # A program fills what its data lacks with zeros.
+        self.arrays = {
+            role: array for role, array in self.arrays.items() if role in ("positions", "colors") or array.any()
+        }
+        if "normals" in self.arrays:
+            for piece in pieces(self.vertex_count):
+                self.arrays["normals"][piece] = unit_vectors(self.arrays["normals"][piece])
+        if weld is False or self.corners == 1:
+            self._keep(np.arange(self.vertex_count, dtype=np.uint32), None)
+            return
+        places = first_at_same_place(self.arrays["positions"])
+        self.arrays["positions"] = self.arrays["positions"].take(places, axis=0)
+        for role in ("normals", "texcoords"):
+            if weld and not agrees(places, self.compared([role])).all():
+                del self.arrays[role]
+        self._keep(places if weld else regrouped(places, self.compared()), places)
+
+    def _keep(self, leaders: Indices, places: Indices | None) -> None:
+        """Puts its leader in each vertex's stead, and drops what is broken, collapsed or unused."""
+        is_finite, is_used = finite_rows(self.arrays["positions"]), np.zeros(self.vertex_count, bool)
+        has_gaps, count = not is_finite.all(), 0
+        for piece in pieces(len(self.indices)):
+            rows = self.indices[piece]
+            if has_gaps:
+                rows = rows[is_finite[rows].all(axis=1)]
+            if places is not None and (collapsed := is_collapsed(places[rows])).any():
+                rows = rows[~collapsed]
+            rows = leaders[rows]
+            self.indices[count : count + len(rows)], is_used[rows] = rows, True
+            count += len(rows)
+        self.indices = self.indices[:count]
+        if self.corners == 1:
+            kept, self.indices = self.indices.ravel(), np.arange(count, dtype=np.uint32)[:, None]
+        else:
+            kept, numbers = np.flatnonzero(is_used).astype(np.uint32), np.cumsum(is_used, dtype=np.uint32) - 1
+            for piece in pieces(count):
+                self.indices[piece] = numbers[self.indices[piece]]
+        if places is not None:
+            firsts = np.empty(len(places), np.uint32)
+            firsts[places[kept][::-1]] = np.arange(len(kept), dtype=np.uint32)[::-1]
+            self.places = firsts[places[kept]]
+        for role, array in self.arrays.items():
+            self.arrays[role] = array.take(kept, axis=0)
+
+
+MeshReader = Callable[[Collection[str]], PlainMesh]  # gives a new mesh, with those of the shading roles that it has
+
+
+def plain_mesh(data: Primitives | MeshReader, weld: bool | None, roles: Collection[str] = SHADING) -> PlainMesh:
+    """A tidy mesh of the data. See `PlainMesh.tidy`."""
+    mesh = _mesh_of(data, roles) if isinstance(data, Primitives) else data(roles)
+    mesh.tidy(weld)
+    return mesh
+
+
+def shading_sources(widths: Mapping[str, int], roles: Collection[str]) -> dict[str, str]:
+    """For each of the roles, the name of the attribute that has it, given how many numbers each attribute has."""
+    found = {
+        role: match_attribute([role], [name for name, width in widths.items() if width >= _LEAST_WIDTHS[role]])
+        for role in roles
+    }
+    return {role: name for role, name in found.items() if name is not None}
+
+
+def plain_rows(role: str, array: Array) -> Array:
+    """New rows of the usual width. Positions are divided by w, and all else is finite."""
+    rows = columns(array, FILLS[role])
+    if role == "positions":
+        w = array[:, 3:] if array.shape[1:] == (4,) else np.ones(1)
+        with np.errstate(all="ignore"):
+            return rows / np.where(w == 0, 1, w).astype(np.float32)  # a w of 0 is drawn as 1
+    finite = np.where(np.isfinite(rows), rows, np.float32(0))
+    return finite.clip(0, 1, out=finite) if role == "colors" else finite
+
+
+def byte_colors(colors: Array) -> Array:
+    return np.asarray(np.rint(colors * 255), np.uint8)
+
+
+def _mesh_of(data: Primitives, roles: Collection[str]) -> PlainMesh:
+    widths = {name: int(np.prod(array.shape[1:])) for name, array in data.attributes.items()}
+    positions = data.find("positions")
+    arrays = {"positions": plain_rows("positions", data.positions if positions is None else positions)}
+    arrays |= {role: plain_rows(role, data.attributes[name]) for role, name in shading_sources(widths, roles).items()}
+    return PlainMesh(data.assemble(data.primitive.removesuffix("_adjacency")).copy(), arrays, data.origin)
