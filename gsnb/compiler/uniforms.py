@@ -11,6 +11,7 @@ import numpy as np
 from gsnb.compiler.controls import Control, read_control
 from gsnb.compiler.derived_state import sources_of
 from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Storage, Value, Variable
 from gsnb.compiler.ir.shader import Shader, Stage
 from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector
@@ -53,8 +54,10 @@ class Uniform:
 def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[str, Uniform]:
     """`shaders` are linked: a uniform that several of them declare is one variable."""
     reads = {shader: variables_read(shader.entry) for shader in shaders}
-    variables = dict.fromkeys(v for shader in reads for v in shader.variables if is_uniform(v))
-    followed = {shader: {name for v in read for name in sources_of(v.name)} for shader, read in reads.items()}
+    variables = dict.fromkeys(
+        v for shader in reads for v in shader.variables if is_uniform(v) and not isinstance(v, SampledTexture)
+    )
+    followed = {shader: {name for v in read for name in _behind(v)} for shader, read in reads.items()}
     guesses = guess_roles(variables, has_fragment=any(shader.stage == "fragment" for shader in reads))
     roles, spelt_out = {}, set()
     for variable in variables:
@@ -74,6 +77,11 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
             variable.name, variable.type, default, role, stages, read_control(variable), variable
         )
     return uniforms
+
+
+def _behind(variable: Variable) -> list[str]:
+    """The other uniforms that give this one its value."""
+    return [variable.texture] if isinstance(variable, SampledTexture) else sources_of(variable.name)
 
 
 def is_uniform(variable: Variable) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
+from gsnb.compiler.ir.host_variables import SampledTexture, Sampling, texture_behind
 from gsnb.compiler.ir.nodes import Apply, Constant, Variable
 from gsnb.compiler.ir.types import Sampler
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, root_variable, subexpressions
@@ -34,9 +35,9 @@ _serials = itertools.count()
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Held:
-    """A texture or buffer on the GPU, with what tells whether the user's value is still the same."""
+    """A texture or a buffer, with what tells whether the user's value is still the same."""
 
-    resource: Uploaded | wgpu.GPUBuffer
+    resource: Texture | wgpu.GPUBuffer
     contents: Any
     settings: Any = None
     serial: int = field(default_factory=lambda: next(_serials))
@@ -73,6 +74,7 @@ class Bindings:
         self._slots = device.create_buffer(size=16 * resources.slot_count, usage=usage | wgpu.BufferUsage.COPY_DST)
         self._watchdog = Watchdog(resources) if resources.has_watchdog else None
         self._levelled = _read_by_level(linked)
+        self._sources = _texture_sources(resources)
         self._held: dict[Variable, _Held] = {}
         self._bound: Bound | None = None
 
@@ -81,14 +83,17 @@ class Bindings:
         packed = self.packer.pack(uniforms)
         resources = self._resources
         held: dict[Variable, _Held] = {}
-        for sampler in resources.textures:
-            with room_for(f"uniforms['{sampler.name}']"):
-                held[sampler] = self._texture(sampler, packed.textures.get(sampler.name))
+        textures: dict[Variable, _Held] = {}
+        for sampler, (source, _) in self._sources.items():
+            if source not in textures:
+                with room_for(f"uniforms['{source.name}']"):
+                    textures[source] = self._texture(source, packed.textures.get(source.name), self._held.get(sampler))
+            held[sampler] = textures[source]
         for buffer in resources.buffers:
             with room_for(f"uniforms['{buffer.name}']"):
                 held[buffer] = self._buffer(buffer, packed.buffers.get(buffer))
         for sampler, slot in resources.settings.items():
-            struct.pack_into("4I", packed.slots, 16 * slot, *held[sampler].resource.settings)
+            struct.pack_into("4I", packed.slots, 16 * slot, *self._uploaded(sampler, held[sampler]).settings)
         slots = bytes(packed.slots)
         # Forgotten meanwhile, so that an interrupt cannot leave it out of step with the buffer.
         last, self._bound = self._bound, None
@@ -101,26 +106,29 @@ class Bindings:
             for variable, item in held.items():
                 owner = resources.owners.get(variable, variable)
                 serials[owner] = (*serials.get(owner, ()), item.serial)
-            self._held = held
-            self._bound = Bound(self._group(), self._watchdog, resources, slots, serials)
+            group, self._held = self._group(held), held
+            self._bound = Bound(group, self._watchdog, resources, slots, serials)
         return self._bound
 
     def as_texture(self, key: str, value: Any) -> Texture:
         """What a sampler's value is bound as. An array gets mipmaps if the shader reads that sampler by level."""
         target = self.packer.find(key)
-        levelled = target.uniform.variable in self._levelled or target.type in self._levelled
+        levelled = target.uniform.name in self._levelled or target.type in self._levelled
         return as_texture(value, target.label, mipmaps=levelled)
 
-    def _texture(self, sampler: Variable, value: Any) -> _Held:
-        assert isinstance(sampler.type, Sampler)
-        label = f"uniforms['{sampler.name}'] ({sampler.type})"
+    def _uploaded(self, sampler: Variable, held: _Held) -> Uploaded:
+        source, sampling = self._sources[sampler]
+        assert isinstance(source.type, Sampler)
+        return held.resource.upload(source.type, _label(source), sampling)
+
+    def _texture(self, sampler: Variable, value: Any, last: _Held | None) -> _Held:
+        label = _label(sampler)
         if value is None and sampler.initializer is not None:
             value = np.array([[sampler.initializer]], np.float32)
         if value is None:
             raise DataError(f"{label} is read by the shader but has no texture. Give it an array or a gsnb.Texture.")
-        last = self._held.get(sampler)
         if isinstance(value, Texture):
-            return last if last and last.contents is value else _Held(value.upload(sampler.type, label), value)
+            return last if last and last.contents is value else _Held(value, value)
         source, settings = texture_source(value, label)
         if isinstance(source, np.ndarray):
             if last and last.settings == settings and _same_array(last.contents, source):
@@ -130,7 +138,7 @@ class Bindings:
             if last and last.settings == settings:
                 return last
         texture = self.as_texture(sampler.name, value)
-        return _Held(texture.upload(sampler.type, label), texture.data, settings)
+        return _Held(texture, texture.data, settings)
 
     def _buffer(self, buffer: Variable, value: Any) -> _Held:
         if value is None:
@@ -148,16 +156,31 @@ class Bindings:
         resource = storage_buffer(words)
         return _Held(resource, value.copy()) if isinstance(value, np.ndarray) else _Held(resource, words, "words")
 
-    def _group(self) -> wgpu.GPUBindGroup:
+    def _group(self, held: Mapping[Variable, _Held]) -> wgpu.GPUBindGroup:
         bound: dict[int, Any] = {SLOTS_BINDING: self._slots}
         if self._watchdog:
             bound[STATUS_BINDING] = self._watchdog.buffer
         for sampler, binding in self._resources.textures.items():
-            uploaded = self._held[sampler].resource
+            uploaded = self._uploaded(sampler, held[sampler])
             bound |= {binding: uploaded.view, binding + 1: uploaded.sampler}
-        bound |= {binding: self._held[buffer].resource for buffer, binding in self._resources.buffers.items()}
+        bound |= {binding: held[buffer].resource for buffer, binding in self._resources.buffers.items()}
         entries = [{"binding": binding, "resource": resource} for binding, resource in bound.items()]
         return get_device().create_bind_group(layout=self.layout, entries=entries)
+
+
+def _label(sampler: Variable) -> str:
+    return f"uniforms['{sampler.name}'] ({sampler.type})"
+
+
+def _texture_sources(resources: ResourceLayout) -> dict[Variable, tuple[Variable, Sampling]]:
+    """For each sampler that is read, the one that the host sets, and what the source says about reading it."""
+    by_name = {sampler.name: sampler for sampler in resources.samplers}
+    sources = {}
+    for sampler in resources.textures:
+        owner = resources.owners[sampler]
+        source = by_name[texture_behind(owner) + sampler.name.removeprefix(owner.name)]
+        sources[sampler] = source, owner.sampling if isinstance(owner, SampledTexture) else Sampling()
+    return sources
 
 
 def _same_array(kept: Any, given: np.ndarray[Any, Any]) -> bool:
@@ -170,9 +193,9 @@ def _same_array(kept: Any, given: np.ndarray[Any, Any]) -> bool:
     return np.array_equal(kept.ravel().view(bits), given.ravel().view(bits))
 
 
-def _read_by_level(linked: Linked) -> set[Variable | Sampler]:
+def _read_by_level(linked: Linked) -> set[str | Sampler]:
     """The uniforms that are read at a level that may not be 0; or their types, where a function takes a sampler."""
-    found: set[Variable | Sampler] = set()
+    found: set[str | Sampler] = set()
     shaders = [shader for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
     for shader in shaders if linked.resources.textures else ():
         values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
@@ -180,7 +203,7 @@ def _read_by_level(linked: Linked) -> set[Variable | Sampler]:
             sampler = call.arguments[0] if isinstance(call, Apply) and _names_a_level(call) else None
             if sampler and isinstance(sampler.type, Sampler):
                 root = root_variable(sampler)
-                found.add(root if root and root in linked.resources.first_sampler else sampler.type)
+                found.add(texture_behind(root) if root and root in linked.resources.first_sampler else sampler.type)
     return found
 
 

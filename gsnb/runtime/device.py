@@ -83,14 +83,6 @@ def limit(name: str) -> int:
     return int(get_device().limits[name])
 
 
-def unbuildable() -> DeviceError:
-    """What a user is told when the device refuses generated code."""
-    return DeviceError(
-        f"{get_device().adapter.info['device']} could not build this program. It may be too large for the device; "
-        "if not, the fault is gsnb's, and a report with the shader would help."
-    )
-
-
 @contextmanager
 def _quiet_drivers() -> Iterator[None]:
     """Hides two start-up messages that have no bearing on gsnb, and lets all others through."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.compiler import buffer_layout
+from gsnb.compiler.ir.host_variables import RowMajorBuffer
 from gsnb.compiler.ir.nodes import Variable
 from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
 from gsnb.errors import DataError, suggestion
@@ -24,7 +25,7 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
         only = value.get(buffer.type.members[0][0])
         value = only if _is_plain_list(buffer, only) and _follows(buffer.type, only, label) else value
     if isinstance(value, bytes | bytearray | memoryview):
-        words = _raw(bytes(value), label)
+        words = _by_columns(buffer, _raw(bytes(value), label))
     elif isinstance(value, Mapping) or (_follows(buffer.type, value, label) and not _is_plain_list(buffer, value)):
         pieces = list(_place(buffer.type, value, np.zeros((), np.int64), buffer.packing, label))
         words = np.zeros(max((int(places.max(initial=-1)) + 1 for places, _ in pieces), default=0), np.uint32)
@@ -33,10 +34,10 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
         # The padding after the last element counts toward the length that the shader sees.
         words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, buffer.packing)))
     elif field_names(value):
-        words = _raw(value.tobytes(), label)
+        words = _by_columns(buffer, _raw(value.tobytes(), label))
     else:
         numbers = numeric(value, label)
-        words = to_words(numbers, _flat_kind(buffer.type, numbers), label).ravel()
+        words = _by_columns(buffer, to_words(numbers, _flat_kind(buffer.type, numbers), label).ravel())
     return np.pad(words, (0, max(least - len(words), 0)))
 
 
@@ -49,6 +50,12 @@ def _is_plain_list(buffer: Variable, value: Any) -> bool:
         return False
     is_gapless = buffer_layout.stride(declared, buffer.packing) == scalar_count(declared.element)
     return is_gapless and isinstance(value, np.ndarray) and not field_names(value)
+
+
+def _by_columns(buffer: Variable, raw: Words) -> Words:
+    if not isinstance(buffer, RowMajorBuffer):
+        return raw
+    return np.pad(raw, (0, -len(raw) % len(buffer.order))).reshape(-1, len(buffer.order))[:, buffer.order].ravel()
 
 
 def _raw(contents: bytes, label: str) -> Words:

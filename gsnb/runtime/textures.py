@@ -13,6 +13,7 @@ import wgpu
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from gsnb.compiler.ir.host_variables import Sampling
 from gsnb.compiler.ir.types import Sampler
 from gsnb.compiler.resources import WRAP_MODES, view_dimension
 from gsnb.errors import DataError
@@ -23,6 +24,7 @@ from gsnb.runtime.uploads import fill_level, room_for
 
 _WRAPS = dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True))
 _FILTERS = ("linear", "nearest")
+_NO_STATE = Sampling()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,25 +44,30 @@ class Texture:
     wrap: "repeat", "clamp" or "mirror", or one of those for each of s, t and r.
     mipmaps: whether smaller levels are made, and used where the texture is shrunk.
     flip: whether the last row lies at t = 0, which stands an image file upright under usual texture coordinates.
+
+    Where `filter` or `wrap` is left out, a sampler state in the shader decides. With none, it is linear and repeats.
     """
+
+    _usual_wrap = "repeat"
 
     def __init__(
         self,
         data: ArrayLike | os.PathLike[str],
         *,
-        filter: str = "linear",
-        wrap: str | Sequence[str] = "repeat",
+        filter: str | None = None,
+        wrap: str | Sequence[str] | None = None,
         mipmaps: bool = False,
         flip: bool = False,
     ) -> None:
-        if not isinstance(filter, str) or filter not in _FILTERS:
+        if filter is not None and (not isinstance(filter, str) or filter not in _FILTERS):
             raise DataError(f"filter must be 'linear' or 'nearest', but got {filter!r}.")
-        wraps = tuple(wrap) if isinstance(wrap, list | tuple) else (wrap,)
+        wraps = tuple(wrap) if isinstance(wrap, list | tuple) else (self._usual_wrap if wrap is None else wrap,)
         if not 1 <= len(wraps) <= 3 or not all(isinstance(mode, str) and mode in _WRAPS for mode in wraps):
             raise DataError(f"wrap must be 'repeat', 'clamp' or 'mirror', or one for each axis, but got {wrap!r}.")
         self._filter, self._mipmaps, self._flip = filter, flag(mipmaps, "mipmaps"), flag(flip, "flip")
         self._wrap = tuple(map(str, (*wraps, wraps[-1], wraps[-1])[:3]))
-        self._uploads: dict[Sampler, Uploaded] = {}
+        self._has_own_wrap = wrap is not None
+        self._views: dict[Sampler, wgpu.GPUTextureView] = {}
         with room_for("a texture"):
             array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
             self._data = frozen(array.copy())
@@ -72,7 +79,7 @@ class Texture:
 
     @property
     def filter(self) -> str:
-        return self._filter
+        return self._filter or "linear"
 
     @property
     def wrap(self) -> tuple[str, ...]:
@@ -84,23 +91,24 @@ class Texture:
         return self._mipmaps
 
     def __repr__(self) -> str:
-        return f"<Texture {self.data.shape} {self.data.dtype}, {self._filter}>"
+        return f"<Texture {self.data.shape} {self.data.dtype}, {self.filter}>"
 
     def check(self, sampler: Sampler, label: str) -> None:
         """Raises a DataError, which opens with `label`, if this cannot serve as that kind of sampler."""
         texels.arrange(self.data, sampler, label)
 
-    def upload(self, sampler: Sampler, label: str) -> Uploaded:
-        if sampler not in self._uploads:
+    def upload(self, sampler: Sampler, label: str, state: Sampling = _NO_STATE) -> Uploaded:
+        if sampler not in self._views:
             with room_for(label):
-                view = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
-            # OpenGL's rectangle textures and cube faces cannot repeat.
-            wraps = tuple(_WRAPS["clamp" if sampler.dimension in ("2DRect", "Cube") else mode] for mode in self._wrap)
-            settings = (*map(WRAP_MODES.index, wraps), int(self._filter == "linear"))
-            if sampler.dimension == "Buffer":
-                settings = (len(self.data), 0, 0, 0)
-            self._uploads[sampler] = Uploaded(view, _gpu_sampler(self._filter, wraps), settings)
-        return self._uploads[sampler]
+                self._views[sampler] = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
+        filters = [self._filter or said or "linear" for said in (state.magnify, state.minify, state.between_levels)]
+        modes = [own if self._has_own_wrap else said or own for own, said in zip(self._wrap, state.wrap, strict=True)]
+        # OpenGL's rectangle textures and cube faces cannot repeat.
+        wraps = tuple(_WRAPS["clamp" if sampler.dimension in ("2DRect", "Cube") else mode] for mode in modes)
+        settings = (*map(WRAP_MODES.index, wraps), int(filters[0] == "linear"))
+        if sampler.dimension == "Buffer":
+            settings = (len(self.data), 0, 0, 0)
+        return Uploaded(self._views[sampler], _gpu_sampler(*filters, wraps), settings)
 
     def _gpu_texture(self, sampler: Sampler, label: str) -> wgpu.GPUTexture:
         base = texels.arrange(self.data, sampler, label)[:, :: -1 if self._flip else 1]
@@ -164,9 +172,11 @@ def check_texture_size(size: Sequence[int], label: str, *, volume: bool = False,
 
 
 @functools.cache
-def _gpu_sampler(filter: str, wraps: tuple[str, ...]) -> wgpu.GPUSampler:
+def _gpu_sampler(magnify: str, minify: str, between_levels: str, wraps: tuple[str, ...]) -> wgpu.GPUSampler:
     modes = {f"address_mode_{axis}": mode for axis, mode in zip("uvw", wraps, strict=True)}
-    return get_device().create_sampler(mag_filter=filter, min_filter=filter, mipmap_filter=filter, **modes)
+    # A level of detail that is held at 0 would never count as minifying.
+    levels = {"lod_max_clamp": 0.25} if between_levels == "none" else {"mipmap_filter": between_levels}
+    return get_device().create_sampler(mag_filter=magnify, min_filter=minify, **levels, **modes)
 
 
 def _read_image(path: str | os.PathLike[str]) -> NDArray[Any]:

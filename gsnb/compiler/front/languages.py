@@ -32,9 +32,16 @@ class FrontEnd:
 # Signs are tried in this order, and a text with none of them is GLSL.
 FRONT_ENDS: dict[Language, FrontEnd] = {
     "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage, respell_wgsl),
-    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage, respell_hlsl),
+    "cg": FrontEnd(
+        (".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage, respell_hlsl, hlsl.refuse_hidden_stages
+    ),
     "hlsl": FrontEnd(
-        (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"), hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage, respell_hlsl
+        (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"),
+        hlsl.SIGNS,
+        hlsl.compile_hlsl,
+        hlsl.holds_stage,
+        respell_hlsl,
+        hlsl.refuse_hidden_stages,
     ),
     "glsl": FrontEnd(
         (".glsl",),

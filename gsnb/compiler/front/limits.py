@@ -27,3 +27,4 @@ OPERATIONS = 40_000
 EMITS = 1024  # places in the code, not vertices
 LOOPS = 200
 ARRAY_SCALARS = 2048  # in arrays that are indexed by a variable
+STAGE_MACROS = 32  # that are tried in one text, to see whether a stage hides behind them

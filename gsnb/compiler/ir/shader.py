@@ -75,6 +75,7 @@ class Shader:
     layout: GeometryLayout | None = None
     conventions: Conventions = Conventions()
     settings: Mapping[str, object] = field(default_factory=dict)  # for drawing, where the source gives any
+    engine: Literal["unity", "direct3d"] | None = None  # whose left-handed world the culling in `settings` is for
     precise: bool = False  # whether the source says `precise` or `invariant` anywhere
 
     def stored_in(self, storage: Storage) -> tuple[Variable, ...]:

@@ -1,13 +1,14 @@
-"""The conventions of a whole program, from those of its stages and from what it does with the camera's matrices."""
+"""The conventions and settings of a whole program, from its stages and from its use of the camera's matrices."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from gsnb.compiler.ir.fold import fold
 from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Index, Load, Statement, Swizzle
 from gsnb.compiler.ir.shader import Conventions, Shader
+from gsnb.compiler.ir.types import Matrix
 from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.uniforms import Uniform
@@ -25,6 +26,28 @@ def program_conventions(shaders: Sequence[Shader], uniforms: Iterable[Uniform]) 
         pixel_center_integer=window.pixel_center_integer,
         negates_y=clip.clip_y_down and _negates_projected_y(placing, uniforms),
     )
+
+
+def program_settings(shaders: Sequence[Shader], uniforms: Collection[Uniform]) -> dict[str, object]:
+    """The drawing settings that the source gives, with its culling carried over to a right-handed world.
+
+    Unity and Direct3D take clockwise faces as the front, in a left-handed world. A scene here is the mirror image of
+    that, so what is built in the world winds the other way, while what is built on the screen stays clockwise.
+    """
+    settings = {name: value for shader in shaders for name, value in shader.settings.items()}
+    engine = next((shader.engine for shader in shaders if shader.engine), None)
+    if engine is None or "front_face" in settings:
+        return settings
+    layout = next((shader.layout for shader in shaders if shader.layout), None)
+    makes_faces = layout is not None and not layout.input.startswith("triangles")
+    matrices = [uniform for uniform in uniforms if isinstance(uniform.type, Matrix) and uniform.stages]
+    roles = [uniform.role or "" for uniform in matrices if "geometry" in uniform.stages]
+    if (makes_faces and not roles) or (engine == "direct3d" and not matrices):
+        return {"cull": "back", "front_face": "cw"} | settings
+    # With the view or the projection by itself, faces may be built in either. They must show, so none are culled.
+    if any(("view" in role) != ("projection" in role) for role in roles):
+        return settings | {"cull": None} if makes_faces and settings.get("cull") == "back" else settings
+    return {"cull": "back"} | settings
 
 
 def _negates_projected_y(placing: Sequence[Shader], uniforms: Iterable[Uniform]) -> bool:

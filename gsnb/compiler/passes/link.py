@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from gsnb.compiler.back.capacity import check_capacity
+from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.compiler.ir.types import Array, scalar_count
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
 from gsnb.compiler.passes.camera_structs import with_camera_structs_split
-from gsnb.compiler.passes.conventions import program_conventions
+from gsnb.compiler.passes.conventions import program_conventions, program_settings
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
 from gsnb.compiler.passes.varyings import fed_inputs, has_effect, match_varyings, resized, same_shape, varying_of
@@ -36,10 +37,10 @@ class Linked:
         split = [each and with_camera_structs_split(each) for each in (stages.vertex, stages.geometry, stages.fragment)]
         shared = _shared_uniforms(filter(None, split))
         vertex, self.geometry, self.fragment = (shader and _substitute(shader, shared) for shader in split)
-        self.settings: dict[str, Any] = {name: value for shader in given for name, value in shader.settings.items()}
         written = [shader for shader in (vertex, self.geometry, self.fragment) if shader]
         self.uniforms: Mapping[str, Uniform] = reflect_uniforms(written, self.bind)
         self.conventions = program_conventions(written, self.uniforms.values())
+        self.settings: dict[str, Any] = program_settings(written, self.uniforms.values())
 
         samples = any(uniform.stages and sampler_count_of(uniform.type) for uniform in self.uniforms.values())
         self.vertex = _with_legacy_defaults(vertex or stand_in_vertex(self.geometry or self.fragment), samples)
@@ -56,7 +57,8 @@ class Linked:
         self.optional = {v for v in attributes if v.initializer is not None or not has_effect(v, self.vertex, unread)}
         variables = [uniform.variable for uniform in self.uniforms.values()]
         _check_bind(self.bind, [*variables, *attributes])
-        self.resources = ResourceLayout(variables, written)
+        sampled = (v for shader in written for v in shader.variables if isinstance(v, SampledTexture))
+        self.resources = ResourceLayout([*variables, *sampled], written)
 
     def geometry_for(self, primitive: str, topology: str = "") -> Shader:
         """The user's geometry stage, or one that passes `primitive` through from data in the draw mode `topology`."""

@@ -13,7 +13,8 @@ from gsnb.compiler.back.draw_fragment import color_outputs
 from gsnb.compiler.back.draw_interface import Interface
 from gsnb.compiler.back.draw_vertex import INDICES_BINDING, VERTICES_BINDING
 from gsnb.compiler.passes.link import Linked
-from gsnb.runtime.device import get_device, unbuildable
+from gsnb.runtime.compute import unbuildable
+from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import Settings
 
 _TOPOLOGIES = {"points": "point-list", "lines": "line-list", "triangles": "triangle-list"}
@@ -46,8 +47,8 @@ def build_pipeline(
             multisample={"count": target.samples},
             fragment={"module": module, "entry_point": "gsnb_fragment", "targets": _targets(linked, target, settings)},
         )
-    except wgpu.GPUError:
-        raise unbuildable() from None
+    except wgpu.GPUError as error:
+        raise unbuildable(error) from None
 
 
 @functools.cache

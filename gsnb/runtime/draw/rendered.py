@@ -24,10 +24,12 @@ _ROW_PIXELS = 64
 class RenderedTexture(Texture):
     """A picture that has not left the GPU. It is read linearly and clamped; `gpu` is its rgba8unorm wgpu texture."""
 
+    _usual_wrap = "clamp"
+
     def __init__(self, gpu: wgpu.GPUTexture, *, layered: bool) -> None:
         self.gpu = gpu
         self._layered = layered
-        super().__init__((), wrap="clamp")
+        super().__init__(())
 
     @cached_property
     def data(self) -> NDArray[Any]:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import get_args
 
+from gsnb.compiler.front import limits
 from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
 from gsnb.compiler.front.glsl.sections import evident_stage, section_stages
 from gsnb.compiler.front.options import SourceOptions
@@ -16,8 +17,6 @@ from gsnb.compiler.front.text.stage_macros import other_stage_macros, stage_macr
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError
-
-_MOST_TRIALS = 32
 
 
 class _View:
@@ -64,7 +63,7 @@ def holds_stage(source: Source, options: SourceOptions) -> bool:
 def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collection[Stage]) -> None:
     """Refuses a stage behind a macro that nothing defines: one that cannot run, or one of those that are `missing`."""
     named = other_stage_macros(source, options)
-    macros = list(dict.fromkeys((*named, *_macros_around_mains(source, options))))[:_MOST_TRIALS]
+    macros = list(dict.fromkeys((*named, *_macros_around_mains(source, options))))[: limits.STAGE_MACROS]
     if not macros:
         return
     views = (_view_if_valid(Source(source.text, stage, source.path), options) for stage in get_args(Stage))
@@ -108,7 +107,9 @@ def _macros_around_mains(source: Source, options: SourceOptions) -> Iterator[str
             if directive in ("if", "elif"):
                 conditions.append([name for name in re.findall(r"\w+", condition) if name in unknown])
             elif not directive:
-                yield from (name for names in conditions[-_MOST_TRIALS:] for name in names[:_MOST_TRIALS])
+                yield from (
+                    name for names in conditions[-limits.STAGE_MACROS :] for name in names[: limits.STAGE_MACROS]
+                )
 
 
 def _place(token: Token) -> tuple[Path | None, int]:

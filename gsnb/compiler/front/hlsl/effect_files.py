@@ -3,58 +3,50 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from itertools import pairwise
 
+from gsnb.compiler.front.hlsl.host_notes import Compiled, HostNotes, Pass, Property
+from gsnb.compiler.front.hlsl.states import States
+from gsnb.compiler.front.other_stages import other_stage_named, refusal
 from gsnb.compiler.front.text.numbers import real_number
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.shader import Stage
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TECHNIQUE = re.compile(r"technique(10|11)?|fxgroup", re.IGNORECASE)
-_HOST_OBJECT = re.compile(r"(Blend|DepthStencil|Rasterizer)State|string|(Vertex|Geometry|Pixel|Hull|Domain)Shader")
+_HOST_OBJECT = re.compile(
+    r"(Blend|DepthStencil|Rasterizer)State|string|(Vertex|Geometry|Pixel|Hull|Domain|Compute)Shader"
+)
 _UNSUPPORTED = {
     **dict.fromkeys(("class", "interface"), "Use a struct, which may have methods."),
     "namespace": "Give its names a prefix instead.",
     "template": "Write an overload for each type.",
     "enum": "Use static const int.",
 }
-_STAGE_SETTER = re.compile(r"(?:set)?(vertex|geometry|pixel|fragment)(?:shader|program)", re.IGNORECASE)
+_STAGE_SETTER = re.compile(
+    r"(?:set)?(vertex|geometry|pixel|fragment|hull|domain|compute|tess(?:ellation)?(?:control|eval(?:uation)?))"
+    r"(?:shader|program)",
+    re.IGNORECASE,
+)
+_STATE_SETTER = re.compile(r"(Set)?(Blend|DepthStencil|Rasterizer)State")
+_OTHER_PASS = ', or choose another pass with entry={"pass": ...}'
 _STAGES: dict[str, Stage] = {"vertex": "vertex", "geometry": "geometry", "pixel": "fragment", "fragment": "fragment"}
 
 
-@dataclass(frozen=True, slots=True)
-class Compiled:
-    """An entry point that the text names, with the tokens of the values that it gives its uniform parameters."""
-
-    name: Token
-    arguments: Sequence[Token] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Property:
-    """What an editor is told about a uniform. `comment` is spelt as the comment that gives a control."""
-
-    comment: str
-    default: tuple[float, ...] = ()
-
-
-Pass: TypeAlias = dict[Stage, Compiled]
-
-
 @dataclass(slots=True)
-class HostNotes:
-    passes: list[Pass] = field(default_factory=list)
-    properties: dict[str, Property] = field(default_factory=dict)
-    textures: dict[str, str] = field(default_factory=dict)  # the texture that a sampler's state block names
-    settings: dict[str, object] = field(default_factory=dict)  # for drawing
+class _Objects:
+    """What was declared for the passes to use, by name."""
+
+    shaders: dict[str, Compiled | None] = field(default_factory=dict)
+    states: dict[str, States] = field(default_factory=dict)
 
 
 def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
     """The tokens that are left for the parser. What the others say is added to `notes`."""
     kept: list[Token] = []
-    objects: dict[str, Compiled | None] = {}
+    objects = _Objects()
     start = position = depth = 0  # `start` is where, among those kept, the present declaration began
     in_value = False
     while position < len(tokens):
@@ -68,17 +60,22 @@ def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
             raise token.error(f"'{word}' is not supported. {_UNSUPPORTED[word]}")
         elif depth == 0 and not first and _TECHNIQUE.fullmatch(word):
             end = _closing(tokens, _find(tokens, position, "{"))
-            notes.passes += _passes(tokens[position:end], objects)
+            notes.passes += _passes(tokens[position:end], objects, len(notes.passes))
             position = end
         elif depth == 0 and _HOST_OBJECT.fullmatch(word) and following.isidentifier() and not first:
             end = _find(tokens, position, ";")
-            objects[following], position = _compiled(tokens[position + 2 : end], objects), end
+            if word.endswith("State"):
+                objects.states[following] = States.parse(tokens[position:end])
+            else:
+                objects.shaders[following] = _compiled(tokens[position + 2 : end], objects)
+            position = end
         elif depth == 0 and word == "<" and not in_value and len(kept) > start + 1:
             end = _annotations_end(tokens, position)
             notes.properties[_declared_name(kept, start)] = _annotated(tokens[position:end])
             position = end
         elif depth == 0 and (block := _state_block(tokens, position, kept[start : start + 8])):
             end = _closing(tokens, block)
+            notes.samplers[_declared_name(kept, start)] = States.parse(tokens[block : end + 1])
             if texture := re.search(r"\btexture = [<(]? ?(\w+)", _spelt(tokens[block:end]), re.IGNORECASE):
                 notes.textures[_declared_name(kept, start)] = texture[1]
             position = end
@@ -158,25 +155,52 @@ def _annotated(tokens: Sequence[Token]) -> Property:
     return Property(f"[color] {label}" if "color" in settings.get("widget", "").lower() else label)
 
 
-def _passes(tokens: Sequence[Token], objects: dict[str, Compiled | None]) -> list[Pass]:
-    passes: list[Pass] = []
-    position = 0
+def _passes(tokens: Sequence[Token], objects: _Objects, first_number: int) -> Iterator[Pass]:
+    """Of one technique, or of a group of them."""
+    technique, position, number = 0, 0, first_number
     while position < len(tokens):
-        if tokens[position].value.lower() == "pass":
-            passes.append({})
-        elif passes and (setter := _STAGE_SETTER.fullmatch(tokens[position].value)):
-            end = _find(tokens, position, ";")
-            if compiled := _compiled(tokens[position + 1 : end], objects):
-                passes[-1][_STAGES[setter[1].lower()]] = compiled
-            position = end
+        if _TECHNIQUE.fullmatch(tokens[position].value):
+            technique = position
+        elif tokens[position].value.lower() == "pass":
+            outer, own = _name_after(tokens, technique), _name_after(tokens, position)
+            names = [f"{outer}.{own}" if outer and own else "", str(number), own, outer]
+            found = Pass(tokens[position], list(filter(None, names)), tokens[technique])
+            start = _find(tokens, position, "{")
+            position, number = _closing(tokens, start), number + 1
+            _read_pass(found, tokens[start + 1 : position + 1], objects)
+            yield found
         position += 1
-    return passes
 
 
-def _compiled(tokens: Sequence[Token], objects: dict[str, Compiled | None]) -> Compiled | None:
+def _name_after(tokens: Sequence[Token], position: int) -> str:
+    return name if (name := _text(tokens, position + 1)).isidentifier() else ""
+
+
+def _read_pass(found: Pass, tokens: Sequence[Token], objects: _Objects) -> None:
+    found.states = States.parse(tokens)
+    ends = [position for position, token in enumerate(tokens) if token.value == ";"]
+    for start, end in pairwise([-1, *ends, len(tokens)]):
+        command, *rest = tokens[start + 1 : end] or tokens[-1:]
+        words = [token.value for token in rest]
+        if (setter := _STAGE_SETTER.fullmatch(command.value)) and not {"NULL", "null", "0"} & set(words[1:2]):
+            if other := other_stage_named(setter[1]):
+                found.faults.append(command.error(refusal(f"what '{command.value}' sets", other, _OTHER_PASS)))
+            elif compiled := _compiled(rest, objects):
+                found.stages[_STAGES[setter[1].lower()]] = compiled
+            else:
+                advice = "Write CompileShader(profile, name()) here, or NULL."
+                found.faults.append(command.error(f"gsnb cannot tell which function '{command.value}' sets. {advice}"))
+        elif _STATE_SETTER.fullmatch(command.value) and words[1:]:
+            found.states |= objects.states.get(words[1], {})
+            numbers = re.findall(r"(?<![\w.])-?[\d.]\w*\.?\w*", "".join(words[2:]))
+            if numbers and "Rasterizer" not in command.value:
+                found.states.put("blendfactor" if "Blend" in command.value else "stencilref", command, *numbers)
+
+
+def _compiled(tokens: Sequence[Token], objects: _Objects) -> Compiled | None:
     """The function in `CompileShader(profile, name(...))` or `compile profile name(...)`, or an earlier object's."""
     for position, token in enumerate(tokens):
         name = position + {"CompileShader": 4, "compile": 2}.get(token.value, 0)
         if name > position and _text(tokens, name + 1) == "(":
             return Compiled(tokens[name], tokens[name + 2 : _closing(tokens, name + 1)])
-    return next((objects[token.value] for token in tokens if token.value in objects), None)
+    return next((objects.shaders[token.value] for token in tokens if token.value in objects.shaders), None)

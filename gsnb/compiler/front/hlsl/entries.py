@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from gsnb.compiler.front.hlsl import semantics
-from gsnb.compiler.front.hlsl.effect_files import Compiled, Pass
+from gsnb.compiler.front.hlsl.host_notes import Compiled
 from gsnb.compiler.front.hlsl.parser import (
     INPUT_WORDS,
     Function,
@@ -22,6 +22,7 @@ from gsnb.compiler.front.hlsl.parser import (
 from gsnb.compiler.front.hlsl.types import STREAMS
 from gsnb.compiler.front.hlsl.unity import is_bundled
 from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.other_stages import TESSELLATION_CONTROL, TESSELLATION_EVALUATION, refusal
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.shader import Stage
@@ -51,9 +52,13 @@ class Entries:
     """The host's word comes first, then a pragma or a technique, then the functions' signatures, then their names."""
 
     def __init__(
-        self, unit: Sequence[syntax.Node], tokens: Sequence[Token], passes: Sequence[Pass], options: SourceOptions
+        self,
+        unit: Sequence[syntax.Node],
+        tokens: Sequence[Token],
+        named: Mapping[Stage, Compiled],
+        options: SourceOptions,
     ) -> None:
-        self._options, self._passes = options, passes
+        self._options, self._pass = options, named
         functions = [node for node in unit if isinstance(node, Function)]
         self._functions = [node for node in functions if node.body is not None and not is_bundled(node.token)]
         mentions = Counter(first.value for first, second in pairwise(tokens) if second.value == "(")
@@ -61,15 +66,24 @@ class Entries:
         self._structs: dict[str, list[str | None]] = {}
         for node in unit:
             self._note_struct(node)
+        if "vertex" not in named and not options.entry_of("vertex"):
+            self._refuse_tessellation()
+
+    def _refuse_tessellation(self) -> None:
+        """Where nothing names the stages, such a function would run between the vertex and the geometry stage."""
+        for function in self._functions:
+            if stage := tessellation_stage({*function.attributes, *(p.type.token.value for p in function.parameters)}):
+                other_way = ', or name the stages to run without it, as in entry={"vertex": "VS", "geometry": "GS"}'
+                raise function.token.error(refusal(f"'{function.token.value}'", stage, other_way))
 
     def find(self, stage: Stage, *, optional: bool = False) -> Entry | None:
         """With `optional`, the text was given for the geometry stage, and need not hold this one."""
-        named, compiled = self._options.entry_of(stage), self._pass(stage).get(stage)
+        named, compiled = self._options.entry_of(stage), self._pass.get(stage)
         if compiled and named in (None, compiled.name.value):
             return Entry(self._named(compiled.name.value, stage, compiled.name), compiled.arguments)
         if named:
             return Entry(self._named(named, stage, None))
-        if optional and self._pass(stage).keys() >= {"vertex", "geometry"}:
+        if optional and self._pass.keys() >= {"vertex", "geometry"}:
             return None
         function = self._inferred(stage, optional)
         return Entry(function) if function else None
@@ -79,19 +93,6 @@ class Entries:
         others = stage == "geometry" and any(map(self._is_vertex, self._functions))
         advice = "To run without one, pass None, and this text as vertex= and fragment=."
         return ShaderError(f"{message} {advice if others else f'Or name one with {_example(stage)}.'}", stage=stage)
-
-    def _pass(self, stage: Stage) -> Pass:
-        """The first pass that agrees with the host. One with more of the stages wins over one that only streams out."""
-
-        def agrees(chosen: Pass) -> bool:
-            wanted = ((self._options.entry_of(key), compiled) for key, compiled in chosen.items())
-            return all(name in (None, compiled.name.value) for name, compiled in wanted)
-
-        def rank(chosen: Pass) -> tuple[bool, ...]:
-            return "geometry" in chosen and agrees(chosen), agrees(chosen), stage in chosen, "fragment" in chosen
-
-        nothing: dict[Stage, Compiled] = {}
-        return max(self._passes, key=rank, default=nothing)
 
     def _named(self, name: str, stage: Stage, where: Token | None) -> Function:
         overloads = [function for function in self._functions if function.token.value == name]
@@ -168,6 +169,14 @@ class Entries:
         if _is_geometry(function) or self._is_fragment(function) or function.attributes.keys() & _OTHER_STAGES:
             return False
         return any(outputs) and None not in inputs and len(set(inputs)) == len(inputs)
+
+
+def tessellation_stage(words: set[str]) -> str | None:
+    """The stage that some attributes and types belong to."""
+    if "patchconstantfunc" in words or "InputPatch" in words:
+        # A geometry shader may take a patch too, and is refused for that type.
+        return None if "maxvertexcount" in words else TESSELLATION_CONTROL
+    return TESSELLATION_EVALUATION if "OutputPatch" in words else None
 
 
 def _is_geometry(function: Function) -> bool:

@@ -24,7 +24,7 @@ from gsnb.compiler.front.hlsl.unity import is_bundled
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir import walk
+from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Load, Storage, Variable
 from gsnb.compiler.ir.types import Array, Sampler, Struct, Type, scalar_count
 
@@ -42,7 +42,7 @@ class Use:
     """A function as one call needs it. `known` has the value of each parameter that is known while compiling."""
 
     node: parser.Function
-    known: tuple[Constant | None, ...]
+    known: tuple[Constant | Load | None, ...]
     owner: Struct | None = None  # of a method
     changes_owner: bool = False
 
@@ -124,15 +124,21 @@ class Functions(Textures):
                 assert default is not None
                 value = self.initial_value(default, wanted, declaration.token)
                 given.append(_Argument(default, value, value))
-        known = tuple(self._known(value, argument.token) for argument, value, _ in given)
+        known = tuple(self._known_texture(value) or self._known(value, argument.token) for argument, value, _ in given)
         passed = [*this, *(argument for argument, value in zip(given, known, strict=True) if value is None)]
         node = replace(node, arguments=[argument.node for argument in passed])
         values, places = [argument.value for argument in passed], [argument.place for argument in passed]
         return super().call(self.lowered(replace(use, known=known)), values, places, node)
 
+    def _known_texture(self, value: Expression) -> Load | None:
+        """Where the source has sampler states, a read must know which texture it pairs them with."""
+        if self.samplers and isinstance(value, Load) and isinstance(value.type, Sampler):
+            return value if value.variable.storage is Storage.UNIFORM else None
+        return None
+
     def _known(self, value: Expression, where: Token) -> Constant | None:
         if value.type == SAMPLER_STATE:
-            return Constant(SAMPLER_STATE, (0,))
+            return known if isinstance(known := fold.fold(value), Constant) else Constant(SAMPLER_STATE, (0,))
         if value.type not in self.streams:
             return None
         if not isinstance(value, Constant):

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 
+from gsnb.compiler.front import limits
 from gsnb.compiler.front.hlsl import unity
 from gsnb.compiler.front.hlsl.effect_files import shader_code
-from gsnb.compiler.front.hlsl.entries import Entries
+from gsnb.compiler.front.hlsl.entries import Entries, tessellation_stage
+from gsnb.compiler.front.hlsl.host_notes import chosen_pass
 from gsnb.compiler.front.hlsl.lowering import HlslLowering
 from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
 from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
+from gsnb.compiler.front.hlsl.render_state import draw_settings
+from gsnb.compiler.front.hlsl.states import States
 from gsnb.compiler.front.hlsl.types import respell
 from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.other_stages import refusal
 from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.stage_macros import other_stage_macros, where_tested
 from gsnb.compiler.front.text.syntax import Node
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Shader
-from gsnb.errors import ShaderError
+from gsnb.compiler.ir.shader import Shader, Stage
+from gsnb.errors import DataError, ShaderError
 
 # Each is a pattern that GLSL and WGSL never match, not even GLSL that gives its vectors HLSL's names.
 CG_SIGNS = (
@@ -41,9 +49,14 @@ class _Text:
         preprocessor = HlslPreprocessor(source, options)
         self.tokens = shader_code(join_type_names(preprocessor.run()), preprocessor.notes)
         self.notes, self.is_unity = preprocessor.notes, preprocessor.is_unity
+        self.is_shaderlab = preprocessor.is_shaderlab
         self.unit = _parse(self.tokens)
-        passes = [preprocessor.pragmas] if preprocessor.pragmas else self.notes.passes
-        self.entries = Entries(self.unit, self.tokens, passes, options)
+        if options.entry_of("pass") is not None and not self.notes.passes and source.stage == "geometry":
+            raise DataError("entry names a pass, but this text has no technique and no ShaderLab pass.")
+        chosen = chosen_pass(self.notes.passes, options) if self.notes.passes else None
+        self.states = chosen.states if chosen else States()
+        named = preprocessor.pragmas or (chosen.stages if chosen and not preprocessor.is_shaderlab else {})
+        self.entries = Entries(self.unit, self.tokens, named, options)
 
 
 def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False) -> Shader:
@@ -55,7 +68,10 @@ def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False)
         lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
         lowering.is_unity = text.is_unity
         precise = any(token.value == "precise" for token in text.tokens)
-        return replace(lowering.lower(text.unit, entry), settings=text.notes.settings, precise=precise)
+        shader = replace(lowering.lower(text.unit, entry), settings=draw_settings(text.states), precise=precise)
+        if text.is_shaderlab and text.states:
+            return replace(shader, engine="unity")
+        return replace(shader, engine="direct3d") if "cullmode" in text.states else shader
 
 
 def compile_cg(source: Source, options: SourceOptions) -> Shader:
@@ -66,6 +82,19 @@ def holds_stage(source: Source, options: SourceOptions) -> bool:
     return _Text(source, options).entries.find(source.stage, optional=True) is not None
 
 
+def refuse_hidden_stages(source: Source, options: SourceOptions, _missing: Collection[Stage]) -> None:
+    """Refuses a hull or domain shader behind a macro that names its stage."""
+
+    def words(*macros: str) -> set[str]:
+        with suppress(ShaderError):
+            return {token.value for token in HlslPreprocessor(source, options, macros).run()}
+        return set()
+
+    for macro in list(other_stage_macros(source, options))[: limits.STAGE_MACROS]:
+        if stage := tessellation_stage(words(macro) - words()):
+            raise ShaderError(refusal(f"the code behind '{macro}'", stage), where_tested(macro, source))
+
+
 def _parse(tokens: list[Token]) -> list[Node]:
     try:
         return HlslParser(tokens).unit()
@@ -73,7 +102,7 @@ def _parse(tokens: list[Token]) -> list[Node]:
         # One of Unity's macros that nothing defines shows as a fault of syntax, on its line or just after it.
         line = error.line or 0
         for token in tokens:
-            refusal = re.fullmatch("[A-Z0-9_]+", token.value) and unity.refusal(token.value)
-            if refusal and not unity.is_bundled(token) and line - 1 <= token.span.line <= line:
-                raise token.error(refusal) from None
+            reason = re.fullmatch("[A-Z0-9_]+", token.value) and unity.refusal(token.value)
+            if reason and not unity.is_bundled(token) and line - 1 <= token.span.line <= line:
+                raise token.error(reason) from None
         raise

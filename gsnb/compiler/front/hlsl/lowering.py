@@ -56,8 +56,6 @@ class _Input:
 
 
 class HlslLowering(Outputs):
-    is_unity = False
-
     def lower(self, unit: Sequence[syntax.Node], entry: Entry) -> Shader:
         node = entry.function
         for item in unit:

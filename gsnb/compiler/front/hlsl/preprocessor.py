@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from gsnb.compiler.front.hlsl import unity
-from gsnb.compiler.front.hlsl.effect_files import Compiled, HostNotes, Pass
+from gsnb.compiler.front.hlsl.host_notes import Compiled, HostNotes
 from gsnb.compiler.front.hlsl.shaderlab import program_lines
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.preprocessor import Preprocessor
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import stage_macros
 from gsnb.compiler.front.text.tokens import STRING, WORD, Token, scan_lines
+from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError
 
 _TESSELLATION = "tessellation stages are not supported. Take out the hull and domain pragmas, and use a finer mesh."
@@ -25,12 +26,15 @@ _REFUSED_PRAGMAS = {
 
 
 class HlslPreprocessor(Preprocessor):
-    def __init__(self, source: Source, options: SourceOptions) -> None:
-        super().__init__(source, options, dict.fromkeys(stage_macros(source.text, options)[source.stage], 1))
+    """`macros`, if given, are defined in place of those that name the source's stage."""
+
+    def __init__(self, source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> None:
+        macros = stage_macros(source.text, options)[source.stage] if macros is None else macros
+        super().__init__(source, options, dict.fromkeys(macros, 1))
         self.notes = HostNotes()
-        self.pragmas: Pass = {}
-        self._entry = options.entry_of("geometry")
-        self._started = False
+        self.pragmas: dict[Stage, Compiled] = {}
+        self._options = options
+        self._started = self.is_shaderlab = False
 
     @property
     def is_unity(self) -> bool:
@@ -42,7 +46,8 @@ class HlslPreprocessor(Preprocessor):
             yield from lines
             return
         self._started = True
-        program = program_lines(lines, self._entry, self.notes)
+        program = program_lines(lines, self._options, self.notes)
+        self.is_shaderlab = bool(self.notes.passes)
         if re.search(unity.SIGNS, self.main.text):
             yield from scan_lines(Source(f'#include "{unity.include_path()}"', self.main.stage))
         yield from program
@@ -70,8 +75,12 @@ class HlslPreprocessor(Preprocessor):
         for stage in ("vertex", "geometry", "fragment"):
             if pragma == stage:
                 self.pragmas[stage] = Compiled(words[1])
-        # Of a set of variants the first is built, unless the host defines another. A lone feature starts switched off.
+        if pragma == "pack_matrix":
+            self.notes.row_major = keywords[0] == "row_major"
+        # Of a set of variants the first is built, unless the host or a property chooses. A lone feature starts off.
         variants = re.fullmatch(r"(multi_compile|shader_feature)(_local)?(_vertex|_fragment|_geometry)?", pragma)
         is_switch = pragma.startswith("shader_feature") and len(keywords) == 1
-        if variants and not is_switch and keywords[0].strip("_") and self.macros.keys().isdisjoint(keywords):
-            self.set_macro(keywords[0], 1)
+        if variants and self.macros.keys().isdisjoint(keywords):
+            chosen = [word for word in keywords if word in self.notes.keywords] or ([] if is_switch else keywords)
+            if chosen and chosen[0].strip("_"):
+                self.set_macro(chosen[0], 1)

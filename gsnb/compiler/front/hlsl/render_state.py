@@ -1,34 +1,149 @@
-"""ShaderLab's commands for blending, culling and depth, as the settings that a draw takes."""
+"""The states of a pass, in the words of Direct3D 9 to 11 or of CgFX, as the settings that a draw takes."""
 
 from __future__ import annotations
 
-import re
+from gsnb.compiler.front.hlsl.states import COMPARISONS, States, spellings, unusable
 
-_FACTOR = "One|Zero|SrcAlphaSaturate|(?:OneMinus)?(?:Src|Dst)(?:Color|Alpha)"
-_EQUATIONS = {"add": "add", "sub": "subtract", "revsub": "reverse_subtract", "min": "min", "max": "max"}
-_COMPARISONS = "less|greater|lequal|gequal|equal|notequal|always|never|off"
+# Each is in the order in which Direct3D numbers them.
+_FACTORS = spellings(
+    1,
+    zero="zero",
+    one="one",
+    src_color="srccolor",
+    one_minus_src_color="invsrccolor oneminussrccolor",
+    src_alpha="srcalpha",
+    one_minus_src_alpha="invsrcalpha oneminussrcalpha",
+    dst_alpha="destalpha dstalpha",
+    one_minus_dst_alpha="invdestalpha oneminusdstalpha oneminusdestalpha",
+    dst_color="destcolor dstcolor",
+    one_minus_dst_color="invdestcolor oneminusdstcolor oneminusdestcolor",
+    src_alpha_saturate="srcalphasat srcalphasaturate",
+) | spellings(
+    14, constant_color="blendfactor constantcolor", one_minus_constant_color="invblendfactor oneminusconstantcolor"
+)
+_EQUATIONS = spellings(
+    1,
+    add="add funcadd",
+    subtract="subtract sub funcsubtract",
+    reverse_subtract="revsubtract revsub reversesubtract funcreversesubtract",
+    min="min",
+    max="max",
+)
+_STENCIL_OPERATIONS = spellings(
+    1,
+    keep="keep",
+    zero="zero",
+    replace="replace",
+    increment="incrsat",
+    decrement="decrsat",
+    invert="invert",
+    increment_wrap="incr incrwrap",
+    decrement_wrap="decr decrwrap",
+)
+_CULLED = spellings(1, none="none off", front="front cw", back="back ccw")
+# States that no setting stands for, each with the values that change nothing.
+_OFF = ("false", "0")
+_UNSUPPORTED = {
+    **dict.fromkeys(("alphatestenable", "stenciltestenable", "twosidedstencilmode"), _OFF),
+    "fillmode": ("solid", "3"),
+    "polygonmode": ("fill",),
+}
+_CHANNELS = {"red": 1, "green": 2, "blue": 4, "alpha": 8}
 
 
-def render_state(words: list[str]) -> dict[str, object]:
-    """`words` are the tokens of the blocks around a program, the outermost first. Later commands win."""
-    text = f" {' '.join(words).lower()} "
+def draw_settings(states: States) -> dict[str, object]:
+    """Only what the states speak of is set, since the host's own state is unknown."""
+    for name, harmless in _UNSUPPORTED.items():
+        if name in states and states[name].values[-1] not in harmless:
+            raise unusable(states[name])
+    settings = _blending(states) | _depth(states) | _culling(states)
+    if states.flag("stencilenable"):
+        settings["stencil"] = _stencil(states)
+    if (mask := _color_mask(states)) is not None:
+        settings["color_write"] = "".join(letter for bit, letter in enumerate("rgba") if mask >> bit & 1)
+    sizes = {"point_size": states.number("pointsize"), "line_width": states.number("linewidth")}
+    return settings | {name: size for name, size in sizes.items() if size > 0}
 
-    def last(command: str, arguments: str) -> list[str]:
-        found = re.findall(rf" {command} ({arguments.lower()})(?= )", text)
-        return list(found[-1].replace(",", "").split()) if found else []
 
-    state: dict[str, object] = {}
-    pair = f"(?:{_FACTOR}) (?:{_FACTOR})"
-    if len(blend := last("blend", f"off|{pair}(?: , {pair})?")) > 1:
-        factors = [re.sub("(one(?=m)|minus|src|dst|alpha(?=s))", r"\1_", name) for name in blend]
-        equation = _EQUATIONS[(last("blendop", "|".join(_EQUATIONS)) or ["add"])[0]]
-        state["blend"] = (*factors[:2], equation), (*factors[-2:], equation)
-    for side in last("cull", "back|front|off"):
-        state["cull"] = None if side == "off" else side
-    for switch in last("zwrite", "on|off"):
-        state["depth_write"] = switch == "on"
-    for comparison in last("ztest", _COMPARISONS):
-        state["depth_test"] = comparison.replace("off", "always")
-    for channels in last("colormask", "[rgba]{1,4}|0"):
-        state["color_write"] = channels.strip("0")
-    return state
+def _blending(states: States) -> dict[str, object]:
+    if not states.flag("blendenable alphablendenable"):
+        return {}
+
+    def blend(names: str, first: int) -> tuple[str, str, str]:
+        return (
+            states.choice(f"srcblend {names}", _FACTORS, "one", 0 if "srcblend" in states else first),
+            states.choice(f"destblend {names}", _FACTORS, "zero", 0 if "destblend" in states else first + 1),
+            states.choice("blendop blendequation", _EQUATIONS, "add"),
+        )
+
+    # Direct3D's factors for alpha are left out: a window never shows that alpha, so effects often just zero it.
+    color = blend("blendfunc blendfuncseparate", 0)
+    alpha = blend("blendfuncseparate", 2) if "blendfuncseparate" in states else color
+    settings: dict[str, object] = {"blend": (color, alpha), "depth_write": True}
+    if any("constant" in factor for factor in color + alpha):
+        settings["blend_color"] = tuple(states.number("blendfactor blendcolor", 1, part) for part in range(4))
+    return {} if color == alpha == ("one", "zero", "add") else settings
+
+
+def _depth(states: States) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    if not states.flag("depthenable zenable depthtestenable", True):
+        settings["depth_test"] = False
+    elif comparison := states.choice("depthfunc zfunc", COMPARISONS, ""):
+        settings["depth_test"] = comparison
+    if "depthwritemask" in states:
+        settings["depth_write"] = states.choice(
+            "depthwritemask", {"all": True, "1": True, "zero": False, "0": False}, True
+        )
+    elif states.find("zwriteenable depthmask"):
+        settings["depth_write"] = states.flag("zwriteenable depthmask")
+    if not states.flag("depthclipenable", True):
+        settings["depth_clamp"] = True
+    bias = states.number("slopescaleddepthbias slopescaledepthbias"), states.number("depthbias")
+    if states.flag("polygonoffsetfillenable"):
+        bias = states.number("polygonoffset"), states.number("polygonoffset", part=1)
+    elif abs(bias[1]) < 1:  # Direct3D 9 gives a depth, and later versions a count of its least steps
+        bias = bias[0], round(bias[1] * 2**24)
+    return settings | {"depth_bias": bias} if any(bias) else settings
+
+
+def _culling(states: States) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    side = states.choice("cullmode", _CULLED, "")
+    if "cullfaceenable" in states:
+        side = states.choice("cullface", _CULLED, "back") if states.flag("cullfaceenable") else "none"
+    if side:
+        settings["cull"] = None if side == "none" else side
+    if states.flag("frontcounterclockwise") or "frontface" in states:
+        settings["front_face"] = states.choice("frontface", spellings(cw="cw", ccw="ccw"), "ccw")
+    return settings
+
+
+def _stencil(states: States) -> dict[str, object]:
+    def face(side: str) -> dict[str, object]:
+        return {
+            "compare": states.choice(f"{side}facestencilfunc stencilfunc", COMPARISONS, "always"),
+            "fail": states.choice(f"{side}facestencilfail stencilfail", _STENCIL_OPERATIONS, "keep"),
+            "depth_fail": states.choice(f"{side}facestencildepthfail stencilzfail", _STENCIL_OPERATIONS, "keep"),
+            "depth_pass": states.choice(f"{side}facestencilpass stencilpass", _STENCIL_OPERATIONS, "keep"),
+        }
+
+    return face("front") | {
+        "back": face("back"),
+        "reference": int(states.number("stencilref")) & 255,
+        "read_mask": int(states.number("stencilreadmask stencilmask", 255)) & 255,
+        "write_mask": int(states.number("stencilwritemask", 255)) & 255,
+    }
+
+
+def _color_mask(states: States) -> int | None:
+    """Red is its lowest bit."""
+    if "colormask" in states:
+        return sum(states.flag("colormask", part=bit) << bit for bit in range(4))
+    if (state := states.find("rendertargetwritemask colorwriteenable")) is None:
+        return None
+    if set(names := state.values[0].split("|")) <= _CHANNELS.keys():
+        return sum(_CHANNELS[name] for name in set(names))
+    if state.values[0] in ("all", "false", ""):
+        return 15 if state.values[0] == "all" else 0
+    return int(states.number("rendertargetwritemask colorwriteenable"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from gsnb.compiler import buffer_layout
 from gsnb.compiler.front.core import access
@@ -11,6 +12,7 @@ from gsnb.compiler.front.core.access import article
 from gsnb.compiler.front.core.constructors import zero
 from gsnb.compiler.front.core.conversions import width
 from gsnb.compiler.front.hlsl.intrinsics import Intrinsics
+from gsnb.compiler.front.hlsl.sampling import Given, Samplers
 from gsnb.compiler.front.hlsl.types import DIMENSIONS
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
@@ -43,9 +45,9 @@ class Textures(Intrinsics):
         super().__init__(source)
         self.channels: dict[Variable, int] = {}  # of each texture that is declared with fewer than four
         self.byte_buffers: set[Variable] = set()
+        self.samplers = Samplers(self)
 
     def texture_method(self, texture: Expression, node: syntax.Invocation) -> Expression | None:
-        """A texture comes with its own settings, so the sampler state that a method is given says nothing."""
         name, sampler = node.token, texture.type
         assert isinstance(sampler, Sampler)
         if name.value == "GetDimensions":
@@ -62,15 +64,21 @@ class Textures(Intrinsics):
             raise name.error("a texture that is compared with SampleCmp must be a global that is read in no other way.")
         if row == "textureQueryLod" and self.stage != "fragment":
             raise name.error(f"'{name.value}' works only in a fragment shader.")
-        given = dict(zip((*roles, "offset"), self.values(node.arguments[1:]), strict=False))
+        state, *values = self.values(node.arguments)
+        given = dict(zip((*roles, "offset"), values, strict=False))
         if name.value in _GATHERED:
             given["component"] = Constant(INT, _GATHERED[name.value])
-        if sampler.shadow and row != "textureGather":
-            self._append_reference(sampler, given, name)
-            given |= {"level": zero(FLOAT)} if row == "textureLod" else {}
-        result = self._look_up(row + "Offset" * ("offset" in given), texture, given, name)
         if row == "textureQueryLod":
-            return access.element(result, int(name.value.endswith("Unclamped")))
+            return access.element(self._look_up(row, texture, given, name), int(name.value.endswith("Unclamped")))
+
+        def look_up(sampled: Expression, arguments: Given) -> Expression:
+            given = dict(arguments)
+            if sampler.shadow and row != "textureGather":
+                self._append_reference(sampler, given, name)
+                given |= {"level": zero(FLOAT)} if row == "textureLod" else {}
+            return self._look_up(row + "Offset" * ("offset" in given), sampled, given, name)
+
+        result = self.samplers.read(texture, state, given, look_up, name)
         return result if row == "textureGather" else self._texel(texture, result)
 
     def _append_reference(self, sampler: Sampler, given: dict[str, Expression], where: Token) -> None:
@@ -80,7 +88,7 @@ class Textures(Intrinsics):
             parts = [position, *[zero(FLOAT)] * (size == 1), self.coerce(given.pop("reference"), FLOAT, where, "this")]
             given["position"] = fold.apply("construct", Vector("float", max(size + 1, 3)), *parts)
 
-    def _look_up(self, row: str, texture: Expression, given: dict[str, Expression], where: Token) -> Expression:
+    def _look_up(self, row: str, texture: Expression, given: Given, where: Token) -> Expression:
         assert isinstance(texture.type, Sampler)
         fitting = [form for form in forms(row, texture.type) if form.keys() == given.keys()]
         if not fitting:
@@ -118,18 +126,18 @@ class Textures(Intrinsics):
             return self._fetch(base, {"position": self.value(node.index), "level": zero(INT)}, node.token)
         return super()._index(base, node)
 
-    def _size(self, texture: Expression, level: Expression, where: Token) -> Expression:
+    def size(self, texture: Expression, level: Expression, where: Token) -> Expression:
         assert isinstance(texture.type, Sampler)
         given = {} if texture.type.dimension in ("Buffer", "2DRect") else {"level": level}
         return self._look_up("textureSize", texture, given, where)
 
     def _dimensions(self, texture: Expression, node: syntax.Invocation) -> None:
-        count = width(self._size(texture, zero(INT), node.token).type) or 1
+        count = width(self.size(texture, zero(INT), node.token).type) or 1
         if len(node.arguments) not in (count, count + 2):
             raise node.token.error(f"'GetDimensions' takes {count} results, or a level, those and a count of levels.")
         by_level = len(node.arguments) > count
         level = self.value(node.arguments[0]) if by_level else zero(INT)
-        size = self.builder.temporary("size", self._size(texture, level, node.token))
+        size = self.builder.temporary("size", self.size(texture, level, node.token))
         results = [access.swizzle(size, [axis]) for axis in range(count)]
         self._give(node.arguments[by_level:], [*results, self.row("textureQueryLevels", texture)])
 
@@ -176,7 +184,7 @@ class Textures(Intrinsics):
             raise name.error(f"'{name.value}' takes a sampler and a position{', dx and dy' * has_gradients}.")
         given = dict(zip(("position", "dx", "dy"), arguments[1:], strict=False))
         if variant == "size":
-            size = self._size(texture, arguments[1], name)
+            size = self.size(texture, arguments[1], name)
             return fold.apply("construct", Vector("int", 3), size, *[Constant(INT, 1)] * (3 - (width(size.type) or 1)))
         if variant == "fetch" or dimension == "BUF":
             position = self.builder.share(arguments[1], "position")
@@ -190,5 +198,5 @@ class Textures(Intrinsics):
             if variant == "proj":
                 given = {"position": self.row("/", self.conversions.convert(position, VEC3), last)}
         row += {"lod": "Lod", "proj": "Proj" * (dimension != "CUBE")}.get(variant, "")
-        result = self._look_up(row, texture, given, name)
+        result = self.samplers.read(texture, None, given, partial(self._look_up, row, where=name), name)
         return access.swizzle(result, range(int(channels or 4))) if result.type != FLOAT else result

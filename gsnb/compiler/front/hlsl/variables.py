@@ -11,17 +11,19 @@ from gsnb.compiler.front.core.constructors import zero
 from gsnb.compiler.front.core.context import is_unsized
 from gsnb.compiler.front.core.scopes import Instance, Symbol
 from gsnb.compiler.front.hlsl import parser, semantics, types, unity
-from gsnb.compiler.front.hlsl.effect_files import HostNotes
+from gsnb.compiler.front.hlsl.host_notes import HostNotes
 from gsnb.compiler.front.hlsl.intrinsics import float_constant
 from gsnb.compiler.front.hlsl.named_types import NamedTypes
+from gsnb.compiler.front.hlsl.sampler_states import SamplerState, from_block, from_unity_name
 from gsnb.compiler.front.hlsl.textures import LOOKUP
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
+from gsnb.compiler.ir.host_variables import RowMajorBuffer
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
-from gsnb.compiler.ir.types import INT, VEC2, VEC4, Sampler, Scalar, Struct, Type, Vector
+from gsnb.compiler.ir.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 from gsnb.errors import ShaderError
 
 # A loop's counter is kept under its name and this mark, for the rest of the block around the loop.
@@ -30,6 +32,8 @@ _PASSING = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 
 
 class Variables(NamedTypes):
+    is_unity = False
+
     def __init__(
         self, source: Source, options: SourceOptions, tokens: Sequence[Token], notes: HostNotes, *, is_cg: bool
     ) -> None:
@@ -39,6 +43,8 @@ class Variables(NamedTypes):
         # What is declared only once it is used: the bundled include's names, and what another stage may own.
         self._deferred: dict[str, syntax.Declaration] = {}
         self._texture_types = _texture_types(tokens)
+        self._named_as_states = _named_as_states(tokens)
+        self._has_row_major = notes.row_major or any(token.value == "row_major" for token in tokens)
 
     def declare_global(self, node: syntax.Node) -> None:
         if isinstance(node, parser.ConstantBuffer):
@@ -99,13 +105,21 @@ class Variables(NamedTypes):
     def host_value(self, node: syntax.Declaration, declarator: syntax.Declarator, declared: Type, end: Token) -> Symbol:
         """Declares what the host sets: a uniform, a texture, a buffer or a block of uniforms."""
         name, kind = declarator.token, node.type.token.value
+        if kind == "sampler" and not declarator.dimensions and name.value in self._named_as_states:
+            declared = declared if name.value in self._texture_types else types.SAMPLER_STATE
         if types.SAMPLER_STATE in (declared, getattr(declared, "element", None)):
             self.check_size(declared, Storage.UNIFORM, name)
-            return zero(declared)
+            state = self._sampler_state(name) if declared == types.SAMPLER_STATE else None
+            return self.samplers.constant(state) if state else zero(declared)
         if kind in (*types.BUFFERS, *types.BYTE_BUFFERS):
             if declarator.dimensions or node.type.dimensions:
                 raise name.error("arrays of buffers are not supported.")
-            buffer = self.add_global(Variable(name.value, declared, Storage.BUFFER, name.span, packing="tight"), name)
+            buffer = Variable(name.value, declared, Storage.BUFFER, name.span, packing="tight")
+            if isinstance(declared, Array) and self._has_row_major:
+                self.check_size(declared.element, Storage.UNIFORM, name)
+                buffer = RowMajorBuffer(name.value, declared, Storage.BUFFER, name.span, packing="tight")
+                buffer.order = tuple(self._raw_order(declared.element, False))
+            self.add_global(buffer, name)
             self.byte_buffers.update([buffer] * (kind in types.BYTE_BUFFERS))
             return Load(buffer)
         if kind in types.BLOCKS and isinstance(declared, Struct) and self.members.get(declared):
@@ -125,7 +139,29 @@ class Variables(NamedTypes):
         if name.value in self.notes.textures:
             variable.aliases += (self.notes.textures[name.value],)
         self._apply_property(variable)
+        if isinstance(declared, Sampler) and name.value in self.notes.samplers:
+            return self.samplers.combined(variable, from_block(self.notes.samplers[name.value], is_combined=True), name)
         return Load(variable)
+
+    def _sampler_state(self, name: Token) -> SamplerState | None:
+        if name.value in self.notes.samplers:
+            return from_block(self.notes.samplers[name.value], is_combined=False)
+        return from_unity_name(name) if self.is_unity else None
+
+    def _raw_order(self, declared: Type, by_rows: bool) -> list[int]:
+        """For each word of a tightly packed value, with matrices by columns, its place in the host's own layout."""
+        if isinstance(declared, Matrix) and by_rows:
+            return [
+                row * declared.columns + column for column in range(declared.columns) for row in range(declared.rows)
+            ]
+        flags = [by_rows] * len(part_types(declared))
+        if isinstance(declared, Struct) and self.members.get(declared):
+            said = (declaration.qualifiers.words for declaration, _ in self.members[declared])
+            flags = ["row_major" in words or (self.notes.row_major and "column_major" not in words) for words in said]
+        order: list[int] = []
+        for part, flag in zip(part_types(declared), flags, strict=True):
+            order += [len(order) + place for place in self._raw_order(part, flag)]
+        return order or [0]
 
     def _block(self, name: Token, struct: Struct) -> Instance:
         """Each member is a uniform, so that a scene can tell its role."""
@@ -206,6 +242,14 @@ class Variables(NamedTypes):
 
 def _is_unsupported(node: syntax.Declaration) -> bool:
     return "groupshared" in node.qualifiers.words or types.why_unsupported(node.type.token.value) is not None
+
+
+def _named_as_states(tokens: Sequence[Token]) -> set[str]:
+    """The first arguments of the methods that sample, since a plain `sampler` may be a texture or only a state."""
+    calls = zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False)
+    return {
+        first.value for mark, name, _, first in calls if mark.value == "." and re.match("Sample|Gather", name.value)
+    }
 
 
 def _texture_types(tokens: Sequence[Token]) -> dict[str, Sampler]:

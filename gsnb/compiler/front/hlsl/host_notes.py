@@ -1,0 +1,82 @@
+"""What an effect file or a ShaderLab file says to its host, beside the code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from gsnb.compiler.front.hlsl.states import States
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.ir.shader import Stage
+from gsnb.errors import DataError, ShaderError, suggestion
+
+
+@dataclass(frozen=True, slots=True)
+class Compiled:
+    """An entry point that the text names, with the tokens of the values that it gives its uniform parameters."""
+
+    name: Token
+    arguments: Sequence[Token] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Property:
+    """What an editor is told about a uniform. `comment` is spelt as the comment that gives a control."""
+
+    comment: str
+    default: tuple[float, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Pass:
+    where: Token
+    names: list[str] = field(default_factory=list)  # by which the host can choose it; the first is its own alone
+    group: Token | None = None  # the technique or SubShader, whose passes together make one picture
+    is_drawn: bool = True  # not so one that an engine keeps for shadows, further lights and the like
+    stages: dict[Stage, Compiled] = field(default_factory=dict)
+    faults: list[ShaderError] = field(default_factory=list)  # which count only if it is the one that runs
+    states: States = field(default_factory=States)
+
+
+@dataclass(slots=True)
+class HostNotes:
+    passes: list[Pass] = field(default_factory=list)
+    properties: dict[str, Property] = field(default_factory=dict)
+    samplers: dict[str, States] = field(default_factory=dict)  # the state block of each that has one
+    textures: dict[str, str] = field(default_factory=dict)  # the texture that a sampler's state block names
+    keywords: set[str] = field(default_factory=set)  # the variants that the defaults of properties switch on
+    row_major: bool = False  # for the matrices that do not say
+
+
+def chosen_pass(passes: Sequence[Pass], options: SourceOptions) -> Pass:
+    """The first that agrees with the host. One with more of the stages wins over one that only streams out.
+
+    Unless the host has chosen, no other pass may be needed for the picture.
+    """
+    candidates, wanted = passes, options.entry_of("pass")
+    if wanted is not None and not (candidates := [each for each in passes if str(wanted) in each.names]):
+        known = [name for each in passes for name in each.names]
+        hint = suggestion(str(wanted), known) or f" The passes are {_listed(passes)}."
+        raise DataError(f"entry: there is no pass {wanted!r}.{hint}")
+
+    def rank(each: Pass) -> tuple[bool, ...]:
+        agrees = all(options.entry_of(stage) in (None, named.name.value) for stage, named in each.stages.items())
+        return "geometry" in each.stages and agrees, agrees, each.is_drawn, "fragment" in each.stages, bool(each.stages)
+
+    chosen = max(candidates, key=rank)
+    if chosen.faults:
+        raise chosen.faults[0]
+    others = [each for each in passes if each is not chosen and each.group is chosen.group and each.is_drawn]
+    if chosen.is_drawn and not options.entry and (others := [each for each in others if each.stages or each.faults]):
+        example = f'entry={{"pass": "{chosen.names[0]}"}}'
+        needed = _listed([each for each in passes if each is chosen or each in others])
+        raise others[0].where.error(
+            f"the picture takes the passes {needed}, but a Program is one. "
+            f"Choose it with {example}, and draw the others with Effect.add_pass."
+        )
+    return chosen
+
+
+def _listed(passes: Sequence[Pass]) -> str:
+    return ", ".join(f'"{each.names[0]}"' for each in passes[:8] if each.names)

@@ -1,0 +1,91 @@
+"""The `name = value;` lines of an effect file's passes and state blocks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from gsnb.compiler.front.text.numbers import real_number, whole_number
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.errors import ShaderError
+
+_Meaning = TypeVar("_Meaning")
+_FLAGS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+
+class State(NamedTuple):
+    where: Token
+    values: tuple[str, ...]  # several where a vector is written, as in `int2(One, Zero)`
+
+
+class States(dict[str, State]):
+    """By name. Names and values are in lower case with no underscores. Each reader takes a state's several names."""
+
+    @classmethod
+    def parse(cls, tokens: Sequence[Token]) -> States:
+        states, start = cls(), 0
+        for end, mark in enumerate(tokens):
+            is_list = (mark.value == "{" and tokens[end - 1].value == "=") or (
+                mark.value == "}" and end + 1 < len(tokens)
+            )
+            if mark.value not in ";{}" or is_list:
+                continue
+            line = "".join(token.value for token in tokens[start:end])
+            if found := re.fullmatch(r"(\w+)(?:\[0\])?=(?:(?:float|int|bool)[234]\()?[({]?(.*?)[)}]?", line):
+                states.put(found[1], tokens[start], *found[2].split(","))
+            start = end + 1
+        return states
+
+    def put(self, name: str, where: Token, *values: str) -> None:
+        self[name.lower().replace("_", "")] = State(where, tuple(value.lower().replace("_", "") for value in values))
+
+    def find(self, names: str) -> State | None:
+        return next((self[name] for name in names.split() if name in self), None)
+
+    def choice(self, names: str, meanings: Mapping[str, _Meaning], default: _Meaning, part: int = 0) -> _Meaning:
+        if (state := self.find(names)) is None:
+            return default
+        if part >= len(state.values) or state.values[part] not in meanings:
+            raise unusable(state)
+        return meanings[state.values[part]]
+
+    def flag(self, names: str, default: bool = False, part: int = 0) -> bool:
+        return self.choice(names, _FLAGS, default, part)
+
+    def number(self, names: str, default: float = 0, part: int = 0) -> float:
+        if (state := self.find(names)) is None:
+            return default
+        text = state.values[part] if part < len(state.values) else ""
+        digits = text.lstrip("+-")
+        number = whole_number(digits) if digits.startswith("0x") else real_number(digits.removesuffix("f"))
+        if number is None or not number < 2**32:
+            raise unusable(state)
+        return -number if text.startswith("-") else number
+
+
+def unusable(state: State) -> ShaderError:
+    value = ", ".join(state.values)[:60]
+    return state.where.error(
+        f"gsnb cannot follow '{state.where.value}' with the value '{value}'. Change it, or take it out."
+    )
+
+
+def spellings(numbered_from: int = 0, **words: str) -> dict[str, str]:
+    """Each keyword, under each of its words. With `numbered_from`, also under its place among them."""
+    meanings = {word: meaning for meaning, listed in words.items() for word in listed.split()}
+    return meanings | {str(number): meaning for number, meaning in enumerate(words, numbered_from) if numbered_from}
+
+
+# In the order in which Direct3D and Unity number them.
+COMPARISONS = spellings(
+    1,
+    never="never",
+    less="less",
+    equal="equal",
+    less_equal="lessequal lequal",
+    greater="greater",
+    not_equal="notequal",
+    greater_equal="greaterequal gequal",
+    always="always",
+)
