@@ -5,9 +5,13 @@
 //   TEXCOORDS, COLORS  pass those attributes on
 //   COLORMAP           colours by height
 //   HEIGHTMAP          reads heights from a texture, in place of noise (with TEXCOORDS)
+//   HOLES              leaves out the small triangles that touch a missing height (with HEIGHTMAP)
 //   CREASES            moves points along vOutward, which both sides of a hard edge share
 //   SEAMS              reads the height map along a texture seam at coordinates that both sides share
 
+#ifdef HOLES
+#define TESSELLATE_WITH_HOLES
+#endif
 #include "tessellation.glsl"
 #include "noise.glsl"
 #include "vectors.glsl"

@@ -30,8 +30,10 @@ out vec3 color;
 out vec3 color;
 #endif
 
-vec3 turned(vec3 v, vec3 axis, float angle) {
-    return mix(axis * dot(axis, v), v, cos(angle)) + cross(axis, v) * sin(angle);
+// How far a turn moves a vector. With no angle that is exactly zero, so the mesh stays closed until it flies.
+vec3 swing(vec3 v, vec3 axis, float angle) {
+    float sine = sin(angle / 2.0);
+    return cross(axis, v) * sin(angle) - 2.0 * sine * sine * (v - axis * dot(axis, v));
 }
 
 void main() {
@@ -45,9 +47,9 @@ void main() {
     float angle = TURN * spin * flown / radius;
 
     for (int corner = 0; corner < 3; corner++) {
-        vec3 arm = (gl_in[corner].gl_Position.xyz - middle) * (1.0 - shrink);
-        gl_Position = vec4(middle + flown * facing + turned(arm, axis, angle), 1.0);
-        normal = turned(facing, axis, angle);
+        vec3 place = gl_in[corner].gl_Position.xyz, arm = place - middle;
+        gl_Position = vec4(place + (flown * facing - shrink * arm + swing(arm * (1.0 - shrink), axis, angle)), 1.0);
+        normal = facing + swing(facing, axis, angle);
 #ifdef TEXCOORDS
         texcoord = vTexcoord[corner];
 #endif

@@ -2,6 +2,8 @@
 // Sows blades of grass on each triangle, by its area. Far blades get fewer segments, and then fewer blades grow.
 //
 //   WIND        bends them in gusts that travel over the ground
+//   LAND        plants them on a height map, of which the triangles are only a rough cut
+//   BY_PLACE    sows by where a triangle is and not by its number, for a mesh whose triangles come and go
 //   MAX_BLADES  the most from one run of the shader. OpenGL only promises room for 11
 //   RUNS        how often it runs for each triangle, to share out the blades of a large one
 
@@ -33,6 +35,23 @@ uniform vec4 objectEye = vec4(0);            // With no camera w is 0, and every
 #ifdef WIND
 uniform float wind = 0.6; // [0, 2] Strength of the gusts
 uniform float time;
+#endif
+
+#ifdef LAND
+#include "land.glsl"
+uniform vec3 landExtent;
+
+// Moves a root up or down onto the triangles that terrain.geom makes at its finest. False over a hole.
+bool plant(inout vec3 root, out vec3 up) {
+    vec2 place = (root.xz / landExtent.xz + 0.5) * vec2(lastTexel());
+    ivec2 cell = clamp(ivec2(place), ivec2(0), lastTexel() - 1);
+    vec2 at = place - vec2(cell);
+    vec4 shares = vec4(shareAt(cell), shareAt(cell + ivec2(1, 0)), shareAt(cell + ivec2(0, 1)), shareAt(cell + 1));
+    float beyond = max(at.x + at.y - 1.0, 0.0); // Past the cell's diagonal
+    root.y = landExtent.y * dot(shares, vec4(1.0 - at.x - at.y + beyond, at - beyond, beyond));
+    up = landNormalAt(cell + ivec2(at + 0.5), landExtent);
+    return all(greaterThanEqual(shares, vec4(0)));
+}
 #endif
 
 in vec3 vNormal[];
@@ -103,7 +122,12 @@ void emitBlade(vec3 root, vec3 up, uint key, float segments, float breadth) {
 
 void main() {
     vec3 a = gl_in[0].gl_Position.xyz, ab = gl_in[1].gl_Position.xyz - a, ac = gl_in[2].gl_Position.xyz - a;
+#ifdef BY_PLACE
+    ivec3 bits = floatBitsToInt(a + (ab + ac) / 3.0);
+    uint triangle = hash(hash(hash(hash(uint(seed)), bits.x), bits.y), bits.z);
+#else
     uint triangle = hash(hash(uint(seed)), gl_PrimitiveIDIn);
+#endif
     // Rounding at random keeps the density right on triangles that are too small for one blade.
     float wanted = density * length(cross(ab, ac)) / 2.0 + random(triangle);
     int blades = wanted >= 1.0 ? int(min(wanted, float(MAX_BLADES * RUNS))) : 0;
@@ -114,6 +138,9 @@ void main() {
         at = at.x + at.y > 1.0 ? 1.0 - at : at; // Folds the far half of the parallelogram back onto the triangle
         vec3 root = a + (at.x * ab + at.y * ac);
         vec3 up = unit((1.0 - at.x - at.y) * vNormal[0] + at.x * vNormal[1] + at.y * vNormal[2]);
+#ifdef LAND
+        if (!plant(root, up)) continue;
+#endif
 
         // Below one segment, only that share of the blades grows, and they are as much wider.
         float earned = clamp(detail * height / max(length(toEye(root)), 1e-30), 0.125, float(MAX_SEGMENTS));

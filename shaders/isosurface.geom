@@ -1,6 +1,8 @@
 #version 400
 // Marching cubes: the last of three steps, after isosurface_blocks.geom and isosurface_cells.geom. Each input point is
 // a cell that the surface goes through, and a table says which of its edges to join.
+//
+//   HOLES  leaves out the cells that have a missing value at a corner
 
 #include "vectors.glsl"
 #include "volume.glsl"
@@ -23,6 +25,10 @@ out vec3 normal;
 // The change in value over one cell along an axis, at a point between two of the grid's.
 float change(ivec3 from, ivec3 to, float share, ivec3 axis) {
     ivec3 back = min(axis, from), on = min(axis, lastPoint() - from); // No step is taken out of the volume
+#ifdef HOLES
+    if (isMissing(from - back) || isMissing(to - back)) back = ivec3(0);
+    if (isMissing(from + on) || isMissing(to + on)) on = ivec3(0);
+#endif
     float difference = mix(valueAt(from + on) - valueAt(from - back), valueAt(to + on) - valueAt(to - back), share);
     return back == on ? 0.5 * difference : difference;
 }
@@ -45,6 +51,11 @@ void emitOn(int edge) {
 }
 
 void main() {
+#ifdef HOLES
+    for (int corner = 0; corner < 8; corner++) {
+        if (isMissing(cell[0].xyz + (ivec3(corner) >> ivec3(2, 1, 0) & 1))) return;
+    }
+#endif
     ivec4 row = ivec4(texelFetch(cases, insideIsAbove ? cell[0].w : 255 - cell[0].w, 0));
     for (int k = 0; k < 12 && k < row.w; k++) {
         emitOn((k < 6 ? row.x >> 5 * k : row.y >> 5 * (k - 6)) & 31);

@@ -7,7 +7,10 @@
 #include "hash.glsl"
 #include "vectors.glsl"
 
+// Of one emitter in one step. gsnb.effects defines more for a count that needs it.
+#ifndef MAX_BIRTHS
 #define MAX_BIRTHS 64
+#endif
 
 layout(points) in;
 layout(points, max_vertices = MAX_BIRTHS + 1) out;

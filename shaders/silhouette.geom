@@ -9,6 +9,9 @@ layout(line_strip, max_vertices = 6) out;
 
 uniform float crease = 50.0; // [0, 180] Edges that bend by more degrees than this are drawn too
 
+out float side;  // 1 if the surface is only on the left of the line, -1 if only on its right, and 0 at a crease
+out float sharp; // 0 on the outline of a smooth surface, else 1
+
 vec3 normalOf(vec3 a, vec3 b, vec3 c) {
     return unit(cross(unit(b - a), unit(c - a)));
 }
@@ -20,10 +23,12 @@ void main() {
         bool isSeen = ownFacing(eye()) > 0.0 && neighbourFacing(edge, eye()) > 0.0;
         bool isCrease = isSeen && agreement < cos(radians(crease)) - 1e-5 && precedes(start, end);
         if (isOutline(edge, eye()) || isCrease) {
-            gl_Position = vec4(start, 1.0);
-            EmitVertex();
-            gl_Position = vec4(end, 1.0);
-            EmitVertex();
+            for (int point = 0; point < 2; point++) {
+                gl_Position = vec4(point == 0 ? start : end, 1.0);
+                side = isCrease ? 0.0 : ownFacing(eye());
+                sharp = float(isCrease || agreement < 0.5);
+                EmitVertex();
+            }
             EndPrimitive();
         }
     }

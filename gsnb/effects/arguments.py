@@ -37,12 +37,12 @@ def positive(value: Any, label: str, *, default: float | None = None) -> float:
 
 
 def vectors(value: Any, label: str) -> NDArray[np.float64]:
-    """One or many finite points or directions, as `(n, 3)`. A missing z is 0."""
+    """One or many points or directions, as `(n, 3)`. Without a z it is 0. NaN stands for a missing one."""
     array = np.atleast_2d(numeric(value, label)).astype(np.float64)
     if array.shape[1:] not in ((2,), (3,)):
         raise DataError(f"{label} must have the shape (3,) or (n, 3), but its shape is {np.shape(value)}.")
-    if not (np.abs(array) <= _LARGEST).all():
-        raise DataError(f"{label} must hold finite numbers, but has NaN or infinity.")
+    if (np.abs(array) > _LARGEST).any():
+        raise DataError(f"{label} must hold finite numbers, but has infinity.")
     return np.pad(array, ((0, 0), (0, 3 - array.shape[1])))
 
 
@@ -51,9 +51,19 @@ def vector(value: Any, label: str, *, nonzero: bool = False) -> NDArray[np.float
     array = vectors(value, label)
     if len(array) != 1:
         raise DataError(f"{label} must be three numbers, but its shape is {np.shape(value)}.")
+    if np.isnan(array).any():
+        raise DataError(f"{label} must hold finite numbers, but has NaN.")
     if nonzero and not array.any():
         raise DataError(f"{label} is a direction, so it must not be zero.")
     return array.ravel()
+
+
+def finite_range(values: NDArray[Any], label: str) -> tuple[float, float]:
+    """The lowest and the highest value, leaving out NaN, which stands for a missing one. With none, both are 0."""
+    low, high = (float(extreme.reduce(values, None)) if values.size else math.nan for extreme in (np.fmin, np.fmax))
+    if math.isinf(low) or math.isinf(high):
+        raise DataError(f"{label} must hold finite numbers, or NaN for those that are missing, but has infinity.")
+    return (0.0, 0.0) if math.isnan(low) else (low, high)
 
 
 def rgb(value: Any, label: str) -> tuple[float, float, float] | None:

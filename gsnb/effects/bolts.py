@@ -8,6 +8,7 @@ import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vectors
 from gsnb.effects.building import build, bundled, controls_for, declared, ready_made
+from gsnb.effects.rules import not_negative, whole
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import whole_number
@@ -46,14 +47,14 @@ def lightning(
         flicker: strikes in a second. With 0 the effect is still.
         options: those of `gsnb.Effect`. A `material` draws plain lines in place of the glow.
     """
-    subject = Subject.lines(start) if end is None else Subject(_lines_between(start, end))
+    subject = Subject.lines(start) if end is None else Subject.of(_lines_between(start, end))
     length = _usual_length(subject)
     uniforms = {
-        "steps": whole_number(steps, "steps", 1, _MAX_STEPS),
+        "steps": steps,
         "amplitude": number(amplitude, "amplitude", 0, default=0.13 * length),
         "seed": whole_number(seed, "seed", 0, MAX_SEED),
         "flicker": number(flicker, "flicker", 0),
-        "branches": whole_number(branches, "branches", 0, _MAX_BRANCHES),
+        "branches": branches,
         "width": number(width, "width", 0, default=0.007 * length),
         "glow": number(glow, "glow", 0),
         "color": rgb(color, "color"),
@@ -66,7 +67,9 @@ def lightning(
     # With no material the lines themselves are left unpainted, and the glow shows them.
     unpainted: dict[str, Any] = {"color_write": False, "depth_write": False} if material is None else {}
     program = bundled("lightning.geom", **variant)
-    effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, **unpainted)
+    checks = {"steps": whole(1, _MAX_STEPS), "branches": whole(0, _MAX_BRANCHES)}
+    checks |= dict.fromkeys(("width", "glow", "flicker"), not_negative)
+    effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **unpainted)
     forks = effect.add_pass(forking, material=material, visible=material is not None, name="forks")
     effect.uniforms.update(declared(forking, uniforms))
     if material is None:

@@ -2,24 +2,74 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, vector
-from gsnb.effects.building import build, bundled, controls_for, declared, ready_made
-from gsnb.effects.colormaps import color_stops
+from gsnb.effects.building import BundledEffect, bundled, controls_for, declared, ready_made, variant
+from gsnb.effects.per_data import on_cpu, without_missing
 from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.rules import colors, not_negative, whole
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import columns, whole_number
+from gsnb.geometry.arrays import Array, columns, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.textures import Texture, as_texture
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
+from gsnb.scene.fragment import FragmentMaterial
+from gsnb.scene.frame import Frame
 
 _MOST_PARTICLES = 2**24
-_PARTICLES_PER_EMITTER = 16  # a quarter of MAX_BIRTHS in particles.geom, which leaves the slider room
+_BIRTHS = 64, 8192  # of one emitter in one step: MAX_BIRTHS in particles.geom, and the most that it is raised to
+_PARTICLES_PER_EMITTER = _BIRTHS[0] // 4  # which leaves the slider room
 _NEVER = -1e30
+
+
+class _Sprites(BundledEffect):
+    """Sprites that are blended over each other are emitted furthest first."""
+
+    has_own_blend = False
+    _was_sorted = False
+
+    def before_draw(self, frame: Frame) -> None:
+        if self._needs_order != self._was_sorted:
+            self._computation.restart()
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        self._was_sorted = self._needs_order
+        if not self._was_sorted or (model_view := inputs.values.get("modelView")) is None:
+            return inputs
+        points = without_missing(inputs.data)
+        numbers = points.assemble("points").ravel()
+        order = np.argsort((points.positions @ np.asarray(model_view, np.float32)[2, :3])[numbers])
+        return replace(inputs, data=Primitives(points.attributes, numbers[order], "points"))
+
+    def suit_image(self) -> None:
+        """A cut-out hides what is behind it in any order. A soft image would hide that with its faint parts too."""
+        if not self.has_own_blend:
+            self.material.set(blend="alpha" if _is_soft(self.values["image"]) else None)
+        self.uniforms.update(declared(self.program, {"cutoff": 0 if self.material.settings.blend else 0.5}))
+
+    @property
+    def _needs_order(self) -> bool:
+        blend = self.material.settings.blend if isinstance(self.material, FragmentMaterial) else None
+        return blend is not None and blend[0].dst_factor != "one"
+
+
+class _Particles(BundledEffect):
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        count, emitters = inputs.values.get("count", 0), inputs.values.get("emitters", 1)
+        if (births := count // emitters + 2) > _BIRTHS[1]:
+            raise DataError(
+                f"count must be from 0 to {(_BIRTHS[1] - 2) * emitters:,} for this effect, but got {count:,}. For "
+                "more, make a new one with particles(count=...)."
+            )
+        if births > _BIRTHS[0]:
+            return replace(inputs, program=variant(inputs.program, MAX_BIRTHS=1 << (births - 1).bit_length()))
+        return inputs
 
 
 @ready_made
@@ -44,13 +94,10 @@ def sprites(
     one_color = None
     if texture is None or color is not None:
         subject, one_color = colored(subject, color, colormap, options)
-    uniforms: dict[str, Any] = {"size": size, "color": one_color}
-    settings: dict[str, Any] = {}
-    if texture is not None:
-        uniforms["image"], is_soft = _sprite_image(texture)
-        # A cut-out hides what is behind it in any order. A soft image would hide that with its faint parts too.
-        if is_soft or options.get("blend"):
-            uniforms["cutoff"], settings["blend"] = 0, "alpha"
+    uniforms = {"size": size, "color": one_color, "image": texture}
+    paint = subject.data.find("colors") if isinstance(subject.data, Primitives) and one_color is None else None
+    is_see_through = paint is not None and paint.shape[1:] == (4,) and bool((paint[:, 3] < 1).any())
+    settings: dict[str, Any] = {"blend": "alpha"} if is_see_through else {}
     program = bundled(
         "sprites.geom",
         "sprites.frag",
@@ -59,7 +106,15 @@ def sprites(
         TEXTURE=texture is not None,
     )
     ranges = {"size": (0, 3 * (size or usual))}
-    return build("sprites", program, subject.data, uniforms, options, ranges=ranges, **settings)
+    checks = {"size": not_negative, "image": _sprite_image}
+    effect = _Sprites.build(
+        "sprites", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **settings
+    )
+    if texture is not None:
+        effect.has_own_blend = "blend" in settings | options
+        effect.suit_image()
+        effect.after_setting(["image"], effect.suit_image)
+    return effect
 
 
 @ready_made
@@ -109,17 +164,28 @@ def particles(
         "speed": number(speed, "speed", 0, default=2.6 * throw),
         "spread": number(spread, "spread", 0, 1),
         "gravity": number(gravity, "gravity", default=2.3 * throw),
-        "lifetime": positive(lifetime, "lifetime"),
+        "lifetime": lifetime,
         "emitters": max(len(emitters), 1),
         "size": number(size, "size", 0, default=0.024 * reach),
         "streak": number(streak, "streak", 0),
-        "colormap": color_stops(colormap),
+        "colormap": colormap,
     }
     ranges = {"count": (0, 3 * max(count, 16)), "speed": (0, 5 * reach), "gravity": (-3 * reach, 8 * reach)}
     is_plain = options.get("material") is not None
     settings: dict[str, Any] = {"feedback": True} | ({} if is_plain else {"color_write": False, "depth_write": False})
     program = bundled("particles.geom")
-    effect = build("particles", program, emitters, uniforms, options, ranges=ranges, hidden=["emitters"], **settings)
+    effect = _Particles.build(
+        "particles",
+        program,
+        emitters,
+        uniforms,
+        options,
+        ranges=ranges,
+        hidden=["emitters"],
+        checks={"lifetime": positive, "size": not_negative, "colormap": colors},
+        **settings,
+    )
+    effect.try_before_setting("count", whole(0, _MOST_PARTICLES))
     if not is_plain:
         sparks = bundled("sparks.geom", "sparks.frag")
         controls = controls_for(sparks, {"size": (0, 0.1 * reach)}, ["colormap"])
@@ -130,8 +196,7 @@ def particles(
 
 def _emitters(subject: Subject, direction: Any, count: int, seed: int) -> Primitives:
     """The first state: each source point often enough, or enough of many source points."""
-    present = subject.present
-    sources = present if isinstance(present, Primitives) else present.to_primitives()
+    sources = on_cpu(subject.present).centered()
     normals = sources.find("normals")
     if direction is not None or normals is None:
         normals = np.tile(vector((0, 1, 0) if direction is None else direction, "direction"), (sources.vertex_count, 1))
@@ -147,19 +212,25 @@ def _emitters(subject: Subject, direction: Any, count: int, seed: int) -> Primit
         "age": np.full(len(chosen), -1.0),
         "memory": np.column_stack([phases, np.full(len(chosen), _NEVER)]),
     }
-    return Primitives(state, None, "points")
+    return Primitives(state, None, "points").moved(subject.origin)
 
 
-def _sprite_image(texture: Any) -> tuple[Texture, bool]:
-    """The texture, and whether much of it is partly transparent."""
+def _sprite_image(texture: Any, _label: str) -> Texture:
     image = as_texture(texture, "texture")
     texels = np.atleast_3d(image.data)
     if image.data.ndim not in (2, 3) or texels.shape[2] not in (1, 3, 4) or not texels.size:
         raise DataError(f"texture must be an image with 1, 3 or 4 channels, but its shape is {image.data.shape}.")
-    opaque = np.iinfo(texels.dtype).max if texels.dtype in (np.uint8, np.uint16) else 1
     if texels.shape[2] == 1:
-        texels = np.dstack([np.full_like(texels, opaque)] * 3 + [texels])
-    opacity = texels[..., 3:] / opaque
-    is_soft = np.count_nonzero((opacity > 0.02) & (opacity < 0.9)) > np.count_nonzero(opacity >= 0.9) / 2
+        texels = np.dstack([np.full_like(texels, _opaque(texels))] * 3 + [texels])
     is_ready = isinstance(texture, Texture) and texels.shape == image.data.shape
-    return image if is_ready else Texture(texels, wrap="clamp", mipmaps=True), bool(is_soft)
+    return image if is_ready else Texture(texels, wrap="clamp", mipmaps=True)
+
+
+def _is_soft(image: Texture) -> bool:
+    """Whether much of it is partly transparent."""
+    opacity = image.data[..., 3:] / _opaque(image.data)
+    return bool(np.count_nonzero((opacity > 0.02) & (opacity < 0.9)) > np.count_nonzero(opacity >= 0.9) / 2)
+
+
+def _opaque(texels: Array) -> int:
+    return np.iinfo(texels.dtype).max if texels.dtype in (np.uint8, np.uint16) else 1

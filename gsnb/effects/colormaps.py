@@ -14,6 +14,7 @@ from gsnb.geometry.arrays import Array, columns, numeric
 from gsnb.runtime.textures import texture_source
 
 STOPS = 16
+_FUNCTION_SAMPLES = 256
 
 _OWN = {
     "lagoon": ("#141a5e", "#1f4fa8", "#1b9ac4", "#5fdcc6", "#f7efb2", "#ffffff"),
@@ -26,18 +27,21 @@ _FROM_PYGFX = ("viridis", "plasma", "inferno", "magma", "cividis")
 
 
 def color_stops(colormap: Any) -> NDArray[np.float32]:
+    return colors_at(color_table(colormap), np.linspace(0, 1, STOPS))
+
+
+def color_table(colormap: Any) -> Array:
     """Evenly spaced colours from a name, a list of colours, an `(n, 3)` array, a pygfx map or a function of 0..1."""
-    shares = np.linspace(0, 1, STOPS)
     if isinstance(colormap, str):
         colormap = _named(colormap)
     if callable(colormap):
-        colormap = colormap(shares)
+        colormap = colormap(np.linspace(0, 1, _FUNCTION_SAMPLES))
     if isinstance(colormap, list | tuple):
         colormap = np.array([rgb(color, "each item of colormap") for color in colormap if color is not None])
     table = numeric(texture_source(colormap, "colormap")[0], "colormap")
     if table.shape[1:] not in ((3,), (4,)) or not len(table) or not np.isfinite(table).all():
         raise DataError(f"colormap must be a name, or finite colours shaped (n, 3), but its shape is {table.shape}.")
-    return colors_at(columns(table, (0, 0, 0)) / (255 if table.dtype == np.uint8 else 1), shares)
+    return columns(table, (0, 0, 0)) / (255 if table.dtype == np.uint8 else 1)
 
 
 def colors_at(stops: Array, shares: Array) -> NDArray[np.float32]:

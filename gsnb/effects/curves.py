@@ -2,42 +2,71 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gsnb.effects.arguments import number, positive, vectors
-from gsnb.effects.building import build, bundled, ready_made
+from gsnb.effects.building import BundledEffect, bundled, ready_made
+from gsnb.effects.per_data import Data, on_cpu, remembered, repair, without_missing
 from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.rules import not_negative, whole
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, flag, numeric, whole_number
+from gsnb.geometry.arrays import Array, flag, numeric
 from gsnb.geometry.primitives import Primitives
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
 
 _MAX_SEGMENTS = 1024
 _MAX_SIDES = 64
 
 
+class _Curves(BundledEffect):
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        # As in bezier.geom: n segments stray by at most 0.75 * bend / n².
+        least, tolerance = 0.75 * _sharpest_bend(inputs.data) / _MAX_SEGMENTS**2, inputs.values.get("tolerance")
+        if tolerance is not None and tolerance < least:
+            raise DataError(
+                f"tolerance must be at least {1.005 * least:.3g} for these curves, but got {tolerance:g}. A curve "
+                f"has at most {_MAX_SEGMENTS:,} segments."
+            )
+        return inputs
+
+
+class _Polylines(BundledEffect):
+    """A shader that is told each point's neighbours, none of which may be a missing point."""
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        layout = inputs.program.layout
+        if layout is None or layout.input != "lines_adjacency":
+            return inputs
+        return replace(inputs, data=without_missing(inputs.data))
+
+
 @ready_made
 def bezier(
     points: Any, tolerance: float | None = None, *, color: Any = None, colormap: Any = "aurora", **options: Any
 ) -> Effect:
-    """Cubic Bézier curves, each cut into as few segments as keep it within `tolerance`, and 1,024 at most.
+    """Cubic Bézier curves, each cut into as few segments as keep it within `tolerance`.
 
     Args:
         points: control points. `(3k + 1, 3)` for k curves end to end, or `(k, 4, 3)` for separate ones. `Primitives`
             give their positions, and as `lines_adjacency` a curve for each four.
-        tolerance: how far the segments may lie from the true curve, in the data's units.
+        tolerance: how far the segments may lie from the true curve, in the data's units. One that would take
+            more than 1,024 segments is refused.
         color: one colour; or for each control point an RGB row, or a number for `colormap`.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    subject, one_color = colored(Subject(_control_points(points)), color, colormap, options)
+    subject, one_color = colored(_control_points(points), color, colormap, options)
     assert isinstance(subject.data, Primitives)
     uniforms = {"tolerance": positive(tolerance, "tolerance", default=subject.radius / 2000)}
     program = bundled("bezier.geom", MAX_SEGMENTS=_MAX_SEGMENTS, COLORS=subject.has("colors") and not one_color)
     ranges = {"tolerance": (subject.radius / 10_000, subject.radius / 3)}
-    return _painted(build("bezier", program, _linked(subject.data), uniforms, options, ranges=ranges), one_color)
+    effect = _Curves.build("bezier", program, _linked(subject.data), uniforms, options, ranges=ranges)
+    effect.try_before_setting("tolerance", positive)
+    return _painted(effect, one_color)
 
 
 @ready_made
@@ -70,7 +99,7 @@ def ribbons(
         "shading": number(shading, "shading", 0, 1),
     }
     program = bundled("ribbons.geom", "ribbons.frag", **_polyline_macros(subject, one_color))
-    return build("ribbons", program, subject.data, uniforms, options)
+    return _Polylines.build("ribbons", program, subject.data, uniforms, options, checks={"width": not_negative})
 
 
 @ready_made
@@ -97,11 +126,13 @@ def tubes(
     subject = Subject.lines(data)
     subject, radius = sized(subject, radius, "radius", _usual_radius(subject))
     subject, one_color = colored(subject, color, colormap, options)
-    uniforms = {"radius": radius, "sides": whole_number(sides, "sides", 3, _MAX_SIDES)}
+    uniforms = {"radius": radius, "sides": sides}
     caps = flag(caps, "caps")
     program = bundled("tubes.geom", MAX_SIDES=_MAX_SIDES, CAPS=caps, **_polyline_macros(subject, one_color))
     ranges = {"radius": (0, 3 * (radius or subject.radius / 10))}
-    return _painted(build("tubes", program, subject.data, uniforms, options, ranges=ranges), one_color)
+    checks = {"sides": whole(3, _MAX_SIDES), "radius": not_negative}
+    effect = _Polylines.build("tubes", program, subject.data, uniforms, options, ranges=ranges, checks=checks)
+    return _painted(effect, one_color)
 
 
 def _polyline_macros(subject: Subject, one_color: object) -> dict[str, bool]:
@@ -126,15 +157,17 @@ def _usual_radius(lines: Subject) -> float:
     return lines.radius * min(0.1, 1.2 * lines.radius / length + 0.004) if length else lines.radius / 50
 
 
-def _control_points(points: Any) -> Primitives:
+def _control_points(points: Any) -> Subject:
     """Four vertices for each curve, as `lines_adjacency`."""
     if isinstance(points, Primitives) and points.primitive == "lines_adjacency":
-        return points
+        return Subject.of(points)
     if not isinstance(points, Primitives):
         array = numeric(points, "points")
         if array.ndim == 3 and array.shape[1] == 4:
             positions = vectors(array.reshape(-1, array.shape[2]), "points")
-            return Primitives({"positions": positions}, None, "lines_adjacency")
+            return Subject(
+                without_missing(Primitives({"positions": positions}, None, "lines_adjacency")), (4,) * len(array)
+            )
         points = Primitives({"positions": vectors(array, "points")}, None, "points")
     if points.vertex_count < 4 or points.vertex_count % 3 != 1:
         raise DataError(
@@ -142,9 +175,17 @@ def _control_points(points: Any) -> Primitives:
             f"are {points.vertex_count}."
         )
     fours = np.arange(0, points.vertex_count - 1, 3)[:, None] + np.arange(4)
-    return Primitives(points.attributes, fours, "lines_adjacency")
+    return Subject.of(Primitives(points.attributes, fours, "lines_adjacency").moved(points.origin))
 
 
+@remembered
+def _sharpest_bend(curves: Data) -> float:
+    data = on_cpu(curves)
+    controls = data.positions[data.assemble("lines_adjacency")].astype(np.float64)
+    return float(np.fmax.reduce(np.linalg.norm(np.diff(controls, 2, axis=1), axis=2), None, initial=0))
+
+
+@repair
 def _linked(curves: Primitives) -> Primitives:
     """Adds `beyond`, which tells a curve how the one before it ends and the one after it starts."""
     fours = curves.assemble("lines_adjacency")

@@ -9,8 +9,9 @@ import pygfx
 import wgpu
 
 from gsnb.effects.arguments import rgb, vector
-from gsnb.effects.building import build, bundled, ready_made
+from gsnb.effects.building import BundledEffect, bundled, ready_made
 from gsnb.effects.props import Prop, add_surface, surface_material
+from gsnb.effects.rules import placing
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag, whole_number
@@ -22,7 +23,6 @@ from gsnb.runtime.draw import render_image
 from gsnb.runtime.draw.rendered import RenderedTexture
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.effect import Effect
 from gsnb.scene.frame import Frame
 
 _MAX_SIZE = 4096
@@ -30,7 +30,7 @@ _COLOR = "#ff8c4d"
 _USAGE = wgpu.TextureUsage.COPY_DST | wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.RENDER_ATTACHMENT
 
 
-class Cubemap(Effect):
+class Cubemap(BundledEffect):
     """An effect that draws its output into six faces, and not onto the screen. `cubemap` makes one.
 
     The faces are drawn again when something has changed: in each frame while it is in a scene, and when read.
@@ -112,13 +112,14 @@ def cubemap(
     """
     subject = Subject.surface(data)
     size, has_ball = whole_number(size, "size", 1, _MAX_SIZE), flag(ball, "ball")
-    point = subject.center if center is None else vector(center, "center")
+    place = subject.origin + subject.center if center is None else vector(center, "center")
+    point = place - subject.origin
     if options.get("material") is not None:
         raise DataError("material: the faces are drawn by cubemap.frag. For the mesh in the scene, pass surface=.")
     if color is None and not subject.has("colors") and isinstance(subject.data, Primitives):
-        subject = Subject(subject.data.with_attributes(colors=0.6 + 0.4 * unit_vectors(subject.data.positions - point)))
+        subject = Subject(subject.data.with_attributes(colors=0.6 + 0.4 * unit_vectors(subject.data.positions - place)))
     uniforms = {
-        "center": point,
+        "center": place,
         "color": rgb(_COLOR if color is None else color, "color"),
         "lit": flag(lit, "lit"),
         "nearest": 1e-3 * subject.radius,
@@ -128,19 +129,18 @@ def cubemap(
     program = bundled(
         "cubemap.geom", "cubemap.frag", NORMALS=subject.has("normals"), COLORS=subject.has("colors") and color is None
     )
-    effect = build(
+    effect = Cubemap.build(
         "cubemap",
         program,
         subject.data,
         uniforms,
         options,
-        ranges={"center": subject.range_around(point, 1)},
+        ranges={"center": subject.slider_for(place, 1)},
         hidden=["nearest", "mirrored"],
-        kind=Cubemap,
+        rules={"center": placing("center")},
         color_write=False,
         depth_write=False,
     )
-    assert isinstance(effect, Cubemap)
     effect._texture = pygfx.Texture(dim=2, size=(size, size, 6), format="4xu1", generate_mipmaps=True, usage=_USAGE)
     clearance, turns = _surroundings(subject, point)
     if material is not None and material is not surface and abs(turns) > 0.75:

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, rgb
-from gsnb.effects.building import build, bundled, ready_made
+from gsnb.effects.building import BundledEffect, bundled, declared, ready_made, variant
+from gsnb.effects.landscapes import Terrain
+from gsnb.effects.per_data import Data, remembered
 from gsnb.effects.props import add_surface, own_drawing, surface_material
+from gsnb.effects.rules import not_negative, whole
+from gsnb.effects.stitching import StitchedEffect, closed_up
 from gsnb.effects.subject import Subject
-from gsnb.effects.surfaces import closed_up
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.primitives import Primitives
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
+from gsnb.scene.roles import TIME_ROLES
 from gsnb.scene.surface import SurfaceMaterial
 
 _USUAL_BLADES = 9000
@@ -26,6 +32,23 @@ _SOIL = "#1d3a17"
 
 _MAX_SHELLS = 64
 _USUAL_SHELL_TRIANGLES = 200_000
+
+
+class _Grass(BundledEffect):
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        if isinstance(self.data, Effect):
+            inputs = _on_steady_ground(inputs, self.data)
+        layout, density = inputs.program.layout, inputs.values.get("density", 0)
+        largest = _largest_area(inputs.data)
+        if density * largest > _MAX_BLADES * _MAX_RUNS:
+            raise DataError(
+                f"density must be from 0 to {_MAX_BLADES * _MAX_RUNS / largest:g} on this mesh, but got {density:g}: "
+                f"one triangle takes at most {_MAX_BLADES * _MAX_RUNS:,} blades. For more, cut the mesh finer with "
+                "displace(data, level, 0)."
+            )
+        if layout and (runs := _runs_for(density * largest)) > layout.invocations:
+            return replace(inputs, program=variant(inputs.program, RUNS=min(1 << (runs - 1).bit_length(), _MAX_RUNS)))
+        return inputs
 
 
 @ready_made
@@ -60,14 +83,14 @@ def grass(
         options: those of `gsnb.Effect`, such as `material`.
     """
     subject = Subject.surface(data).needing_normals()
-    area, largest = _ground_areas(subject)
+    area = _ground_area(subject)
     usual_height = min(0.085 * math.sqrt(area), 0.3 * subject.radius)
     uniforms: dict[str, Any] = {
         "density": number(density, "density", 0, default=_USUAL_BLADES / area),
         "height": number(height, "height", 0, default=usual_height),
         "bend": number(bend, "bend", 0),
         "wind": number(wind, "wind", 0),
-        "detail": positive(detail, "detail"),
+        "detail": detail,
         "color": rgb(color, "color"),
         "tip_color": rgb(tip_color, "tip_color"),
         "seed": whole_number(seed, "seed", 0, MAX_SEED),
@@ -78,20 +101,21 @@ def grass(
     if surface is True and ground is not None:
         ground.specular = "#000"
 
-    if uniforms["density"] * largest > _MAX_BLADES * _MAX_RUNS:
-        raise DataError(
-            f"density: {density:g} puts {uniforms['density'] * largest:,.0f} blades on the largest triangle, but the "
-            f"most is {_MAX_BLADES * _MAX_RUNS:,}. Lower it, or cut the mesh finer with displace(data, level, 0)."
-        )
+    largest = _largest_area(subject.present.centered())
     densest = _DENSITY_SLIDER * (uniforms["density"] or _USUAL_BLADES / area)
-    runs = min(math.ceil(densest * largest / _MAX_BLADES) or 1, _MAX_RUNS)
-    program = bundled("grass.geom", WIND=bool(wind > 0), MAX_BLADES=_MAX_BLADES, RUNS=runs)
+    # Just short of the limit, since a slider's value is rounded.
+    densest = min(densest, 0.999 * _MAX_BLADES * _MAX_RUNS / largest) if largest else densest
+    program = bundled("grass.geom", WIND=bool(wind > 0), MAX_BLADES=_MAX_BLADES, RUNS=_runs_for(densest * largest))
     ranges = {
         "density": (0, densest),
         "height": (0, 2.5 * (uniforms["height"] or usual_height)),
         "width": (0, 4 * (uniforms["width"] or 0.085 * usual_height)),
     }
-    effect = build("grass", program, subject.data, uniforms, options, ranges=ranges, hidden=["center"])
+    checks = {"detail": positive, "height": not_negative, "width": not_negative}
+    effect = _Grass.build(
+        "grass", program, subject.data, uniforms, options, ranges=ranges, hidden=["center"], checks=checks
+    )
+    effect.try_before_setting("density", not_negative)
     if options.get("material") is None and isinstance(effect.material, SurfaceMaterial):
         effect.material.specular = "#202020"
     add_surface(effect, ground, options)
@@ -125,12 +149,12 @@ def fur(
         color, tip_color: of the coat. By default the data's colours, if it has any.
         options: those of `gsnb.Effect`.
     """
-    subject = closed_up(data)
+    subject, seen = closed_up(data)
     radius = subject.radius
     usual_shells = int(np.clip(_USUAL_SHELL_TRIANGLES // max(len(subject.present), 1), 6, 14))
     uniforms = {
         "length": number(length, "length", 0, default=0.18 * radius),
-        "shells": whole_number(usual_shells if shells is None else shells, "shells", 1, _MAX_SHELLS),
+        "shells": usual_shells if shells is None else shells,
         "thickness": positive(thickness, "thickness", default=0.016 * radius),
         "droop": number(droop, "droop"),
         "ruffle": number(ruffle, "ruffle", 0),
@@ -144,18 +168,54 @@ def fur(
         "fur.frag",
         MAX_SHELLS=_MAX_SHELLS,
         COLORS=subject.has("colors") and color is None,
-        CREASES=subject.has("outward"),
+        CREASES=seen.has("outward"),
     )
     ranges = {"length": (0, 0.5 * radius), "thickness": (0.005 * radius, 0.1 * radius)}
-    settings = own_drawing(options)
-    return build("fur", program, subject.data, uniforms, options, ranges=ranges, hidden=["center"], **settings)
+    return StitchedEffect.build(
+        "fur",
+        program,
+        subject.data,
+        uniforms,
+        options,
+        ranges=ranges,
+        hidden=["center"],
+        checks={"shells": whole(1, _MAX_SHELLS), "thickness": positive},
+        **own_drawing(options),
+    )
 
 
-def _ground_areas(subject: Subject) -> tuple[float, float]:
-    """In all, and of the largest triangle. Data on the GPU is not read back, so there they are judged by its box."""
-    if isinstance(subject.data, Primitives):
-        areas = subject.triangle_areas
-        return float(areas.sum()) or subject.radius**2, float(areas.max(initial=0))
+def _on_steady_ground(inputs: RunInputs, ground: Effect) -> RunInputs:
+    """Blades are sown by the number of their triangle, so the camera must not change the triangles."""
+    inputs = replace(inputs, data=ground.unrefined_output.centered())
+    if isinstance(ground, Terrain) and ground.is_unedited:
+        width, depth = ground.uniforms["size"]
+        land = {"heightmap": ground.values["heightmap"], "landExtent": (width, ground.uniforms["height"], depth)}
+        program = variant(inputs.program, LAND=True)
+        return replace(inputs, program=program, values=inputs.values | declared(program, land))
+    if any(_is_cut_by_camera(link) for link in ground.chain if not isinstance(link, Terrain)):
+        return replace(inputs, program=variant(inputs.program, BY_PLACE=True))
+    return inputs
+
+
+def _is_cut_by_camera(effect: Effect) -> bool:
+    roles = [role for name, role in effect.roles.items() if name in effect.program.expansion_reads]
+    return any(role not in TIME_ROLES for role in roles) and effect.program.plan.kind == "data"
+
+
+def _runs_for(blades: float) -> int:
+    return math.ceil(blades / _MAX_BLADES) or 1
+
+
+@remembered
+def _largest_area(mesh: Data) -> float:
+    if isinstance(mesh, Primitives):
+        return float(Subject(mesh).triangle_areas.max(initial=0))
+    box = bundled("areas.geom").run(mesh).bounds
+    return 0.0 if box is None else float(box[1, 0])
+
+
+def _ground_area(subject: Subject) -> float:
+    """Data on the GPU is not read back, so there it is judged by its box."""
     sides = subject.bounds[1] - subject.bounds[0]
-    area = float(sides @ np.roll(sides, 1)) or subject.radius**2
-    return area, area * min(4 / max(len(subject.present), 1), 1)
+    area = subject.triangle_areas.sum() if isinstance(subject.data, Primitives) else sides @ np.roll(sides, 1)
+    return float(area) or subject.radius**2

@@ -6,33 +6,48 @@ from typing import Any
 
 import numpy as np
 
-from gsnb.effects.subject import Subject
+from gsnb.effects.arguments import finite_range
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.textures import Texture, as_texture
+from gsnb.scene.uniforms import Rule, Uniforms
 
 _FULL_SCALE = {"uint8": 255, "uint16": 65535}
 
 
+class HoledTexture(Texture):
+    """Heights of which some are missing. The second channel is 1 where there is one; elsewhere both are 0."""
+
+
 def heights_of(texture: Texture) -> Array:
-    """The first channel, as a sampler reads it."""
+    """The first channel, as it was given. Missing heights are NaN."""
     texels = texture.data
     if texels.ndim not in (2, 3) or not texels.size or (texels.ndim == 3 and texels.shape[2] > 4):
         raise DataError(f"heightmap must be an image or a 2-D array, but its shape is {texels.shape}.")
-    heights = np.atleast_3d(texels)[..., 0].astype(np.float32) / _FULL_SCALE.get(texels.dtype.name, 1)
-    if not np.isfinite(heights).all():
-        raise DataError("heightmap must hold finite numbers, but has NaN or infinity. See numpy.nan_to_num.")
-    return heights
+    texels = np.atleast_3d(texels)
+    return np.where(texels[..., 1], texels[..., 0], np.nan) if isinstance(texture, HoledTexture) else texels[..., 0]
 
 
-def height_texture(heightmap: Any, subject: Subject) -> tuple[Texture, tuple[float, float]]:
-    """The texture for a surface, and its lowest and highest value."""
-    texture = as_texture(heightmap, "heightmap")
-    heights = heights_of(texture)
-    if not isinstance(heightmap, Texture):
-        # Repeating would blend each rim of a sheet with the opposite one. Floats are filtered more finely than bytes.
-        texcoords = subject.data.find("texcoords") if isinstance(subject.data, Primitives) else None
-        is_one_tile = texcoords is not None and bool(((texcoords >= 0) & (texcoords <= 1)).all())
-        texture = Texture(heights, wrap="clamp" if is_one_tile else "repeat")
-    return texture, (float(heights.min()), float(heights.max()))
+def relief_rule(mesh: Primitives) -> Rule:
+    """For the `heightmap` of displace.geom, which is laid on this mesh."""
+    # Repeating would blend each rim of a sheet with the opposite one.
+    texcoords = mesh.find("texcoords")
+    wrap = "repeat" if texcoords is None or ((texcoords < 0) | (texcoords > 1)).any() else "clamp"
+
+    def rule(heightmap: Any, _uniforms: Uniforms) -> dict[str, Any]:
+        texture = as_texture(heightmap, "heightmap")
+        # Masked bytes have become floats by now. Floats are filtered more finely than bytes.
+        full_scale = _FULL_SCALE.get(str(getattr(heightmap, "dtype", texture.data.dtype)), 1)
+        heights = heights_of(texture).astype(np.float32) / full_scale
+        settings: dict[str, Any] = {"wrap": wrap}
+        if isinstance(heightmap, Texture):
+            settings = {"wrap": texture.wrap, "filter": texture.filter, "flip": texture._flip}
+        ends = finite_range(heights, "heightmap")
+        if (is_missing := np.isnan(heights)).any():
+            texture = HoledTexture(np.dstack([np.nan_to_num(heights), ~is_missing]), **settings)
+        elif not isinstance(heightmap, Texture):
+            texture = Texture(heights, **settings)
+        return {"heightmap": texture, "heightRange": ends}
+
+    return rule

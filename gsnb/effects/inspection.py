@@ -8,14 +8,13 @@ import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vector
 from gsnb.effects.building import build, bundled, ready_made
-from gsnb.effects.colormaps import color_stops
 from gsnb.effects.props import add_surface, own_drawing, surface_material
+from gsnb.effects.rules import colors, not_negative, placing
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import choice, flag, whole_number
 from gsnb.geometry.primitives import Primitives
-from gsnb.geometry.surface import completed
 from gsnb.scene.effect import Effect
 from gsnb.scene.surface import SurfaceMaterial
 
@@ -44,8 +43,8 @@ def normals(
     """
     subject = Subject.surface(data) if flag(faces, "faces") else Subject.of(data)
     is_mesh = subject.topology == "triangles"
-    if is_mesh and isinstance(subject.data, Primitives):
-        subject = Subject(completed(subject.data))
+    if is_mesh:
+        subject = Subject.surface(subject.data)
     starts = subject if faces else Subject.points(subject.needing_normals().data)
     usual = subject.radius * float(np.clip(6 / max(len(starts.present), 1) ** 0.5, 0.03, 0.25))
     uniforms = {"length": number(length, "length", default=usual), "color": rgb(color, "color")}
@@ -76,10 +75,9 @@ def wireframe(data: Any, width: float = 1.5, *, color: Any = None, fill: Any = T
     }
     settings: dict[str, Any] = {"blend": "alpha"} if is_hollow else {}
     has_quads = isinstance(mesh, Primitives) and mesh.topology == "quads"
-    if isinstance(mesh, Primitives):
-        settings |= {"cull": "back"} if not is_hollow and is_solid(mesh) else {}
+    if isinstance(mesh, Primitives) and has_quads:
         # Both halves of a quad would have the same number, and the shader has to tell them apart.
-        mesh = Primitives(mesh.attributes, mesh.assemble("triangles")) if has_quads else mesh
+        mesh = Primitives(mesh.attributes, mesh.assemble("triangles")).moved(mesh.origin)
     program = bundled(
         "wireframe.geom",
         "wireframe.frag",
@@ -87,7 +85,10 @@ def wireframe(data: Any, width: float = 1.5, *, color: Any = None, fill: Any = T
         HOLLOW=is_hollow,
         COLORS=fill is True and subject.has("colors"),
     )
-    return build("wireframe", program, mesh, uniforms, options, **own_drawing(options, **settings))
+    settings = own_drawing(options, **settings)
+    effect = build("wireframe", program, mesh, uniforms, options, checks={"width": not_negative}, **settings)
+    effect.solid = not is_hollow and is_solid(mesh)
+    return effect
 
 
 @ready_made
@@ -128,7 +129,7 @@ def explode(
     if isinstance(colormap, str) and colormap == "auto":
         colormap = None if subject.has("colors") or options.get("material") is not None else "sunset"
     if colormap is not None:
-        uniforms["colormap"] = color_stops(colormap)
+        uniforms["colormap"] = colormap
     program = bundled(
         "explode.geom",
         TEXCOORDS=subject.has("texcoords"),
@@ -136,7 +137,8 @@ def explode(
         COLORMAP=colormap is not None,
     )
     ranges = {"distance": (0, 1.5 * subject.radius)}
-    return build("explode", program, subject.data, uniforms, options, ranges=ranges, hidden=["radius", "colormap"])
+    hidden, checks = ("radius", "colormap"), {"colormap": colors}
+    return build("explode", program, subject.data, uniforms, options, ranges=ranges, hidden=hidden, checks=checks)
 
 
 @ready_made
@@ -171,7 +173,7 @@ def cull(
         raise DataError(f"{stray[0]} means nothing with by={by!r}, which takes {' and '.join(meant)}.")
 
     uniforms: dict[str, Any] = {"center": subject.center}
-    ranges: dict[str, tuple[float, float]] = {}
+    ranges: dict[str, tuple[float, float] | None] = {}
     if by == "plane":
         uniforms["direction"] = None if direction is None else vector(direction, "direction", nonzero=True)
         uniforms["offset"] = number(offset, "offset", default=0.2 * radius if direction is None else 0.0)
@@ -182,12 +184,22 @@ def cull(
         ranges["area"] = 0, 1.05 * float(areas.max(initial=0)) or 1
     elif viewpoint is not None:
         uniforms["viewpoint"] = point = vector(viewpoint, "viewpoint")
-        ranges["viewpoint"] = subject.range_around(point)
+        ranges["viewpoint"] = subject.slider_for(point)
 
     rule = {"BACK": by == "back", "FRONT": by == "front", "AREA": by == "area", "FROZEN": viewpoint is not None}
     passed = {role.upper(): subject.has(role) for role in ("normals", "texcoords", "colors")}
     shows_ghost, program = flag(ghost, "ghost"), bundled("cull.geom", **rule, **passed)
-    effect = build("cull", program, subject.data, uniforms, options, ranges=ranges, hidden=["center"], space="object")
+    effect = build(
+        "cull",
+        program,
+        subject.data,
+        uniforms,
+        options,
+        ranges=ranges,
+        hidden=["center"],
+        rules={"viewpoint": placing("viewpoint")},
+        space="object",
+    )
     if options.get("material") is None and isinstance(effect.material, SurfaceMaterial):
         effect.material.side = "front"
         inside = SurfaceMaterial("#ff8a4d", color_mode="uniform", side="back")

@@ -2,21 +2,61 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gsnb.effects.arguments import number, positive, vector
-from gsnb.effects.building import build, bundled, ready_made
-from gsnb.effects.colormaps import color_stops
+from gsnb.effects.arguments import finite_range, number, positive, vector
+from gsnb.effects.blocks import over_blocks
+from gsnb.effects.building import BundledEffect, bundled, declared, ready_made, variant
 from gsnb.effects.heightmaps import heights_of
+from gsnb.effects.rules import colors
 from gsnb.errors import DataError
+from gsnb.geometry.arrays import Array
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.textures import Texture, as_texture
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
+from gsnb.scene.uniforms import Uniforms
 
 _MAX_LEVEL = 32
-_PATCHES = 16, 256  # the fewest and the most along the longer side
+_FEWEST_PATCHES = 16  # along the longer side
+_MISSING = -1  # as in land.glsl
+
+
+class _Land(Texture):
+    """Heights from 0 to 1, and how they are cut into square patches of `finest` cells."""
+
+    def __init__(self, heights: Array) -> None:
+        if min(heights.shape) < 2:
+            raise DataError(f"heightmap must be at least 2 by 2, but its shape is {heights.shape}.")
+        self.cells = np.array(heights.shape[::-1]) - 1
+        self.finest = int(2 ** np.ceil(np.log2(self.cells.max() / _FEWEST_PATCHES)).clip(1, np.log2(_MAX_LEVEL)))
+        self.patches = -(-self.cells // self.finest)
+        low, high = finite_range(heights, "heightmap")
+        # The lowest height is taken off in the heights' own precision, which may be all that holds their detail.
+        shares = np.subtract(heights, low, dtype=np.result_type(heights, np.float32))
+        shares /= high - low or 1
+        self.gaps = None
+        if (is_missing := np.isnan(shares)).any():
+            shares[is_missing] = _MISSING
+            some, every = (over_blocks(combine, is_missing, self.finest) for combine in (np.maximum, np.minimum))
+            self.gaps = Texture(np.add(some, every, dtype=np.float32), filter="nearest")
+        super().__init__(shares.astype(np.float32, copy=False), wrap="clamp")
+
+
+class Terrain(BundledEffect):
+    is_seamless = True
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        if not isinstance(land := inputs.values.get("heightmap"), _Land) or land.gaps is None:
+            return inputs
+        program = variant(inputs.program, HOLES=True)
+        return replace(inputs, program=program, values=inputs.values | declared(program, {"gaps": land.gaps}))
+
+    def count_patches(self) -> None:
+        self.data = Primitives({}, topology="points", count=int(np.prod(self.uniforms["patches"])))
 
 
 @ready_made
@@ -34,7 +74,8 @@ def terrain(
     """A landscape, cut finer near the camera. It is centred on x = z = 0, with its lowest point at y = 0.
 
     Args:
-        heightmap: a 2-D array or an image, in any units. Columns run along x and rows along z.
+        heightmap: a 2-D array or an image, in any units. Columns run along x and rows along z. Masked and
+            NaN heights leave holes.
         size: the length of the longer side.
         height: from the lowest point to the highest. By default a fifth of `size`.
         detail: how many segments a length gets that is as great as its distance from the camera.
@@ -43,27 +84,38 @@ def terrain(
         eye: a point to measure distances from, in place of the camera.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    heights, size = heights_of(as_texture(heightmap, "heightmap")), positive(size, "size")
-    if min(heights.shape) < 2:
-        raise DataError(f"heightmap must be at least 2 by 2, but its shape is {heights.shape}.")
-    cells = np.array(heights.shape[::-1]) - 1
-    finest = int(2 ** np.ceil(np.log2(cells.max() / _PATCHES[0])).clip(1, np.log2(_MAX_LEVEL)))
-    patches = np.ceil(cells / max(finest, cells.max() / _PATCHES[1])).astype(int)
+    size = positive(size, "size")
     uniforms = {
         "height": number(height, "height", default=0.2 * size),
-        "detail": positive(detail, "detail"),
+        "detail": detail,
         "rock": number(rock, "rock", 0, 1),
-        "heightmap": Texture((heights - heights.min()) / (np.ptp(heights) or 1), wrap="clamp"),
-        "colormap": color_stops(colormap),
-        "size": size * cells / cells.max(),
-        "patches": patches,
-        "finest": finest,
-        "objectEye": None if eye is None else (*vector(eye, "eye"), 1),
+        "heightmap": heightmap,
+        "colormap": colormap,
+        "size": (size, size),
     }
-    program = bundled("terrain.geom", MAX_LEVEL=_MAX_LEVEL)
-    data = Primitives({}, topology="points", count=int(patches.prod()))
-    hidden = ("colormap", "size", "patches", "finest")
-    effect = build("terrain", program, data, uniforms, options, ranges={"height": (0, size / 2)}, hidden=hidden)
+    effect = Terrain.build(
+        "terrain",
+        bundled("terrain.geom", MAX_LEVEL=_MAX_LEVEL),
+        Primitives({}, topology="points", count=0),
+        uniforms,
+        options,
+        ranges={"height": (0, size / 2)},
+        hidden=("colormap", "size", "patches", "finest"),
+        checks={"detail": positive, "colormap": colors},
+        rules={"heightmap": _land_rule},
+    )
+    if eye is not None:
+        effect.uniforms["objectEye"] = (*vector(eye, "eye") - effect.origin, 1)
+    effect._computation.camera_only_refines = True
+    effect.count_patches()
+    effect.after_setting(["patches"], effect.count_patches)
     if options.get("material") is None:
         effect.material.specular = "#000"
     return effect
+
+
+def _land_rule(heightmap: Any, uniforms: Uniforms) -> dict[str, Any]:
+    """The longer side keeps its length."""
+    land = heightmap if isinstance(heightmap, _Land) else _Land(heights_of(as_texture(heightmap, "heightmap")))
+    size = np.max(uniforms["size"]) * land.cells / land.cells.max()
+    return {"heightmap": land, "size": size, "patches": land.patches, "finest": land.finest}

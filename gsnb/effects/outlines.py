@@ -8,8 +8,9 @@ import numpy as np
 import pygfx
 
 from gsnb.effects.arguments import number, positive, rgb, vector
-from gsnb.effects.building import build, bundled, declared, ready_made
+from gsnb.effects.building import BundledEffect, build, bundled, declared, ready_made
 from gsnb.effects.props import Prop, add_surface, own_drawing, surface_material
+from gsnb.effects.rules import not_negative, placing
 from gsnb.effects.stitching import stitched
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
@@ -20,6 +21,7 @@ from gsnb.scene.effect import Effect
 from gsnb.scene.frame import Frame, Matrix
 from gsnb.scene.internals import light_target
 from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.uniforms import Rule
 
 _SUN = (-0.45, 1.0, 0.25)
 _BACKLIGHT = (-0.45, -0.1, -0.95)  # from the data's centre, in radii
@@ -33,7 +35,7 @@ _DARKEN = {"compare": "not_equal", "read_mask": 0x7F, "depth_fail": "zero", "dep
 _ONCE_IF_LIT = {"compare": "equal", "depth_pass": "invert", "write_mask": 0x80}
 
 
-class _Cast(Effect):
+class _Cast(BundledEffect):
     """What a mesh casts away from a light. It follows the pygfx light in `lamp`, if there is one."""
 
     lamp: pygfx.Light | None = None
@@ -46,7 +48,8 @@ class _Cast(Effect):
 class _ShadowVolume(_Cast):
     def _local_bounds(self) -> Matrix | None:
         """The volume is all but endless, so a camera frames the mesh."""
-        return None if self._is_closed else Subject(self.data).present.bounds
+        box = None if self._is_closed else Subject(self.data).present.centered().bounds
+        return None if box is None else box + self.origin
 
 
 @ready_made
@@ -65,12 +68,13 @@ def silhouette(
     """
     subject = _welded(data)
     uniforms = {
-        "crease": number(crease, "crease", 0, 180),
+        "crease": crease,
         "width": number(width, "width", 0),
         "color": rgb(color, "color"),
     }
     material, settings = surface_material(surface, subject), own_drawing(options, color_write=False, depth_write=False)
-    effect = build("silhouette", bundled("silhouette.geom"), subject.data, uniforms, options, **settings)
+    checks = {"crease": lambda value, label: number(value, label, 0, 180), "width": not_negative}
+    effect = build("silhouette", bundled("silhouette.geom"), subject.data, uniforms, options, checks=checks, **settings)
     if options.get("material") is None:
         ink = bundled("ink.geom", "ink.frag")
         effect.add_pass(ink, effect, name="ink")
@@ -109,8 +113,8 @@ def shadow_volume(
     radius, material = subject.radius, surface_material(surface, subject, "#ffab66")
     if light is None:
         parallel = parallel is None or flag(parallel, "parallel")
-        light = _SUN if parallel else subject.center + 3 * radius * np.array(_SUN)
-    uniforms, ranges, hidden = _lighting(subject, light, parallel)
+        light = _SUN if parallel else subject.origin + subject.center + 3 * radius * np.array(_SUN)
+    uniforms, ranges, rules = _lighting(subject, light, parallel)
     uniforms |= {
         "reach": positive(reach, "reach", default=200 * radius),
         "color": rgb(color, "color"),
@@ -119,19 +123,19 @@ def shadow_volume(
     }
     has_floor = flag(floor, "floor")
     counting = {"depth_test": "less_equal", "depth_clamp": True, "depth_bias": _bias(subject), "stencil": _COUNT}
-    effect = build(
+    effect = _ShadowVolume.build(
         "shadow_volume",
         bundled("shadow_volume.geom", "shadow_volume.frag"),
         subject.data,
         uniforms,
         options | {"cast_shadow": False},
         ranges=ranges | {"reach": (0.1 * radius, 1000 * radius)},
-        hidden=[*hidden, "radius"],
-        kind=_ShadowVolume,
+        hidden=["parallel", "radius"],
+        rules=rules,
         render_order=-3,
         **own_drawing(options, blend="alpha", **counting),
     )
-    _follow(effect, light)
+    effect.lamp = light if isinstance(light, _LAMPS) else None
     add_surface(effect, material, options)
     if options.get("material") is None:
         _add_darkening(effect, uniforms, _bias(subject), has_dusk=material is not None and subject.has("normals"))
@@ -167,8 +171,10 @@ def light_shafts(
     """
     subject = _welded(data)
     radius, has_colors = subject.radius, subject.has("colors")
-    behind = np.array(_BACKLIGHT) if parallel is True else subject.center + 1.5 * radius * np.array(_BACKLIGHT)
-    uniforms, ranges, hidden = _lighting(subject, behind if light is None else light, parallel)
+    behind = np.array(_BACKLIGHT)
+    if parallel is not True:
+        behind = subject.origin + subject.center + 1.5 * radius * behind
+    uniforms, ranges, rules = _lighting(subject, behind if light is None else light, parallel)
     uniforms |= {
         "reach": number(reach, "reach", 0, default=1.8 * radius),
         "intensity": number(intensity, "intensity", 0),
@@ -179,18 +185,18 @@ def light_shafts(
         "radius": radius,
     }
     material = surface_material(surface, subject, "#2b3560")
-    effect = build(
+    effect = _Cast.build(
         "light_shafts",
         bundled("light_shafts.geom", "light_shafts.frag", COLORS=has_colors),
         subject.data,
         uniforms,
         options,
         ranges=ranges | {"reach": (0, 8 * radius)},
-        hidden=[*hidden, "center", "radius"],
-        kind=_Cast,
+        hidden=["parallel", "center", "radius"],
+        rules=rules,
         **own_drawing(options, blend=("one", "one_minus_src_color")),
     )
-    _follow(effect, light)
+    effect.lamp = light if isinstance(light, _LAMPS) else None
     add_surface(effect, material, options)
     return effect
 
@@ -203,23 +209,19 @@ def _welded(data: Any) -> Subject:
 
 def _lighting(
     subject: Subject, light: Any, parallel: bool | None
-) -> tuple[dict[str, Any], dict[str, tuple[float, float]], list[str]]:
-    """The uniforms of `lamp.glsl`, their sliders' ranges, and those that get no control."""
+) -> tuple[dict[str, Any], dict[str, tuple[float, float] | None], dict[str, Rule]]:
+    """The uniforms of `lamp.glsl`, their sliders' ranges, and their rules."""
     if isinstance(light, pygfx.Light):
         if not isinstance(light, _LAMPS) or parallel is not None:
             raise DataError("light must be a point, spot or directional light, whose kind then decides `parallel`.")
-        uniforms = {"light": _place_of(light), "parallel": isinstance(light, pygfx.DirectionalLight)}
-        return uniforms, {}, ["light", "parallel"]
-    is_parallel = parallel is not None and flag(parallel, "parallel")
-    place = vector(light, "light", nonzero=is_parallel)
-    most = 1.5 * float(np.abs(place).max())
-    ranges = {"light": (-most, most) if is_parallel else subject.range_around(place)}
-    return {"light": place, "parallel": is_parallel}, ranges, ["parallel"]
-
-
-def _follow(effect: Effect, light: Any) -> None:
-    assert isinstance(effect, _Cast)
-    effect.lamp = light if isinstance(light, _LAMPS) else None
+        place, is_parallel, ends = _place_of(light), isinstance(light, pygfx.DirectionalLight), None
+    else:
+        is_parallel = parallel is not None and flag(parallel, "parallel")
+        place = vector(light, "light", nonzero=is_parallel)
+        most = 1.5 * float(np.abs(place).max())
+        ends = (-most, most) if is_parallel else subject.slider_for(place)
+    rules = {} if is_parallel else {"light": placing("light")}
+    return {"light": place, "parallel": is_parallel}, {"light": ends}, rules
 
 
 def _place_of(light: pygfx.Light) -> Matrix:
@@ -254,4 +256,4 @@ def _floor(subject: Subject) -> Prop:
     middle = subject.center * (1, 0, 1) + (0, subject.bounds[0, 1] - 0.35 * subject.radius, 0)
     rim = circle(1, 96).positions[:, [1, 2, 0]] * (1.8 * subject.radius)
     disc = Primitives({"positions": middle + rim, "normals": np.tile((0.0, 1, 0), (len(rim), 1))}, None, "triangle_fan")
-    return Prop(disc, SurfaceMaterial("#dfeaff", specular="#000", side="front"), "floor")
+    return Prop(disc.moved(subject.origin), SurfaceMaterial("#dfeaff", specular="#000", side="front"), "floor")

@@ -7,23 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from gsnb.effects.arguments import number, rgb
-from gsnb.effects.colormaps import color_stops, colors_at
+from gsnb.effects.arguments import finite_range, number, rgb
+from gsnb.effects.colormaps import color_table, colors_at
+from gsnb.effects.per_data import without_vertices
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric
 from gsnb.geometry.primitives import Primitives
 
+_NO_VALUE = 0.5  # the grey of a vertex whose colour is missing
+
 
 def sized(subject: Subject, value: Any, label: str, default: float) -> tuple[Subject, float]:
-    """The largest size. If there is one for each vertex, the subject gets their shares of that as `scale`."""
-    if value is None or numeric(value, label).ndim == 0:
+    """The largest size. If there is one for each vertex, the subject gets their shares of that as `scale`.
+
+    A missing size leaves a gap.
+    """
+    if value is None or not np.iterable(value):
         return subject, number(value, label, 0, default=default)
     sizes = _rows(subject, value, label).astype(np.float64)
-    if sizes.ndim != 1 or (sizes < 0).any():
+    least, largest = finite_range(sizes, label)
+    if sizes.ndim != 1 or least < 0:
         raise DataError(f"{label} must be a number, or one for each vertex, and none may be negative.")
-    largest = float(sizes.max(initial=0)) or default
-    return _with(subject, scale=sizes / largest), largest
+    data = _on_cpu(subject).with_attributes(scale=np.nan_to_num(sizes) / (largest or default))
+    return subject.with_data(without_vertices(data, np.isnan(sizes))), largest or default
 
 
 def colored(
@@ -34,7 +41,7 @@ def colored(
     Those come from rows of RGB, or from an array of numbers through the colour map. With no `color`, data on the CPU
     that has neither colours nor a material runs through the map in the order of its vertices.
     """
-    stops = color_stops(colormap)
+    table = color_table(colormap)
     if color is None:
         if subject.has("colors") or not isinstance(subject.data, Primitives) or options.get("material") is not None:
             return subject, None
@@ -42,30 +49,51 @@ def colored(
     elif isinstance(color, str) or not np.iterable(color) or _is_one_color(subject, color):
         return subject, rgb(color, "color")
     values = _rows(subject, color, "color")
+    low, high = finite_range(values, "color")
     if values.ndim == 1:
-        shares = values.astype(np.float64)
-        values = colors_at(stops, (shares - shares.min()) / (np.ptp(shares) or 1) if len(shares) else shares)
+        values = colors_at(table, (values.astype(np.float64) - low) / (high - low or 1))
     if values.shape[1:] not in ((3,), (4,)):
         raise DataError(f"color must be a colour, or a number or RGB row for each vertex; its shape is {values.shape}.")
-    return _with(subject, colors=values), None
+    if (is_missing := np.isnan(values).any(axis=1, keepdims=True)).any():
+        values = np.where(is_missing, (_NO_VALUE, _NO_VALUE, _NO_VALUE, 1)[: values.shape[1]], values)
+    return subject.with_data(_on_cpu(subject).with_attributes(colors=values)), None
 
 
 def _is_one_color(subject: Subject, color: Any) -> bool:
     """Three or four numbers are a colour, unless they come as an array with one for each vertex."""
     is_for_each = isinstance(color, np.ndarray) and color.shape == (subject.present.vertex_count,)
-    return numeric(color, "color").shape in ((3,), (4,)) and not is_for_each
+    return not (is_for_each or _is_by_line(subject, color)) and _numbers(color, "color").shape in ((3,), (4,))
+
+
+def _is_by_line(subject: Subject, value: Any) -> bool:
+    """Whether the values come as the lines did: an array for each, with a value for each of its points."""
+    lengths = subject.line_lengths
+    if not (lengths and isinstance(value, list | tuple | np.ndarray) and len(value) == len(lengths)):
+        return False
+    return all(np.shape(part)[:1] == (length,) for part, length in zip(value, lengths, strict=True))
 
 
 def _rows(subject: Subject, value: Any, label: str) -> Array:
-    array, count = numeric(value, label), subject.present.vertex_count
+    if _is_by_line(subject, value):
+        parts = [_numbers(part, label) for part in value]
+        if len({part.shape[1:] for part in parts}) > 1:
+            raise DataError(f"{label} must have the same kind of value for every line.")
+        value = np.concatenate(parts)
+    array, count = _numbers(value, label), subject.present.vertex_count
     if array.ndim == 0 or len(array) != count:
         raise DataError(f"{label} has the shape {array.shape}, but the data has {count:,} vertices.")
-    if not np.isfinite(array).all():
-        raise DataError(f"{label} must hold finite numbers, but has NaN or infinity.")
     return array
 
 
-def _with(subject: Subject, **attributes: Array) -> Subject:
+def _numbers(value: Any, label: str) -> Array:
+    """Dates and durations count as seconds."""
+    if (kind := getattr(getattr(value, "dtype", None), "kind", None)) in ("M", "m"):
+        times = np.asanyarray(value)
+        value = (times - np.datetime64(0, "s") if kind == "M" else times) / np.timedelta64(1, "s")
+    return numeric(value, label)
+
+
+def _on_cpu(subject: Subject) -> Primitives:
     if not isinstance(subject.data, Primitives):
         raise DataError("A size or colour for each vertex needs data on the CPU. Pass effect.output.to_primitives().")
-    return Subject(subject.data.with_attributes(attributes))
+    return subject.data

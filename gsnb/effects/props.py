@@ -25,17 +25,17 @@ def surface_material(surface: Any, subject: Subject, color: str = SLATE) -> pygf
         return None
     if isinstance(surface, pygfx.Material):
         return surface
-    side = "front" if isinstance(subject.data, Primitives) and is_solid(subject.data) else "both"
     if surface is True and subject.has("colors"):
-        return SurfaceMaterial(side=side)
-    return SurfaceMaterial(rgb(color if surface is True else surface, "surface"), color_mode="uniform", side=side)
+        return SurfaceMaterial()
+    return SurfaceMaterial(rgb(color if surface is True else surface, "surface"), color_mode="uniform")
 
 
 def add_surface(effect: Effect, material: pygfx.Material | None, options: Mapping[str, Any], data: Any = None) -> None:
     """Draws the effect's data as it came, in a child named "surface"."""
     if material is not None:
         shadows = {name: options[name] for name in ("cast_shadow", "receive_shadow") if name in options}
-        effect.add_pass(bundled(), data, material=material, name="surface", **shadows)
+        surface = effect.add_pass(bundled(), data, material=material, name="surface", **shadows)
+        surface.solid = is_solid(surface.data)
 
 
 def own_drawing(options: Mapping[str, Any], **settings: Any) -> dict[str, Any]:

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gsnb.effects.per_data import on_cpu, repair, without_missing
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import numeric
-from gsnb.geometry.primitives import Primitives, as_primitives
+from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.shapes import polyline
 from gsnb.geometry.surface import completed
 from gsnb.runtime.output import Output
+from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene.effect import Effect
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """An `Output` or an `Effect` stays on the GPU: only its bounds are read back."""
+    """An `Output` or an `Effect` stays on the GPU: only its bounds are read back.
+
+    Places are measured from the data's origin, as the shader will see them.
+    """
 
     data: Primitives | Output | Effect
+    line_lengths: tuple[int, ...] = ()  # the points of each line, if the data came as several arrays
 
     @classmethod
     def surface(cls, data: Any) -> Subject:
@@ -31,12 +37,15 @@ class Subject:
         subject = cls.of(data)
         if subject.topology != "triangles":
             raise DataError(f"data must be triangles, but it is {subject.topology}.")
-        return cls(completed(subject.data)) if isinstance(subject.data, Primitives) else subject
+        return cls(_completed(subject.data)) if isinstance(subject.data, Primitives) else subject
 
     @classmethod
     def lines(cls, data: Any) -> Subject:
         """Lines, the edges of a mesh, a polyline through an `(n, 3)` array, or one through each of several."""
-        subject = cls.of(_polylines(data) if _is_array(data) and not _is_mesh(data) else data)
+        if _is_array(data) and not _is_mesh(data):
+            lines, lengths = _polylines(data)
+            return cls(without_missing(lines), lengths)
+        subject = cls.of(data)
         if subject.topology == "points":
             raise DataError("data must be lines, a mesh or an (n, 3) array, but it is points.")
         return subject if subject.topology == "lines" else cls(subject.data.edges())
@@ -46,7 +55,7 @@ class Subject:
         """Points, the vertices of lines or of a mesh, or the rows of an `(n, 3)` array."""
         is_rows = _is_array(data) and not _is_mesh(data)
         subject = cls.of(Primitives({"positions": polyline(data).positions}) if is_rows else data)
-        return subject if subject.topology == "points" else cls(subject.data.points())
+        return subject if subject.topology == "points" else cls.of(subject.data.points())
 
     @classmethod
     def of(cls, data: Any) -> Subject:
@@ -54,10 +63,17 @@ class Subject:
         data = _triangles(data) if _is_array(data) else data
         if isinstance(data, Effect) and data.space == "clip":
             raise DataError(f"data: {data!r} emits positions on the screen, so no other effect can build on it.")
-        subject = cls(data if isinstance(data, Output | Effect) else as_primitives(data))
+        subject = cls(data if isinstance(data, Output | Effect) else current_primitives(data))
         if not subject.has("positions"):
             raise DataError(f"data has no positions; it has {subject.names}.")
-        return subject
+        return cls(without_missing(subject.data)) if isinstance(subject.data, Primitives) else subject
+
+    def with_data(self, data: Primitives) -> Subject:
+        return replace(self, data=data)
+
+    @property
+    def origin(self) -> NDArray[np.float64]:
+        return self.data.origin
 
     @property
     def topology(self) -> str:
@@ -92,8 +108,8 @@ class Subject:
 
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
-        """The lowest and highest corner, which are both the origin if there is nothing."""
-        box = self.present.bounds
+        """The lowest and highest corner, which are both zero if there is nothing."""
+        box = self.present.centered().bounds
         return np.zeros((2, 3)) if box is None else box.astype(np.float64)
 
     @property
@@ -105,16 +121,18 @@ class Subject:
         """Half the longest side of the bounds, or 1 if they have no size."""
         return float((self.bounds[1] - self.bounds[0]).max() / 2) or 1.0
 
-    def range_around(self, point: NDArray[np.float64], radii: float = 4) -> tuple[float, float]:
-        """One range for the three sliders of a point, which takes in that point and the space around the data."""
+    def slider_for(self, point: NDArray[np.float64], radii: float = 4) -> tuple[float, float] | None:
+        """One range for the three sliders of a point, which takes in that point and the space around the data.
+
+        Far from zero, no range suits all three.
+        """
         ends = np.concatenate([point, self.center - radii * self.radius, self.center + radii * self.radius])
-        return float(ends.min()), float(ends.max())
+        return None if self.origin.any() else (float(ends.min()), float(ends.max()))
 
     @property
     def triangle_corners(self) -> NDArray[np.float64]:
         """`(n, 3, 3)`, read back if they are on the GPU. Triangles that are not finite are left out."""
-        present = self.present
-        mesh = present if isinstance(present, Primitives) else present.to_primitives()
+        mesh = on_cpu(self.present).centered()
         corners = mesh.positions[mesh.assemble("triangles")].astype(np.float64)
         return np.asarray(corners[np.isfinite(corners).all(axis=(1, 2))])
 
@@ -131,6 +149,9 @@ class Subject:
         with np.errstate(invalid="ignore"):
             lengths = np.linalg.norm(ends - starts, axis=1)
         return np.asarray(lengths[np.isfinite(lengths) & (lengths > 0)])
+
+
+_completed = repair(completed)
 
 
 def _is_mesh(data: Any) -> bool:
@@ -153,16 +174,17 @@ def _triangles(data: Any) -> Primitives:
     return Primitives({"positions": corners.reshape(-1, 3)})
 
 
-def _polylines(data: Any) -> Primitives:
+def _polylines(data: Any) -> tuple[Primitives, tuple[int, ...]]:
     is_list_of_lines = isinstance(data, list | tuple) and len(data) and numeric(data[0], "data").ndim == 2
     if not is_list_of_lines and numeric(data, "data").ndim != 3:
-        return polyline(data)
+        return polyline(data), ()
     lines = [numeric(line, "each line of data") for line in data] if is_list_of_lines else numeric(data, "data")
     if is_list_of_lines and len({line.shape[1:] for line in lines}) > 1:
         raise DataError("data: the lines must all have the shape (n, 3), or all (n, 2).")
     positions = polyline(np.concatenate(lines) if len(lines) else []).positions
-    ends = np.cumsum(list(map(len, lines)), dtype=int)
-    return Primitives({"positions": positions}, np.insert(np.arange(len(positions)), ends, -1), "line_strip")
+    lengths = tuple(map(len, lines))
+    strips = np.insert(np.arange(len(positions)), np.cumsum(lengths, dtype=int), -1)
+    return Primitives({"positions": positions}, strips, "line_strip"), lengths
 
 
 def _is_array(data: Any) -> bool:

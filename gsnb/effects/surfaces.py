@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gsnb.effects.arguments import MAX_SEED, number, positive
-from gsnb.effects.building import build, bundled, ready_made
-from gsnb.effects.colormaps import color_stops
-from gsnb.effects.heightmaps import height_texture
-from gsnb.effects.stitching import is_solid, stitched, with_seams
+from gsnb.effects.building import bundled, ready_made, variant
+from gsnb.effects.heightmaps import HoledTexture, relief_rule
+from gsnb.effects.rules import colors, whole
+from gsnb.effects.stitching import StitchedEffect, closed_up, is_solid, stitched, with_seams
 from gsnb.effects.subject import Subject
-from gsnb.errors import DataError
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
 
 MAX_LEVEL = 64
+
+
+class _Tessellated(StitchedEffect):
+    is_seamless = True
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        inputs = super().before_run(inputs)
+        if isinstance(inputs.values.get("heightmap"), HoledTexture):
+            self.solid = False
+            return replace(inputs, program=variant(inputs.program, HOLES=True))
+        return inputs
 
 
 @ready_made
@@ -40,13 +51,13 @@ def displace(
         frequency: how many bumps of noise there are from the middle of the data to its side.
         seed: picks another noise.
         heightmap: in place of noise: a 2-D array, an image or a `gsnb.Texture`, read at the texture coordinates.
+            Masked and NaN heights leave holes.
         colormap: colours by height. "auto" gives way to the data's colours and to `material=`. None is no map.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    subject = closed_up(data)
-    mesh = subject.data
+    subject, seen = closed_up(data)
     uniforms = {
-        "level": whole_number(level, "level", 1, MAX_LEVEL),
+        "level": level,
         "amplitude": number(amplitude, "amplitude", default=0.2 * subject.radius),
         "frequency": positive(frequency, "frequency"),
         "seed": whole_number(seed, "seed", 0, MAX_SEED),
@@ -56,29 +67,31 @@ def displace(
     if isinstance(colormap, str) and colormap == "auto":
         colormap = None if subject.has("colors") or options.get("material") is not None else "lagoon"
     if colormap is not None:
-        uniforms["colormap"] = color_stops(colormap)
-    reach = subject.radius / 2
+        uniforms["colormap"] = colormap
+    mesh, reach, rules = subject.data, subject.radius / 2, {}
     if heightmap is not None:
-        if not subject.has("texcoords"):
-            raise DataError(f"heightmap needs texture coordinates, but the data has only {subject.names}.")
-        uniforms["heightmap"], (low, high) = height_texture(heightmap, subject)
-        uniforms["heightRange"] = low, high
-        reach /= max(-low, high, 1)
-        uniforms["amplitude"] = number(amplitude, "amplitude", default=0.4 * reach)
-        mesh = with_seams(mesh) if isinstance(mesh, Primitives) else mesh
+        mapped = with_seams(stitched(subject.present))
+        mesh, seen = mapped if isinstance(mesh, Primitives) else mesh, Subject(mapped)
+        uniforms["heightmap"], rules["heightmap"] = heightmap, relief_rule(mapped)
     program = bundled(
         "displace.geom",
         MAX_LEVEL=MAX_LEVEL,
-        TEXCOORDS=subject.has("texcoords"),
+        TEXCOORDS=heightmap is not None or subject.has("texcoords"),
         COLORS=subject.has("colors") and colormap is None,
         COLORMAP=colormap is not None,
         HEIGHTMAP=heightmap is not None,
-        CREASES=subject.has("outward"),
-        SEAMS=heightmap is not None and Subject(mesh).has("seamEdge"),
+        CREASES=seen.has("outward"),
+        SEAMS=seen.has("seamEdge"),
     )
-    ranges = {"amplitude": (0, reach)}
-    hidden = ("center", "radius", "colormap", "heightRange")
-    return _hide_inside(build("displace", program, mesh, uniforms, options, ranges=ranges, hidden=hidden), options)
+    hidden, checks = ("center", "radius", "colormap", "heightRange"), {"level": whole(1, MAX_LEVEL), "colormap": colors}
+    effect = _Tessellated.build("displace", program, mesh, uniforms, options, hidden=hidden, checks=checks, rules=rules)
+    if heightmap is not None:
+        low, high = effect.uniforms["heightRange"]
+        reach /= max(-low, high, 1)
+        effect.uniforms["amplitude"] = number(amplitude, "amplitude", default=0.4 * reach)
+    effect.change_controls({"amplitude": {"range": (0, reach)}})
+    effect.solid = is_solid(mesh)
+    return effect
 
 
 @ready_made
@@ -91,27 +104,16 @@ def npatch(data: Any, level: int = 6, curvature: float = 1.0, **options: Any) ->
         curvature: 0 leaves the triangles flat, and 1 gives the usual patch.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    uniforms = {"level": whole_number(level, "level", 1, MAX_LEVEL), "curvature": number(curvature, "curvature")}
-    subject = closed_up(data)
+    uniforms = {"level": level, "curvature": number(curvature, "curvature")}
+    subject, seen = closed_up(data)
     program = bundled(
         "npatch.geom",
         MAX_LEVEL=MAX_LEVEL,
         TEXCOORDS=subject.has("texcoords"),
         COLORS=subject.has("colors"),
-        CREASES=subject.has("outward"),
+        CREASES=seen.has("outward"),
     )
-    return _hide_inside(build("npatch", program, subject.data, uniforms, options), options)
-
-
-def closed_up(data: Any) -> Subject:
-    """Triangles with normals, which stay closed while their points move along those."""
-    subject = Subject.surface(data).needing_normals()
-    return Subject(stitched(subject.data)) if isinstance(subject.data, Primitives) else subject
-
-
-def _hide_inside(effect: Effect, options: Mapping[str, Any]) -> Effect:
-    """Skips the back faces of a solid, which take a third of the time to draw."""
-    data = effect.data
-    if options.get("material") is None and effect.cull is None and isinstance(data, Primitives) and is_solid(data):
-        effect.material.side = "front"
+    checks = {"level": whole(1, MAX_LEVEL)}
+    effect = _Tessellated.build("npatch", program, subject.data, uniforms, options, checks=checks)
+    effect.solid = is_solid(subject.data)
     return effect

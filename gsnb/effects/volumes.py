@@ -2,20 +2,77 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gsnb.effects.arguments import number, vector
-from gsnb.effects.building import build, bundled, ready_made
+from gsnb.effects.arguments import finite_range, number, vector
+from gsnb.effects.blocks import over_blocks
+from gsnb.effects.building import BundledEffect, build, bundled, ready_made, variant
 from gsnb.effects.cube_cases import case_table
+from gsnb.effects.rules import placing
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric
+from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.textures import Texture
+from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
+from gsnb.scene.uniforms import Offset, Rule, Uniforms
 
 _BLOCK = 4  # cells along each side, as in isosurface_blocks.geom and isosurface_cells.geom
+_MISSING = float(np.finfo(np.float32).min)  # as in volume.glsl
+_MAGNITUDES = 1e-35, 1e37  # of the largest value: within these, differences fit float32 too
+_SAMPLE_SIZE = 4096
+_FAR_VALUES = 64  # times their spread. Further from zero than that, values are stored less an offset
+
+
+class _Volume(Texture):
+    """Values less `offset`, with the lowest and highest of each block in `ranges`."""
+
+    def __init__(self, volume: Any) -> None:
+        given = numeric(volume.data if isinstance(volume, Texture) else volume, "volume")
+        if given.ndim != 3 or min(given.shape) < 2:
+            raise DataError(f"volume must be a 3-D array of at least 2 x 2 x 2, but its shape is {given.shape}.")
+        self.low, self.high = finite_range(given, "volume")
+        if (largest := max(-self.low, self.high)) and not _MAGNITUDES[0] < largest < _MAGNITUDES[1]:
+            raise DataError(f"volume reaches {largest:g}, but a shader's floats suit 1e-35 to 1e37. Scale it first.")
+        self.offset = _usual_value(given, self.high - self.low)
+        values = (given - self.offset if self.offset else given).astype(np.float32, copy=False)
+        ranges = np.stack([over_blocks(extreme, values, _BLOCK) for extreme in (np.fmin, np.fmax)], axis=-1)
+        self.ranges = Texture(np.nan_to_num(ranges, nan=_MISSING), filter="nearest")
+        self.has_holes = bool(np.isnan(values.min()))
+        super().__init__(np.nan_to_num(values, nan=_MISSING) if self.has_holes else values, filter="nearest")
+
+    def sides_are_below(self, level: float) -> bool:
+        sides = np.concatenate([self.data.take([0, -1], axis).ravel() for axis in range(3)])
+        return bool(2 * np.count_nonzero(sides > level - self.offset) <= np.count_nonzero(sides > _MISSING))
+
+
+class _Isosurface(BundledEffect):
+    is_seamless = True
+    _slider: tuple[float, float] | None = None
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        has_holes = isinstance(volume := inputs.values.get("volume"), _Volume) and volume.has_holes
+        return replace(inputs, program=variant(inputs.program, HOLES=has_holes))
+
+    def lay_out_blocks(self) -> None:
+        """Gives the first step a point for each block, and the origin that the whole chain takes on."""
+        volume, corner = self.uniforms["volume"], np.asarray(self.uniforms["origin"], float)
+        is_far = origin_for(corner + np.outer((0, 16), self.uniforms["spacing"])).any()
+        blocks = Primitives({}, topology="points", count=volume.ranges.data.size // 2)
+        self.chain[0].data = blocks.moved(corner if is_far else NO_ORIGIN)
+
+    def widen_slider(self) -> None:
+        """The slider takes in the values of every volume so far, unless the user has given it a range."""
+        volume, level = self.uniforms["volume"], self.tunable.get("level")
+        if level and self._slider in (None, level.control.range):
+            low, high = volume.low, volume.high
+            ends = (low, high) if low < high else (low - 1 - abs(low), high + 1 + abs(high))
+            self._slider = min(*ends, *self._slider or ()), max(*ends, *self._slider or ())
+            self.change_controls({"level": {"range": self._slider}})
 
 
 @ready_made
@@ -31,45 +88,47 @@ def isosurface(
     """The surface on which a 3-D array equals `level`, by marching cubes. It is closed except at the array's sides.
 
     Args:
-        volume: `volume[i, j, k]` lies at `origin + spacing * (i, j, k)`.
+        volume: `volume[i, j, k]` lies at `origin + spacing * (i, j, k)`. Masked and NaN values leave holes.
         level: by default 0 if the values have both signs, or else the middle of their range.
         spacing: one number, or one for each axis.
         inside: "above" or "below" the level. By default, whichever the array's sides are mostly not.
         options: those of `gsnb.Effect`, such as `material`.
     """
-    values = numeric(volume, "volume")
-    if values.ndim != 3 or min(values.shape) < 2:
-        raise DataError(f"volume must be a 3-D array of at least 2 x 2 x 2, but its shape is {values.shape}.")
+    values = _Volume(volume)
     if not (inside is None or (isinstance(inside, str) and inside in ("above", "below"))):
         raise DataError(f"inside must be 'above', 'below' or None, but got {inside!r}.")
     steps = vector([spacing] * 3 if numeric(spacing, "spacing").ndim == 0 else spacing, "spacing")
     if (steps <= 0).any():
         raise DataError(f"spacing must be one or three numbers above zero, but got {spacing!r}.")
-    with np.errstate(over="ignore"):
-        values = values.astype(np.float32, copy=False)
-    ranges = np.stack([_over_blocks(np.minimum, values), _over_blocks(np.maximum, values)], axis=-1)
-    low, high = float(ranges.min()), float(ranges.max())
-    if not np.isfinite(high - low):
-        raise DataError("volume must hold finite numbers, but has NaN or infinity. See numpy.nan_to_num.")
+    low, high = values.low, values.high
     level = number(level, "level", default=0.0 if low < 0 < high else (low + high) / 2)
 
-    texture = Texture(values, filter="nearest")
-    everywhere = Primitives({}, topology="points", count=ranges.size // 2)
-    blocks = _step("blocks", everywhere, {"ranges": Texture(ranges, filter="nearest")})
-    cells = _step("cells", blocks, {"volume": texture})
+    blocks = _step("blocks", Primitives({}, topology="points", count=0), {"ranges": values.ranges})
+    cells = _step("cells", blocks, {"volume": values})
     uniforms = {
+        "volume": values,
         "level": level,
-        "volume": texture,
         "cases": case_table(),
         "spacing": steps,
-        "origin": vector(origin, "origin"),
-        "insideIsAbove": inside == "above" if inside else _sides_are_below(values, level),
+        "origin": origin,
+        "insideIsAbove": inside == "above",
     }
-    slider = {"level": (low, high) if low < high else (low - 1 - abs(low), high + 1 + abs(high))}
-    hidden = ("spacing", "origin", "insideIsAbove")
-    effect = build("isosurface", bundled("isosurface.geom"), cells, uniforms, options, ranges=slider, hidden=hidden)
+    effect = _Isosurface.build(
+        "isosurface",
+        bundled("isosurface.geom"),
+        cells,
+        uniforms,
+        options,
+        hidden=("spacing", "origin", "insideIsAbove"),
+        rules={"level": _level_rule, "origin": placing("origin")},
+    )
     for step in (blocks, cells):
+        step.uniforms.clear()  # or it would keep its first texture
         effect.uniforms.lead(step.uniforms)
+    effect.uniforms.set_rule("volume", _volume_rule(finds_inside=inside is None))
+    effect.after_setting(["volume", "origin", "spacing"], effect.lay_out_blocks)
+    effect.after_setting(["volume"], effect.widen_slider)
+    effect.uniforms["volume"] = values
     return effect
 
 
@@ -77,18 +136,26 @@ def _step(name: str, data: Primitives | Effect, uniforms: dict[str, Texture]) ->
     return build(name, bundled(f"isosurface_{name}.geom"), data, uniforms, {}, hidden=["level"])
 
 
-def _over_blocks(combine: np.ufunc, values: Array) -> Array:
-    """Reduces each block, with the points that it shares with the next ones."""
-    for axis in range(3):
-        values = values.swapaxes(0, axis)
-        result = values[:-1:_BLOCK].copy(order="K")
-        for offset in range(1, _BLOCK + 1):
-            part = values[offset::_BLOCK][: len(result)]
-            combine(result[: len(part)], part, out=result[: len(part)])
-        values = result.swapaxes(0, axis)
-    return values
+def _level_rule(level: Any, uniforms: Uniforms) -> dict[str, Any]:
+    return {"level": Offset(number(level, "level"), uniforms["volume"].offset)}
 
 
-def _sides_are_below(values: Array, level: float) -> bool:
-    sides = np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)])
-    return bool(np.mean(sides > level) <= 0.5)
+def _volume_rule(*, finds_inside: bool) -> Rule:
+    def rule(value: Any, uniforms: Uniforms) -> dict[str, Any]:
+        volume, level = value if isinstance(value, _Volume) else _Volume(value), uniforms["level"]
+        inside = {"insideIsAbove": volume.sides_are_below(level)} if finds_inside else {}
+        return {"volume": volume, "ranges": volume.ranges, "level": Offset(level, volume.offset), **inside}
+
+    return rule
+
+
+def _usual_value(values: Array, span: float) -> float:
+    """The median, if float32 would lose the differences around it; else 0. A few wild values do not hide that."""
+    if np.can_cast(values.dtype, np.float32):
+        return 0.0
+    sample = values.flat[np.random.default_rng(0).integers(values.size, size=_SAMPLE_SIZE)].astype(np.float64)
+    if not len(sample := sample[~np.isnan(sample)]):
+        return 0.0
+    median = float(np.median(sample))
+    spread = float(np.quantile(np.abs(sample - median), 0.9)) or span
+    return median if abs(median) > _FAR_VALUES * spread else 0.0

@@ -143,7 +143,7 @@ class Navigator:
     def handle(self, event: dict[str, Any], size: tuple[int, int]) -> bool:
         """Whether the event moved the camera."""
         if event["type"] == "wheel":
-            self._controller.zoom(-float(np.clip(event["dy"] * _DOUBLINGS_PER_WHEEL_UNIT, -1, 1)), (0, 0, *size))
+            self._zoom_by(-float(np.clip(event["dy"] * _DOUBLINGS_PER_WHEEL_UNIT, -1, 1)), size)
             return True
         if event["type"] in ("pointer_down", "pointer_up"):
             self._last = (event["x"], event["y"]) if event["type"] == "pointer_down" else None
@@ -156,6 +156,13 @@ class Navigator:
         else:
             self._controller.pan((across, down), (0, 0, *size))
         return True
+
+    def _zoom_by(self, doublings: float, size: tuple[int, int]) -> None:
+        """The near plane moves with the camera, or it would cut away what the camera comes close to."""
+        if self._movable:
+            before = self.camera.height
+            self._controller.zoom(doublings, (0, 0, *size))
+            self.camera.depth *= self.camera.height / before if self.camera.fov else 1
 
 
 def _alike(first: CameraState, second: CameraState) -> bool:

@@ -47,7 +47,7 @@ def _bottom_and_top(background: Any) -> Floats:
     is_gradient = isinstance(background, tuple | list) and len(background) == 2
     try:
         colors = np.asarray_chkfinite(
-            [pygfx.Color(color).rgb for color in (background if is_gradient else [background])]
+            [pygfx.Color(color).rgba for color in (background if is_gradient else [background])]
         )
     except (TypeError, ValueError) as error:
         raise DataError(f"background must be a colour or a (bottom, top) pair of them, not {background!r}") from error
@@ -55,8 +55,17 @@ def _bottom_and_top(background: Any) -> Floats:
 
 
 def _gradient(colors: Floats, size: tuple[int, int]) -> Image:
-    rows = np.rint(255 * np.linspace((*colors[1], 1), (*colors[0], 1), size[1])).astype(np.uint8)
+    """The colours are multiplied by their alpha, as blending leaves them."""
+    bottom, top = np.hstack([colors[:, :3] * colors[:, 3:], colors[:, 3:]])
+    rows = np.rint(255 * np.linspace(top, bottom, size[1])).astype(np.uint8)
     return np.repeat(rows[:, None], size[0], axis=1)
+
+
+def _with_straight_alpha(image: Image) -> Image:
+    """As image files hold it. Light that was added to a clear background gets just the alpha that can carry it."""
+    alpha = image.max(axis=-1, keepdims=True)
+    colors = image[..., :3] * (np.float32(255) / np.maximum(alpha, 1))
+    return np.dstack([np.rint(colors).astype(np.uint8), alpha])
 
 
 class Stage:
@@ -136,6 +145,8 @@ class Stage:
             self._lights.local.rotation = self.camera.world.rotation
             guests.append(self._lights)
         image = self.renderer.sample(self.scene, guests, self.camera, self._backdrop, offset)
+        if (self._colors[:, 3] < 1).any():
+            return _with_straight_alpha(image)
         image[..., 3] = 255
         return image
 
@@ -148,11 +159,11 @@ class Stage:
 
     def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
         across, upward = 2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1]
-        ends = np.linalg.solve(
-            self.camera.camera_matrix, np.array([[across, upward, depth, 1] for depth in (0, 0.9)]).T
-        )
-        near, far = (ends[:3] / ends[3]).T
-        return near, (far - near) / np.linalg.norm(far - near)
+        clip = np.array([[across, upward, depth, 1] for depth in (0, 0.9)]).T
+        ends = np.linalg.solve(self.camera.projection_matrix, clip)
+        # From the camera, whose place in the world may be too far from zero to take differences there.
+        near, far = (self.camera.world.matrix[:3, :3] @ (ends[:3] / ends[3])).T
+        return self.camera.world.position + near, (far - near) / np.linalg.norm(far - near)
 
     def close(self) -> None:
         """Frees the objects to join another scene. They are not closed: the user may still hold them."""

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import itertools
 import time
+import weakref
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,9 +14,11 @@ from typing import Any
 import numpy as np
 
 from gsnb.errors import DataError, Error
+from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.program import Program
 from gsnb.runtime.output import Output
+from gsnb.runtime.rounding import refuse_origin
 from gsnb.scene.clock import Clock
 from gsnb.scene.frame import Matrix
 from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
@@ -26,12 +29,21 @@ _revisions = itertools.count(1)
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """`program.run(data, values, instances=instances)` gave `output`. The matrices take object space onward."""
+class RunInputs:
+    """The arguments of `program.run(data, values)`."""
 
     program: Program
     data: Primitives | Output
     values: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Run(RunInputs):
+    """`program.run(data, values, instances=instances)` gave `output`. The matrices take its positions onward.
+
+    The data and the output are as the shader saw them, without any origin.
+    """
+
     instances: int
     output: Output
     space: Space
@@ -46,6 +58,11 @@ class Computation:
         self.source: Primitives | Output | Computation = Primitives({}, topology="points", count=0)
         self.instances = 1
         self.redraw: Callable[[Output], Output] | None = None  # takes the place of the program
+        # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
+        self.before_run: weakref.WeakMethod[Callable[[RunInputs], RunInputs]] | None = None
+        self.given_origin: Matrix | None = NO_ORIGIN  # None follows the data's
+        self.is_solid = False
+        self.camera_only_refines = False  # whether the camera decides no more than how finely a surface is cut
         self.clock = Clock()
         self.model: Matrix = np.eye(4)
         self.viewpoint: Viewpoint | None = None
@@ -60,18 +77,20 @@ class Computation:
         self._seconds: float | None = None
         self._step = 0.0
         self._state: Output | None = None
+        self._unrefined: Computation | None = None
 
     def restart(self) -> None:
         """To be called when the program, the source or the number of instances has changed."""
         self._revision = next(_revisions)
         self._seconds, self._step, self._state = None, 0.0, None
+        self.is_solid, self._unrefined = False, None
 
     @contextlib.contextmanager
     def restoring(self) -> Iterator[None]:
         """Puts back the time, the camera and the last run, from which feedback goes on."""
         seconds, is_held, viewpoint = self.clock.seconds, self.clock.is_held, self.viewpoint
         program, source, instances = self.program, self.source, self.instances
-        names = ("last_output", "_revision", "_key", "_failure", "_seconds", "_step", "_state")
+        names = ("last_output", "_revision", "_key", "_failure", "_seconds", "_step", "_state", "is_solid")
         last_run = {name: getattr(self, name) for name in names}
         try:
             yield
@@ -85,11 +104,35 @@ class Computation:
             else:
                 self.restart()
 
-    def check(self, data: object) -> None:
+    @property
+    def origin(self) -> Matrix:
+        """The point in object space from which the program measures positions."""
+        if self.given_origin is not None:
+            return self.given_origin
+        is_on_screen = isinstance(self.source, Computation) and self.source.space == "clip"
+        return NO_ORIGIN if is_on_screen else self.source.origin
+
+    def check(self, data: Primitives | Output) -> None:
         """Raises now what a run would raise about the primitives and attributes of `data`."""
+        if self.given_origin is not None:
+            refuse_origin(data)
+        data = data.centered()
         self.program.match(data)
         if self.program.layout and isinstance(data, Primitives):
             data.assemble(self.program.layout.input)
+
+    def unrefined(self) -> Computation:
+        """A twin whose surfaces are cut as if there were no camera. Without such surfaces, this one itself."""
+        source = self.source.unrefined() if isinstance(self.source, Computation) else self.source
+        if source is self.source and not self.camera_only_refines:
+            return self
+        if self._unrefined is None:
+            self._unrefined = copy.copy(self)
+            self._unrefined.restart()
+        twin = self._unrefined
+        twin.source, twin.model = source, self.model
+        twin.viewpoint = None if self.camera_only_refines else self.viewpoint
+        return twin
 
     def change_program(self, program: Program, space: Space) -> None:
         """Runs the new program at once. If that raises, nothing has changed."""
@@ -107,7 +150,8 @@ class Computation:
             with contextlib.suppress(Error):
                 if (box := self.output().bounds) is not None:
                     return box
-        return self.source.bounds() if isinstance(self.source, Computation) else self.source.bounds
+        box = self.source.bounds() if isinstance(self.source, Computation) else self.source.bounds
+        return box if box is None or self.given_origin is None else box + self.given_origin
 
     def release(self) -> None:
         self.restart()
@@ -150,16 +194,21 @@ class Computation:
         return self.last_output
 
     def present_run(self) -> Run:
-        output = self.output()
-        data = output if self.redraw else self.source if self._state is None else self._state
+        output = self.output().centered()
+        inputs = RunInputs(self.program, output, self.values()) if self.redraw else self._inputs(self._state)
         to_view = to_clip = np.eye(4)
         if self.viewpoint and (self.space == "object" or follows_camera(self.program.uniforms.values())):
             to_view = self.viewpoint.view @ self.model
             to_clip = self.viewpoint.projection_in(self.program.linked.conventions) @ to_view
+        matrices = self.model, to_view, to_clip
+        return Run(inputs.program, inputs.data, inputs.values, output.instances, output, self.space, *matrices)
+
+    def _inputs(self, state: Output | None) -> RunInputs:
+        data = self.source if state is None else state.centered()
         data = data.output() if isinstance(data, Computation) else data
-        return Run(
-            self.program, data, self.values(), output.instances, output, self.space, self.model, to_view, to_clip
-        )
+        inputs = RunInputs(self.program, data.centered() if self.given_origin is None else data, self.values())
+        before_run = self.before_run and self.before_run()
+        return before_run(inputs) if before_run else inputs
 
     def _present_step(self) -> float:
         if self._seconds is None or self.clock.seconds < self._seconds:
@@ -173,6 +222,7 @@ class Computation:
             space=self.space,
             conventions=self.program.linked.conventions,
             model=self.model,
+            origin=self.origin,
             viewpoint=self.viewpoint,
             seconds=self.clock.seconds,
             step=self._present_step(),
@@ -197,15 +247,13 @@ class Computation:
         if self.feedback and self._seconds is not None and seconds >= self._seconds:
             # At the same time again, a uniform has changed: the last step is redone.
             state = self._state if seconds == self._seconds else self.last_output
-        data = state if state is not None else self.source
-        if isinstance(data, Computation):
-            data = data.output()
+        inputs = self._inputs(state)
         started = time.perf_counter()
-        instances = self.instances if state is None else 1
-        if self.redraw and isinstance(data, Output):
-            self.last_output = self.redraw(data)
+        if self.redraw and isinstance(inputs.data, Output):
+            output = self.redraw(inputs.data)
         else:
-            self.last_output = self.program.run(data, self.values(), instances=instances)
+            output = inputs.program.run(inputs.data, inputs.values, instances=self.instances if state is None else 1)
+        self.last_output = output.moved(self.origin) if self.space == "object" and self.origin.any() else output
         self.last_run_seconds = time.perf_counter() - started
         self.runs += 1
         self._seconds, self._step, self._state = seconds, step, state

@@ -6,6 +6,7 @@ import contextlib
 import logging
 import math
 import numbers
+import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,17 +14,19 @@ import pygfx
 
 from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import flag, whole_number
-from gsnb.geometry.primitives import Primitives, as_primitives
+from gsnb.geometry.arrays import choice, flag, frozen, point, whole_number
+from gsnb.geometry.precision import NO_ORIGIN
+from gsnb.geometry.primitives import Primitives
 from gsnb.program import Program
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import finite_numbers
 from gsnb.runtime.output import Output
+from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene import internals
 from gsnb.scene.columns import expected_columns
-from gsnb.scene.computation import Computation, Run
+from gsnb.scene.computation import Computation, Run, RunInputs
 from gsnb.scene.fragment import FragmentMaterial
-from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.frame import Drawing, Frame, Matrix, translation
 from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import Painter, check_material, default_material
 from gsnb.scene.repack import edges
@@ -43,6 +46,8 @@ class Effect(internals.Guest):
     uniforms: their first values. Camera, viewport and time uniforms that are left out are filled by role.
     material: any pygfx mesh, line or points material, for output in object space.
     space: "object" or "clip". By default clip, if the program has a fragment shader or reads a projection matrix.
+    origin: the point from which the program measures positions, for data that is too far from zero for float32:
+        `Effect(program, data.centered(), origin=data.origin)`. "auto" does just that, for any data that it is given.
     instances: how many times the data is drawn.
     feedback: whether each new time runs the program on its own last output.
     controls: changes to what the shader's comments say, such as `{"level": {"range": (1, 8)}}`.
@@ -57,6 +62,7 @@ class Effect(internals.Guest):
         *,
         material: pygfx.Material | None = None,
         space: Space | None = None,
+        origin: Any = None,
         instances: int = 1,
         feedback: bool = False,
         controls: ControlChanges | None = None,
@@ -91,6 +97,8 @@ class Effect(internals.Guest):
             space or usual_space(program.linked),
             feedback=flag(feedback, "feedback"),
         )
+        self._computation.before_run = weakref.WeakMethod(self.before_run)
+        self._computation.given_origin = _given_origin(origin, program)
         self._painter = Painter()
         self._default_for: object = None
         self._data: Any = None
@@ -152,20 +160,26 @@ class Effect(internals.Guest):
     @data.setter
     def data(self, data: Any) -> None:
         self._check_open()
-        data = data if isinstance(data, Output | Effect) else as_primitives(data)
+        data = data if isinstance(data, Output | Effect) else current_primitives(data)
         followers = [self, *(each for each in self._passes if each._leader_shares_data)]
         if isinstance(data, Effect) and not set(followers).isdisjoint(data.chain):
             raise DataError("data: an Effect cannot be made from itself. To feed it its own output, use feedback=True.")
         for effect in followers:
-            effect._computation.check(data)
+            effect._check_data(data)
         for effect in followers:
             if data is not effect._data:
                 effect._data = data
                 effect._computation.source = data._computation if isinstance(data, Effect) else data
                 effect._computation.restart()
+                effect.uniforms.move_origin(effect.origin)
                 effect._renew_default_material()
         if isinstance(data, Effect) and self._computation.clock.is_held:
             data.time = self.time
+
+    @property
+    def origin(self) -> Matrix:
+        """The point from which the program measures positions. The output's positions and bounds include it."""
+        return self._computation.origin
 
     @property
     def instances(self) -> int:
@@ -197,6 +211,12 @@ class Effect(internals.Guest):
         return (link or self)._computation.present_run()
 
     @property
+    def unrefined_output(self) -> Output:
+        """`output`, with any terrain in the chain cut as it is before a camera has seen it."""
+        self._place()
+        return self._computation.unrefined().output()
+
+    @property
     def last_output(self) -> Output | None:
         """The Output of the last run that succeeded. Asking for it runs nothing."""
         return self._computation.last_output
@@ -225,7 +245,7 @@ class Effect(internals.Guest):
 
     @property
     def values(self) -> dict[str, Any]:
-        """The uniforms that were set or are filled by role. `program.run(effect.data, effect.values)` repeats a run."""
+        """The uniforms that were set or are filled by role, as the shader gets them."""
         self._place()
         return self._computation.values()
 
@@ -318,6 +338,18 @@ class Effect(internals.Guest):
             return self.material.settings.cull
         return {"front": "back", "back": "front"}.get(getattr(self.material, "side", "both"))
 
+    @property
+    def solid(self) -> bool:
+        """A promise that the output is closed and faces outward, so that its back need not be drawn from outside.
+
+        New data or a new program takes it back.
+        """
+        return self._computation.is_solid
+
+    @solid.setter
+    def solid(self, solid: bool) -> None:
+        self._computation.is_solid = flag(solid, "solid")
+
     def add_pass(
         self, program: Program, data: Any = None, uniforms: Mapping[str, Any] | None = None, **options: Any
     ) -> Effect:
@@ -325,6 +357,10 @@ class Effect(internals.Guest):
 
         Without `data` it draws this effect's data, also after that is replaced. With `data=effect` it draws its output.
         """
+        given = self._computation.given_origin
+        if given is None or given.any():
+            has_own = given is None or getattr(data, "origin", NO_ORIGIN).any()
+            options.setdefault("origin", "auto" if has_own else given)
         child = Effect(program, self.data if data is None else data, uniforms, **options)
         child._is_pass, child._leader_shares_data = True, data is None
         child._computation.clock = self._computation.clock
@@ -342,6 +378,16 @@ class Effect(internals.Guest):
         if self.topology == "points":
             raise DataError("Points have no edges.")
         return _Redrawn(self, "lines")
+
+    def centered(self) -> Effect:
+        """The output with a zero origin, so that its positions are near zero. It follows this effect."""
+        link = _Redrawn(self, self.topology)
+        link._computation.redraw, link._computation.given_origin = Output.centered, NO_ORIGIN
+        return link
+
+    def before_run(self, inputs: RunInputs) -> RunInputs:
+        """For subclasses: called before each run. It may give other data, or a variant of the program, to run."""
+        return inputs
 
     def before_draw(self, frame: Frame) -> None:
         """For subclasses: called in each frame, once the camera is known and before anything is drawn."""
@@ -373,6 +419,9 @@ class Effect(internals.Guest):
         if self._is_closed:
             raise DataError("This Effect has been closed.")
 
+    def _check_data(self, data: Primitives | Output | Effect) -> None:
+        self._computation.check(data.output if isinstance(data, Effect) else data)
+
     def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
         data = self._data
         return expected_columns(program.linked, data if isinstance(data, Primitives) else data.topology)
@@ -393,7 +442,8 @@ class Effect(internals.Guest):
         model, viewpoint = self.world.matrix, Viewpoint.of(frame) if frame else self._computation.viewpoint
         for link in reversed(self.chain):
             model = link.world.matrix if link.parent is not None else model
-            link._computation.model = model
+            link._computation.model = model @ translation(link.origin)
+            link.uniforms.move_origin(link.origin)
             link._computation.viewpoint = viewpoint or link._computation.viewpoint
             if frame:
                 link._computation.clock.tick(frame.started)
@@ -439,6 +489,16 @@ class _Redrawn(Effect):
 
     def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
         return self._topology, self._data._expected(self._data.program)[1]
+
+
+def _given_origin(origin: Any, program: Program) -> Matrix | None:
+    """None where it follows the data's, which is the default if there is no shader to see the difference."""
+    if origin is None:
+        return NO_ORIGIN if program.sources else None
+    if isinstance(origin, str):
+        choice(origin, "origin", ["auto"])
+        return None
+    return frozen(point(origin, "origin"))
 
 
 def _check_program(program: object) -> None:

@@ -81,10 +81,13 @@ class FragmentPainter:
         on_error: Callable[[Error], None],
         *,
         is_mirrored: bool,
+        hides_back: bool,
     ) -> Drawing:
         settings = material.settings
         if not (settings.color_write or settings.writes_depth or settings.stencil or material.pick_write):
             return Drawing(lambda render_pass: None)
+        if hides_back:
+            settings = replace(settings, cull="back")
         if is_mirrored:
             settings = replace(settings, front_face="cw" if settings.front_face == "ccw" else "ccw")
         if material.wireframe:

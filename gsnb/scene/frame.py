@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,19 @@ from numpy.typing import NDArray
 Matrix: TypeAlias = NDArray[Any]
 
 
+def translation(offset: Matrix) -> Matrix:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def inverse(transform: Matrix) -> Matrix:
+    """Of an affine transform, which may be flat. Inverting all four rows at once would lose a far translation."""
+    undone = np.eye(4)
+    undone[:3, :3] = np.linalg.pinv(transform[:3, :3])
+    return np.asarray(undone @ translation(-transform[:3, 3]))
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     scene: pygfx.WorldObject
@@ -25,6 +39,7 @@ class Frame:
     ambient: tuple[float, ...]  # in linear colour
     lights: tuple[pygfx.Light, ...]  # all but the ambient ones
     formats: Mapping[str, str]  # of the targets "color", "depth" and "pick"
+    anchor: Matrix  # the point in the world that pygfx's shaders take as zero
     state: Any  # pygfx's own, for `internals`
     started: float = field(default_factory=time.perf_counter)
     after_submit: list[Callable[[], None]] = field(default_factory=list)
@@ -32,6 +47,13 @@ class Frame:
     @property
     def size(self) -> tuple[int, int]:
         return max(1, round(self.viewport[2])), max(1, round(self.viewport[3]))
+
+    def box_on_screen(self, box: Matrix | None, model: Matrix) -> Matrix | None:
+        """A box's corners as x and y from -1 to 1, if all of it lies beyond the near plane."""
+        if box is None:
+            return None
+        clip = np.array(list(itertools.product(*box.T, [1]))) @ (self.camera.camera_matrix @ model).T
+        return clip[:, :2] / clip[:, 3:] if (clip[:, 2] > 0).all() else None
 
     def mirrors(self, model: Matrix) -> bool:
         """Whether triangles under this transform wind the other way round on the screen."""

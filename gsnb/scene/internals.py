@@ -26,7 +26,8 @@ from pygfx.renderers.wgpu.shaders import lineshader
 from pygfx.resources._base import resource_update_registry
 from pygfx.utils.bounds import Bounds
 
-from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.anchoring import Anchoring
+from gsnb.scene.frame import Drawing, Frame, Matrix, inverse, translation
 from gsnb.scene.opengl_pass import OpenGLPass
 
 
@@ -45,6 +46,16 @@ class Guest(pygfx.WorldObject):  # type: ignore[misc]
     def _prepare(self, frame: Frame) -> Drawing | None:
         """What to draw in this frame. Called once the camera is known, before anything is recorded."""
         raise NotImplementedError
+
+    @property
+    def origin(self) -> Matrix:
+        """The point in the object's space from which its vertices are measured."""
+        raise NotImplementedError
+
+    @property
+    def _model(self) -> Matrix:
+        """From the vertices as they are stored to the world."""
+        return np.asarray(self.world.matrix @ translation(self.origin))
 
     def _local_bounds(self) -> Matrix | None:
         raise NotImplementedError
@@ -94,15 +105,16 @@ def _wrap_renderer() -> None:
         slots = [slot for slot in map(_slot_of, flat._wobject_wrappers) if slot]
         if not slots:
             return stock_record(self, state, flat, viewport)
-        frame = _frame(slots[0], state, flat, viewport)
+        frame = _frame(slots, state, flat, viewport)
         try:
             for slot in slots:
                 slot.guest._slot = slot
                 slot.drawing = slot.guest._prepare(frame)
-            for resource in resource_update_registry.get_syncable_resources(flush=True):
-                update.update_resource(resource)
-            commands = list(_record(self, flat, frame, lambda part: stock_record(self, state, part, viewport)))
-            self.device.queue.submit(commands)
+            with _anchored(self, flat, frame):
+                for resource in resource_update_registry.get_syncable_resources(flush=True):
+                    update.update_resource(resource)
+                commands = list(_record(self, flat, frame, lambda part: stock_record(self, state, part, viewport)))
+                self.device.queue.submit(commands)
             for callback in frame.after_submit:
                 callback()
         finally:
@@ -121,8 +133,9 @@ def _slot_of(wrapper: Any) -> _Slot | None:
     return wrapper.render_containers[0] if isinstance(wrapper.wobject, Guest) else None
 
 
-def _frame(slot: _Slot, state: Any, flat: Any, viewport: Sequence[float]) -> Frame:
+def _frame(slots: Sequence[_Slot], state: Any, flat: Any, viewport: Sequence[float]) -> Frame:
     x, y, width, height = viewport[:4]
+    slot, is_far = slots[0], any(each.guest.origin.any() for each in slots)
     return Frame(
         scene=flat.scene,
         camera=slot.camera,
@@ -132,8 +145,25 @@ def _frame(slot: _Slot, state: Any, flat: Any, viewport: Sequence[float]) -> Fra
         ambient=tuple(flat.lights["ambient_color"]),
         lights=(*flat.lights["directional_lights"], *flat.lights["point_lights"], *flat.lights["spot_lights"]),
         formats={name: info["format"] for name, info in state.blender.texture_info.items()},
+        anchor=np.array(slot.camera.world.position) if is_far else np.zeros(3),
         state=state,
     )
+
+
+@contextmanager
+def _anchored(host: Any, flat: Any, frame: Frame) -> Iterator[None]:
+    anchoring = Anchoring(frame.anchor)
+    with anchoring.undone_after():
+        if frame.anchor.any():
+            anchoring.camera(host._shared.uniform_buffer, frame.camera)
+            for wrapper in flat._wobject_wrappers:
+                anchoring.object(wrapper.wobject)
+            for kind in ("directional_lights", "point_lights", "spot_lights"):
+                for index, light in enumerate(flat.lights[kind]):
+                    shadows = light.shadow._gfx_matrix_buffer
+                    buffer = getattr(frame.state.light_renderstate, f"{kind}_buffer")
+                    anchoring.light(buffer, index, light, shadows if isinstance(shadows, list) else [shadows])
+        yield
 
 
 def _record(
@@ -171,8 +201,9 @@ class StockPipelines:
     """The pipelines that pygfx has for an object outside the scene, which is drawn in the place of `owner`."""
 
     def __init__(self, wobject: pygfx.WorldObject, owner: Guest, frame: Frame) -> None:
-        for name in ("world_transform", "world_transform_inv", "renderer_id"):
-            wobject.uniform_buffer.data[name] = owner.uniform_buffer.data[name]
+        data, model = wobject.uniform_buffer.data, translation(-frame.anchor) @ owner._model
+        data["world_transform"], data["world_transform_inv"] = model.T, inverse(model).T
+        data["renderer_id"] = owner.uniform_buffer.data["renderer_id"]
         wobject.uniform_buffer.update_full()
         with _without_binding_cache():
             group = pipeline.get_pipeline_container_group(wobject, frame.scene, frame.state)

@@ -11,12 +11,13 @@ import numpy as np
 import pygfx
 
 from gsnb.errors import DataError, Error
+from gsnb.runtime.draw import Settings
 from gsnb.runtime.output import Output
 from gsnb.scene import internals, surface
 from gsnb.scene.columns import find_columns
 from gsnb.scene.computation import Computation
 from gsnb.scene.fragment import FragmentMaterial, FragmentPainter
-from gsnb.scene.frame import Drawing, Frame
+from gsnb.scene.frame import Drawing, Frame, translation
 from gsnb.scene.roles import Space, follows_camera
 from gsnb.scene.shadows import ShadowCaster
 from gsnb.scene.stock import StockPainter, object_class
@@ -47,6 +48,14 @@ def check_material(material: Any, space: Space, topology: str) -> None:
             "projection matrix is taken to emit clip space. If this one does not, pass space='object'."
         )
     object_class(material, topology)
+
+
+def _is_opaque(material: pygfx.Material) -> bool:
+    """Whether the front of a solid hides its back, and the material leaves open which of them is drawn."""
+    if isinstance(material, FragmentMaterial):
+        return material.settings == Settings()
+    is_plain = isinstance(material, surface.SurfaceMaterial) and material.side == "both" and material.depth_test
+    return bool(is_plain and material.depth_write and material.color.a * material.opacity == 1)
 
 
 class Painter:
@@ -85,20 +94,26 @@ class Painter:
         program, is_placed = computation.program, computation.space == "object"
         to_clip = computation.viewpoint.projection_in(program.linked.conventions) @ computation.viewpoint.view
         is_in_world = is_placed or follows_camera(program.uniforms.values())
+        model, output = owner._model, output.centered()
+        is_solid = computation.is_solid and _is_opaque(material)
+        # The back of a solid shows only if the camera is in it, or the near plane cuts it open.
+        hides_back = is_solid and frame.box_on_screen(output.bounds, model) is not None
         if isinstance(material, FragmentMaterial):
-            is_mirrored = is_in_world and frame.mirrors(owner.world.matrix)
-            transform = to_clip @ owner.world.matrix if is_placed else None
+            looks = {"is_mirrored": is_in_world and frame.mirrors(model), "hides_back": hides_back}
+            transform = to_clip @ model if is_placed else None
             drawing: Drawing = self._use(FragmentPainter, program).prepare(
-                owner, material, output, computation.values(), frame, transform, on_error, is_mirrored=is_mirrored
+                owner, material, output, computation.values(), frame, transform, on_error, **looks
             )
         elif surface.suits(owner, material, output, frame):
-            drawing = Drawing(self._use(surface.SurfacePainter, program.linked).prepare(owner, material, output, frame))
+            painter = self._use(surface.SurfacePainter, program.linked)
+            drawing = Drawing(painter.prepare(model, material, output, frame, hides_back=hides_back))
         else:
             drawing = Drawing(self._use(StockPainter).prepare(owner, material, output, frame))
         if not (owner.cast_shadow and is_in_world):
             return drawing
         self._shadows = self._shadows or ShadowCaster()
-        self._shadows.place(owner.world.matrix if is_placed else np.linalg.pinv(to_clip))
+        from_anchor = translation(frame.anchor)
+        self._shadows.place(translation(-frame.anchor) @ model if is_placed else np.linalg.pinv(to_clip @ from_anchor))
         return replace(drawing, cast_shadow=partial(self._shadows.cast, output))
 
     def _use(self, way: type, *arguments: Any) -> Any:

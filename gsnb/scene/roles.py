@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from gsnb.compiler.ir.shader import Conventions
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
 from gsnb.compiler.uniforms import Uniform
-from gsnb.scene.frame import Frame, Matrix
+from gsnb.scene.frame import Frame, Matrix, inverse, translation
 
 Space: TypeAlias = Literal["object", "clip"]
 
@@ -64,6 +64,7 @@ def role_values(
     space: Space,
     conventions: Conventions,
     model: Matrix,
+    origin: Matrix,
     viewpoint: Viewpoint | None,
     seconds: float,
     step: float,
@@ -76,6 +77,13 @@ def role_values(
     if not wanted:
         return {}
     known: dict[str, Any] = {"time": seconds, "time_step": step}
+    if origin.any():
+        # The world's zero moves to the data, so that each matrix fits float32. Only a view matrix that is read apart
+        # from the model's needs it to follow the object's transform as well.
+        has_view = any(factors_of(uniform.role) & {"model", "view"} == {"view"} for uniform in wanted)
+        zero = model[:3, 3] if has_view else origin
+        model = translation(-zero) @ model
+        viewpoint = viewpoint and replace(viewpoint, view=viewpoint.view @ translation(zero))
     factors = {"model": model}
     if viewpoint:
         factors |= {"view": viewpoint.view, "projection": viewpoint.projection_in(conventions)}
@@ -123,7 +131,7 @@ def _lacks_model(uniforms: Iterable[Uniform], filled: Collection[Uniform], space
 
 def _camera_values(viewpoint: Viewpoint, model: Matrix, view: Matrix, conventions: Conventions) -> dict[str, Any]:
     width, height = viewpoint.size
-    camera = np.linalg.pinv(view)
+    camera = inverse(view)
     right, up = (axis / (np.linalg.norm(axis) or 1) for axis in camera[:3, :2].T)
     # The middles of the near and the far plane.
     planes = np.linalg.solve(viewpoint.projection, np.array([[0, 0], [0, 0], [0, 1], [1, 1]], float))
@@ -131,7 +139,7 @@ def _camera_values(viewpoint: Viewpoint, model: Matrix, view: Matrix, convention
     depth = (1, 0) if conventions.clip_depth_from_zero else (0.5, 0.5)
     return {
         "eye": camera[:, 3],
-        "object_eye": np.linalg.pinv(viewpoint.view @ model)[:, 3],
+        "object_eye": inverse(viewpoint.view @ model)[:, 3],
         "camera_right": (*right, 0),
         "camera_up": (*up, 0),
         "near": near,

@@ -35,6 +35,7 @@ _ROWS = _FIRST_LIGHT_ROW + 4 * _MAX_LIGHTS
 _DENSE_PIXELS = 8
 # With more vertices than this for each pixel, most triangles cover no pixel, and pixels are the cheaper again.
 _MOST_LIT_VERTICES = 2.5
+_BOX_SLACK = 4  # on the screen, a box is this many times larger than what it holds
 _CULL_MODES = {"front": "back", "back": "front", "both": "none"}
 
 
@@ -73,14 +74,14 @@ class SurfacePainter:
         self._block = UniformBlock(16 * _ROWS)
 
     def prepare(
-        self, wobject: pygfx.WorldObject, material: SurfaceMaterial, output: Output, frame: Frame
+        self, model: Matrix, material: SurfaceMaterial, output: Output, frame: Frame, *, hides_back: bool
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
-        lights = _light_rows(frame)
-        self._block.write(_look(material, wobject.world.matrix, frame, lights))
+        lights, side = _light_rows(frame), "front" if hides_back else material.side
+        self._block.write(_look(material, model, frame, lights))
 
         columns = find_columns(output.layout)
         placed = sum(not isinstance(light, pygfx.DirectionalLight) for light in frame.lights)
-        front_face = "cw" if frame.mirrors(wobject.world.matrix) else "ccw"
+        front_face = "cw" if frame.mirrors(model) else "ccw"
         # The shader ignores the inputs that it is told are missing, so any column can stand in for them.
         attributes = [
             columns.get(name, columns["positions"]).vertex_attribute(location)
@@ -92,15 +93,15 @@ class SurfacePainter:
             "has_normals": "normals" in columns and not material.flat_shading,
             "has_colors": "colors" in columns and material.color_mode == "auto",
             "is_opaque": material.alpha_method == "opaque",
-            "shows_front": material.side != "back",
-            "shows_back": material.side != "front",
+            "shows_front": side != "back",
+            "shows_back": side != "front",
         }
         description = {
             "vertex": {
                 "constants": constants,
                 "buffers": [{"array_stride": 4 * output.layout.stride, "attributes": attributes}],
             },
-            "primitive": {"cull_mode": _CULL_MODES[material.side], "front_face": front_face},
+            "primitive": {"cull_mode": _CULL_MODES[side], "front_face": front_face},
             "depth_stencil": internals.depth_state(frame, material),
             "fragment": {"constants": constants, "targets": internals.color_targets(frame, material.alpha_config)},
         }
@@ -109,7 +110,10 @@ class SurfacePainter:
         if is_cpu_adapter() and constants["has_normals"] and self._has_own_normals:
             # Made even while it is not needed, so that a slider that adds triangles builds nothing.
             dense = _pipeline(key, "dense_")
-            if output.vertex_count / _MOST_LIT_VERTICES < math.prod(frame.size) < len(output) * _DENSE_PIXELS:
+            most = len(output) * _DENSE_PIXELS
+            is_dense = output.vertex_count / _MOST_LIT_VERTICES < math.prod(frame.size) < most
+            # Close up, the same triangles are large.
+            if is_dense and _box_pixels(output, model, frame) < _BOX_SLACK * most:
                 pipeline = dense
 
         def draw(render_pass: wgpu.GPURenderPassEncoder) -> None:
@@ -118,6 +122,13 @@ class SurfacePainter:
             draw_indexed(render_pass, output)
 
         return draw
+
+
+def _box_pixels(output: Output, model: Matrix, frame: Frame) -> float:
+    """The area of the rectangle that the output's bounds take up, on the screen and beyond it."""
+    if (corners := frame.box_on_screen(output.bounds, model)) is None:
+        return math.inf
+    return float(np.ptp(corners, axis=0).prod()) / 4 * math.prod(frame.size)
 
 
 @functools.lru_cache(maxsize=32)

@@ -7,7 +7,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from gsnb.compiler.ir.nodes import Storage
 from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct
 from gsnb.compiler.resources import slot_count_of
 from gsnb.errors import DataError, UnknownNameError
+from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.program import Program
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uniforms import Target, UniformPacker
@@ -23,6 +24,8 @@ from gsnb.runtime.words import innermost, numeric_form
 from gsnb.scene.roles import factors_of
 
 Observer: TypeAlias = Callable[[str, Any], None]
+# From the value that a uniform is given, to what that one and any others are set to. It raises to refuse the value.
+Rule: TypeAlias = Callable[[Any, "Uniforms"], Mapping[str, Any]]
 
 _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
 # OpenGL works out its other fixed-function matrices from these.
@@ -31,11 +34,20 @@ _serials = itertools.count()
 
 
 @dataclass(frozen=True, slots=True)
+class Offset:
+    """A value that reads back as it is, while the shader gets `value - zero`, which keeps its detail as float32."""
+
+    value: Any
+    zero: Any
+
+
+@dataclass(frozen=True, slots=True)
 class _Item:
     uniform: str  # the name of the whole uniform that this is, or is a part of
     value: Any
     shown: Any
     serial: int | None = None  # of a texture or buffer; numbers are told apart by their bits
+    offset: Offset | None = None
 
 
 class Uniforms(MutableMapping[str, Any]):
@@ -44,6 +56,8 @@ class Uniforms(MutableMapping[str, Any]):
     def __init__(self, program: Program, values: Mapping[str, Any] | None = None) -> None:
         if not isinstance(values, Mapping | None):
             raise DataError(f"uniforms must map names to values, but got {type(values).__name__}.")
+        self.origin = NO_ORIGIN  # the effect's, for the rules of uniforms that are places
+        self._rules: dict[str, Rule] = {}
         self._observers: list[Observer] = []
         self._followers: list[Uniforms] = []
         self._pinned: frozenset[str] = frozenset()
@@ -59,7 +73,7 @@ class Uniforms(MutableMapping[str, Any]):
         self._roots = {_root(name) for variable in variables for name in (variable.name, *variable.aliases)}
         for key, item in earlier.items():
             try:
-                self._items |= self._checked(key, item.value)
+                self._items |= self._checked(key, item.offset or item.value)
             except DataError:
                 continue
         self._refresh()
@@ -74,8 +88,18 @@ class Uniforms(MutableMapping[str, Any]):
         for uniforms in (self, *self._followers):
             for key, item in uniforms._items.items():
                 if follower._takes(key) and _root(key) not in uniforms._pinned:
-                    follower[key] = item.value
+                    follower[key] = item.offset or item.value
         self._followers.append(follower)
+
+    def set_rule(self, name: str, rule: Rule) -> None:
+        """From now on each value for `name` goes through `rule(value, uniforms)`."""
+        self._rules[name] = rule
+
+    def move_origin(self, origin: Any) -> None:
+        """Puts the values that are measured from somewhere through their rules again, if the origin is a new one."""
+        if not np.array_equal(origin, self.origin):
+            self.origin = origin
+            self.update({key: item.shown for key, item in self._items.items() if item.offset and key in self._rules})
 
     def observe(self, callback: Observer) -> None:
         """`callback(name, value)` is called after each assignment."""
@@ -103,13 +127,19 @@ class Uniforms(MutableMapping[str, Any]):
         return _root(name) in self._pinned
 
     def __setitem__(self, key: str, value: Any) -> None:
-        staged = [(holder, holder._checked(key, value)) for holder in self._holders(key)]
+        is_ruled = key in self._rules and self._declares(key)
+        values = self._rules[key](value, self) if is_ruled else {key: value}
+        # An edited shader may have lost some of the uniforms that a rule sets.
+        places = [
+            (name, each) for name in values if name == key or self._declares(name) for each in self._holders(name)
+        ]
+        staged = [(holder, holder._checked(name, values[name])) for name, holder in places]
         for holder, items in staged:
             # Later items override earlier ones, as an element overrides its array.
             holder._items = {name: item for name, item in holder._items.items() if name not in items} | items
             holder._refresh()
-        for name, item in staged[0][1].items():
-            self._notify(name, item.shown)
+        for name, shown in {name: item.shown for _, items in staged for name, item in items.items()}.items():
+            self._notify(name, shown)
 
     def __delitem__(self, key: str) -> None:
         whole = key if key in _FIXED_FUNCTION else self._holders(key)[0]._target(key).key
@@ -140,12 +170,18 @@ class Uniforms(MutableMapping[str, Any]):
     def _takes(self, key: str) -> bool:
         return _root(key) in self._roots - self._pinned
 
+    def _declares(self, key: str) -> bool:
+        return _root(key) in self._holders(key)[0]._roots
+
     def _holders(self, key: str) -> list[Uniforms]:
         """Those that a key is meant for. Where there is none, this one will explain why."""
         others = [follower for follower in self._followers if follower._takes(key)]
         return [self, *others] if _root(key) in self._roots or not others else others
 
     def _checked(self, key: str, value: Any) -> dict[str, _Item]:
+        if isinstance(value, Offset):
+            items = self._checked(key, np.subtract(value.value, value.zero).tolist())
+            return {name: replace(item, shown=_copied(value.value), offset=value) for name, item in items.items()}
         self._packer.check(key, value)
         items = {}
         for target, part in self._packer.assignments(key, value):

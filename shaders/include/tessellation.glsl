@@ -8,7 +8,12 @@
 #endif
 
 layout(triangles) in;
+#ifdef TESSELLATE_WITH_HOLES
+layout(triangle_strip, max_vertices = 3 * MAX_LEVEL * MAX_LEVEL) out;
+bool isPresent(vec3 weights); // The including shader defines this
+#else
 layout(triangle_strip, max_vertices = MAX_LEVEL * (MAX_LEVEL + 2)) out;
+#endif
 
 // The including shader defines this. The weights of the three corners add up to 1.
 void emitAt(vec3 weights);
@@ -56,10 +61,30 @@ vec3 weightsOf(vec3 steps, int segments) {
     return takes * steps / float(segments);
 }
 
-// Makes segments * segments triangles, as one strip for each row.
+#ifdef TESSELLATE_WITH_HOLES
+// Makes those of segments * segments triangles whose three corners are present.
 void tessellate(int segments) {
     sortCorners();
     int n = clamp(segments, 1, MAX_LEVEL);
+    for (int row = 0; row < n; row++) {
+        for (int number = 0; number < 2 * (n - row) - 1; number++) {
+            // Every other triangle of a row is upside down.
+            float way = number % 2 == 0 ? 1.0 : -1.0;
+            ivec2 at = ivec2(row + number % 2, (number + 1) / 2);
+            vec3 steps = vec3(n - at.x - at.y, at), a = weightsOf(steps, n);
+            vec3 b = weightsOf(steps + way * vec3(-1, 1, 0), n), c = weightsOf(steps + way * vec3(-1, 0, 1), n);
+            if (!(isPresent(a) && isPresent(b) && isPresent(c))) continue;
+            for (int corner = 0; corner < 3; corner++) emitAt(corner == 0 ? a : corner == 1 ? b : c);
+            EndPrimitive();
+        }
+    }
+}
+#else
+// Makes segments * segments triangles, as one strip for each row.
+// Past MAX_LEVEL it runs into max_vertices, which gsnb reports, rather than pass off a lower level as the right one.
+void tessellate(int segments) {
+    sortCorners();
+    int n = clamp(segments, 1, MAX_LEVEL + 1);
     for (int row = 0; row < n; row++) {
         for (int column = 0; column <= n && row + column <= n; column++) {
             int rest = n - row - column;
@@ -69,5 +94,6 @@ void tessellate(int segments) {
         EndPrimitive();
     }
 }
+#endif
 
 #endif

@@ -12,4 +12,8 @@ float valueAt(ivec3 point) {
     return texelFetch(volume, point.zyx, 0).r;
 }
 
+bool isMissing(ivec3 point) {
+    return valueAt(point) < -3e38;
+}
+
 #endif

@@ -14,11 +14,11 @@ def teams(effect):
 
 def _native_call(effect):
     """The limits that macros raise stay at their defaults, which is all that OpenGL has room for."""
-    arguments = effect.program._arguments
-    data = effect.data.output if isinstance(effect.data, gsnb.Effect) else effect.data
+    run = effect.present_run()
+    arguments, data = run.program._arguments, run.data
     options = {
         "defines": {name: value for name, value in arguments["defines"].items() if not name.startswith("MAX_")},
-        "bind": effect.program.match(data),
+        "bind": run.program.match(data),
         "adjacency": effect.program.layout.input.endswith("_adjacency"),
     }
     return arguments, data.to_primitives() if isinstance(data, gsnb.Output) else data, options
@@ -26,7 +26,8 @@ def _native_call(effect):
 
 def assert_same_geometry(effect, **tolerances):
     arguments, data, options = _native_call(effect)
-    captured = oracle.capture(arguments["geometry"], None, data, effect.values, effect.output.keys(), **options)
+    values = effect.present_run().values
+    captured = oracle.capture(arguments["geometry"], None, data, values, effect.output.keys(), **options)
     assert len(effect.output) > 0
     oracle.assert_same(effect.output, captured, **tolerances)
 

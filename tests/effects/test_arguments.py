@@ -30,7 +30,7 @@ NOTHING = np.zeros((0, 3))
         (lambda: effects.lightning(*LINE, controls={"widht": None}), "Did you mean 'width'"),
         (lambda: gsnb.Effect(effects.npatch(shapes.cube()).program, shapes.cube(), level=2), "It is a uniform"),
         (lambda: effects.ribbons(LINE, material=pygfx.MeshBasicMaterial()), "only its own shader"),
-        (lambda: effects.terrain([[1, np.nan], [0, 0]]), "heightmap must hold finite"),
+        (lambda: effects.terrain([[1, np.inf], [0, 0]]), "heightmap must hold finite"),
         (lambda: effects.lightning(np.zeros((2, 3)), np.ones((3, 3))), "start and end must be as many"),
         (lambda: effects.lightning((0, 0, 0), (1, 0, 0), color="blu"), "color must be a colour"),
         (lambda: effects.bezier(np.zeros((5, 3))), "points must be 4, 7, 10"),
@@ -39,7 +39,7 @@ NOTHING = np.zeros((0, 3))
         (lambda: effects.sprites(LINE, texture=np.zeros(4)), "texture must be an image"),
         (lambda: effects.particles(lifetime=0), "lifetime must be above zero"),
         (lambda: effects.isosurface(np.zeros((4, 4))), "volume must be a 3-D array"),
-        (lambda: effects.isosurface(np.full((4, 4, 4), np.nan)), "volume must hold finite"),
+        (lambda: effects.isosurface(np.full((4, 4, 4), np.inf)), "volume must hold finite"),
         (lambda: effects.isosurface(np.zeros((4, 4, 4)), spacing=0), "spacing must be"),
     ],
 )

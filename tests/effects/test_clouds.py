@@ -32,6 +32,26 @@ def test_an_image_stands_upright():
     assert picture[0, 4, :3].tolist() == [255, 0, 0] and picture[-1, 4, :3].tolist() == [0, 0, 255]
 
 
+@pytest.mark.parametrize("softness", ["image", "new image", "colours", "material"])
+def test_soft_sprites_blend_furthest_first_from_either_side(studio, softness):
+    half, colors = np.full((4, 4), 0.5), np.array([(1, 0, 0, 1), (0, 0, 1, 1), (0, 1, 0, 1)], float)
+    points = [(0, 0, 0), (0, 0, 0.5), (0, 0, -0.5)]
+    if softness == "colours":
+        effect = effects.sprites(points, 1, colors * (1, 1, 1, 0.5), np.ones((4, 4)))
+    else:
+        options = {"blend": "additive"} if softness == "material" else {}
+        effect = effects.sprites(points, 1, colors, np.ones((4, 4)) if softness == "new image" else half, **options)
+    studio.look_from((0, 0, 4))
+    studio.draw(effect)
+    if softness == "new image":
+        effect.uniforms["image"] = half
+    if softness == "material":
+        effect.material.set(blend="alpha")
+    for z, expected in ((4, (64, 32, 128)), (-4, (64, 128, 32))):
+        studio.look_from((0, 0, z))
+        np.testing.assert_allclose(studio.draw(effect)[32, 48, :3], expected, atol=2)
+
+
 def test_particles_keep_their_count_and_fly_in_parabolas():
     effect = effects.particles((1, 2, 3), 500, gravity=3, lifetime=2)
     identities = []

@@ -3,6 +3,7 @@ import pytest
 
 import gsnb
 from gsnb import effects, shapes
+from tests.effects.small import HILLS
 from tests.scene.studio import covered
 
 
@@ -98,3 +99,36 @@ def test_fur_has_no_parting_along_a_hard_edge():
     output = effects.fur(shapes.cube(), 0.2, 1).output
     tips = output.positions[output["hair"][:, 2] == 0.5]
     assert len(np.unique(tips, axis=0)) <= 8 < len(tips)
+
+
+def roots_seen_from(studio, effect, place):
+    studio.look_from(place)
+    studio.draw(effect)
+    return blades_of(effect)[:, :2].mean(axis=1)
+
+
+@pytest.mark.parametrize("between", [lambda land: land, lambda land: effects.displace(land, 1, 0.01)])
+def test_grass_on_terrain_stays_put_while_the_terrain_is_refined(studio, between):
+    land = effects.terrain(np.kron(HILLS, np.ones((5, 5))), detail=30)
+    effect = effects.grass(between(land), 300, detail=1e6)
+    before, coarse = roots_seen_from(studio, effect, (3, 2, 1)), len(land.output)
+    np.testing.assert_array_equal(roots_seen_from(studio, effect, (0.4, 0.6, 0.1)), before)
+    assert len(land.output) > 2 * coarse and len(before) > 1000
+
+
+def test_grass_stands_on_the_finest_terrain_and_not_in_its_holes():
+    x, z = np.meshgrid(*[np.linspace(-1, 1, 129)] * 2)
+    heights = np.where(np.hypot(x, z) < 0.3, np.nan, np.sin(9 * x))
+    land = effects.terrain(heights, height=0.2, detail=10)
+    effect = effects.grass(land, 500)
+    for height in (0.2, 0.1):
+        land.uniforms["height"] = height
+        x, y, z = blades_of(effect)[:, :2].mean(axis=1).T
+        np.testing.assert_allclose(y, height * (np.sin(9 * x) + 1) / 2, atol=5e-4)
+        assert 0.29 < np.hypot(x, z).min() < 0.4
+
+
+def test_grass_stays_put_on_the_triangles_that_a_camera_keeps(studio):
+    effect = effects.grass(effects.cull(shapes.icosphere(1, 2), "back"), 100, detail=1e6)
+    first, second = (roots_seen_from(studio, effect, place) for place in ((0, 0, 5), (1, 0, 5)))
+    assert len(set(map(tuple, first)) & set(map(tuple, second))) > 0.8 * len(first) > 300

@@ -93,6 +93,30 @@ def test_tubes_take_many_lines_and_a_radius_for_each_vertex():
     assert volume(output) == pytest.approx(polygon_area(0.1, 6) + 2 * polygon_area(0.3, 6), rel=1e-4)
 
 
+@pytest.mark.parametrize("shape", [(4, 3), (3, 4), (4, 9, 3)])
+def test_values_may_come_line_by_line_as_the_points_do(shape):
+    generator = np.random.default_rng(0)
+    lines, colors, radii = generator.random((*shape[:2], 3)), generator.random(shape), generator.random(shape[:2])
+    expected = effects.tubes(lines, radii.ravel(), color=colors.reshape(-1, *shape[2:])).output
+    for given_as in (np.asarray, list):
+        output = effects.tubes(given_as(lines), given_as(radii), color=given_as(colors)).output
+        assert (output["color"] == expected["color"]).all() and (output.positions == expected.positions).all()
+    with pytest.raises(gsnb.DataError, match="color has the shape"):
+        effects.tubes(lines, color=colors.swapaxes(0, 1))
+
+
+def test_lines_of_different_lengths_take_values_of_those_lengths():
+    output = effects.tubes([CONTROLS[:2], CONTROLS[2:5]], color=[[0, 0], [1, 1, 1]], colormap=["red", "blue"]).output
+    assert (output["color"][output.indices][..., 2] == (output.source > 0)[:, None]).all()
+    assert len(effects.bezier(CONTROLS[None, :4], color=np.arange(4)[None]).output)
+
+
+def test_a_colour_map_keeps_all_its_colours():
+    stripes = np.tile([(0, 0, 0), (1.0, 1, 1)], (20, 1))
+    paint = effects.sprites(np.random.default_rng(0).random((40, 3)), colormap=stripes).output["paint"]
+    np.testing.assert_allclose(paint[::4, :3], stripes, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     "make", [lambda: effects.bezier(CONTROLS, 0.01), lambda: effects.lightning((0, 1, 0), (0, 0, 0), amplitude=0.02)]
 )

@@ -207,3 +207,14 @@ def test_shafts_only_brighten_and_other_objects_hide_them(studio):
     assert (lit[..., 0] > plain[..., 0] + 10).sum() > 100
     floor.local.y = 0.1
     np.testing.assert_allclose(studio.draw(floor, effect), studio.draw(floor), atol=1)
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_ink_is_as_wide_all_round_and_does_not_show_through_a_thin_wall(mirror):
+    wall = shapes.cube().positions[shapes.cube().assemble("triangles")] * (1, 1, 0.03)
+    effect = effects.silhouette(np.vstack([wall, wall * (0.5, 0.5, 1) - (0, 0, 0.04)]), 3, color="red")
+    effect.local.scale_x = mirror
+    viewer = gsnb.show(effect, size=(300, 300), view=(0, 0, 1))
+    is_ink = (viewer.snapshot(antialias=False)[..., :3] == (255, 0, 0)).all(axis=-1)
+    viewer.close()
+    assert is_ink[150].sum() == is_ink[:, 150].sum() == 2 * 3

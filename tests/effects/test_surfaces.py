@@ -106,10 +106,12 @@ def test_terrain_passes_through_its_heights():
     np.testing.assert_allclose(y, expected[np.rint(z + 8).astype(int), np.rint(x + 16).astype(int)], atol=0.03)
 
 
-@settings(max_examples=8, deadline=None)
-@given(eye=st.tuples(st.floats(-1, 1), st.floats(0.2, 0.5), st.floats(-1, 1)))
-def test_terrain_has_no_cracks_or_folds_between_levels(eye):
-    output = effects.terrain(np.kron(ROUGH[:, :9], np.ones((30, 30))), height=0.1, detail=40, eye=eye).output
+@settings(max_examples=12, deadline=None)
+@given(eye=st.tuples(st.floats(-1, 1), st.floats(0.2, 0.5), st.floats(-1, 1)), side=st.integers(238, 270))
+def test_terrain_has_no_cracks_or_folds_between_levels(eye, side):
+    output = effects.terrain(
+        np.kron(ROUGH[:, :9], np.ones((30, 30)))[:side, :side], height=0.1, detail=40, eye=eye
+    ).output
     assert len(set(np.bincount(output.source))) > 1
     assert (np.abs(open_edges(output)[..., ::2]).max(axis=2) == 1).all()
     areas = face_normals(output)[:, 1]

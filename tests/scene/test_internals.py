@@ -22,6 +22,13 @@ TEXTURE_USAGE = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
 FUNCTIONS = {
     "renderer.WgpuRenderer.render": (None, ["self._render_recording(", "call_bake_functions", "_renders_since_last"]),
     "renderer.WgpuRenderer._render_recording": ("self renderstate flat physical_viewport", ["flat.shadow_objects"]),
+    "renderer.WgpuRenderer._update_stdinfo_buffer": (None, ["self._shared.uniform_buffer", '"cam_transform_inv"']),
+    "renderstate.CombinedRenderState.__init__": (None, ["self.light_renderstate"]),
+    "renderstate.LightRenderState.prepare_for_draw": (
+        None,
+        ["self.directional_lights_buffer", "self.point_lights_buffer", "self.spot_lights_buffer"],
+    ),
+    "shadowutil.render_shadow_maps": (None, ["_gfx_matrix_buffer"]),
     "renderer.FlatScene.__init__": (None, ["_wobject_wrappers", "ambient_color", "spot_lights", "self.scene"]),
     "renderer.FlatScene.add_scene": (None, ["wobject._material", "wobject.geometry is not None"]),
     "renderer.FlatScene._iter_scene": (None, ["._children"]),
@@ -86,7 +93,7 @@ def test_no_other_module_imports_pygfxs_insides():
             module = node.module if isinstance(node, ast.ImportFrom) else None
             if module and module.startswith("pygfx.") and module != "pygfx.renderers.wgpu":
                 importers.add(path.name)
-    assert importers == {"internals.py"}
+    assert importers == {"internals.py", "pygfx_resources.py"}
 
 
 def test_importing_leaves_pygfx_alone():

@@ -1,0 +1,75 @@
+"""Work that is done once for each `Primitives` or `Output`, and kept for as long as that lives."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.primitives import Primitives
+from gsnb.runtime.output import Output
+
+Data: TypeAlias = Primitives | Output
+_Result = TypeVar("_Result")
+
+
+def remembered(work: Callable[[Data], _Result]) -> Callable[[Data], _Result]:
+    """The result must not refer to the data, which would then live for ever."""
+    results: weakref.WeakKeyDictionary[Data, _Result] = weakref.WeakKeyDictionary()
+
+    @functools.wraps(work)
+    def recalled(data: Data) -> _Result:
+        if data not in results:
+            results[data] = work(data)
+        return results[data]
+
+    return recalled
+
+
+def repair(change: Callable[[Primitives], Primitives]) -> Callable[[Data], Primitives]:
+    """For a change on the CPU that has nothing to do the second time. It sees the data without its origin."""
+    repaired: weakref.WeakSet[Primitives] = weakref.WeakSet()
+
+    @remembered
+    def changed(data: Data) -> Primitives | None:
+        before = on_cpu(data).centered()
+        if data in repaired or (after := change(before)) is before:
+            return None
+        result = after.moved(data.origin)
+        repaired.update((result, result.centered()))
+        return result
+
+    @functools.wraps(change)
+    def apply(data: Data) -> Primitives:
+        result = changed(data)
+        return on_cpu(data) if result is None else result
+
+    return apply
+
+
+def on_cpu(data: Data) -> Primitives:
+    return data if isinstance(data, Primitives) else data.to_primitives()
+
+
+def without_vertices(data: Primitives, is_missing: Array) -> Primitives:
+    """The primitives that use none of those vertices. All vertices keep their numbers."""
+    if not is_missing.any():
+        return data
+    if data.topology == "quads":
+        stream = np.arange(data.vertex_count) if data.indices is None else data.indices.ravel()
+        topology, rows = "quads", stream[: len(stream) // 4 * 4].reshape(-1, 4)
+    else:
+        topology, rows = data.primitive, data.assemble(data.primitive)
+    kept = rows[~is_missing[rows].any(axis=1)]
+    return Primitives(data.attributes, kept, topology, per_instance=data.per_instance).moved(data.origin)
+
+
+@repair
+def without_missing(data: Primitives) -> Primitives:
+    """Leaves a gap wherever a position is masked or not finite."""
+    is_finite = np.isfinite(data.positions)
+    return data if is_finite.all() else without_vertices(data, np.asarray(~is_finite.all(axis=1)))
