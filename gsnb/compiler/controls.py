@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import difflib
 import math
 import re
 from dataclasses import dataclass
 
 from gsnb.compiler.ir.nodes import Variable
-from gsnb.compiler.ir.types import INT, UINT, VEC3, VEC4
+from gsnb.compiler.ir.types import INT, UINT, VEC3, VEC4, Scalar
 from gsnb.compiler.roles import name_words
 
 _COLOR_WORDS = {"color", "colour", "col", "rgb", "rgba", "tint", "albedo", "diffuse", "specular", "ambient", "emissive"}
@@ -38,6 +39,26 @@ def read_control(variable: Variable) -> Control:
         if variable.type in (INT, UINT) and len(items) > 1 and all(item[:1].isalpha() for item in items):
             return Control(choices=tuple(items), description=description)
     return Control(color=named_color, description=comment)
+
+
+def control_mistake(variable: Variable) -> str:
+    """What is wrong with a comment that looks meant as a control, if anything. `[m/s]` and `[1]` do not look so."""
+    if not (bracketed := re.match(r"\s*(\[([^\])]*)[\])]?)", variable.comment)):
+        return ""
+    control, inside = read_control(variable), bracketed[2].strip().lower()
+    if control.range:
+        advice = "A logarithmic range must start above 0." if "log" in inside and not control.log else ""
+    elif control.choices or (control.color and inside in ("color", "colour")):
+        advice = ""
+    elif re.match(r"[-+\u2212]?\.?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\d/]|\.\d|e[-+]?\d).*(?:\d|inf)", inside):
+        advice = "Write a range as [low, high], [low, high, step] or [low, high, log], in finite numbers from low up."
+    elif difflib.get_close_matches(inside, ("color", "colour"), cutoff=0.8):
+        advice = "Write [color], after a vec3 or a vec4."
+    elif re.fullmatch(r"[a-z]\w*(\s*[,;|]\s*\w*)+", inside) and isinstance(variable.type, Scalar):
+        advice = "A range takes numbers. Choices are names with commas between them, after an int."
+    else:
+        advice = ""
+    return advice and f"The control of {variable.name} ignores {bracketed[1]}. {advice}"
 
 
 def _range_control(items: list[str], description: str) -> Control | None:

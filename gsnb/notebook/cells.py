@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
@@ -16,13 +16,8 @@ from gsnb.errors import DataError
 
 _REMEMBERED_FIGURES = 500
 
-
-@dataclass
-class Memory:
-    """What the user changed in a figure, each as (what the code gave, what the user made of it)."""
-
-    camera: tuple[Any, Any] | None = None
-    values: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+# What a figure hands on to the one that replaces it.
+Memory: TypeAlias = dict[Hashable, Any]
 
 
 class Tracked(Protocol):
@@ -39,10 +34,24 @@ class _Entry:
     cell: str | None = None
 
 
+def _request() -> dict[str, Any]:
+    shell: Any = get_ipython()
+    return shell.get_parent() if hasattr(shell, "kernel") else {}
+
+
 def is_interactive() -> bool:
     """Whether a person is running the cell. Batch runners such as nbclient say that they cannot answer `input()`."""
-    shell: Any = get_ipython()
-    return hasattr(shell, "kernel") and bool(shell.get_parent().get("content", {}).get("allow_stdin", True))
+    return bool((request := _request()) and request.get("content", {}).get("allow_stdin", True))
+
+
+def request_metadata() -> dict[str, Any]:
+    """What the front end sent with the running cell. JupyterLab sends `cellId`, and all of the cell's metadata."""
+    return _request().get("metadata") or {}
+
+
+def _id_of(info: ExecutionInfo) -> str | None:
+    # Colab's IPython is too old to pass the id on.
+    return getattr(info, "cell_id", None) or request_metadata().get("cellId")
 
 
 class Cells:
@@ -85,21 +94,26 @@ class Cells:
         if not isinstance(key, Hashable):
             raise DataError(f"key must be a string, a number or a tuple, not {key!r}")
         if (key := self._key(key)) is None:
-            return Memory()
+            return {}
         for entry in list(self._figures.values()):
             if entry.key == key:
                 self._retire(entry)
-        return self._memories.get(key, Memory())
+        return self._memories.get(key, {})
 
     @property
     def are_named(self) -> bool:
         """Whether the front end says which cell is running."""
         return self._cell_id is not None
 
+    @property
+    def next_number(self) -> int:
+        """How many figures the running cell has made."""
+        return sum(entry.cell is None for entry in self._figures.values())
+
     def _key(self, key: Hashable | None) -> Hashable | None:
         if key is not None or self._cell_id is None or self._is_between_cells:
             return key
-        return self._cell_id, sum(entry.cell is None for entry in self._figures.values())
+        return self._cell_id, self.next_number
 
     def _retire(self, entry: _Entry) -> None:
         if (key := entry.key) is not None:
@@ -110,12 +124,12 @@ class Cells:
         entry.close()
 
     def _before_cell(self, info: ExecutionInfo) -> None:
-        self._cell_id, self._is_between_cells = info.cell_id, False
+        self._cell_id, self._is_between_cells = _id_of(info), False
         for figure, entry in list(self._figures.items()):
             # Closing one figure may have closed another of the same widget.
             if figure not in self._figures:
                 continue
-            if entry.cell and entry.cell == (info.cell_id or info.raw_cell):
+            if entry.cell and entry.cell == (self._cell_id or info.raw_cell):
                 self._retire(entry)
             else:
                 figure.before_cell()
@@ -124,13 +138,13 @@ class Cells:
         self._is_between_cells = True
         if result is None or result.info is None:
             return
-        info, position = result.info, 0
+        info, cell_id, position = result.info, _id_of(result.info), 0
         for entry in self._figures.values():
             if entry.cell is None:
-                entry.cell = info.cell_id or info.raw_cell
+                entry.cell = cell_id or info.raw_cell
                 # The hooks were not yet in place when the session's first figure was made.
-                if entry.key is None and info.cell_id is not None:
-                    entry.key = info.cell_id, position
+                if entry.key is None and cell_id is not None:
+                    entry.key = cell_id, position
                 position += 1
         for figure in list(self._figures):
             figure.after_cell()

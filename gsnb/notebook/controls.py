@@ -7,31 +7,52 @@ import html
 import itertools
 import keyword
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets
 import numpy as np
 
-from gsnb.compiler.controls import Control
+from gsnb.compiler.controls import Control, control_mistake, read_control
 from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector
-from gsnb.errors import DataError, UnknownNameError, suggestion
-from gsnb.notebook.inputs import Guard, close_all, guard_input, make_input, read_value, show_value
+from gsnb.errors import Error, UnknownNameError, suggestion
+from gsnb.notebook.closing import close_all
+from gsnb.notebook.inputs import Guard, fit_input, guard_input, input_class, make_input, read_value, show_value
 from gsnb.scene.effect import Effect
 
 # An array or struct with more scalars and vectors than this is data, not something to tune by hand.
 _MOST_PARTS = 8
 
 
-def _parts(key: str, value_type: Type) -> Iterator[tuple[str, Scalar | Vector]]:
+class _Declaration(NamedTuple):
+    """What the shader says of a uniform, or of a part of one."""
+
+    key: str
+    type: Scalar | Vector
+    default: Any
+    control: Control
+    mistake: str  # in the comment
+
+
+def _parts(key: str, value_type: Type, value: Any) -> Iterator[tuple[str, Scalar | Vector, Any]]:
     match value_type:
         case Scalar() | Vector():
-            yield key, value_type
-        case Array(element, int(length)):
-            for index in range(min(length, _MOST_PARTS + 1)):
-                yield from _parts(f"{key}[{index}]", element)
+            yield key, value_type, value
+        case Array(element, int()):
+            for index, part in enumerate(value[: _MOST_PARTS + 1]):
+                yield from _parts(f"{key}[{index}]", element, part)
         case Struct(_, members):
-            for name, member in members:
-                yield from _parts(f"{key}.{name}", member)
+            for (name, member), part in zip(members, value, strict=True):
+                yield from _parts(f"{key}.{name}", member, part)
+
+
+def _declarations(effect: Effect) -> Iterator[_Declaration]:
+    for name, uniform in effect.tunable.items():
+        parts = list(itertools.islice(_parts(name, uniform.type, uniform.default), _MOST_PARTS + 1))
+        if len(parts) <= _MOST_PARTS:
+            mistake = control_mistake(uniform.variable)
+            if mistake and uniform.control != read_control(uniform.variable):
+                mistake = ""  # The effect's `controls=` stands in for the comment.
+            yield from (_Declaration(*part, uniform.control, mistake) for part in parts)
 
 
 def _plain(value: Any) -> Any:
@@ -42,41 +63,77 @@ def _plain(value: Any) -> Any:
 
 
 class Knob:
-    """One widget, and the uniform that it sets."""
+    """A uniform and its widget, which outlives edits of the shader so that a user's links to it hold.
 
-    def __init__(self, effect: Effect, key: str, value_type: Scalar | Vector, control: Control) -> None:
-        self.effect, self.key, self._type = effect, key, value_type
+    Where an edit calls for another kind of widget, the earlier one is no longer laid out, but is still kept in step.
+    """
+
+    def __init__(self, effect: Effect, declaration: _Declaration, guard: Guard) -> None:
+        self.owner, self.key, self.declaration, self._guard = effect, declaration.key, declaration, guard
         self.initial = self._shown = self.value
-        self.widget = make_input(key, value_type, control, self.initial)
-        self.widget.observe(self._widget_moved, "value")
-        self._following = False
+        self._widgets: dict[type, ipywidgets.Widget] = {}
+        self._is_declared, self._is_following = True, False
+        self._fit()
 
     @property
     def value(self) -> Any:
-        dtype = {"bool": bool, "float": np.float32}.get(self._type.kind, np.int64)
-        return _plain(np.asarray(self.effect.uniforms[self.key], dtype)[()])
+        return self._typed(self.owner.uniforms[self.key])
 
     @value.setter
     def value(self, value: Any) -> None:
-        self.effect.uniforms[self.key] = value
+        self.owner.uniforms[self.key] = value
+
+    def redeclare(self, declaration: _Declaration | None) -> None:
+        """Follows an edit of the shader. None says that the uniform is gone or unused, as it may be for a moment."""
+        earlier, was_declared, self._is_declared = self.declaration, self._is_declared, declaration is not None
+        if declaration is None or (was_declared and declaration == earlier):
+            return
+        self.declaration, wanted = declaration, self.value if was_declared else self._shown
+        if declaration.default != earlier.default and self.initial == self._typed(earlier.default):
+            self.initial = wanted = self._typed(declaration.default)
+        if wanted != self.value:
+            self.value = wanted
+        self._fit()
 
     def follow(self) -> None:
-        if (value := self.value) == self._shown:
-            return
-        self._shown, self._following = value, True
-        try:
-            show_value(self.widget, value)
-        finally:
-            self._following = False
+        if self._is_declared and self.value != self._shown:
+            self._show()
 
-    def _widget_moved(self, _change: object) -> None:
-        if self._following:
+    def close(self) -> None:
+        for widget in self._widgets.values():
+            close_all(widget)
+
+    def _typed(self, value: Any) -> Any:
+        dtype = {"bool": bool, "float": np.float32}.get(self.declaration.type.kind, np.int64)
+        return _plain(np.asarray(value, dtype)[()])
+
+    def _fit(self) -> None:
+        _, value_type, _, control, _ = self.declaration
+        if (kind := input_class(value_type, control)) not in self._widgets:
+            self._widgets[kind] = widget = make_input(value_type, control, self.value)
+            widget.observe(self._widget_moved, "value")
+            guard_input(widget, self._guard)
+        self.widget = self._widgets[kind]
+        self._show(refit=True)
+
+    def _show(self, *, refit: bool = False) -> None:
+        self._shown, self._is_following = self.value, True
+        try:
+            if refit:
+                fit_input(self.widget, self.key, self.declaration.type.kind, self.declaration.control, self._shown)
+            for widget in self._widgets.values():
+                show_value(widget, self._shown)
+        finally:
+            self._is_following = False
+
+    def _widget_moved(self, change: dict[str, Any]) -> None:
+        if self._is_following or not self._is_declared:
             return
         try:
-            self.value = read_value(self.widget, self.value)
-        except DataError:
-            self._shown = None
-            self.follow()
+            self.value = read_value(change["owner"], self.value)
+        except Error:
+            # The refused value may have widened the range.
+            self._show(refit=True)
             raise
 
 
@@ -86,9 +143,12 @@ class Controls(Mapping[str, ipywidgets.Widget]):
     def __init__(self, only: Collection[str] | None, changed: Callable[[], None], guard: Guard) -> None:
         self.panel = ipywidgets.Box().add_class("gsnb-controls")
         self.knobs: dict[str, Knob] = {}
+        self.mistakes: list[str] = []  # in the comments of the controls that are laid out
         self._only, self._changed, self._guard = only, changed, guard
         self._qualified: dict[str, Knob] = {}
-        self._made: dict[tuple[Effect, str, Type, Control], Knob] = {}
+        self._declared: list[tuple[Effect, _Declaration]] = []
+        self._made: dict[tuple[Effect, str, Type], Knob] = {}  # with those whose uniform an edit has taken away
+        self._present: list[Knob] = []
         self._titles: dict[Effect, str] = {}
         self._observers: dict[Effect, Callable[[str, Any], None]] = {}
 
@@ -113,21 +173,26 @@ class Controls(Mapping[str, ipywidgets.Widget]):
     def update(self, effects: Sequence[Effect]) -> None:
         """Matches the controls to these effects and their chains. One that is still wanted keeps its widget."""
         links = list(dict.fromkeys(link for effect in effects for link in effect.chain))
-        wanted = [(link, *part) for link in links for part in self._tunable_parts(link)]
-        if wanted == list(self._made) and links == list(self._observers):
+        declared = [(link, declaration) for link in links for declaration in _declarations(link)]
+        if declared == self._declared and links == list(self._observers):
             return
         self._observe(links)
         self._titles = _titles(links)
-        old, self._made = self._made, {}
-        for identity in wanted:
-            if identity not in old:
-                old[identity] = Knob(*identity)
-                guard_input(old[identity].widget, self._guard)
-            self._made[identity] = old.pop(identity)
+        wanted = {(link, declaration.key, declaration.type): declaration for link, declaration in declared}
+        gone = [self._made.pop(identity) for identity in list(self._made) if identity[0] not in links]
+        # A knob that sets its uniform makes the others read theirs, so those without one must hear first.
+        for identity in self._made.keys() - wanted.keys():
+            self._made[identity].redeclare(None)
+        for identity, declaration in wanted.items():
+            if identity in self._made:
+                self._made[identity].redeclare(declaration)
+            else:
+                self._made[identity] = Knob(identity[0], declaration, self._guard)
+        self._declared, self._present = declared, [self._made[identity] for identity in wanted]
         self._name_knobs(effects)
         self._lay_out()
-        for knob in old.values():
-            close_all(knob.widget)
+        for knob in gone:
+            knob.close()
 
     def check_names(self) -> None:
         for name in self._only or ():
@@ -136,7 +201,7 @@ class Controls(Mapping[str, ipywidgets.Widget]):
     def as_python(self) -> str:
         """The present values as keyword arguments, one line an effect."""
         lines = []
-        for effect, group in itertools.groupby(self._made.values(), lambda knob: knob.effect):
+        for effect, group in itertools.groupby(self._present, lambda knob: knob.owner):
             values = {knob.key: knob.value for knob in group}
             if all(key.isidentifier() and not keyword.iskeyword(key) for key in values):
                 code = f"dict({', '.join(f'{key}={value!r}' for key, value in values.items())})"
@@ -144,13 +209,6 @@ class Controls(Mapping[str, ipywidgets.Widget]):
                 code = repr(values)
             lines.append(f"{code}  # {' '.join(self._titles[effect].split())}" if len(self._titles) > 1 else code)
         return "\n".join(lines)
-
-    @staticmethod
-    def _tunable_parts(effect: Effect) -> Iterator[tuple[str, Scalar | Vector, Control]]:
-        for name, uniform in effect.tunable.items():
-            parts = list(itertools.islice(_parts(name, uniform.type), _MOST_PARTS + 1))
-            if len(parts) <= _MOST_PARTS:
-                yield from ((key, part_type, uniform.control) for key, part_type in parts)
 
     def _observe(self, links: Sequence[Effect]) -> None:
         for effect, observer in self._observers.items():
@@ -160,22 +218,23 @@ class Controls(Mapping[str, ipywidgets.Widget]):
             effect.uniforms.observe(observer)
 
     def _uniform_set(self, effect: Effect, _name: str, _value: Any) -> None:
-        for knob in self._made.values():
-            if knob.effect is effect:
+        for knob in self._present:
+            if knob.owner is effect:
                 knob.follow()
         self._changed()
 
     def _name_knobs(self, effects: Sequence[Effect]) -> None:
-        self._qualified = {f"{self._titles[knob.effect]}.{knob.key}": knob for knob in self._made.values()}
+        self._qualified = {f"{self._titles[knob.owner]}.{knob.key}": knob for knob in self._present}
         owners: dict[str, Knob] = {}
         for link in (link for effect in effects for link in reversed(effect.chain)):
-            owners = {knob.key: knob for knob in self._made.values() if knob.effect is link} | owners
+            owners = {knob.key: knob for knob in self._present if knob.owner is link} | owners
         self.knobs = {knob.key if owners[knob.key] is knob else name: knob for name, knob in self._qualified.items()}
 
     def _lay_out(self) -> None:
         only = self._only
         shown = [k for name, k in self._qualified.items() if only is None or name in only or k.key in only]
-        groups = [(effect, list(knobs)) for effect, knobs in itertools.groupby(shown, lambda knob: knob.effect)]
+        groups = [(effect, list(knobs)) for effect, knobs in itertools.groupby(shown, lambda knob: knob.owner)]
+        self.mistakes = list(dict.fromkeys(filter(None, (knob.declaration.mistake for knob in shown))))
         rows = []
         for effect, knobs in groups:
             if len(groups) > 1:

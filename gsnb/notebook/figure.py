@@ -53,12 +53,14 @@ class Figure:
         self.canvas = Canvas(stage.size)
         self.status = ipywidgets.HTML().add_class("gsnb-status")
         self.messages = ipywidgets.HTML().add_class("gsnb-messages")
-        self.stills = Stills()
+        self.stills = Stills(self.canvas)
         self.pacer = Pacer(self.canvas, self)
         self.before_draw: list[Callable[[], object]] = []
         self.after_draw: list[Callable[[], object]] = []
         self.errors: dict[str, BaseException] = {}
         self.notes: list[str] = []
+        self.mistakes: list[str] = []  # notes that do not come from the picture
+        self._screen_density = 1.0
         self._interactive = is_interactive()
         self._plain = self._best = self._presented = np.zeros((*stage.size[::-1], 4), np.uint8)
         self._seconds = self._undiagnosed_seconds = 0.0
@@ -71,6 +73,15 @@ class Figure:
     def effects(self) -> list[Effect]:
         """The effects in their own right, without the extra passes that some have as children."""
         return [effect for effect in self.stage.objects(Effect) if not isinstance(effect.parent, Effect)]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.stage.size
+
+    @size.setter
+    def size(self, size: tuple[int, int]) -> None:
+        self.canvas.set_size(size)
+        self.resize(size, self._screen_density)
 
     @property
     def unattended(self) -> bool:
@@ -121,13 +132,26 @@ class Figure:
         if (error := self.errors.get("draw")) and (strict or not (self.canvas.attached or str(error) == str(known))):
             raise error
 
+    @contextlib.contextmanager
+    def at_exact_size(self) -> Iterator[None]:
+        """Inside it, pictures have `size` pixels, however dense the screen is."""
+        density = self._screen_density
+        with self.hold():
+            self.resize(self.size, 1)
+            try:
+                yield
+            finally:
+                self.resize(self.size, density)
+
     def snapshot(self, *, antialias: bool = True, strict: bool = False) -> Image:
-        self.draw_now(strict=strict)
-        if self.canvas.attached:
-            self.pacer.request()
-        return self._sharp_picture() if antialias else self._plain
+        with self.at_exact_size():
+            self.draw_now(strict=strict)
+            if self.canvas.attached:
+                self.pacer.request()
+            return self._sharp_picture() if antialias else self._plain
 
     def resize(self, size: tuple[int, int], screen_density: float) -> None:
+        self._screen_density = screen_density
         before = self.stage.renderer.physical_size
         self.stage.resize(size, screen_density)
         if self.stage.renderer.physical_size != before:
@@ -139,8 +163,14 @@ class Figure:
     def after_cell(self) -> None:
         if self._has_changed():
             self.request_draw()
-        if self.unattended and self.stills:
-            self.stills.update(self._sharp_picture(), self.stage.size)
+        if not self.stills:
+            return
+        if self.unattended:
+            self.stills.update(self._sharp_picture(), self.size)
+        elif self._dirty and not self.canvas.visible:
+            # No frame is drawn for a figure that is out of sight, but the notebook may be saved before it is seen.
+            self._draw()
+            self.stills.update(self._smoothed(), self.size)
 
     def close(self) -> None:
         self.pacer.close()
@@ -162,7 +192,8 @@ class Figure:
 
     def diagnose(self) -> None:
         self._undiagnosed_seconds = 0.0
-        self.notes = [] if "draw" in self.errors else diagnose(self.effects, self.stage.camera, self._plain)
+        found = [] if "draw" in self.errors else diagnose(self.effects, self.stage.camera, self._plain)
+        self.notes = [*self.mistakes, *found]
         self._show_messages()
 
     def paint(self, elapsed: float, *, again: bool) -> None:
@@ -180,6 +211,9 @@ class Figure:
         self._undiagnosed_seconds += elapsed
         if self._undiagnosed_seconds > _SECONDS_BETWEEN_DIAGNOSES:
             self.diagnose()
+            # stills.js saves the newest frame by itself, where it can.
+            if self.stills and not self.canvas.reaches_notebook:
+                self.stills.update(self._plain, self.size)
 
     def settle(self) -> Iterator[None]:
         try:
@@ -199,7 +233,7 @@ class Figure:
                 yield
             self._present()
             yield
-            self.stills.update(self._best, self.stage.size)
+            self.stills.update(self._best, self.size)
         except Exception as error:
             self._report("draw", error)
 
@@ -233,7 +267,8 @@ class Figure:
     def _present(self, *, again: bool = False) -> None:
         if again or self._best is not self._presented:
             self._presented = self._best
-            self.canvas.present(self._best, _QUICK_QUALITY if self._best is self._plain else _SHARP_QUALITY)
+            quality = _QUICK_QUALITY if self._best is self._plain else _SHARP_QUALITY
+            self.canvas.present(self._best, quality, self.size[0])
 
     def _smoothed(self) -> Image:
         # The edge filter would garble small letters.

@@ -7,13 +7,14 @@ import pygfx
 
 from gsnb.effects.examples import EXAMPLES
 from gsnb.errors import DataError, Error, suggestion
-from gsnb.notebook.cells import Memory, cells
-from gsnb.notebook.inputs import close_all
+from gsnb.notebook.cells import cells
+from gsnb.notebook.closing import close_all
 from gsnb.notebook.listing import listing
 from gsnb.notebook.panel import Panel, buttons, heading_html
 from gsnb.notebook.recipes import recipe
 from gsnb.notebook.stage import as_size
 from gsnb.notebook.status import messages_html
+from gsnb.notebook.stills import Stills
 from gsnb.notebook.viewer import Viewer
 from gsnb.scene.effect import Effect
 
@@ -27,6 +28,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
         self._name, self._size = _checked(next(iter(EXAMPLES)) if name is None else name), as_size(size)
         self.viewer: Viewer | None = None
         self._built: pygfx.WorldObject | None = None
+        self._stills: Stills | None = None
         self.index, self.about = Panel("index", self._clicked), Panel("about")
         self.call, self.source = Panel("code").add_class("gsnb-call"), Panel("code").add_class("gsnb-long")
         self.files = Panel("chips", self._show_file)
@@ -34,7 +36,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.index, self.about, self._place, self.call, self.files, self.source])
         self.add_class("gsnb-viewer").add_class("gsnb-tool")
         self.closed = False
-        cells().track(self, None, Memory, self.close)
+        cells().track(self, None, dict, self.close)
         try:
             self.name = self._name
         except BaseException:
@@ -63,6 +65,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
         # The figure belongs to the gallery, and not to whichever cell is running.
         with cells().outside():
             self.viewer = Viewer(self._built, size=self._size, **example.view)
+        self._stills = self.viewer.stills = self._stills or self.viewer.stills
         self._place.children = [self.viewer]
 
     def close(self) -> None:
@@ -71,7 +74,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
             cells().forget(self)
             self._free_figure()
             close_all(self)
-            self.children = ()
+            self.children, self._stills = (), None
 
     def before_cell(self) -> None:
         """Its figure follows cells by itself."""

@@ -1,4 +1,4 @@
-"""The input widget for a uniform's type and comment. They are stock ipywidgets that never clamp a value."""
+"""The input widget for a uniform's type and comment."""
 
 from __future__ import annotations
 
@@ -14,18 +14,9 @@ import traitlets
 from gsnb.compiler.controls import Control
 from gsnb.compiler.ir.types import Scalar, Vector
 from gsnb.errors import DataError
+from gsnb.notebook.sliders import FloatLogSlider, FloatSlider, IntSlider, Slider
 
 Guard = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def close_all(widget: ipywidgets.Widget) -> None:
-    """Closes a widget with its children, layouts and styles, each of which ipywidgets would otherwise keep for ever."""
-    for child in getattr(widget, "children", ()):
-        close_all(child)
-    parts = [getattr(widget, name) for name in ("layout", "style") if widget.has_trait(name)]
-    for part in (widget, *parts):
-        part.unobserve_all()
-        ipywidgets.Widget.close(part)
 
 
 def guard_input(widget: ipywidgets.Widget, guard: Guard) -> None:
@@ -33,38 +24,6 @@ def guard_input(widget: ipywidgets.Widget, guard: Guard) -> None:
     widget.set_state = guard(widget.set_state)
     for child in getattr(widget, "children", ()):
         guard_input(child, guard)
-
-
-class _Widening(traitlets.HasTraits):
-    min: float
-    max: float
-
-    def _position(self, value: float) -> float:
-        return value
-
-    @traitlets.validate("value")
-    def _validate_value(self, proposal: dict[str, Any]) -> Any:
-        position = self._position(proposal["value"])
-        # The slack is for rounding in the browser, and in a log slider's powers.
-        slack = 1e-9 * (self.max - self.min)
-        if self.max + slack < position < math.inf:
-            self.max = position
-        elif -math.inf < position < self.min - slack:
-            self.min = position
-        return proposal["value"]
-
-
-class IntSlider(_Widening, ipywidgets.IntSlider):  # type: ignore[misc]
-    pass
-
-
-class FloatSlider(_Widening, ipywidgets.FloatSlider):  # type: ignore[misc]
-    pass
-
-
-class FloatLogSlider(_Widening, ipywidgets.FloatLogSlider):  # type: ignore[misc]
-    def _position(self, value: float) -> float:
-        return math.log10(value) if value > 0 else self.min
 
 
 class VectorInput(ipywidgets.VBox):  # type: ignore[misc]
@@ -117,53 +76,39 @@ def guess_range(kind: str, values: list[float], signed: bool) -> tuple[float, fl
     return (-high if kind != "uint" and (signed or min(values) < 0) else 0), high
 
 
-def _slider(kind: str, value: float, bounds: tuple[float, float], control: Control) -> ipywidgets.Widget:
-    low, high = bounds
-    if kind != "float":
-        slider = IntSlider(min=math.ceil(low), max=max(int(high), math.ceil(low)), step=max(int(control.step or 1), 1))
-    elif control.log:
-        slider = FloatLogSlider(min=math.log10(low), max=math.log10(high), step=0.01, value=low, readout_format=".3g")
-    else:
-        # A first value outside the range should not leave the handle stuck at an end.
-        if math.isfinite(value) and not low <= value <= high:
-            low, high = (low, 2 * value - low) if value > high else (2 * value - low, high)
-        step = control.step or 10.0 ** math.floor(math.log10((high - low) / 100))
-        decimals = len(np.format_float_positional(step, precision=12, trim="-").partition(".")[2])
-        readout = f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3g"
-        slider = FloatSlider(min=low, max=high, step=step, readout_format=readout)
-    if math.isfinite(value):
-        slider.value = value
-    return slider
+def input_class(value_type: Scalar | Vector, control: Control) -> type[ipywidgets.Widget]:
+    """The class of the widget, or for a vector that is no colour, of each component's."""
+    if isinstance(value_type, Vector) and control.color:
+        return ipywidgets.ColorPicker  # type: ignore[no-any-return]
+    if isinstance(value_type, Scalar) and control.choices:
+        return ipywidgets.Dropdown  # type: ignore[no-any-return]
+    if value_type.kind == "float":
+        return FloatLogSlider if control.log else FloatSlider
+    return ipywidgets.Checkbox if value_type.kind == "bool" else IntSlider
 
 
-def make_input(label: str, value_type: Scalar | Vector, control: Control, value: Any) -> ipywidgets.Widget:
-    values = np.ravel(value).tolist()
-    is_vector = isinstance(value_type, Vector)
-    bounds = control.range or guess_range(value_type.kind, values, signed=is_vector)
+def make_input(value_type: Scalar | Vector, control: Control, value: Any) -> ipywidgets.Widget:
+    """A blank widget, for `fit_input`."""
+    kind = input_class(value_type, control)
+    if isinstance(value_type, Scalar) or kind is ipywidgets.ColorPicker:
+        return kind().add_class("gsnb-control")
+    return VectorInput([kind().add_class("gsnb-control") for _ in value])
 
-    def labelled(widget: ipywidgets.Widget, text: str) -> ipywidgets.Widget:
-        with widget.hold_sync():
-            widget.description = text
-            widget.tooltip = f"{text}: {control.description}" if control.description else text
-            return widget.add_class("gsnb-control")
 
-    def component(number: Any) -> ipywidgets.Widget:
-        if value_type.kind == "bool":
-            return ipywidgets.Checkbox(bool(number))
-        return _slider(value_type.kind, number, bounds, control)
-
-    if is_vector and control.color:
-        widget = labelled(ipywidgets.ColorPicker(), label)
-    elif is_vector:
-        widget = VectorInput(
-            [labelled(component(x), f"{label}.{axis}") for x, axis in zip(values, "xyzw", strict=False)]
-        )
-    elif control.choices:
-        widget = labelled(ipywidgets.Dropdown(options=[(name, at) for at, name in enumerate(control.choices)]), label)
-    else:
-        widget = labelled(component(values[0]), label)
+def fit_input(widget: ipywidgets.Widget, label: str, kind: str, control: Control, value: Any) -> None:
+    """Gives a widget the label, the range or the choices, and the value. `kind` is that of the uniform's numbers."""
+    values, is_vector = np.ravel(value).tolist(), isinstance(widget, VectorInput)
+    bounds = control.range or guess_range(kind, values, signed=is_vector)
+    for part, number, axis in zip(widget.children if is_vector else [widget], values, "xyzw", strict=False):
+        with part.hold_sync():
+            part.description = text = f"{label}.{axis}" if is_vector else label
+            part.tooltip = f"{text}: {control.description}" if control.description else text
+            if isinstance(part, Slider):
+                part.set_range(bounds, control, number)
+            elif isinstance(part, ipywidgets.Dropdown):
+                choices = [(name, at) for at, name in enumerate(control.choices)]
+                part.options = choices + ([] if 0 <= number < len(choices) else [(str(number), number)])
     show_value(widget, value)
-    return widget
 
 
 def show_value(widget: ipywidgets.Widget, value: Any) -> None:

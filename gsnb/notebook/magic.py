@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import functools
+import itertools
 import keyword
 import re
 from typing import Any
@@ -25,6 +26,7 @@ from gsnb.program import Program
 from gsnb.scene.effect import Effect
 
 _STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
+_STRING = re.compile(r"""(['"])(?:\\.|(?!\1)[^\\])*\1""")
 _PROGRAM_WORDS = {
     "language": "glsl, hlsl, cg or wgsl",
     "input": "the input primitive, for dialects in which the host sets it",
@@ -72,8 +74,10 @@ def _parser(stage: Stage) -> argparse.ArgumentParser:
 
 
 def _split(line: str) -> list[str]:
-    """An option's value runs to the next option, so an expression needs no quotes."""
-    name, *options = re.split(r"(?:^|\s+)(?=--[a-z])", line.strip())
+    """An option's value runs to the next option or to a comment, so an expression needs no quotes."""
+    code = _STRING.sub(lambda string: "_" * len(string[0]), line).partition("#")[0]
+    starts = [option.end() for option in re.finditer(r"(?:^|\s)(?=--[a-z])", code)]
+    name, *options = (line[start:end].strip() for start, end in itertools.pairwise([0, *starts, len(code)]))
     return [*name.split(), *(re.sub(r"^([\w-]+)\s+", r"\1=", option) for option in options)]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -37,8 +38,11 @@ def save_picture(path: str | Path, picture: Callable[[], Image]) -> None:
 
 
 def _write_gif(frames: Iterator[Image], path: Path, fps: float) -> None:
-    images = (PIL.Image.fromarray(frame[..., :3]).quantize() for frame in frames)
-    next(images).save(path, save_all=True, append_images=images, duration=10 * round(100 / fps), loop=0)
+    images = [PIL.Image.fromarray(frame[..., :3]).quantize() for frame in frames]
+    # Each frame starts at the hundredth of a second nearest its true time, so that rounding does not add up.
+    starts = [10 * round(100 * number / fps) for number in range(len(images) + 1)]
+    durations = [end - start for start, end in itertools.pairwise(starts)]
+    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0)
 
 
 def _write_mp4(frames: Iterator[Image], path: Path, fps: float) -> None:

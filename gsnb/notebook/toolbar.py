@@ -47,7 +47,7 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
         self.wireframe = self._toggle("th", "Wireframe", self._show_wireframe)
         self.inputs = self._toggle("connectdevelop", "Show the input primitives", lambda _: figure.request_draw())
         self.values = self._toggle("code", "Copy the values as Python", self._copy_values)
-        self.reset = ipywidgets.Button(icon="undo", tooltip="Reset the controls and the camera")
+        self.reset = ipywidgets.Button(icon="undo", tooltip="Reset the controls and the view")
         self.reset.on_click(figure.guard(lambda _: reset()))
         super().__init__([self.play, figure.status, self.wireframe, self.inputs, self.values, self.reset])
         self.add_class("gsnb-bar")
@@ -55,16 +55,24 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
     def update(self) -> None:
         """Brings the buttons, the copied values and the overlays up to date with the scene."""
         effects = self._figure.effects
-        has_triangles = any(effect.topology == "triangles" for effect in effects)
+        self.wireframe.value = self._is_wired()
         for button, is_useful in (
             (self.play, self.play.value or any(effect.animated for effect in effects)),
-            (self.wireframe, has_triangles or self._meshes()),
+            (self.wireframe, self.wirable()),
             (self.inputs, any(effect.program.linked.geometry for effect in effects)),
             (self.values, self._controls),
         ):
             button.layout.display = None if is_useful else "none"
         self.code.value = f"<code>{html.escape(self._controls.as_python())}</code>" if self.values.value else ""
         self._update_overlays(effects if self.inputs.value else [])
+
+    def wirable(self) -> list[Any]:
+        """The effects and the meshes' materials that can be drawn as wires."""
+        effects = [effect for effect in self._figure.effects if effect.topology == "triangles"]
+        materials = [mesh.material for mesh in self._figure.stage.objects(pygfx.Mesh)]
+        return [effect for effect in effects if hasattr(effect.material, "wireframe")] + [
+            material for material in materials if hasattr(material, "wireframe")
+        ]
 
     def _toggle(self, icon: str, tooltip: str, action: Callable[[bool], None]) -> ipywidgets.ToggleButton:
         button = ipywidgets.ToggleButton(icon=icon, tooltip=tooltip)
@@ -76,13 +84,14 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
         self.play.icon, self.play.tooltip = ("pause", "Pause") if playing else ("play", "Play")
         self._figure.pacer.play(playing)
 
-    def _meshes(self) -> list[pygfx.Mesh]:
-        return [mesh for mesh in self._figure.stage.objects(pygfx.Mesh) if hasattr(mesh.material, "wireframe")]
+    def _is_wired(self) -> bool:
+        return {bool(item.wireframe) for item in self.wirable()} == {True}
 
     def _show_wireframe(self, shown: bool) -> None:
-        for item in (*self._figure.effects, *(mesh.material for mesh in self._meshes())):
-            item.wireframe = shown
-        self._figure.request_draw()
+        if shown != self._is_wired():
+            for item in self.wirable():
+                item.wireframe = shown
+            self._figure.request_draw()
 
     def _copy_values(self, shown: bool) -> None:
         self.update()

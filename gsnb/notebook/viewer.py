@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
@@ -14,15 +15,17 @@ from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error
 from gsnb.notebook import recording, sweeps
+from gsnb.notebook.adjustments import Adjustments
 from gsnb.notebook.canvas import Event
 from gsnb.notebook.cells import Memory, cells
+from gsnb.notebook.closing import close_all
 from gsnb.notebook.controls import Controls
 from gsnb.notebook.editor import Editor
 from gsnb.notebook.figure import Figure
-from gsnb.notebook.inputs import close_all
 from gsnb.notebook.navigation import Floats, Navigator
 from gsnb.notebook.sharpening import Image
 from gsnb.notebook.stage import Stage
+from gsnb.notebook.stills import Stills, display_widget, watch_layouts
 from gsnb.notebook.toolbar import Toolbar
 from gsnb.scene.effect import Effect
 
@@ -65,6 +68,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         self.status = figure.status
         self.controls = Controls(only, figure.request_draw, figure.guard)
         self.toolbar = Toolbar(figure, self.controls, self.reset)
+        self._adjustments = Adjustments(figure, self.controls, self.toolbar, self._navigator)
         self.editor: Editor | None = None
         screen = ipywidgets.Box([self.canvas, figure.messages]).add_class("gsnb-screen")
         picture = ipywidgets.VBox([screen, self.toolbar, self.toolbar.code]).add_class("gsnb-figure")
@@ -73,14 +77,16 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         self.add_class("gsnb-viewer")
         try:
             if editor is not False:
-                self.editor = Editor(self._edited_effect(editor), figure)
+                self.editor = Editor(self._edited_effect(editor), figure, memory.get("editor"))
+                figure.before_draw.append(self.editor.follow)
                 side.children = [self.editor, self.controls.panel]
-            self._start(memory, frame=camera is None)
+            self._start(memory, [np.asarray(each).tolist() for each in (view, up, zoom)] if camera is None else None)
         except BaseException:
             self.close()
             raise
         self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
         cells().track(figure, key, self._remember, self.close)
+        watch_layouts()
 
     @property
     def scene(self) -> pygfx.Scene:
@@ -108,6 +114,16 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         """Why the picture is blank or has parts missing."""
         self._open.diagnose()
         return self._open.notes
+
+    @property
+    def stills(self) -> Stills:
+        """The pictures that the notebook keeps. Given another viewer's, this one keeps those up to date."""
+        return self._open.stills
+
+    @stills.setter
+    def stills(self, stills: Stills) -> None:
+        self._open.stills = stills
+        stills.follow(self.canvas)
 
     @property
     def closed(self) -> bool:
@@ -146,12 +162,12 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             sweep.apply(values[number])
             return figure.snapshot(antialias=antialias, strict=True)
 
-        with figure.hold():
-            try:
-                recording.save_film(path, picture, count, fps, self.size)
-            finally:
-                sweep.restore()
-                figure.request_draw()
+        with figure.at_exact_size(), contextlib.ExitStack() as undo:
+            for effect in figure.effects:
+                undo.enter_context(effect.restoring())
+            undo.callback(figure.request_draw)
+            undo.callback(sweep.restore)
+            recording.save_film(path, picture, count, fps, self.size)
 
     def request_draw(self) -> None:
         """Redraws soon. Controls, uniforms and most changes made in a cell do so by themselves."""
@@ -176,14 +192,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         self.request_draw()
 
     def reset(self) -> None:
-        """Puts the controls, the time and the camera back as the code gave them."""
+        """Puts the controls, the time, the camera, the size and the wireframe back as the code gave them."""
         with self._open.hold():
-            for knob in self.controls.knobs.values():
-                knob.value = knob.initial
-            for effect in self.effects:
-                effect.time = 0.0
-                effect.reset()
-            self._navigator.go_home()
+            self._adjustments.reset()
             self.request_draw()
 
     def project(self, points: ArrayLike) -> Floats:
@@ -223,7 +234,14 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
 
     def display_in(self, widget: ipywidgets.DOMWidget) -> None:
         """Displays a layout that holds this viewer, with a still of the picture for the saved notebook."""
-        self._open.stills.display(widget, self._open.still_picture(), self.size)
+        picture = self._open.still_picture()
+        display_widget(widget)
+        self.stills.display(picture, self.size)
+
+    def display_still(self) -> None:
+        """Displays the still alone, as a box that holds this viewer does. It is hidden while the viewer is live."""
+        if not self.closed:
+            self.stills.display(self._open.still_picture(), self.size)
 
     def close(self) -> None:
         """Frees the picture and all the widgets. The objects shown can be shown again."""
@@ -238,13 +256,12 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         callbacks = self._close_callbacks
         # IPython's `Out` keeps a closed viewer for ever, so it must hold nothing.
         del self.canvas, self.status, self.controls, self.toolbar, self.editor
-        del self._navigator, self._click_callbacks, self._close_callbacks
+        del self._navigator, self._adjustments, self._click_callbacks, self._close_callbacks
         for callback in callbacks:
             callback()
 
     def _remember(self) -> Memory:
-        values = {name: (k.initial, k.value) for name, k in self.controls.knobs.items() if k.value != k.initial}
-        return Memory(self._navigator.remember(), values)
+        return self._adjustments.remember() | ({"editor": self.editor.remember()} if self.editor else {})
 
     def __repr__(self) -> str:
         return "<closed gsnb.Viewer>" if self.closed else "<gsnb.Viewer {} x {}>".format(*self.size)
@@ -267,32 +284,21 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
                 return effect
         raise DataError("editor needs an Effect with a shader to edit, and there is none in this figure")
 
-    def _start(self, memory: Memory, *, frame: bool) -> None:
+    def _start(self, memory: Memory, framing: object) -> None:
         figure = self._open
         with figure.hold():
             self._follow_scene()
             self.controls.check_names()
-            if frame:
+            if framing:
                 self._navigator.frame(figure.stage.roots, self.size)
-            self._navigator.set_home(memory.camera)
+            self._adjustments.take_over(memory, framing)
             figure.before_draw.append(self._follow_scene)
-            # A value that the user moved is kept, unless the code that gives it has changed since.
-            knobs = self.controls.knobs
-            kept = {
-                name: moved
-                for name, (old, moved) in memory.values.items()
-                if name in knobs and knobs[name].initial == old
-            }
-            for name, moved in kept.items():
-                knobs[name].value = moved
             try:
                 figure.draw_now(strict=True)
             except Error:
-                if not kept:
-                    raise
                 # The cell must not go on failing for a value that its code does not give.
-                for name in kept:
-                    knobs[name].value = knobs[name].initial
+                if not self._adjustments.reset_uniforms():
+                    raise
                 figure.draw_now(strict=True)
         self.toolbar.update()
         figure.diagnose()
@@ -303,8 +309,11 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             # The viewer shows errors and keeps the time.
             effect.quiet, effect.time = True, effect.time
         self.controls.update(effects)
+        self._open.mistakes = self.controls.mistakes
+        self._adjustments.follow_scene()
         if (animated := any(effect.animated for effect in effects)) != self._animated:
-            self._animated, self.toolbar.play.value = animated, animated and self._autoplay
+            self._animated, playing = animated, self._adjustments.playing
+            playing.initial = playing.value = animated and self._autoplay
         self.toolbar.update()
 
     def _handle(self, event: Event) -> None:
@@ -312,6 +321,8 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             return
         if event["type"] == "resize":
             figure.resize((max(round(event["width"]), 1), max(round(event["height"]), 1)), event["ratio"])
+        elif event["type"] == "page":
+            figure.stills.publish()
         elif self._navigator.handle(event, self.size):
             figure.request_draw()
         elif event["type"] == "pointer_down":
@@ -358,8 +369,8 @@ def show(
         controls: False for none, or the names of the uniforms whose controls to lay out.
         editor: True for a shader editor beside the picture, or the Effect to edit.
         play: Whether time starts running at once, if a shader reads it.
-        key: The figure replaces the last one with this key, and takes over its camera and sliders. Without a key,
-            running the cell again does the same.
+        key: The figure replaces the last one with this key, and takes over what the user changed in it. Without
+            a key, running the cell again does the same.
     """
     return Viewer(
         *objects,

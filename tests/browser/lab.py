@@ -1,5 +1,6 @@
 """A real JupyterLab on the loopback address, driven through Chromium. The browser tests and a benchmark share it."""
 
+import base64
 import contextlib
 import io
 import json
@@ -19,6 +20,7 @@ from tests.requirements import chromium
 
 PATIENCE_SECONDS = 120
 CANVAS = "img.renderview-view"
+STILL = ".jp-RenderedImage img"
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 _SETTINGS = {
@@ -39,8 +41,22 @@ def wait_until(condition, what, pause=time.sleep):
 
 @contextlib.contextmanager
 def running_lab(folder):
-    """Serves `folder`, which also takes all of Jupyter's settings and state."""
-    folder, executable = Path(folder), chromium()
+    with serving(folder) as server, browsing(*server) as lab:
+        yield lab
+
+
+@contextlib.contextmanager
+def browsing(folder, url, token):
+    executable = chromium()
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+        yield Lab(folder, url, token, playwright.chromium.launch(executable_path=executable, args=[ONLY_LOOPBACK]))
+
+
+@contextlib.contextmanager
+def serving(folder):
+    """Serves `folder`, which also takes all of Jupyter's settings and state. Gives the arguments of `browsing`."""
+    folder = Path(folder)
     for name, settings in _SETTINGS.items():
         file = folder / ".settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -67,11 +83,7 @@ def running_lab(folder):
                     return json.loads(file.read_text())["url"]
             return None
 
-        url = wait_until(address, "the server to start")
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=executable, args=[ONLY_LOOPBACK])
-            expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-            yield Lab(folder, url, environment["JUPYTER_TOKEN"], browser)
+        yield folder, wait_until(address, "the server to start"), environment["JUPYTER_TOKEN"]
     finally:
         server.terminate()
         server.wait(PATIENCE_SECONDS)
@@ -81,19 +93,19 @@ class Lab:
     def __init__(self, folder, url, token, browser):
         self.folder, self.url, self.token, self.browser = folder, url, token, browser
 
-    def open(self, cells, *, size=(1400, 1000)):
+    def open(self, cells, *, size=(1400, 1000), density=1):
         """A new notebook with these code cells, not yet run, and a kernel of its own. Use it in a `with`."""
         name = f"{secrets.token_hex(4)}.ipynb"
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
         notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
         nbformat.write(notebook, self.folder / name)
-        return Notebook(self, name, size)
+        return Notebook(self, name, size, density)
 
 
 class Notebook:
-    def __init__(self, lab, name, size):
+    def __init__(self, lab, name, size, density=1):
         self.lab, self.path = lab, lab.folder / name
-        self.page = lab.browser.new_page(viewport={"width": size[0], "height": size[1]})
+        self.page = lab.browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=density)
         self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         self.load()
@@ -127,6 +139,26 @@ class Notebook:
             [index, source],
         )
         return self.cell(index)
+
+    def source(self, index):
+        return self._in_page("return panel.content.widgets[argument].model.sharedModel.getSource()", index)
+
+    def set_source(self, index, source):
+        self._in_page("panel.content.widgets[argument[0]].model.sharedModel.setSource(argument[1])", [index, source])
+
+    def settle(self):
+        """Waits until the kernel has handled all that the page has sent, and the page all of the kernel's answers."""
+        # A widget holds a change back until its last has been handled, and an answer can bring another.
+        for _ in range(3):
+            self._in_page(
+                """const kernel = panel.sessionContext.session.kernel
+                const asked = [...kernel._futures.values()].map((future) => future.done)
+                await Promise.allSettled([...asked, kernel.requestExecute({code: '', silent: true}).done])
+                await new Promise(requestAnimationFrame)"""
+            )
+
+    def wait_for_value(self, expression, wanted):
+        self.wait_until(lambda: self.evaluate(expression) == wanted, f"{expression} to be {wanted!r}")
 
     def figure(self, index, source=None):
         """Runs a cell, and returns it once its figure is live and in sight."""
@@ -187,6 +219,24 @@ class Notebook:
     def _in_page(self, script, argument=None):
         function = f"async (argument) => {{ const panel = jupyterapp.shell.currentWidget\n{script} }}"
         return self.page.evaluate(function, argument)
+
+
+def slider(cell, name):
+    return cell.locator(".widget-slider", has_text=name)
+
+
+def handle(cell, name):
+    return slider(cell, name).locator(".noUi-handle")
+
+
+def readout(cell, name):
+    return slider(cell, name).locator(".widget-readout")
+
+
+def stills(cell):
+    """The pictures in a saved cell, as (height, width, 3) integers."""
+    jpegs = [output.data["image/jpeg"] for output in cell.outputs if "image/jpeg" in output.get("data", ())]
+    return [np.asarray(PIL.Image.open(io.BytesIO(base64.b64decode(jpeg))), int) for jpeg in jpegs]
 
 
 def differs(first, second):

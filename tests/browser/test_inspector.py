@@ -1,6 +1,5 @@
 """The inspector and the gallery in a real JupyterLab."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import CANVAS
@@ -11,14 +10,6 @@ INSPECT = f"""effect = gsnb.Effect(gsnb.Program({SOURCE!r}), gsnb.shapes.icosphe
 inspector = gsnb.inspect(effect, view=(0.1, 0.2, 1))
 inspector"""
 CENTRES = "effect.data.positions[effect.data.assemble('triangles')].mean(axis=1)"
-
-
-@pytest.fixture(scope="module")
-def notebook(lab):
-    """Each test rewrites and runs the second cell."""
-    with lab.open(["import gsnb", "", ""], size=(1300, 1300)) as opened:
-        opened.run(0)
-        yield opened
 
 
 def test_picking_and_stepping(notebook):

@@ -1,31 +1,13 @@
 """The viewer in a real JupyterLab."""
 
-import base64
-import io
-
-import numpy as np
-import PIL.Image
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import CANVAS, differs
+from tests.browser.lab import CANVAS, STILL, differs, handle
 from tests.notebook.samples import PULSE, RUNAWAY, SHRINK
 
 FIGURE = "viewer = gsnb.show(gsnb.effects.displace(gsnb.shapes.sphere(), level=4, amplitude=0.2))\nviewer"
 MAGIC = f"%%geometry_shader shrunk --size 320, 240\n{SHRINK}"
-STILL = ".jp-RenderedImage img"
-
-
-@pytest.fixture(scope="module")
-def notebook(lab):
-    """Each test rewrites and runs the second cell."""
-    with lab.open(["import gsnb\n%load_ext gsnb", ""]) as opened:
-        opened.run(0)
-        yield opened
-
-
-def handle(cell, name):
-    return cell.locator(".widget-slider", has_text=name).locator(".noUi-handle")
 
 
 def test_dragging_a_slider_changes_the_picture(notebook):
@@ -98,27 +80,3 @@ def test_twenty_figures(notebook):
     source = "for n in range(20): display(gsnb.show(gsnb.shapes.sphere(1, 3 + n), size=(64, 48)))"
     expect(notebook.run(1, source).locator(f"{CANVAS}[src^='blob:']")).to_have_count(20)
     expect(notebook.cell(1).locator(f"{STILL}:visible")).to_have_count(0)
-
-
-def test_a_reopened_notebook_is_live_with_its_kernel_and_keeps_a_still_without(lab):
-    with lab.open([f"import gsnb\n{FIGURE}"]) as notebook:
-        cell = notebook.figure(0)
-
-        def still():
-            jpeg = base64.b64decode(cell.locator(STILL).get_attribute("src").partition(",")[2])
-            return np.asarray(PIL.Image.open(io.BytesIO(jpeg)), int)
-
-        home = notebook.picture(cell)
-        notebook.drag(cell.locator(CANVAS), 150, 0, button="right")
-        notebook.wait_until(lambda: differs(still(), home), "the still to follow")
-        notebook.save()
-        notebook.load()
-        expect(cell.locator(CANVAS)).to_be_visible()
-        panned = notebook.picture(cell)
-        notebook.drag(handle(cell, "amplitude"), 80)
-        notebook.wait_for_change(cell, panned)
-        notebook.restart_kernel()
-        notebook.load()
-        expect(cell.locator(STILL)).to_be_visible()
-        expect(cell.locator("img:visible")).to_have_count(1)
-        assert differs(still(), home)

@@ -25,6 +25,8 @@ void main() {
 # Runs for ever once `scale` is above 1.
 RUNAWAY = SHRINK.replace("    for (int", "    while (scale > 1.0 && centre.w > 0.0) centre.w += 1.0;\n    for (int")
 PULSE = SHRINK.replace("void main", "uniform float time;\nvoid main").replace(", scale)", ", scale * cos(time))")
+# With feedback, each step shrinks the last one's triangles a little more.
+DRIFT = SHRINK.replace("void main", "uniform float dt;\nvoid main").replace(", scale)", ", 1.0 - 0.2 * scale * dt)")
 
 
 def effect_of(source=SHRINK, data=None, uniforms=None, **options):

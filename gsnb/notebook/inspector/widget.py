@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error, suggestion
 from gsnb.geometry.arrays import whole_number
+from gsnb.notebook.closing import close_all
 from gsnb.notebook.controls import Controls
-from gsnb.notebook.inputs import close_all
 from gsnb.notebook.inspector.counts import Counts, HeatMap, count_outputs, histogram_html
 from gsnb.notebook.inspector.focus import Focus
 from gsnb.notebook.inspector.pages import TABS, Pages

@@ -1,4 +1,4 @@
-/* global RendercanvasAnywidgetModel */
+/* global RendercanvasAnywidgetModel fitToRoom hideStills keepStills takeTypedNumbers */
 
 // Appended to jupyter_rfb's front end, whose model class it extends.
 {
@@ -8,18 +8,23 @@
   // A frame goes into its <img> as it arrives, which saves up to one screen refresh. A hidden tab still waits for a
   // refresh, and since none comes, the kernel stops animating.
   model._request_animation_frame = function () {
+    // The constructor ends with this call. It is the only one that a model with no view gets.
+    this.releaseStills ??= keepStills(this.anymodel)
     if (document.hidden) showNextRefresh.call(this)
     else this._animate()
   }
 
   // Confirming a frame sets off messages that would hold up the browser while it loads that frame.
   model._send_response = function () {
+    this.views.forEach((view) => coverStills(this, view))
     const loading = this.views.map((view) => view.viewElement.decode())
     Promise.allSettled(loading).then(() => this._lastFrame && confirm.call(this))
   }
 
   model.addView = function (view) {
+    fitToRoom(view, this.anymodel)
     addView.call(this, view)
+    coverStills(this, view)
     view.setThrottle(10)
     view.viewElement.alt = 'Interactive 3-D figure'
     view.viewElement.dataset.jpSuppressContextMenu = ''
@@ -29,7 +34,14 @@
 
   model.close = function () {
     this.listening?.abort()
+    this.releaseStills()
+    // The comm has closed already.
+    this.onEvent = this.updateVisibility = () => {}
     close.call(this)
+  }
+
+  const coverStills = (canvas, view) => {
+    if (view.viewElement.src.startsWith('blob:')) hideStills(view.wrapperElement, canvas.anymodel.get('still_mark'))
   }
 
   // Tells the kernel while a button is held anywhere on the figure, so that it starts no sharpening during a drag.
@@ -44,6 +56,7 @@
     document.addEventListener('pointerdown', (event) => hold(inFigure(event.target)), options)
     document.addEventListener('pointermove', (event) => event.buttons || hold(false), options)
     for (const name of ['pointerup', 'pointercancel']) document.addEventListener(name, () => hold(false), options)
+    takeTypedNumbers(canvas.anymodel.widget_manager, inFigure, options)
 
     canvas.anymodel.on('msg:custom', (message) => {
       // The text is also on show, for browsers that refuse.

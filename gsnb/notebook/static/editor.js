@@ -1,3 +1,5 @@
+/* global Drafts */
+
 // A text area over a coloured copy of its own text. Source only ever becomes text nodes, never markup.
 
 const PAUSE_MS = 300
@@ -17,6 +19,16 @@ const TOKEN = new RegExp(
 
 function element (tag, className, parent) {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }))
+}
+
+// A button that stays the same is kept, since one that is replaced between press and release misses the click.
+function setButtons (parent, actions) {
+  const labels = Object.keys(actions)
+  if (labels.join() !== Array.from(parent.children, (button) => button.textContent).join()) {
+    parent.replaceChildren()
+    for (const label of labels) element('button', '', parent).textContent = label
+  }
+  for (const button of parent.children) button.onclick = actions[button.textContent]
 }
 
 function colour (source, errorLine, target) {
@@ -41,50 +53,93 @@ function render ({ model, el }) {
   const coloured = element('div', 'gsnb-coloured', sheet)
   const input = element('textarea', '', sheet)
   const message = element('pre', 'gsnb-editor-error', el)
+  const [tellPresent, tellEarlier] = [0, 1].map(() => {
+    const line = element('div', 'gsnb-editor-footer', el)
+    const [words, buttons] = [element('span', '', line), element('span', '', line)]
+    return (text = '', actions = {}) => {
+      line.hidden = !text
+      words.textContent = text
+      setButtons(buttons, actions)
+    }
+  })
   Object.assign(input, { spellcheck: false, wrap: 'off', autocapitalize: 'off', ariaLabel: 'Shader source' })
   // Keeps JupyterLab's shortcuts, undo among them, away from the text.
-  el.dataset.lmSuppressShortcuts = 'true'
+  const suppressShortcuts = (suppress) => el.toggleAttribute('data-lm-suppress-shortcuts', suppress)
+  suppressShortcuts(true)
 
-  let stage = Object.keys(model.get('sources'))[0]
+  const drafts = new Drafts(model, el)
+  let stage = null
+  let text = null
   let timer = null
 
   const send = () => {
     if (timer === null) return
     clearTimeout(timer)
     timer = null
-    model.set('sources', { ...model.get('sources'), [stage]: input.value })
+    model.set('sources', { ...model.get('sources'), [stage]: text })
     model.save_changes()
   }
 
-  const repaint = () => {
-    const { text, stage: faultyStage, line } = model.get('fault')
-    colour(input.value, faultyStage === stage && timer === null ? line : null, coloured)
-    message.textContent = text ?? ''
-  }
-
-  const load = () => {
-    const sources = model.get('sources')
-    if (timer === null && input.value !== sources[stage]) input.value = sources[stage]
-    tabs.replaceChildren()
-    for (const name of Object.keys(sources)) {
-      const tab = element('button', name === stage ? 'gsnb-current' : '', tabs)
-      tab.textContent = name
-      tab.onclick = () => {
-        send()
-        stage = name
-        load()
-      }
-    }
-    repaint()
-  }
-
-  input.oninput = () => {
+  const edit = (edited) => {
+    drafts.replace(stage, text, edited)
+    text = edited
+    if (input.value !== text) input.value = text
     clearTimeout(timer)
     timer = setTimeout(send, PAUSE_MS)
     repaint()
   }
 
+  const tellWhereTextIs = () => {
+    const { original, place } = model.get('_origins')[stage]
+    const kept = drafts.kept(stage)
+    const revert = { Revert: () => edit(original) }
+    if (text === original) tellPresent()
+    else if (kept.includes(text)) tellPresent('This edit is saved with the notebook. Its source is unchanged.', revert)
+    else if (place?.is_written) tellPresent('This edit has been written to its cell.')
+    else tellPresent('This edit is in no cell. Copy it into one to keep it for good.', revert)
+
+    const earlier = kept.findLast((each) => each !== text)
+    tellEarlier(earlier === undefined ? '' : 'An earlier edit of this shader is kept.', {
+      Restore: () => {
+        // The present text stays among the kept ones.
+        text = null
+        edit(earlier)
+      },
+      Discard: () => {
+        drafts.store(stage, [earlier])
+        repaint()
+      }
+    })
+  }
+
+  const repaint = () => {
+    const { text: fault, stage: faultyStage, line } = model.get('fault')
+    colour(input.value, faultyStage === stage && timer === null ? line : null, coloured)
+    message.textContent = fault ?? ''
+    tellWhereTextIs()
+  }
+
+  const load = () => {
+    const sources = model.get('sources')
+    if (!(stage in sources)) stage = Object.keys(sources)[0]
+    if (timer === null) text = sources[stage]
+    if (input.value !== text) input.value = text
+    const open = (name) => () => {
+      send()
+      stage = name
+      load()
+    }
+    setButtons(tabs, Object.fromEntries(Object.keys(sources).map((name) => [name, open(name)])))
+    for (const tab of tabs.children) tab.classList.toggle('gsnb-current', tab.textContent === stage)
+    repaint()
+  }
+
+  input.oninput = () => edit(input.value)
+  input.onblur = send
+
   input.onkeydown = (event) => {
+    // JupyterLab reads this when the key has bubbled up to it.
+    suppressShortcuts(!((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === 's'))
     const lineStart = input.value.slice(0, input.selectionStart).split('\n').at(-1)
     const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing)
     // insertText keeps the browser's undo history.
@@ -101,7 +156,7 @@ function render ({ model, el }) {
   model.on('change:sources', load)
   model.on('change:fault', repaint)
   load()
-  return () => clearTimeout(timer)
+  return send
 }
 
 export default { render }

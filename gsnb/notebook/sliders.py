@@ -1,0 +1,166 @@
+"""Stock ipywidgets sliders that neither clamp nor round a value. Only a person's move changes one.
+
+The browser's slider snaps to its step whenever it is drawn or given a value, and with `continuous_update` it sends
+that back as if it had been dragged. So what the browser is told differs from the traits here in two ways:
+
+- `continuous_update` is off until the slider has been drawn, and while it is given a value.
+- A value between steps gets a slightly shorter step, which reaches it. The next move returns to the true steps.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets
+import numpy as np
+import traitlets
+
+from gsnb.compiler.controls import Control
+
+_PLACING = {"value", "min", "max", "step"}
+
+
+class Slider(ipywidgets.DOMWidget):  # type: ignore[misc]
+    """Comes before a stock slider among a class's bases. `min`, `max` and `step` are positions along the track."""
+
+    min: float
+    max: float
+    step: float
+    value: float
+    _is_placing = False
+    _short_step: float | None = None
+
+    def __init__(self) -> None:
+        super().__init__(_view_count=0)
+        self.observe(lambda _: self.send_state("continuous_update"), "_view_count")
+        # sliders.js finds the model by this.
+        self.add_class(f"gsnb-model-{self.model_id}")
+
+    def set_range(self, bounds: tuple[float, float], control: Control, value: float) -> None:
+        shown = value if math.isfinite(value) else self.value
+        with self.hold_sync():
+            with self.hold_trait_notifications():
+                self.min, self.max, self.step, self.readout_format = self._scale(bounds, control, value)
+                self.value = shown
+                self._widen(shown)
+            # A log slider's ends, as they are checked, clamp the value to their powers.
+            self.value = shown
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
+        state: dict[str, Any] = super().get_state(key, drop_defaults)
+        told: dict[str, Any] = {
+            "continuous_update": self.continuous_update and bool(self._view_count) and not self._is_placing
+        }
+        if not self._is_on_step(position := self._position(self.value), self.step):
+            self._short_step = told["step"] = self._step_reaching(position - self.min)
+            if isinstance(self.value, float):
+                told["readout_format"] = ".4~g"
+        return {name: told.get(name, value) for name, value in state.items()}
+
+    def send_state(self, key: str | Iterable[str] | None = None) -> None:
+        keys = set(self.keys if key is None else [key] if isinstance(key, str) else key)
+        if keys & _PLACING:
+            self._is_placing = True
+            try:
+                super().send_state(keys | _PLACING | {"readout_format", "continuous_update"})
+            finally:
+                self._is_placing = False
+            keys = {"continuous_update"} if self._view_count else set()
+        super().send_state(keys)
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        is_typed = state.pop("continuous_update", None) is False
+        if (value := state.pop("value", None)) is None:
+            super().set_state(state)
+            return
+        position, present = self._position(value), self._position(self.value)
+        is_stepped, was_stepped = (self._is_on_step(each, self.step) for each in (position, present))
+        if not is_typed and abs(position - present) <= self._noise:
+            super().set_state(state)
+        elif not (is_typed or is_stepped) and self._short_step and self._is_on_step(position, self._short_step):
+            super().set_state(state)
+            self.value = self._value_at(self._nearest_step(position, None if was_stepped else present))
+            self.send_state("value")
+        else:
+            super().set_state(state | {"value": value})
+            if not (is_stepped and was_stepped):
+                self.send_state("step")
+
+    def _scale(self, bounds: tuple[float, float], control: Control, value: float) -> tuple[float, float, float, str]:
+        """The ends, the step and the readout's format."""
+        raise NotImplementedError
+
+    def _position(self, value: float) -> float:
+        return value
+
+    def _value_at(self, position: float) -> float:
+        return position
+
+    def _step_reaching(self, distance: float) -> float:
+        return distance / math.ceil(distance / self.step)
+
+    @property
+    def _noise(self) -> float:
+        """How far rounding in the browser, and in a log slider's powers, can move a position."""
+        return min(1e-9 * (self.max - self.min), 1e-3 * (self.step or math.inf))
+
+    def _is_on_step(self, position: float, step: float | None) -> bool:
+        if not (step and self.min < position < self.max - self._noise):
+            return True
+        return abs(math.remainder(position - self.min, step)) <= self._noise
+
+    def _nearest_step(self, position: float, start: float | None) -> float:
+        """A move from `start`, however short, ends on the side of it that the handle went to."""
+        steps = round((position - self.min) / self.step)
+        if start is not None and (self.min + steps * self.step > start) != (position > start):
+            steps += 1 if position > start else -1
+        return min(self.min + steps * self.step, self.max)
+
+    @traitlets.validate("value")
+    def _validate_value(self, proposal: dict[str, Any]) -> Any:
+        self._widen(proposal["value"])
+        return proposal["value"]
+
+    def _widen(self, value: float) -> None:
+        position = self._position(value)
+        if self.max + self._noise < position < math.inf:
+            self.max = position
+        elif -math.inf < position < self.min - self._noise:
+            self.min = position
+
+
+class IntSlider(Slider, ipywidgets.IntSlider):  # type: ignore[misc]
+    def _scale(self, bounds: tuple[float, float], control: Control, value: float) -> tuple[float, float, float, str]:
+        low = math.ceil(bounds[0])
+        return low, max(int(bounds[1]), low), max(int(control.step or 1), 1), "d"
+
+    def _step_reaching(self, distance: float) -> float:
+        return math.gcd(int(distance), int(self.step))
+
+
+class FloatSlider(Slider, ipywidgets.FloatSlider):  # type: ignore[misc]
+    def _scale(self, bounds: tuple[float, float], control: Control, value: float) -> tuple[float, float, float, str]:
+        low, high = bounds
+        # A first value outside the range should not leave the handle stuck at an end.
+        if math.isfinite(value) and not low <= value <= high:
+            low, high = (low, 2 * value - low) if value > high else (2 * value - low, high)
+        step = control.step or 10.0 ** math.floor(math.log10((high - low) / 100))
+        decimals = len(np.format_float_positional(step, precision=12, trim="-").partition(".")[2])
+        return low, high, step, f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3g"
+
+    def _value_at(self, position: float) -> float:
+        return float(f"{position:.12g}")
+
+
+class FloatLogSlider(Slider, ipywidgets.FloatLogSlider):  # type: ignore[misc]
+    def _scale(self, bounds: tuple[float, float], control: Control, value: float) -> tuple[float, float, float, str]:
+        return math.log10(bounds[0]), math.log10(bounds[1]), 0.01, ".3g"
+
+    def _position(self, value: float) -> float:
+        return math.log10(value) if value > 0 else self.min
+
+    def _value_at(self, position: float) -> float:
+        return float(10**position)

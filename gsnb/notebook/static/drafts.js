@@ -1,0 +1,98 @@
+/* global codeCells notebookContext */
+
+// Takes an editor's text into the notebook at each keystroke, with no help from the kernel, which may be busy. It
+// replaces the text that the editor was started from, where drafts.py found that and it is still there. Any other text
+// is kept in the metadata of the figure's cell.
+
+const MAGIC_LINE = /^\s*%%\w+_shader\b.*/
+
+// A Python string literal of the text, as like the old literal as it can be.
+function literal (old, text) {
+  const [, prefix, quote, continuation = ''] = old.match(/^(\w*)('''|"""|'|")(\\\n)?/)
+  const quotes = quote[0].repeat(3)
+  const fits = !text.includes(quotes) && !text.endsWith(quote[0])
+  if (/r/i.test(prefix) && fits && !text.endsWith('\\')) return prefix + quotes + text + quotes
+  const escaped = text.replaceAll('\\', '\\\\')
+  return quotes + continuation + (fits ? escaped : escaped.replaceAll(quote[0], `\\${quote[0]}`)) + quotes
+}
+
+// The editor's first line stands for the magic's own, and IPython ends every cell with a line feed.
+function magicBody (old, text) {
+  const body = old.endsWith('\n') ? text : text.replace(/\n$/, '')
+  return body.startsWith('\n') ? body : `\n${body}`
+}
+
+// Where the place's text starts and ends in a cell, if it is there once.
+function locate (source, place) {
+  if (place.is_magic) {
+    const start = source.match(MAGIC_LINE)?.[0].length
+    return start && source.slice(start).trimEnd() === place.spelling.trimEnd() ? [start, source.length] : null
+  }
+  const start = source.indexOf(place.spelling)
+  return start >= 0 && start === source.lastIndexOf(place.spelling) ? [start, start + place.spelling.length] : null
+}
+
+function cellOf (context, place) {
+  const isIt = (cell) => place.cell ? cell.id === place.cell : cell.sharedModel.getSource().trimEnd() === place.source.trimEnd()
+  const cells = codeCells(context).filter(isIt)
+  return cells.length === 1 && cells[0].getMetadata('editable') !== false ? cells[0] : null
+}
+
+// Returns the place as it is afterwards.
+function writeToCell (context, place, text) {
+  const cell = cellOf(context, place)
+  const source = cell?.sharedModel.getSource()
+  const span = cell && locate(source, place)
+  if (!span) return { ...place, is_written: false }
+  const old = source.slice(...span)
+  const spelling = (place.is_magic ? magicBody : literal)(old, text)
+  if (spelling !== old) cell.sharedModel.updateSource(...span, spelling)
+  return { ...place, cell: cell.id, spelling, is_written: true }
+}
+
+class Drafts {
+  constructor (model, element) {
+    this.model = model
+    this.element = element
+    this.context = notebookContext(model)
+  }
+
+  // A figure that a callback made has no cell of its own, so it takes the one that shows it.
+  get cell () {
+    if (!this.context) return null
+    const index = this.element.closest('.jp-Cell')?.dataset.windowedListIndex
+    return codeCells(this.context).find((cell) => cell.id === this.model.get('_cell')) ?? (index && this.context.model.cells.get(+index))
+  }
+
+  // The texts that the metadata keeps for a stage of this figure.
+  kept (stage) {
+    return this.all().filter((draft) => this.isFor(draft, stage)).map((draft) => draft.text)
+  }
+
+  replace (stage, before, text) {
+    const origins = this.model.get('_origins')
+    const { original, place: old } = origins[stage]
+    const place = old && this.context ? writeToCell(this.context, old, text) : old
+    this.model.set('_origins', { ...origins, [stage]: { original, place } })
+    const isSafe = place?.is_written || text === original
+    this.store(stage, [before, text], isSafe ? [] : [{ figure: this.model.get('_number'), stage, original, text }])
+  }
+
+  store (stage, outdated, added = []) {
+    const { cell } = this
+    const version = cell?.getMetadata('gsnb')?.version ?? 1
+    if (!cell || version !== 1) return
+    const drafts = [...this.all().filter((draft) => !(this.isFor(draft, stage) && outdated.includes(draft.text))), ...added]
+    if (drafts.length) cell.setMetadata('gsnb', { version, drafts })
+    else cell.deleteMetadata('gsnb')
+  }
+
+  all () {
+    const saved = this.cell?.getMetadata('gsnb')
+    return saved?.version === 1 && Array.isArray(saved.drafts) ? saved.drafts : []
+  }
+
+  isFor (draft, stage) {
+    return draft?.figure === this.model.get('_number') && draft.stage === stage
+  }
+}

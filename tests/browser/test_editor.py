@@ -1,0 +1,104 @@
+"""Text typed in the editor reaches the saved notebook, and replaces nothing but the text that it was started from."""
+
+import ast
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.lab import readout
+from tests.notebook.samples import SHRINK
+
+EDITED = SHRINK.replace("0.9;", "0.25;")
+MAGIC = "%%geometry_shader shrunk --size 160, 120 --editor\n"
+SHOW = "viewer = gsnb.show(gsnb.Effect(gsnb.Program({}), gsnb.shapes.cube()), size=(160, 120), editor=True)\nviewer"
+
+
+def editor(cell):
+    return cell.locator(".gsnb-editor textarea")
+
+
+def test_typing_goes_into_the_magics_own_cell_and_ctrl_s_saves(notebook):
+    source = MAGIC + SHRINK.replace("void", "    \nvoid").rstrip()
+    notebook.run(2, source)
+    cell = notebook.figure(1, source)
+    notebook.set_source(1, source := source.replace("--editor", "--editor --zoom 0.9"))
+    editor(cell).press("Control+End")
+    editor(cell).press_sequentially("// dd <b>$1 $&")
+    editor(cell).press("Control+s")
+    wanted = f"{source}\n// dd <b>$1 $&"
+    notebook.wait_until(
+        lambda: "// dd" in notebook.path.read_text() and notebook.path.read_text().endswith("}\n"), "a save"
+    )
+    saved = nbformat.read(notebook.path, 4).cells
+    assert (
+        saved[1].source.split() == wanted.split() and "// dd" not in saved[2].source and "gsnb" not in saved[1].metadata
+    )
+    expect(editor(cell)).to_be_focused()
+    assert "// dd" in editor(notebook.figure(1)).input_value()
+    # Taking the edit out of the cell takes it out of the editor.
+    assert "// dd" not in editor(notebook.figure(1, source)).input_value()
+
+
+@pytest.mark.parametrize(
+    "literal", [f'"""\\\n{SHRINK}"""', f"r'''{SHRINK}'''", repr(SHRINK)], ids=["joined", "raw", "repr"]
+)
+def test_typing_replaces_a_string_literal(notebook, literal):
+    before, after = "# é𝄞\nsource = ", "  # the shader\n" + SHOW.format("source")
+    cell = notebook.figure(1, before + literal + after)
+    for ending in ("// \\n '''\"\"\" \\", "// '", '// "', "", "// {é}\n"):
+        editor(cell).fill(EDITED + ending)
+        source = notebook.source(1)
+        assert source.startswith(before) and source.endswith(after)
+        assert ast.literal_eval(source[len(before) : -len(after)]) == EDITED + ending
+    expect(editor(notebook.figure(1))).to_have_value(EDITED + ending)
+
+
+def test_typing_goes_into_the_other_cells_that_gave_the_stages(notebook):
+    red = "out vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }"
+    notebook.run(2, f'source = """{SHRINK}"""')
+    notebook.run(3, f"%%fragment_shader red\n{red}")
+    cell = notebook.figure(1, source := SHOW.format("source, fragment=red"))
+    editor(cell).fill(EDITED)
+    cell.get_by_role("button", name="fragment").click()
+    editor(cell).fill(green := red.replace("1, 0", "0, 1"))
+    assert [notebook.source(index) for index in (1, 2, 3)] == [
+        source,
+        f'source = """{EDITED}"""',
+        f"%%fragment_shader red\n{green}",
+    ]
+    editor(cell).blur()
+    notebook.wait_for_value("viewer.editor.sources['fragment']", green)
+    # Those cells have not been run again, so the kernel's variables are stale.
+    expect(editor(notebook.figure(1))).to_have_value(EDITED)
+    editor(cell).fill(EDITED + "// more")
+    assert notebook.source(2) == f'source = """{EDITED}// more"""'
+
+
+def test_a_cell_that_the_user_has_changed_is_left_alone_and_neither_text_is_lost(notebook):
+    cell = notebook.figure(1, MAGIC + SHRINK)
+    notebook.set_source(1, by_hand := MAGIC + SHRINK.replace("0.9;", "0.5;"))
+    editor(cell).fill(EDITED)
+    assert notebook.source(1) == by_hand
+    notebook.figure(1)
+    expect(readout(cell, "scale")).to_have_text("0.50")
+    cell.get_by_role("button", name="Restore").click()
+    expect(readout(cell, "scale")).to_have_text("0.25")
+    saved = notebook.save().cells[1]
+    assert saved.source == MAGIC + EDITED and "gsnb" not in saved.metadata
+
+
+def test_an_edit_of_a_file_is_kept_in_the_notebook_through_a_restart(notebook):
+    (file := notebook.lab.folder / "shrink.geom").write_text(SHRINK)
+    cell = notebook.figure(1, source := "import gsnb, pathlib\n" + SHOW.format("pathlib.Path('shrink.geom')"))
+    editor(cell).fill(EDITED)
+    saved = notebook.save().cells[1]
+    draft = {"figure": 0, "stage": "geometry", "original": SHRINK, "text": EDITED}
+    assert saved.source == source and saved.metadata.gsnb == {"version": 1, "drafts": [draft]}
+    notebook.restart_kernel()
+    notebook.load()
+    expect(editor(notebook.figure(1))).to_have_value(EDITED)
+    expect(readout(cell, "scale")).to_have_text("0.25")
+    cell.get_by_role("button", name="Revert").click()
+    expect(readout(cell, "scale")).to_have_text("0.90")
+    assert "gsnb" not in notebook.save().cells[1].metadata and file.read_text() == SHRINK
