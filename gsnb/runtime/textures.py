@@ -154,10 +154,29 @@ def texture_source(value: Any, label: str) -> tuple[Any, dict[str, Any]]:
     if hasattr(value, "generate_mipmaps"):
         if value.data is None:
             raise DataError(f"{label} got a pygfx.Texture that keeps no data on the CPU.")
-        return np.asarray(value.data), {"mipmaps": True} if value.generate_mipmaps else {}
+        return _pygfx_texels(value, label), {"mipmaps": True} if value.generate_mipmaps else {}
     if isinstance(value, str | os.PathLike):
         return value, {}
     return numeric(_image_array(value) if isinstance(value, Image.Image) else value, label), {}
+
+
+def _pygfx_texels(texture: Any, label: str) -> NDArray[Any]:
+    """A compute shader or a renderer may have written to the texture, which leaves its `.data` out of date."""
+    from pygfx.renderers.wgpu.engine.update import update_resource
+
+    kept, stored = np.asarray(texture.data), texture._wgpu_object
+    if stored is None or not texture.usage & (wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.RENDER_ATTACHMENT):
+        return kept
+    if not stored.usage & wgpu.TextureUsage.COPY_SRC or texture._wgpu_emulate_rgb:
+        raise DataError(
+            f"{label} got a pygfx.Texture that the GPU can write to. To have it read back, make it with "
+            "wgpu.TextureUsage.COPY_SRC in its usage, and with 1, 2 or 4 channels."
+        )
+    update_resource(texture)
+    _, height, depth = stored.size
+    layout = {"bytes_per_row": kept.nbytes // (height * depth), "rows_per_image": height}
+    contents = get_device().queue.read_texture({"texture": stored}, layout, stored.size)
+    return np.asarray(contents).view(kept.dtype).reshape(kept.shape)
 
 
 def check_texture_size(size: Sequence[int], label: str, *, volume: bool = False, texel_bytes: int = 4) -> None:

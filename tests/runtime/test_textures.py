@@ -5,10 +5,13 @@ import functools
 import numpy as np
 import pygfx
 import pytest
+import wgpu
 from PIL import Image
+from pygfx.utils.compute import ComputeShader
 
 import gsnb
 from gsnb.errors import LimitError
+from gsnb.runtime.device import get_device
 from tests import oracle
 
 PLACES = gsnb.Primitives({"place": np.random.default_rng(1).uniform(-1.5, 1.5, (40, 4))}, topology="points")
@@ -149,3 +152,22 @@ def test_too_many_textures():
     program = reading("sampler2D[2000]", "texture(image[int(place.x)], place.xy)")
     with pytest.raises(LimitError, match="reads 2000 textures"):
         program.run(PLACES)
+
+
+def test_a_pygfx_texture_is_read_as_it_is_on_the_gpu():
+    fill = ComputeShader("""@group(0) @binding(0) var image: texture_storage_2d<r32float, write>;
+        @compute @workgroup_size(1) fn main() { textureStore(image, vec2(2, 1), vec4(5.0)); }""")
+    vertex = "uniform sampler2D t; void main() { gl_Position = texelFetch(t, ivec2(2, 1), 0); }"
+    program, data = gsnb.Program(vertex=vertex), gsnb.shapes.point_cloud(1)
+    get_device()
+
+    def written(usage):
+        texture = pygfx.Texture(np.ones((2, 3), "f4"), dim=2, usage=wgpu.TextureUsage.STORAGE_BINDING | usage)
+        assert program.run(data, {"t": texture}).positions[0, 0] == 1
+        fill.set_resource(0, texture)
+        fill.dispatch(1)
+        return program.run(data, {"t": texture}).positions[0, 0]
+
+    assert written(wgpu.TextureUsage.COPY_SRC) == 5
+    with pytest.raises(gsnb.DataError, match="COPY_SRC"):
+        written(0)

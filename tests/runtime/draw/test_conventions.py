@@ -237,3 +237,9 @@ def test_hlsl_is_drawn_with_direct3ds_conventions():
         }"""
     first_last = gsnb.Primitives(data.attributes, np.roll(np.arange(30).reshape(-1, 3), -1, axis=1))
     pictures.assert_alike(picture, pictures.native(first_last, vertex=vertex, fragment=fragment))
+
+
+def test_back_colours_and_the_clip_vertex_are_off_as_in_a_new_opengl_context():
+    vertex = """in vec4 position; in vec4 color;
+        void main() { gl_Position = gl_ClipVertex = position; gl_FrontColor = color; gl_BackColor = color.bgra; }"""
+    compare(scatter(30), vertex=vertex, fragment="void main() { gl_FragColor = gl_Color; }")
