@@ -27,7 +27,7 @@ _TOLERANCES = {"normals": 1e-3, "texcoords": 1e-6, "colors": 1e-4}
 class PlainMesh:
     """Points, lines or triangles with only the attributes that have a role, as floats of the usual widths.
 
-    It is changed in place, so that a large mesh is never held twice. It owns its indices.
+    It is changed in place, so that a large mesh is never held twice. It owns its arrays.
     """
 
     indices: Indices
@@ -98,17 +98,27 @@ class PlainMesh:
             count += len(rows)
         self.indices = self.indices[:count]
         if self.corners == 1:
-            kept, self.indices = self.indices.ravel(), np.arange(count, dtype=np.uint32)[:, None]
-        else:
-            kept, numbers = np.flatnonzero(is_used).astype(np.uint32), np.cumsum(is_used, dtype=np.uint32) - 1
-            for piece in pieces(count):
-                self.indices[piece] = numbers[self.indices[piece]]
+            self.arrays = {role: array[self.indices[:, 0]] for role, array in self.arrays.items()}
+            self.indices = np.arange(count, dtype=np.uint32)[:, None]
+            return
+        numbers = np.cumsum(is_used, dtype=np.uint32) - 1
+        for piece in pieces(count):
+            self.indices[piece] = numbers[self.indices[piece]]
+        self.arrays = {role: _compacted(array, is_used) for role, array in self.arrays.items()}
         if places is not None:
-            firsts = np.empty(len(places), np.uint32)
-            firsts[places[kept][::-1]] = np.arange(len(kept), dtype=np.uint32)[::-1]
-            self.places = firsts[places[kept]]
-        for role, array in self.arrays.items():
-            self.arrays[role] = array.take(kept, axis=0)
+            places = _compacted(places, is_used)
+            numbers[places[::-1]] = np.arange(len(places), dtype=np.uint32)[::-1]
+            self.places = numbers[places]
+
+
+def _compacted(array: Array, is_kept: NDArray[np.bool_]) -> Array:
+    """The kept rows, moved to the front of the array itself."""
+    count = 0
+    for piece in pieces(len(array)):
+        rows = array[piece].compress(is_kept[piece], axis=0)
+        array[count : count + len(rows)] = rows
+        count += len(rows)
+    return array[:count]
 
 
 MeshReader = Callable[[Collection[str]], PlainMesh]  # gives a new mesh, with those of the shading roles that it has

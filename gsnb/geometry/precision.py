@@ -59,7 +59,8 @@ def _largest(values: NDArray[Any]) -> float:
 def _box_without_strays(points: NDArray[Any]) -> NDArray[np.float64] | None:
     """A few points at zero, which often stand for no data, must not pass for the size of a far model."""
     usable = points[(np.abs(points) <= np.finfo(np.float32).max).all(axis=1)].astype(np.float64)
-    return np.quantile(usable, (0.01, 0.99), axis=0, method="nearest") if len(usable) else None
+    ranks = [strays := len(usable) // 100, len(usable) - 1 - strays]
+    return np.partition(usable, ranks, axis=0)[ranks] if len(usable) else None
 
 
 def _size(box: NDArray[np.float64]) -> float:

@@ -41,19 +41,28 @@ def edge_keys(start: Indices, end: Indices) -> NDArray[np.uint64]:
 
 def sort_into_groups(keys: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """The order that sorts the keys, and the start and size of each group of equal keys in that order."""
-    order = np.argsort(keys)
-    opens = np.ones(len(keys), bool)
-    opens[1:] = np.diff(keys[order]) != 0
+    order, opens = _sorted_groups(keys)
     starts = np.flatnonzero(opens)
-    return order, starts, np.diff(starts, append=len(keys))
+    return order.astype(np.intp), starts, np.diff(starts, append=len(keys))
 
 
 def first_equal(keys: NDArray[np.uint64]) -> Indices:
     """For each key, the place of the first key that equals it."""
-    order, starts, sizes = sort_into_groups(keys)
-    first = np.empty(len(keys), np.uint32)
-    first[order] = np.repeat(np.minimum.reduceat(order, starts).astype(np.uint32), sizes)
+    order, opens = _sorted_groups(keys)
+    lowest = np.minimum.reduceat(order, np.flatnonzero(opens))
+    first, group = np.empty(len(keys), np.uint32), -1
+    for piece in pieces(len(keys)):
+        groups = group + np.cumsum(opens[piece])
+        first[order[piece]], group = lowest[groups], groups[-1]
     return first
+
+
+def _sorted_groups(keys: NDArray[np.uint64]) -> tuple[Indices, NDArray[np.bool_]]:
+    """The order that sorts the keys, and which keys in that order differ from the one before."""
+    order, opens = np.argsort(keys).astype(np.uint32), np.ones(len(keys), bool)
+    for piece in pieces(len(keys) - 1):
+        opens[1:][piece] = np.diff(keys[order[piece.start : piece.stop + 1]]) != 0
+    return order, opens
 
 
 def is_collapsed(corners: Indices) -> NDArray[np.bool_]:

@@ -96,14 +96,19 @@ def test_nothing_comes_back_as_nothing(ending, tmp_path):
 
 
 @pytest.mark.parametrize("ending", FORMATS)
-def test_a_mesh_of_many_pieces_is_written_in_little_memory(ending, tmp_path):
-    mesh = shapes.plane(2, 190 if ending == "obj" else 400)
+def test_a_mesh_of_several_pieces_comes_back(ending, tmp_path):
+    save(mesh := shapes.plane(2, 260), tmp_path / f"a.{ending}")
+    np.testing.assert_array_equal(corners(load(tmp_path / f"a.{ending}")), corners(mesh))
+
+
+@pytest.mark.parametrize("ending", ["stl", "ply", "gltf"])
+def test_saving_takes_little_memory(ending, tmp_path):
+    mesh = shapes.plane(2, 500)
     tracemalloc.start()
     save(mesh, tmp_path / f"a.{ending}")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert ending == "obj" or peak < 3.5 * sum(array.nbytes for array in (*mesh.attributes.values(), mesh.indices))
-    np.testing.assert_array_equal(corners(load(tmp_path / f"a.{ending}")), corners(mesh))
+    assert peak < 2.5 * sum(array.nbytes for array in (*mesh.attributes.values(), mesh.indices))
 
 
 def test_stl_refuses_lines(tmp_path):

@@ -12,6 +12,7 @@ from gsnb.errors import DataError, LimitError
 from gsnb.geometry.arrays import Array, columns
 from gsnb.geometry.formats.gltf_document import Document, Json, flipped_v, to_srgb
 from gsnb.geometry.formats.parts import Part, checked_indices
+from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.sharing import without_unused
 from gsnb.geometry.topologies import assemble
 from gsnb.geometry.transforms import normal_matrices, placed
@@ -125,7 +126,8 @@ def _joint_matrices(document: Document, number: int, worlds: dict[int, Array]) -
 def _part(document: Document, primitive: Json, weights: tuple[float, ...], joints: Array | None) -> Part:
     accessors = primitive["attributes"]
     widths = {"POSITION": (3,), "NORMAL": (3,), "TEXCOORD_0": (2,), "COLOR_0": (3, 4)}
-    wanted = [name for name in accessors if name in widths or name.startswith(("_", "JOINTS_", "WEIGHTS_"))]
+    custom = [name for name in accessors if name.startswith("_") and not attribute_role(name)]
+    wanted = [name for name in accessors if name in (*widths, *custom) or name.startswith(("JOINTS_", "WEIGHTS_"))]
     arrays = {name: document.array(accessors[name], *widths.get(name, ())) for name in wanted}
     count = len(arrays["POSITION"])
     if uneven := [name for name, array in arrays.items() if len(array) != count]:
@@ -147,7 +149,7 @@ def _part(document: Document, primitive: Json, weights: tuple[float, ...], joint
     if joints is not None and "JOINTS_0" in arrays:
         attributes = _skinned(attributes, arrays, joints)
     material = document.item("materials", primitive["material"]) if "material" in primitive else {}
-    own = {name: array[:, 0] if array.shape[1] == 1 else array for name, array in arrays.items() if name[0] == "_"}
+    own = {name: array[:, 0] if array.shape[1] == 1 else array for name, array in arrays.items() if name in custom}
     return Part(attributes | _surface(arrays, material) | own, indices)
 
 

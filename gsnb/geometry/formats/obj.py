@@ -28,7 +28,7 @@ class _Statements:
     def __init__(self, text: bytes) -> None:
         text = re.sub(rb"#.*", b"", text)
         if b"\\" in text:  # a continued line; but a Windows path in a name may end in a backslash too
-            text = re.sub(rb"(?:\\ *\n(?! *[a-zA-Z]).*?)+(?<!\\) *\n", _on_one_line, text)
+            text = re.sub(rb"(?:\\ *\n(?! *[a-zA-Z])[^\\\n]*)+", _on_one_line, text)
             text = re.sub(rb"\\ *\n", b"\n", text)
         text = re.sub(rb"\n +", b"\n", text).lstrip(b" ")
         self._characters = np.frombuffer(bytearray(text + b"  "), np.uint8)
@@ -135,11 +135,15 @@ def read_obj(file: Path) -> Iterator[Part]:
     keywords = [keyword for keyword in "flp" if len(statements.lines[keyword])]
     for keyword in keywords:
         corners, sizes = statements.corners(keyword)
+        if len(short := np.flatnonzero(sizes < (1 if keyword == "p" else 2))):
+            raise DataError(f"{statements.place(keyword, short[0])} has too few vertices.")
         if keyword == "f":
-            rows = triangulate(vertices["positions"], corners[:, 0], sizes)
+            yield _part(vertices, tables, corners[triangulate(vertices["positions"], corners[:, 0], sizes)])
+            if (is_edge := sizes == 2).any():  # how old exporters write an edge that is in no face
+                yield _part(vertices, tables, corners[is_edge.repeat(sizes)].reshape(-1, 2, 3))
         else:
-            rows = segments(sizes) if keyword == "l" else np.arange(len(corners))[:, None]
-        yield _part(vertices if keyword == "f" else vertices | in_step, tables, corners[rows])
+            rows = corners[segments(sizes)] if keyword == "l" else corners[:, None]
+            yield _part(vertices | in_step, tables, rows)
     if not keywords and (len(vertices["positions"]) or b"o" in statements.other_keywords):
         yield Part.unindexed(vertices | in_step, 1)
 

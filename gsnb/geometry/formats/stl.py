@@ -19,8 +19,8 @@ from gsnb.geometry.plain_mesh import PlainMesh
 
 _HEADER = struct.Struct("<80sI")  # free text, and the number of triangles
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")])
-_LOOP = re.compile(rb"outer\s+loop" + rb"\s+vertex(\s+\S+\s+\S+\s+\S+)" * 3 + rb"\s+endloop")
-_TEXT_START = re.compile(rb"\s*solid.*\s*(?:facet|endsolid|color)", re.IGNORECASE)
+_LOOP = re.compile(rb"outer\s+loop" + rb"\s+vertex(\s+\S+\s+\S+\s+\S+)" * 3 + rb"\s+end\s*loop")
+_TEXT_START = re.compile(rb"\s*solid.*\s*(?:facet|end\s*solid|color\s)", re.IGNORECASE)
 
 
 def read_stl(file: Path) -> Iterator[Part]:
@@ -39,8 +39,8 @@ def read_stl(file: Path) -> Iterator[Part]:
 
 def _text_corners(text: bytes) -> Array:
     numbers = [b"".join(match.groups()).replace(b"\n", b" ") for match in _LOOP.finditer(text)]
-    facets = max(len(re.findall(pattern, text)) for pattern in (rb"facet\s+normal\s", rb"endfacet\s"))
-    if b"endsolid" not in text[text.rfind(b"endfacet") + 1 :] or len(numbers) != facets:
+    facets = max(len(re.findall(pattern, text)) for pattern in (rb"facet\s+normal\s", rb"end\s*facet\s"))
+    if len(numbers) != facets or not re.search(rb"end\s*solid", text[text.rfind(b"endloop") + 1 :]):
         raise DataError("it is cut short, or has a facet that is not a loop of three vertices.")
     return parse_numbers(b"\n".join(numbers), np.float64, lambda number: f"facet {number + 1}").reshape(-1, 3)
 

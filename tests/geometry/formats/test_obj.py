@@ -82,6 +82,7 @@ def test_zbrush_colours(obj):
 
 def test_polylines_points_and_clouds(obj):
     assert obj(THREE + "l 1 2 3 1\nl -1 -2\n").indices.tolist() == [[0, 1], [1, 2], [2, 0], [2, 1]]
+    assert obj(THREE + "f 1 2\nf 3 2\n").indices.tolist() == [[0, 1], [2, 1]]
     assert corners(obj(THREE + "p 3 2\n")).tolist() == [[[0, 1, 0]], [[1, 0, 0]]]
     cloud = obj("vn 1 0 0\nv 0 0 0\nvn 0 0 2\nv 1 0 0\n")
     assert (cloud.topology, cloud.attributes["normals"].tolist()) == ("points", [[1, 0, 0], [0, 0, 1]])
@@ -91,6 +92,7 @@ def test_polylines_points_and_clouds(obj):
     ("last", "message"),
     [
         ("f 1 2 4", "line 4 names v number 4, which is out of range"),
+        ("f 1 2 3\nf 1", "line 5 has too few vertices"),
         ("f 0 1 2", "line 4 names v number 0"),
         ("f -1 -2 -4\nv 1 1 1", "line 4 names v number -4"),
         ("vn 0 0 1\nf 1//1 2//1 3//2", "line 5 names vn number 2"),

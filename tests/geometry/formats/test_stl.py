@@ -24,6 +24,7 @@ def binary(header=b"", count=2, words=(0, 0)):
         TEXT.replace("\n", " "),
         TEXT.replace("vertex 1\n", "é\n").encode("latin-1"),
         TEXT.encode("utf-16"),
+        TEXT.replace("end", "end "),
         f"solid\n{FACET}endsolid\n" * 2,
         binary(),
         binary(b"solid part, from a CAD program\nfacet"),
