@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gsnb.compiler.front.hlsl.states import COMPARISONS, States, spellings, unusable
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.host_variables import Sampling
+from gsnb.errors import ShaderError
 
 _WRAPS = spellings(
     1,
@@ -37,9 +38,17 @@ class SamplerState:
     mirrored_once: tuple[int, ...] = ()
     border: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     comparison: str = "less_equal"
+    fault: ShaderError | None = None  # which counts only if something is read with this state
 
 
 def from_block(states: States, *, is_combined: bool) -> SamplerState:
+    try:
+        return _parsed(states, is_combined)
+    except ShaderError as error:
+        return SamplerState(fault=error)
+
+
+def _parsed(states: States, is_combined: bool) -> SamplerState:
     """Direct3D 10's states clamp unless they say otherwise. The older kind leaves the host's settings alone."""
     for name in ("miplodbias", "mipmaplodbias", "lodbias", "minlod", "maxmiplevel"):
         if states.number(name) != 0 and not (name == "minlod" and states.number(name) < 0):

@@ -65,6 +65,8 @@ class Samplers:
     def read(self, texture: Expression, named: Expression | None, given: Given, how: Read, where: Token) -> Expression:
         """`how` reads a texture with no regard to any state. `named` is the state that the read names, if any."""
         state = self._named.get(named or texture, _NO_STATE)
+        if state.fault:
+            raise state.fault
         if named:
             texture = self._sampled_with(texture, state.sampling, where)
         if "reference" not in given or state.comparison == "less_equal":

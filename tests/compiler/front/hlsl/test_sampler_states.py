@@ -132,7 +132,8 @@ def test_comparisons(function, passes):
 
 
 @pytest.mark.parametrize("state", ["MipLODBias = 1;", "Filter = MINIMUM_MIN_MAG_MIP_POINT;", "AddressU = Clump;"])
-def test_a_state_that_cannot_be_followed_is_refused(state):
+def test_a_state_that_cannot_be_followed_is_refused_if_it_is_used(state):
+    assert_reads(values(f"Texture2D t; SamplerState s; SamplerState r {{ {state} }};"), "LINEAR", "REPEAT", "REPEAT")
     with pytest.raises(gsnb.ShaderError, match=f"line 2: gsnb cannot follow '{state.split()[0]}'"):
         values(f"Texture2D t; SamplerState s {{\n{state} }};")
 

@@ -11,7 +11,7 @@ GRASS, WIREFRAME = (Path(__file__).with_name(f"{name}.shader") for name in ("gra
 
 
 def test_properties_give_defaults_and_controls():
-    uniforms = gsnb.Program(GRASS, entry="geo").uniforms
+    uniforms = gsnb.Program(GRASS).uniforms
     assert uniforms["_Height"].default == pytest.approx(0.4)
     assert (uniforms["_Lean"].control.range, uniforms["_Lean"].control.description) == ((-1, 1), "Lean")
     assert uniforms["_Lean"].default == pytest.approx(-0.3)
@@ -22,14 +22,13 @@ def test_properties_give_defaults_and_controls():
 
 
 def test_only_the_engine_names_in_use_are_uniforms():
-    uniforms = gsnb.Program(GRASS, entry="geo").uniforms
-    roles = {name: u.role for name, u in uniforms.items() if u.role or "unity" in name.lower()}
+    roles = {name: u.role for name, u in gsnb.Program(GRASS).uniforms.items() if u.role or "unity" in name.lower()}
     assert roles == {"UNITY_MATRIX_MVP": "model_view_projection", "unity_ObjectToWorld": "model", "_Time": "time"}
 
 
 def test_grass_grows_along_the_normal_in_still_air():
     ground = shapes.plane(segments=2)
-    program = gsnb.Program(GRASS.read_text(), entry="geo")
+    program = gsnb.Program(GRASS.read_text())
     output = program.run(ground, {"_Lean": 0.0})
     assert (len(output), program.plan.kind) == (5 * len(ground), "uniform")
     tips = output["world"][output["rise"] == 1]
