@@ -211,6 +211,7 @@ class Program:
             given = self._accepted(data)
             output = self.expansion.run(self.expansion.launch(given.centered(), uniforms, instances, kept))
             output.projection = self._projection or (given.projection if isinstance(given, Output) else None)
+            output.has_fragment_shader = self.linked.fragment is not None
             return output.moved(given.origin) if given.origin.any() else output
 
     def render(

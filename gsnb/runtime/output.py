@@ -31,6 +31,7 @@ from gsnb.runtime.parts import Part, part_bounds
 from gsnb.summary import count_of, summary_html
 
 _PIECE_WORDS = 2**18  # what the staging buffer that is kept between reads holds
+_SAME_W = 1e-4
 _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
 
 
@@ -53,6 +54,7 @@ class Output:
     _streams: Mapping[int, Output] = field(default_factory=dict)
     origin: NDArray[np.float64] = field(default_factory=lambda: NO_ORIGIN)
     projection: str | None = None  # the uniform that put the positions in clip space, if one did
+    has_fragment_shader: bool = False
     _centered: Output | None = None  # the same buffers with a zero origin, where this one has another
     _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
@@ -309,12 +311,22 @@ class Output:
         fields = {"positions": self._placing_field, **shading}
         arrays = {role: np.empty((self.vertex_count, len(FILLS[role])), np.float32) for role in fields}
         for place, rows in self._vertex_pieces():
+            self._refuse_perspective(decode_field(rows, fields["positions"]))
             for role, stored in fields.items():
                 values = decode_field(rows, stored)
                 arrays[role][place] = plain_rows(role, values[:, 0] if isinstance(stored.type, Array) else values)
         mesh = PlainMesh(self._read_indices(), arrays, self.origin)
         mesh.make_flat([role for role, f in shading.items() if f.varying and f.varying.interpolation == "flat"])
         return mesh
+
+    def _refuse_perspective(self, positions: NDArray[Any]) -> None:
+        """A shader may also project with numbers of its own, which only a w that differs between vertices shows."""
+        w = positions[:, 3:] if self.has_fragment_shader else positions[:0]
+        if len(w := w[np.isfinite(w) & (w != 0)]) and np.ptp(w) > _SAME_W * np.abs(w).max():
+            raise DataError(
+                "This output is in clip space: it is made for a fragment shader, and its w varies as under a "
+                "perspective, so the positions are not the model's shape. viewer.save() saves the picture."
+            )
 
 
 def _read_pieces(buffer: wgpu.GPUBuffer, count: int, words: int) -> Iterator[tuple[slice, NDArray[np.uint32]]]:

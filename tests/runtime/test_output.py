@@ -138,10 +138,19 @@ def test_clip_space_is_not_saved(source, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_perspective_without_a_matrix_is_not_saved(tmp_path):
+    vertex = "in vec3 position; void main() { gl_Position = vec4(position, 3.0 - position.z); }"
+    program = gsnb.Program(vertex=vertex, fragment="out vec4 c; void main() { c = vec4(1); }")
+    with pytest.raises(gsnb.DataError, match="in clip space"):
+        program.run(gsnb.shapes.cube()).save(tmp_path / "a.ply")
+
+
 @pytest.mark.parametrize(
     ("body", "options"),
     [
         ("gl_Position = mvp * p;", {"bind": {"mvp": None}}),
+        ("gl_Position = p * mvp[3][3];", {}),
+        ("gl_Position = (mvp * p).w > 0.0 ? p : -p;", {}),
         ("if ((mvp * p).w > 0.0) gl_Position = p;", {}),
         ("gl_Position = p; seen = mvp * p;", {"fragment": "in vec4 seen; out vec4 c; void main() { c = seen; }"}),
     ],

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
-from gsnb.compiler.ir.nodes import Call, Emit, Storage, Variable
-from gsnb.compiler.ir.walk import assigned, evaluated, loaded, statements, variables_read
+from gsnb.compiler.ir.nodes import Call, Emit, Expression, Index, Load, Storage, Swizzle, Variable
+from gsnb.compiler.ir.types import BOOL
+from gsnb.compiler.ir.walk import assigned, evaluated, operands, statements, variables_read
 from gsnb.compiler.passes.fuse import fuse
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.pairs import Pair
@@ -13,7 +15,10 @@ from gsnb.compiler.passes.varyings import varying_of
 
 
 def projecting_uniform(linked: Linked) -> str | None:
-    """The name of a projection matrix that `gl_Position` is computed from. One that only decides a branch is not."""
+    """The name of a projection matrix that `gl_Position` is computed from.
+
+    A matrix that only decides a branch, or whose elements are only looked at, as for a level of detail, is not one.
+    """
     matrices = {
         uniform.variable: name
         for name, uniform in linked.uniforms.items()
@@ -26,7 +31,7 @@ def projecting_uniform(linked: Linked) -> str | None:
     sources: defaultdict[Variable, set[Variable]] = defaultdict(set)
     pending: list[Variable] = []
     for statement in statements(fuse(Pair.of(linked, geometry), outputs, 0).block):
-        read = set(loaded(*evaluated(statement)))
+        read = set(_values_read(evaluated(statement), matrices))
         if isinstance(statement, Call):
             read |= variables_read(statement.function)
         if isinstance(statement, Emit):
@@ -39,3 +44,17 @@ def projecting_uniform(linked: Linked) -> str | None:
         reached |= new
         pending += new
     return next((name for variable, name in matrices.items() if variable in reached), None)
+
+
+def _values_read(expressions: Iterable[Expression], matrices: Collection[Variable]) -> Iterator[Variable]:
+    pending = list(expressions)
+    while pending:
+        match expression := pending.pop():
+            case Load(variable):
+                yield variable
+            case Index(base=Index(base=Load(variable))) | Swizzle(base=Index(base=Load(variable))) if (
+                variable in matrices
+            ):
+                pass
+            case _ if expression.type != BOOL:
+                pending += operands(expression)
