@@ -6,7 +6,7 @@
 uniform vec3 tip_color = vec3(1.0, 0.93, 0.8);
 
 in vec3 hair;
-in vec3 shade;
+in vec3 frontColor;
 out vec4 fragment;
 
 void main() {
@@ -17,6 +17,7 @@ void main() {
     if (hair.z > 0.0 && dot(fromAxis, fromAxis) >= 0.4 * (1.0 - along)) discard;
 
     // Deep in the coat there is little light.
-    vec3 coat = shade * (0.45 + 0.75 * hair.z) * (1.0 + 0.08 * chance.x);
-    fragment = vec4(mix(coat, tip_color * max(shade.r, max(shade.g, shade.b)), 0.75 * hair.z * hair.z), 1.0);
+    vec3 coat = frontColor * (0.45 + 0.75 * hair.z) * (1.0 + 0.08 * chance.x);
+    vec3 tip = tip_color * max(frontColor.r, max(frontColor.g, frontColor.b));
+    fragment = vec4(mix(coat, tip, 0.75 * hair.z * hair.z), 1.0);
 }

@@ -44,7 +44,7 @@ uniform vec3 color = vec3(1.0, 0.58, 0.22); // Of the coat
 #endif
 
 out vec3 hair; // Where on the skin it grows, in thicknesses; and how far up it is, from 0 to 1
-out vec3 shade;
+out vec3 frontColor;
 
 vec3 outward[3], lean[3], lit[3];
 vec2 root[3];
@@ -56,7 +56,7 @@ vec3 skin(int corner) {
 void emitAt(int corner, float share) {
     gl_Position = vec4(skin(corner) + length * share * unit(outward[corner] + share * lean[corner]), 1.0);
     hair = vec3(root[corner], share);
-    shade = lit[corner];
+    frontColor = lit[corner];
     EmitVertex();
 }
 

@@ -9,12 +9,12 @@ flat in vec4 shape;
 flat in float spread;
 out vec4 fragment;
 
-// The integral of 1 / distance^3 along the line, scaled to be 1 on an endless line and 1/2 at `radius` from it.
-float light(float radius) {
-    float squared = place.y * place.y + radius * radius;
+// Integrals along the line: of 1 / distance^3 in x, and the sharper 1 / distance^5 in y. Each is 1 on an endless line.
+vec2 light(float radius) {
+    float squared = place.y * place.y + radius * radius, near = radius * radius / squared;
     vec2 ends = vec2(place.x, shape.x - place.x);
-    vec2 seen = ends * inversesqrt(ends * ends + squared);
-    return 0.5 * (seen.x + seen.y) * radius * radius / squared;
+    vec2 seen = ends * inversesqrt(ends * ends + squared), sharper = seen * (1.5 - 0.5 * seen * seen);
+    return 0.5 * near * vec2(seen.x + seen.y, near * (sharper.x + sharper.y));
 }
 
 void main() {
@@ -24,8 +24,12 @@ void main() {
     float fade = max(1.0 - dot(away, away), 0.0); // Nothing is left at the rectangle's rim
 
     float thin = core * (0.3 + 0.7 * strength), drawn = max(thin, 0.55); // Thinner than a pixel shows as dimmer
-    float white = light(drawn) * fade * 2.0 * sqrt(strength) * thin / drawn;
-    float haze = light(0.3 * halo) * fade * fade * 0.55 * glow * strength;
-    // The halo also hides what is behind it, so that the bolt shows on a light background too.
-    fragment = vec4(color * (haze + 0.5 * white) + 0.5 * white * min(white, 1.0), min(0.9 * haze + 0.45 * white, 1.0));
+    vec2 close = light(drawn) * fade * thin / drawn;
+    float white = 4.5 * strength * close.y;
+    float haze = light(0.3 * halo).x * fade * fade * 0.55 * glow * strength + 0.7 * sqrt(strength) * close.x;
+    // The light is a glowing fog, of which two layers blend to the same as one that is twice as thick. So it does not
+    // matter how finely the bolt is cut. It also hides what is behind it, and so shows on a light background too.
+    float thickness = haze + white, growth = 1.0 + 0.5 * thickness;
+    float cover = growth / (1.0 + thickness * growth); // Close to (1 - exp(-thickness)) / thickness
+    fragment = vec4(1.12 * color * haze + (1.0 + 0.3 * color) * white, thickness) * cover;
 }

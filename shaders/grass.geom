@@ -130,7 +130,7 @@ void main() {
 #endif
     // Rounding at random keeps the density right on triangles that are too small for one blade.
     float wanted = density * length(cross(ab, ac)) / 2.0 + random(triangle);
-    int blades = wanted >= 1.0 ? int(min(wanted, float(MAX_BLADES * RUNS))) : 0;
+    int blades = wanted >= 1.0 && height > 0.0 ? int(min(wanted, float(MAX_BLADES * RUNS))) : 0;
 
     for (int blade = gl_InvocationID; blade < blades; blade += RUNS) {
         uint key = hash(triangle, blade + 1);

@@ -14,7 +14,7 @@ uniform mat3 normalMatrix = mat3(1);
 #ifdef HOLLOW
 uniform float opacity = 1.0; // [0, 1] Of the lines
 #elif defined(COLORS)
-in vec3 paint;
+in vec3 frontColor;
 #else
 uniform vec3 fill = vec3(0.13, 0.25, 0.52); // [color] Of the faces
 #endif
@@ -34,7 +34,7 @@ void main() {
     fragment = vec4(color, opacity * covered * (gl_FrontFacing ? 1.0 : 0.3));
 #else
 #ifdef COLORS
-    vec3 fill = paint;
+    vec3 fill = frontColor;
 #endif
     vec3 light = studioLight(unit(normalMatrix * normal) * (gl_FrontFacing ? 1.0 : -1.0));
     fragment = vec4(mix(fill * light, color * (0.25 + 0.75 * light), covered), 1.0);

@@ -12,7 +12,7 @@ layout(triangle_strip, max_vertices = 3) out;
 
 #ifdef COLORS
 in vec3 vColor[];
-out vec3 paint;
+out vec3 frontColor;
 #endif
 out vec3 weights; // Each is 1 at its own corner, and 0 along the edge across from it
 out vec3 normal;
@@ -25,7 +25,7 @@ void main() {
         weights[gl_PrimitiveIDIn % 2] = 1.0; // A weight that never falls to 0 draws no line
 #endif
 #ifdef COLORS
-        paint = vColor[corner];
+        frontColor = vColor[corner];
 #endif
         normal = unit(cross(unit(b - a), unit(c - a)));
         gl_Position = gl_in[corner].gl_Position;

@@ -70,6 +70,7 @@ def lightning(
     checks = {"steps": whole(1, _MAX_STEPS), "branches": whole(0, _MAX_BRANCHES)}
     checks |= dict.fromkeys(("width", "glow", "flicker"), not_negative)
     effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **unpainted)
+    effect.painted_by = "color"
     forks = effect.add_pass(forking, material=material, visible=material is not None, name="forks")
     effect.uniforms.update(declared(forking, uniforms))
     if material is None:

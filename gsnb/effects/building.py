@@ -15,8 +15,10 @@ from gsnb.errors import DataError
 from gsnb.program import Program
 from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
+from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.options import check_keywords
 from gsnb.scene.roles import usual_space
+from gsnb.scene.tinting import Tint
 from gsnb.scene.uniforms import Rule, Uniforms
 
 _Arguments = ParamSpec("_Arguments")
@@ -32,6 +34,8 @@ class BundledEffect(Effect):
 
     # Whether vertices of the output that share a place also share their normal, or else their `outward`.
     is_seamless = False
+    # The uniform with the one colour that the effect's own fragment shaders give its output.
+    painted_by: str | None = None
 
     @classmethod
     def build(
@@ -66,6 +70,13 @@ class BundledEffect(Effect):
     @property
     def is_unedited(self) -> bool:
         return self.program in _unedited
+
+    @property
+    def _tint(self) -> Tint | None:
+        name = self.painted_by
+        if name is None or name not in self.uniforms or not isinstance(self.material, FragmentMaterial):
+            return super()._tint
+        return Tint((*map(float, self.uniforms[name]), 1), multiplies=False)
 
     def try_before_setting(self, name: str, check: Check) -> None:
         """For a uniform whose range depends on the data: what `before_run` would refuse is refused when it is set."""

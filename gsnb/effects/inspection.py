@@ -87,6 +87,7 @@ def wireframe(data: Any, width: float = 1.5, *, color: Any = None, fill: Any = T
     )
     settings = own_drawing(options, **settings)
     effect = build("wireframe", program, mesh, uniforms, options, checks={"width": not_negative}, **settings)
+    effect.painted_by = "color" if is_hollow else "fill"
     effect.solid = not is_hollow and is_solid(mesh)
     return effect
 

@@ -78,6 +78,7 @@ def silhouette(
     if options.get("material") is None:
         ink = bundled("ink.geom", "ink.frag")
         effect.add_pass(ink, effect, name="ink")
+        effect.painted_by = "color"
         effect.uniforms.update(declared(ink, uniforms))
     add_surface(effect, material, options)
     return effect

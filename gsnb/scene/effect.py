@@ -31,6 +31,7 @@ from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import Painter, check_material, default_material
 from gsnb.scene.repack import edges
 from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
+from gsnb.scene.tinting import Tint, material_tint, tinted
 from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.scene.uniforms import Uniforms
 from gsnb.summary import count_of, summary_html
@@ -101,6 +102,7 @@ class Effect(internals.Guest):
         self._computation.given_origin = _given_origin(origin, program)
         self._painter = Painter()
         self._default_for: object = None
+        self._tinted: weakref.WeakKeyDictionary[Output, tuple[Tint, Output]] = weakref.WeakKeyDictionary()
         self._data: Any = None
         self.instances = instances
         self.data = data
@@ -201,9 +203,9 @@ class Effect(internals.Guest):
 
     @property
     def output(self) -> Output:
-        """The Output for the present values, and the camera of the last frame."""
+        """The Output for the present values, and the camera of the last frame. It is saved in the material's colour."""
         self._place()
-        return self._computation.output()
+        return self._with_tint(self._computation.output())
 
     def present_run(self, link: Effect | None = None) -> Run:
         """`output` with all that it was made from; or that of a link of `chain`, as this effect uses it."""
@@ -219,7 +221,8 @@ class Effect(internals.Guest):
     @property
     def last_output(self) -> Output | None:
         """The Output of the last run that succeeded. Asking for it runs nothing."""
-        return self._computation.last_output
+        last = self._computation.last_output
+        return None if last is None else self._with_tint(last)
 
     @property
     def last_run_seconds(self) -> float:
@@ -418,6 +421,17 @@ class Effect(internals.Guest):
     def _check_open(self) -> None:
         if self._is_closed:
             raise DataError("This Effect has been closed.")
+
+    @property
+    def _tint(self) -> Tint | None:
+        return material_tint(self.material)
+
+    def _with_tint(self, output: Output) -> Output:
+        if (tint := self._tint) is None:
+            return output
+        if output not in self._tinted or self._tinted[output][0] != tint:
+            self._tinted[output] = tint, tinted(output, tint)
+        return self._tinted[output][1]
 
     def _check_data(self, data: Primitives | Output | Effect) -> None:
         self._computation.check(data.output if isinstance(data, Effect) else data)

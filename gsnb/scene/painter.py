@@ -22,12 +22,12 @@ from gsnb.scene.roles import Space, follows_camera
 from gsnb.scene.shadows import ShadowCaster
 from gsnb.scene.stock import StockPainter, object_class
 
-_DEFAULT_COLOR = "#7ab5f0"
+DEFAULT_COLOR = "#7ab5f0"
 
 
 def default_material(topology: str, columns: Collection[str]) -> pygfx.Material:
     """For object-space primitives with these columns."""
-    color = "#fff" if "colors" in columns else _DEFAULT_COLOR
+    color = "#fff" if "colors" in columns else DEFAULT_COLOR
     if topology == "triangles":
         return surface.SurfaceMaterial(color)
     color_mode = "vertex" if "colors" in columns else "uniform"

@@ -120,7 +120,8 @@ def edges(output: Output) -> Output:
         parts.append(replace(batch.part, indices=indices, primitive_count=3 * batch.count, first_primitive=first))
     compute.submit(dispatches)
     count = len(output)
-    return Output("lines", output.layout, tuple(parts), count, 1, 0, 0, lambda: np.arange(count).repeat(3))
+    lines = Output("lines", output.layout, tuple(parts), count, 1, 0, 0, lambda: np.arange(count).repeat(3))
+    return replace(lines, projection=output.projection)
 
 
 def _buffer(job: Job, primitives: int) -> wgpu.GPUBuffer:

@@ -76,6 +76,16 @@ def test_a_bolt_that_passes_the_camera_widens_toward_it():
     assert not widths[:98].any() and widths[195] == pytest.approx(2 * widths[148], abs=2) and widths[195] > 8
 
 
+def test_a_bolt_is_as_white_however_finely_it_is_cut():
+    def middle(steps):
+        viewer = viewer_of(effects.lightning((0, 1, 0), (0, -1, 0), steps, 0, branches=0, width=0.1), view=(0, 0, 1))
+        image = picture(viewer)
+        viewer.close()
+        return image[24, 32, :3]
+
+    assert min(middle(1)) > 200 and np.abs(middle(256) - middle(1)).max() < 25
+
+
 def test_the_wheel_takes_the_near_plane_along():
     viewer = viewer_of(effects.npatch(shapes.plane(), 1))
     for _ in range(10):
