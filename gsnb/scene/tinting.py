@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ class Tint(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class _TintedOutput(Output):
-    tint: Tint = Tint((1, 1, 1, 1), multiplies=True)
+    tint: Tint = field(kw_only=True)
 
     def _plain_mesh(self, roles: Collection[str]) -> PlainMesh:
         mesh = super()._plain_mesh(roles)
@@ -43,5 +43,5 @@ def material_tint(material: pygfx.Material) -> Tint | None:
 
 def tinted(output: Output, tint: Tint) -> Output:
     """The same buffers."""
-    parts = {field.name: getattr(output.centered(), field.name) for field in fields(Output) if field.init}
+    parts = {each.name: getattr(output.centered(), each.name) for each in fields(Output) if each.init}
     return _TintedOutput(**parts, tint=tint).moved(output.origin)

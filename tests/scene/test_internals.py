@@ -93,7 +93,8 @@ def test_no_other_module_imports_pygfxs_insides():
             module = node.module if isinstance(node, ast.ImportFrom) else None
             if module and module.startswith("pygfx.") and module != "pygfx.renderers.wgpu":
                 importers.add(path.name)
-    assert importers == {"internals.py", "pygfx_resources.py"}
+    # The runtime lies below the scene, and reads pygfx's buffers and textures itself.
+    assert importers - {"pygfx_resources.py", "textures.py"} == {"internals.py"}
 
 
 def test_importing_leaves_pygfx_alone():
