@@ -13,7 +13,7 @@ from jupyter_rfb import RemoteFrameBuffer
 
 from gsnb.notebook.assets import asset
 from gsnb.notebook.closing import close_all
-from gsnb.notebook.sharpening import Image
+from gsnb.notebook.sharpening import Image, on_white
 
 Event = dict[str, Any]
 
@@ -69,7 +69,7 @@ class Canvas(RemoteFrameBuffer):  # type: ignore[misc]
         # `send_frame` would follow each frame with a PNG, and block the kernel while it compresses that.
         self._sent += 1
         header = {"type": "framebufferdata", "mimetype": "image/jpeg", "index": self._sent, "timestamp": time.time()}
-        jpeg = encode(image, quality)
+        jpeg = encode(on_white(image), quality)
         padding = [bytes(_LOOPBACK_PACKET - len(jpeg))] if self._is_local and len(jpeg) < _LOOPBACK_PACKET else []
         self.send(header | {"width": width}, [jpeg, *padding])
 

@@ -19,7 +19,7 @@ from gsnb.notebook.canvas import Canvas
 from gsnb.notebook.cells import is_interactive
 from gsnb.notebook.diagnosis import diagnose
 from gsnb.notebook.pacing import Pacer
-from gsnb.notebook.sharpening import Accumulator, Image, smooth_edges
+from gsnb.notebook.sharpening import Accumulator, Image, on_white, smooth_edges
 from gsnb.notebook.stage import Stage
 from gsnb.notebook.status import messages_html, status_line
 from gsnb.notebook.stills import Stills
@@ -272,7 +272,7 @@ class Figure:
 
     def _smoothed(self) -> Image:
         # The edge filter would garble small letters.
-        return self._plain.copy() if self.stage.objects(pygfx.Text) else smooth_edges(self._plain)
+        return self._plain.copy() if self.stage.objects(pygfx.Text) else smooth_edges(on_white(self._plain))
 
     def _sharp_picture(self) -> Image:
         """The last frame, anti-aliased however long that takes."""

@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from gsnb.errors import DataError
 from gsnb.geometry.files import replacing
-from gsnb.notebook.sharpening import Image
+from gsnb.notebook.sharpening import Image, is_opaque, on_white
 
 _PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
 _MOST_FRAMES = 100_000
@@ -34,18 +34,34 @@ def _checked_path(path: str | Path, endings: Iterable[str]) -> Path:
 
 def save_picture(path: str | Path, picture: Callable[[], Image]) -> None:
     with replacing(_checked_path(path, _PICTURE_ENDINGS)) as partial:
-        PIL.Image.fromarray(picture()[..., :3]).save(partial, quality=95)
+        image = picture()
+        keeps_alpha = not is_opaque(image) and Path(path).suffix.lower() in (".png", ".webp")
+        PIL.Image.fromarray(image if keeps_alpha else on_white(image)[..., :3]).save(partial, quality=95)
+
+
+def _with_palette(frame: Image) -> PIL.Image.Image:
+    """A GIF's pixel is clear or it is not. The last of its 256 colours stands for clear."""
+    if is_opaque(frame):
+        return PIL.Image.fromarray(frame[..., :3]).quantize()
+    image = PIL.Image.fromarray(frame[..., :3]).quantize(255)
+    image.putpalette(bytes(image.getpalette() or ()).ljust(3 * 256, b"\0"))
+    image.paste(255, mask=PIL.Image.fromarray(frame[..., 3] < 128))
+    image.info["transparency"] = 255
+    return image
 
 
 def _write_gif(frames: Iterator[Image], path: Path, fps: float) -> None:
-    images = [PIL.Image.fromarray(frame[..., :3]).quantize() for frame in frames]
+    images = list(map(_with_palette, frames))
     # Each frame starts at the hundredth of a second nearest its true time, so that rounding does not add up.
     starts = [10 * round(100 * number / fps) for number in range(len(images) + 1)]
     durations = [end - start for start, end in itertools.pairwise(starts)]
-    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0)
+    # Unless it is wiped, the last frame shows through clear pixels.
+    disposal = 2 if any("transparency" in image.info for image in images) else 0
+    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0, disposal=disposal)
 
 
 def _write_mp4(frames: Iterator[Image], path: Path, fps: float) -> None:
+    frames = map(on_white, frames)
     first = next(frames)
     # Players need even sides. Cropping a pixel keeps the rest sharp, where ffmpeg would scale the whole picture.
     height, width = (max(side // 2 * 2, 1) for side in first.shape[:2])

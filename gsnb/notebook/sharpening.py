@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
 Image: TypeAlias = NDArray[np.uint8]
@@ -30,11 +31,32 @@ def _from_sum() -> Image:
     return np.searchsorted((sums[1:] + sums[:-1]) / 2, np.arange(65536)).astype(np.uint8)
 
 
+def is_opaque(image: Image) -> bool:
+    return bool(image[..., 3].min() == 255)
+
+
+def on_white(image: Image) -> Image:
+    """For formats that have no alpha."""
+    if is_opaque(image):
+        return image
+    picture = PIL.Image.fromarray(image)
+    return np.asarray(PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "white"), picture))
+
+
+def _weighted(sample: Image) -> NDArray[np.uint16]:
+    """Linear light times alpha, so that a clear sample adds no colour."""
+    light = _to_linear().take(sample)
+    if is_opaque(sample):
+        return light
+    light[..., 3] = _LINEAR_WHITE
+    return np.asarray(np.rint(light * (sample[..., 3:] / np.float32(255))), np.uint16)
+
+
 class Accumulator:
     """Averages one sRGB frame for each of OFFSETS, in linear light."""
 
     def __init__(self, plain: Image) -> None:
-        self._sum = _to_linear().take(plain)
+        self._sum = _weighted(plain)
         self._count = 1
 
     @property
@@ -42,11 +64,17 @@ class Accumulator:
         return OFFSETS[self._count] if self._count < len(OFFSETS) else None
 
     def add(self, sample: Image) -> None:
-        self._sum += _to_linear().take(sample)
+        self._sum += _weighted(sample)
         self._count += 1
 
     def average(self) -> Image:
-        return _from_sum().take(self._sum)
+        full, weights = _LINEAR_WHITE * len(OFFSETS), self._sum[..., 3]
+        if weights.min() == full:
+            return _from_sum().take(self._sum)
+        alpha = weights / np.float32(full)
+        image = _from_sum().take(np.rint(self._sum / np.maximum(alpha, 1e-9)[..., None]).astype(int), mode="clip")
+        image[..., 3] = np.rint(255 * alpha)
+        return image
 
 
 def smooth_edges(image: Image) -> Image:

@@ -20,7 +20,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
 
 from gsnb.notebook.canvas import Canvas
-from gsnb.notebook.sharpening import Image
+from gsnb.notebook.sharpening import Image, on_white
 
 _QUALITY = 78
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -51,8 +51,9 @@ class Stills:
         self._canvas, canvas.still_mark = canvas, self._mark
 
     def display(self, image: Image, size: tuple[int, int]) -> None:
-        self.update(image, size)
-        self._encode(image, size)
+        if image is not self._shown:
+            self._encode(image, size)
+            self.publish()
         self._handles.append(display(self._bundle(), raw=True, display_id=True))
 
     def update(self, image: Image, size: tuple[int, int]) -> None:
@@ -76,10 +77,10 @@ class Stills:
             self._canvas.send({"type": "still", "jpeg": self._jpeg})
 
     def _encode(self, image: Image, size: tuple[int, int]) -> None:
-        if image is not self._shown:
-            file = io.BytesIO()
-            PIL.Image.fromarray(image).convert("RGB").resize(size).save(file, "JPEG", quality=_QUALITY, optimize=True)
-            self._shown, self._jpeg = image, self._mark + base64.b64encode(file.getvalue()[len(_JFIF) :]).decode()
+        file = io.BytesIO()
+        picture = PIL.Image.fromarray(on_white(image)).convert("RGB")
+        picture.resize(size).save(file, "JPEG", quality=_QUALITY, optimize=True)
+        self._shown, self._jpeg = image, self._mark + base64.b64encode(file.getvalue()[len(_JFIF) :]).decode()
 
     def _bundle(self) -> dict[str, str]:
         bundle = {"image/jpeg": self._jpeg, "text/plain": "<gsnb figure>"}

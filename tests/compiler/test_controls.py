@@ -1,6 +1,6 @@
 import pytest
 
-from gsnb.compiler.controls import Control, read_control
+from gsnb.compiler.controls import Control, control_mistake, read_control
 from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.compiler.ir.types import FLOAT, INT, VEC3
 
@@ -25,3 +25,45 @@ from gsnb.compiler.ir.types import FLOAT, INT, VEC3
 )
 def test_comments(name, value_type, comment, control):
     assert read_control(Variable(name, value_type, Storage.UNIFORM, comment=comment)) == control
+
+
+@pytest.mark.parametrize(
+    ("value_type", "comment", "advice"),
+    [
+        *(
+            (FLOAT, f"[{inside}] Size", "Write a range")
+            for inside in ("0 5", "0..5", "0-5", "0;5", "-1.5:.5", "1e-3 1")
+        ),
+        *((FLOAT, f"[{inside}]", "Write a range") for inside in ("5, 0", "0, inf", "1, 9, lgo", "0, 1, 0", "0,, 1")),
+        (FLOAT, "[0, 1", "Write a range"),
+        (FLOAT, "[0, 1) Share", "Write a range"),
+        (FLOAT, "[0, 1, log]", "above 0"),
+        (VEC3, "[colr]", "Write [color]"),
+        (FLOAT, "[color]", "Write [color]"),
+        (FLOAT, "[flat, smooth]", "after an int"),
+        (INT, "[flat; smooth]", "commas"),
+    ],
+)
+def test_a_mistyped_control_is_named(value_type, comment, advice):
+    mistake = control_mistake(Variable("k", value_type, Storage.UNIFORM, comment=comment))
+    assert advice in mistake and f"of k ignores {comment[:4]}" in mistake
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "",
+        "Size",
+        "[0, 1]",
+        "[1, 9, log]",
+        "[a, b]",
+        "[m/s] Speed",
+        "[1/s]",
+        "[12] Knuth",
+        "[0.25]",
+        "[1e-3]",
+        "[in px]",
+    ],
+)
+def test_other_comments_are_no_mistake(comment):
+    assert control_mistake(Variable("k", INT, Storage.UNIFORM, comment=comment)) == ""

@@ -10,7 +10,8 @@ from traitlets.config import Config
 
 import gsnb
 from gsnb.notebook.cells import cells
-from tests.notebook.samples import SHRINK, FrontEnd, effect_of
+from gsnb.notebook.drafts import find_place
+from tests.notebook.samples import PULSE, SHRINK, FrontEnd, effect_of
 
 CELL = f"%%geometry_shader shrunk --size 96, 72\n{SHRINK}"
 
@@ -35,7 +36,7 @@ def open_viewers():
 
 def run(shell, source, cell_id=None):
     with capture_output() as captured:
-        shell.run_cell(source, cell_id=cell_id)
+        shell.run_cell(source, store_history=True, cell_id=cell_id)
     return captured
 
 
@@ -135,3 +136,56 @@ def test_drawing_options(shell):
         viewer.effects[0].space == "object" and viewer.effects[0].cull == "back" and not viewer.controls.panel.children
     )
     assert viewer.effects[0].material.settings.blend and viewer.snapshot()[..., 0].any()
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--background '#f00' # red", '--background "#f00"#it\'s --zoom 0', "--background ' --x #f00'[-4:] --editor # a"],
+)
+def test_a_comment_ends_the_options_but_not_inside_a_string(shell, options):
+    run(shell, CELL.replace("72", f"72 {options}", 1))
+    assert tuple(open_viewers()[0].snapshot()[0, 0]) == (255, 0, 0, 255)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_found"),
+    [
+        ("text = {0!r}", True),
+        ('%time pass\ntext = """{0}"""', True),
+        ("%%geometry_shader --no-show{0}", True),
+        ("a, b = {0!r}, {0!r}", False),
+        ("# {0!r}", False),
+        ("%time text = {0!r}", False),
+        ("text = f{0!r}", False),
+        ("text = b{0!r}", False),
+        ("text = {0!r}.replace('0.9', '0.5')[:1]; 'unclosed", True),
+        ("%%geometry_shader --no-show{0}// more", False),
+    ],
+)
+def test_a_text_has_a_place_only_as_a_whole_magic_or_as_one_plain_literal(shell, source, is_found):
+    text = f"\n{SHRINK}"
+    run(shell, source.format(text))
+    assert (find_place(text) is not None) == is_found
+
+
+def test_a_rerun_keeps_an_edit_until_the_code_gives_other_text(shell):
+    cell, edited = CELL.replace("--size", "--editor --size"), SHRINK.replace("0.9;", "0.3;")
+    run(shell, cell, "one")
+    open_viewers()[0].editor.edit(geometry=edited)
+    for source, scale in ((cell, 0.3), (cell, 0.3), (cell.replace("0.9;", "0.6;"), 0.6)):
+        run(shell, source, "one")
+        assert open_viewers()[0].controls["scale"].value == scale
+
+
+def test_a_changed_size_play_or_camera_in_the_code_wins_over_the_users(shell):
+    source = "viewer = gsnb.show(effect_of(PULSE), size=({}, 72), play={}, camera=camera({}))"
+    shell.user_ns["PULSE"] = PULSE
+    run(shell, "import pygfx\ndef camera(z): made = pygfx.PerspectiveCamera(); made.local.z = z; return made")
+    run(shell, source.format(96, False, 5), "one")
+    old = shell.user_ns["viewer"]
+    FrontEnd(old).event("resize", width=50, height=40, ratio=1)
+    old.toolbar.play.value, old.camera.local.x = True, 1
+    for arguments, wanted in (((96, False, 5), ((50, 40), True, 1)), ((80, True, 6), ((80, 72), True, 0))):
+        run(shell, source.format(*arguments), "one")
+        new = shell.user_ns["viewer"]
+        assert (new.size, new.toolbar.play.value, new.camera.local.x) == wanted

@@ -19,6 +19,8 @@ CELLS = {
     "assigned": "viewer = gsnb.show(effect())",
     "displayed": "display(viewer)",
     "changed": "viewer.controls['scale'].value = 0.3",
+    "in boxes": "import ipywidgets as w; w.Tab([w.HBox([gsnb.show(effect()), w.Label()]), viewer])",
+    "no figure": "w.HBox([w.Label()])",
     "failed first draw": "e = effect(); e.uniforms['scale'] = 2; gsnb.show(e)",
     "failed draw": "other = gsnb.show(effect()); other.controls['scale'].value = 2",
     "failed callback": "other.on_draw(lambda: 1 / 0); other.controls['scale'].value = 0.5",
@@ -52,6 +54,14 @@ def test_each_displayed_figure_has_one_small_and_current_still(ran):
     assert whole > 3 * shrunk > 0.03
 
 
+def test_a_box_has_a_still_for_each_of_its_figures_and_is_otherwise_left_alone(ran):
+    *pictures, box = ran[1]["in boxes"]
+    whole, shrunk = (covered(still([box, picture])).mean() for picture in pictures)
+    assert whole > 3 * shrunk > 0.03
+    (plain,) = ran[1]["no figure"]
+    assert plain.output_type == "execute_result" and plain.data.keys() == box.data.keys() and not plain.metadata
+
+
 def test_errors_in_draws_and_callbacks_fail_their_cells(ran):
     failures = {name: error for name, error in ran[2].items() if error}
     assert failures == {
@@ -63,4 +73,4 @@ def test_errors_in_draws_and_callbacks_fail_their_cells(ran):
 
 def test_nbconvert_keeps_the_stills(ran):
     page, _ = nbconvert.HTMLExporter().from_notebook_node(ran[0])
-    assert len(re.findall('<img[^>]*src="data:image/jpeg', page)) == 2
+    assert len(re.findall('<img[^>]*src="data:image/jpeg', page)) == 4

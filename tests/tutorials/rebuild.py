@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import uuid
 from pathlib import Path
 
 import nbformat
@@ -10,6 +11,7 @@ from nbclient.exceptions import CellExecutionError
 from traitlets.config import Config
 
 from gsnb.geometry.files import replacing
+from gsnb.notebook.stills import mark_of
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -18,6 +20,9 @@ METADATA = {
     "language_info": {"name": "python"},
 }
 _CELL_SECONDS = 600
+# A still starts with its figure's random id, which would make each rebuild differ from the last.
+_SAME_MARK = mark_of(uuid.UUID(int=0))
+_MARK_START = len(_SAME_MARK.rstrip("A")) - 1
 
 
 class NotebookError(Exception):
@@ -61,6 +66,9 @@ def without_widgets(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         cell.metadata = {key: value for key, value in cell.metadata.items() if key in ("tags", "jupyter")}
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if WIDGET_VIEW not in output.get("data", ())]
+            for data in (output.get("data", {}) for output in cell.outputs):
+                if data.get("image/jpeg", "").startswith(_SAME_MARK[:_MARK_START]):
+                    data["image/jpeg"] = _SAME_MARK + data["image/jpeg"][len(_SAME_MARK) :]
     return notebook
 
 

@@ -94,6 +94,10 @@ def test_rebuilding_keeps_the_still_and_a_failure_keeps_the_file(tmp_path):
     notebook = nbformat.read(path, 4)
     assert [set(output.data) for output in notebook.cells[0].outputs] == [{"image/jpeg", "text/plain"}]
 
+    first = path.read_bytes()
+    rebuild.rebuild(path)
+    assert path.read_bytes() == first
+
     notebook.cells[0].source = "1 / 0"
     nbformat.write(notebook, path)
     before = path.read_bytes()

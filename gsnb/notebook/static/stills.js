@@ -10,7 +10,7 @@ const NEWEST_FRAMES = Symbol.for('gsnb.newestFrames')
 
 const widgetOf = (output) => output.metadata?.gsnb?.version === 1 && output.metadata.gsnb.widget
 const isStill = (output, mark) => output.data?.[JPEG]?.startsWith?.(mark)
-const withoutWidget = (output) => ({ ...output, data: { 'text/plain': '' } })
+const withoutWidget = ({ metadata }) => ({ output_type: 'display_data', data: { 'text/plain': '' }, metadata })
 
 // `change` gives an output's replacement, or nothing.
 function changeOutputs (context, change) {
