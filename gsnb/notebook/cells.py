@@ -49,16 +49,12 @@ def request_metadata() -> dict[str, Any]:
     return _request().get("metadata") or {}
 
 
-def _id_of(info: ExecutionInfo) -> str | None:
-    # Colab's IPython is too old to pass the id on.
-    return getattr(info, "cell_id", None) or request_metadata().get("cellId")
-
-
 class Cells:
     def __init__(self) -> None:
         self._figures: dict[Tracked, _Entry] = {}
         self._memories: OrderedDict[Hashable, Memory] = OrderedDict()
-        self._cell_id: str | None = None
+        self.are_named = False  # whether the front end says which cell is running
+        self._cell: str | None = None
         self._shell: Any = None
         self._is_between_cells = False
 
@@ -101,19 +97,14 @@ class Cells:
         return self._memories.get(key, {})
 
     @property
-    def are_named(self) -> bool:
-        """Whether the front end says which cell is running."""
-        return self._cell_id is not None
-
-    @property
     def next_number(self) -> int:
         """How many figures the running cell has made."""
         return sum(entry.cell is None for entry in self._figures.values())
 
     def _key(self, key: Hashable | None) -> Hashable | None:
-        if key is not None or self._cell_id is None or self._is_between_cells:
+        if key is not None or self._cell is None or self._is_between_cells:
             return key
-        return self._cell_id, self.next_number
+        return self._cell, self.next_number
 
     def _retire(self, entry: _Entry) -> None:
         if (key := entry.key) is not None:
@@ -124,12 +115,13 @@ class Cells:
         entry.close()
 
     def _before_cell(self, info: ExecutionInfo) -> None:
-        self._cell_id, self._is_between_cells = _id_of(info), False
+        self._cell, self._is_between_cells = info.cell_id or info.raw_cell, False
+        self.are_named = info.cell_id is not None
         for figure, entry in list(self._figures.items()):
             # Closing one figure may have closed another of the same widget.
             if figure not in self._figures:
                 continue
-            if entry.cell and entry.cell == (self._cell_id or info.raw_cell):
+            if entry.cell and entry.cell == self._cell:
                 self._retire(entry)
             else:
                 figure.before_cell()
@@ -138,13 +130,13 @@ class Cells:
         self._is_between_cells = True
         if result is None or result.info is None:
             return
-        info, cell_id, position = result.info, _id_of(result.info), 0
+        info, position = result.info, 0
         for entry in self._figures.values():
             if entry.cell is None:
-                entry.cell = cell_id or info.raw_cell
+                entry.cell = info.cell_id or info.raw_cell
                 # The hooks were not yet in place when the session's first figure was made.
-                if entry.key is None and cell_id is not None:
-                    entry.key = cell_id, position
+                if entry.key is None:
+                    entry.key = entry.cell, position
                 position += 1
         for figure in list(self._figures):
             figure.after_cell()

@@ -122,6 +122,8 @@ def test_a_changed_view_or_zoom_wins_over_a_moved_camera(notebook, option):
 
 
 def test_reruns_log_nothing_and_a_comment_may_follow_the_options(notebook):
+    log = notebook.lab.folder / "server.log"
+    earlier = log.read_text()
     notebook.page.evaluate(
         """() => {
             window.logged = []
@@ -136,4 +138,4 @@ def test_reruns_log_nothing_and_a_comment_may_follow_the_options(notebook):
     notebook.run(1, "pass")
     notebook.settle()
     assert notebook.page.evaluate("logged") == []
-    assert "No such comm" not in (notebook.lab.folder / "server.log").read_text()
+    assert "No such comm" not in log.read_text().removeprefix(earlier)

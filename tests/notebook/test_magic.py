@@ -177,6 +177,14 @@ def test_a_rerun_keeps_an_edit_until_the_code_gives_other_text(shell):
         assert open_viewers()[0].controls["scale"].value == scale
 
 
+def test_without_cell_ids_an_unchanged_cell_keeps_an_edit(shell):
+    source = "viewer = gsnb.show(effect_of(), size=(96, 72), editor=True)"
+    run(shell, source)
+    shell.user_ns["viewer"].editor.edit(geometry=PULSE)
+    run(shell, source)
+    assert [viewer.editor.sources for viewer in open_viewers()] == [{"geometry": PULSE}]
+
+
 def test_a_changed_size_play_or_camera_in_the_code_wins_over_the_users(shell):
     source = "viewer = gsnb.show(effect_of(PULSE), size=({}, 72), play={}, camera=camera({}))"
     shell.user_ns["PULSE"] = PULSE
