@@ -6,6 +6,7 @@ import functools
 import html
 import itertools
 import keyword
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -55,11 +56,17 @@ def _declarations(effect: Effect) -> Iterator[_Declaration]:
             yield from (_Declaration(*part, uniform.control, mistake) for part in parts)
 
 
-def _plain(value: Any) -> Any:
-    """Python numbers with no more digits than 32 bits hold: 0.2, not 0.20000000298."""
+def _plain(value: Any, span: float) -> Any:
+    """Python numbers with no more digits than 32 bits hold: 0.2, not 0.20000000298.
+
+    A number keeps all of its digits where they matter beside `span`, as the level in a volume far from zero does.
+    """
     if np.ndim(value):
-        return tuple(map(_plain, value))
-    return float(str(np.float32(value))) if isinstance(value, float | np.floating) else np.asarray(value).item()
+        return tuple(_plain(each, span) for each in value)
+    if not isinstance(value, float):
+        return np.asarray(value).item()
+    short = float(str(np.float32(value)))
+    return float(value) if abs(short - value) > 1e-6 * span else short
 
 
 class Knob:
@@ -104,8 +111,9 @@ class Knob:
             close_all(widget)
 
     def _typed(self, value: Any) -> Any:
-        dtype = {"bool": bool, "float": np.float32}.get(self.declaration.type.kind, np.int64)
-        return _plain(np.asarray(value, dtype)[()])
+        dtype = {"bool": bool, "float": float}.get(self.declaration.type.kind, np.int64)
+        low, high = self.declaration.control.range or (0, math.inf)
+        return _plain(np.asarray(value, dtype)[()], high - low)
 
     def _fit(self) -> None:
         _, value_type, _, control, _ = self.declaration
@@ -122,7 +130,9 @@ class Knob:
             if refit:
                 fit_input(self.widget, self.key, self.declaration.type.kind, self.declaration.control, self._shown)
             for widget in self._widgets.values():
-                show_value(widget, self._shown)
+                # What comes back from a uniform is not quite what the widget gave.
+                if self._typed(read_value(widget, self._shown)) != self._shown:
+                    show_value(widget, self._shown)
         finally:
             self._is_following = False
 

@@ -121,9 +121,7 @@ def show_value(widget: ipywidgets.Widget, value: Any) -> None:
         return
     if isinstance(widget, ipywidgets.Dropdown) and value not in dict(widget.options).values():
         widget.options = [*widget.options, (str(value), value)]
-    # A uniform holds 32 bits, so what comes back from it is not quite what the widget gave.
-    if not np.array_equal(np.float32(widget.value), np.float32(value)) or np.asarray(value).dtype.kind != "f":
-        widget.value = value
+    widget.value = value
 
 
 def read_value(widget: ipywidgets.Widget, present: Any) -> Any:

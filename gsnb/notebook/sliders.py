@@ -22,6 +22,11 @@ from gsnb.compiler.controls import Control
 _PLACING = {"value", "min", "max", "step"}
 
 
+def _digits(low: float, high: float) -> int:
+    """How many significant digits tell a slider's places apart: more for a range that is far from zero."""
+    return 3 + max(math.ceil(math.log10(max(-low, high) / (high - low))), 0)
+
+
 class Slider(ipywidgets.DOMWidget):  # type: ignore[misc]
     """Comes before a stock slider among a class's bases. `min`, `max` and `step` are positions along the track."""
 
@@ -56,7 +61,7 @@ class Slider(ipywidgets.DOMWidget):  # type: ignore[misc]
         if not self._is_on_step(position := self._position(self.value), self.step):
             self._short_step = told["step"] = self._step_reaching(position - self.min)
             if isinstance(self.value, float):
-                told["readout_format"] = ".4~g"
+                told["readout_format"] = f".{_digits(self.min, self.max) + 1}~g"
         return {name: told.get(name, value) for name, value in state.items()}
 
     def send_state(self, key: str | Iterable[str] | None = None) -> None:
@@ -105,7 +110,8 @@ class Slider(ipywidgets.DOMWidget):  # type: ignore[misc]
     @property
     def _noise(self) -> float:
         """How far rounding in the browser, and in a log slider's powers, can move a position."""
-        return min(1e-9 * (self.max - self.min), 1e-3 * (self.step or math.inf))
+        last_digit = math.ulp(max(abs(self.min), abs(self.max)))
+        return min(1e-9 * (self.max - self.min) + 4 * last_digit, 1e-3 * (self.step or math.inf))
 
     def _is_on_step(self, position: float, step: float | None) -> bool:
         if not (step and self.min < position < self.max - self._noise):
@@ -149,10 +155,15 @@ class FloatSlider(Slider, ipywidgets.FloatSlider):  # type: ignore[misc]
             low, high = (low, 2 * value - low) if value > high else (2 * value - low, high)
         step = control.step or 10.0 ** math.floor(math.log10((high - low) / 100))
         decimals = len(np.format_float_positional(step, precision=12, trim="-").partition(".")[2])
-        return low, high, step, f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else ".3g"
+        return (
+            low,
+            high,
+            step,
+            f".{decimals}f" if decimals <= 4 and max(-low, high) < 1e6 else f".{_digits(low, high)}g",
+        )
 
     def _value_at(self, position: float) -> float:
-        return float(f"{position:.12g}")
+        return round(position, 6 - math.floor(math.log10(self.step)))
 
 
 class FloatLogSlider(Slider, ipywidgets.FloatLogSlider):  # type: ignore[misc]

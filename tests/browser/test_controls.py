@@ -86,6 +86,18 @@ def test_editing_a_default_or_a_comment(notebook):
     expect(cell.locator(".gsnb-note")).to_contain_text("scale ignores [0 5]")
 
 
+def test_a_refused_value_shows_its_error_and_the_slider_goes_back(notebook):
+    effect = "effect = gsnb.effects.displace(gsnb.shapes.icosphere(1, 0), level=3)\n"
+    cell = notebook.figure(1, effect + show() + "viewer.controls['level'].min = -5")
+    notebook.settle()
+    readout(cell, "level").fill("-2")
+    readout(cell, "level").press("Enter")
+    expect(cell.locator(".gsnb-error")).to_contain_text("level")
+    expect(readout(cell, "level")).to_have_text("3")
+    notebook.settle()
+    assert notebook.evaluate("[effect.uniforms['level'], bool(viewer.error)]") == [3, True]
+
+
 @pytest.mark.parametrize("made_in", [1, 2])
 def test_a_rerun_keeps_the_users_changes_and_reset_undoes_them(notebook, made_in):
     effect = make(PULSE, {"scale": 0.7 + made_in / 10})

@@ -25,6 +25,9 @@ def test_typing_goes_into_the_magics_own_cell_and_ctrl_s_saves(notebook):
     notebook.set_source(1, source := source.replace("--editor", "--editor --zoom 0.9"))
     editor(cell).press("Control+End")
     editor(cell).press_sequentially("// dd <b>$1 $&")
+    editor(cell).press("Control+z")
+    assert not notebook.source(1).endswith("$&")
+    editor(cell).press("Control+Shift+z")
     editor(cell).press("Control+s")
     wanted = f"{source}\n// dd <b>$1 $&"
     notebook.wait_until(

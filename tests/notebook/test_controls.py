@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import gsnb
 from gsnb.notebook.inputs import guess_range
-from tests.notebook.samples import SHRINK, covered, effect_of, send
+from tests.notebook.samples import SHRINK, FrontEnd, covered, effect_of, send
 
 EVERY_KIND = """layout(triangles) in;
 layout(triangle_strip, max_vertices = 3) out;
@@ -102,6 +102,29 @@ def test_values_that_a_widget_cannot_show_stay_in_the_uniform(viewer):
     uniforms = viewer.effects[0].uniforms
     uniforms.update(tint=(3.0, 0.123, 0, 1), mode=7)
     assert np.allclose(uniforms["tint"], (3.0, 0.123, 0, 1)) and viewer.controls["mode"].label == "7"
+
+
+def test_a_refused_value_is_shown_as_an_error_and_the_slider_goes_back(show):
+    viewer = show(gsnb.effects.displace(gsnb.shapes.icosphere(1, 0), level=3))
+    slider = viewer.controls["level"]
+    ends = slider.min, slider.max
+    with pytest.raises(gsnb.DataError, match="level"):
+        slider.value = 10**6
+    FrontEnd(viewer)
+    send(slider, value=-5)
+    assert "level" in str(viewer.error)
+    assert slider.value == viewer.effects[0].uniforms["level"] == 3 and (slider.min, slider.max) == ends
+
+
+def test_a_level_far_from_zero_keeps_its_digits(show):
+    volume = 1e9 + np.linalg.norm(np.indices((6, 6, 6)) - 2.5, axis=0)
+    viewer = show(gsnb.effects.isosurface(volume, 1e9 + 2.123))
+    slider, before = viewer.controls["level"], viewer.snapshot()
+    assert format(slider.value, slider.readout_format) == "1000000002.12"
+    slider.value = 1e9 + 1.5
+    assert viewer.controls.as_python().count("level=1000000001.5") == 1
+    viewer.reset()
+    assert slider.value == 1e9 + 2.123 and np.array_equal(viewer.snapshot(), before)
 
 
 def test_one_component_of_a_vector_and_links(viewer):

@@ -136,6 +136,8 @@ function render ({ model, el }) {
 
   input.oninput = () => edit(input.value)
   input.onblur = send
+  // JupyterLab would cancel the browser's undo anywhere in a notebook.
+  input.onbeforeinput = (event) => event.stopImmediatePropagation()
 
   input.onkeydown = (event) => {
     // JupyterLab reads this when the key has bubbled up to it.
