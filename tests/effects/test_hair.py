@@ -3,6 +3,7 @@ import pytest
 
 import gsnb
 from gsnb import effects, shapes
+from tests.effects.on_driver import assert_same_geometry
 from tests.effects.small import HILLS
 from tests.scene.studio import covered
 
@@ -132,3 +133,7 @@ def test_grass_stays_put_on_the_triangles_that_a_camera_keeps(studio):
     effect = effects.grass(effects.cull(shapes.icosphere(1, 2), "back"), 100, detail=1e6)
     first, second = (roots_seen_from(studio, effect, place) for place in ((0, 0, 5), (1, 0, 5)))
     assert len(set(map(tuple, first)) & set(map(tuple, second))) > 0.8 * len(first) > 300
+
+
+def test_grass_on_terrain_agrees_with_the_native_driver():
+    assert_same_geometry(effects.grass(effects.terrain(np.ma.masked_greater(HILLS, 0.8)), 100, wind=0), atol=2e-4)
