@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -12,43 +12,25 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from gsnb.compiler.back.kernels.listing import kernel_sources
-from gsnb.compiler.front import SourceOptions, compile_stages, spelt_as
-from gsnb.compiler.ir.nodes import Storage, Variable
-from gsnb.compiler.ir.shader import GeometryLayout
-from gsnb.compiler.ir.types import Type
-from gsnb.compiler.passes.link import Linked, link
-from gsnb.compiler.passes.projection import projecting_uniform
-from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.compiled import CompiledProgram, compile_program
+from gsnb.compiler.front import SourceOptions
 from gsnb.compiler.plan import Plan
-from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
-from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings
-from gsnb.runtime.draw import draw_source, drawn_outputs, render_image
+from gsnb.runtime.draw import render_image
 from gsnb.runtime.expansion.inputs import match_inputs
 from gsnb.runtime.expansion.runner import RUN_LOCK, Expansion
 from gsnb.runtime.expansion.trace import Trace, trace
 from gsnb.runtime.output import Output
 from gsnb.runtime.rounding import check_rounding, refuse_origin
+from gsnb.schedule.interface import Interface, Port, Uniform
+from gsnb.schedule.stages import GeometryLayout
 from gsnb.summary import summary_html
 
 Source: TypeAlias = str | Path | None
 Uniforms: TypeAlias = Mapping[str, Any] | None
-
-
-@dataclass(frozen=True, slots=True)
-class Port:
-    """An input or an output of a program. `role` is what its name says that it holds, if anything."""
-
-    name: str
-    type: Type
-    role: str | None
-
-    def __repr__(self) -> str:
-        return f"<{self.type} {self.name}>"
 
 
 class Program:
@@ -58,15 +40,17 @@ class Program:
         geometry: source text, or a `Path` to a file. None passes primitives through.
         vertex: likewise. None hands the attributes straight to the geometry stage.
         fragment: likewise. None shades with a default.
-        language: "glsl", "hlsl", "cg" or "wgsl", where a file's ending or the text leaves doubt.
-        entry: the name of the geometry stage's entry point, or a mapping from stages to names.
+        language: "glsl", "hlsl", "cg" or "wgsl", where a file's ending or the text leaves doubt. "opengl" and
+            "vulkan" are GLSL for that API.
+        entry: the name of the geometry stage's entry point, or a mapping from stages, and "pass", to names.
         input, output, max_vertices: the layout, for dialects in which the host sets it.
         defines: macros, as in `{"STEPS": 4}`.
         include_dirs: folders in which `#include` looks.
         bind: the attribute for a shader input, or the role for a uniform, where its name does not tell.
     """
 
-    linked: Linked
+    compiled: CompiledProgram
+    interface: Interface
     expansion: Expansion
     _arguments: dict[str, Any]
 
@@ -87,10 +71,10 @@ class Program:
     ) -> None:
         arguments = {name: value for name, value in locals().items() if name != "self"}
         options = SourceOptions(language, entry, input, output, max_vertices, defines, include_dirs)
-        stages = compile_stages(geometry, vertex, fragment, options)
-        with spelt_as(stages):
-            linked = link(stages, {} if bind is None else bind)
-        vars(self).update(linked=linked, expansion=Expansion(linked), _arguments=arguments)
+        compiled = compile_program(geometry, vertex, fragment, options, {} if bind is None else bind)
+        vars(self).update(
+            compiled=compiled, interface=compiled.interface, expansion=Expansion(compiled), _arguments=arguments
+        )
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A Program never changes, so {name!r} cannot be set. See replace().")
@@ -125,28 +109,27 @@ class Program:
 
     @property
     def uniforms(self) -> Mapping[str, Uniform]:
-        return MappingProxyType(self.linked.uniforms)
+        return MappingProxyType(self.interface.uniforms)
 
     @cached_property
     def inputs(self) -> Mapping[str, Port]:
         """The attributes that the program takes."""
-        return _ports(v for v in self.linked.vertex.stored_in(Storage.INPUT) if not varying_of(v).system)
+        return MappingProxyType({port.name: port for port in self.interface.inputs})
 
     @cached_property
     def outputs(self) -> Mapping[str, Port]:
         """What each emitted vertex carries."""
-        return _ports((self.linked.geometry or self.linked.vertex).stored_in(Storage.OUTPUT))
+        return MappingProxyType({port.name: port for port in self.interface.outputs})
 
     @property
     def layout(self) -> GeometryLayout | None:
         """The geometry stage's `input`, `output`, `max_vertices` and `invocations`."""
-        return self.linked.geometry.layout if self.linked.geometry else None
+        return self.interface.geometry
 
     @property
     def sources(self) -> dict[str, str]:
         """The text of each stage that was given."""
-        stages = self.linked.stages
-        return {shader.stage: shader.text for shader in (stages.vertex, stages.geometry, stages.fragment) if shader}
+        return {source.stage: source.text for source in self.interface.sources}
 
     @cached_property
     def expansion_reads(self) -> frozenset[str]:
@@ -156,26 +139,22 @@ class Program:
     @property
     def plan(self) -> Plan:
         """Which passes run, and why."""
-        return self.expansion.kernels(self.expansion.pair(self.linked.geometry_for("triangles"))).plan
+        return self.compiled.plan
 
     @cached_property
     def wgsl(self) -> str:
         """The generated compute shader that writes the vertices. `wgsl_passes` has the others too."""
-        return kernel_sources(self.plan)["write"]
+        return self.wgsl_passes["write"]
 
     @cached_property
     def wgsl_passes(self) -> Mapping[str, str]:
-        """The WGSL module of each generated pass, and of drawing if there are positions to draw."""
-        plan = self.plan
-        sources = kernel_sources(plan)
-        if plan.layout.find_system("gl_Position"):
-            sources["draw"] = draw_source(self.linked, plan.layout, plan.geometry.topology)
-        return MappingProxyType(sources)
+        """The WGSL module of each pass, and of drawing if there are positions to draw."""
+        return MappingProxyType(self.compiled.listing())
 
     def match(self, data: object) -> dict[str, str]:
         """The attribute of `data` that each shader input would read."""
-        matches = match_inputs(self.linked, self.expansion.resolve(data)[0])
-        return {variable.name: attribute for variable, attribute in matches.items()}
+        matches = match_inputs(self.interface, self.expansion.resolve(data)[0])
+        return {wanted.name: attribute for wanted, attribute in matches.items()}
 
     @property
     def bindings(self) -> Bindings:
@@ -183,36 +162,46 @@ class Program:
 
     # Running
 
-    @cached_property
-    def _projection(self) -> str | None:
-        return projecting_uniform(self.linked)
-
     def _accepted(self, data: object) -> Primitives | Output:
         """The data, unless the user's shaders would get numbers that float32 has visibly ruined."""
         given = self.expansion.resolve(data)[0]
-        if self.sources:
+        if self.interface.sources:
             refuse_origin(given)
-            check_rounding(self.linked, given)
+            check_rounding(self.interface, given)
         return given
 
     def check(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> None:
         """Raises what `run` would raise about its arguments, and runs nothing."""
         with RUN_LOCK:
-            self.expansion.launch(self._accepted(data), uniforms, instances)
+            self.expansion.prepare(self._accepted(data), uniforms, instances)
 
     def run(
-        self, data: object, uniforms: Uniforms = None, *, instances: int = 1, keep: Iterable[str] | None = None
+        self,
+        data: object,
+        uniforms: Uniforms = None,
+        *,
+        instances: int = 1,
+        keep: Iterable[str] | None = None,
+        for_drawing: bool = False,
     ) -> Output:
-        """Expands `data` on the GPU. `keep` is for drawing: it names the only outputs of stream 0 worth storing."""
+        """Expands `data` on the GPU. `keep` names the only outputs of stream 0 worth storing.
+
+        Transform feedback has one order of corners. `for_drawing` starts each triangle of a strip at the corner that
+        gives its flat values, where the shader's API takes those from the first.
+        """
         if isinstance(keep, str) or not isinstance(keep, Iterable | None):
             raise DataError(f"keep must be a list of the names of outputs, but got {keep!r}.")
         with RUN_LOCK:
-            kept = None if keep is None else frozenset(map(str, keep))
+            variant: dict[str, Any] = {} if keep is None else {"keep": tuple(sorted(map(str, keep)))}
+            if for_drawing and self.interface.first_vertex_shows:
+                variant["provoking"] = "first"
             given = self._accepted(data)
-            output = self.expansion.run(self.expansion.launch(given.centered(), uniforms, instances, kept))
-            output.projection = self._projection or (given.projection if isinstance(given, Output) else None)
-            output.has_fragment_shader = self.linked.fragment is not None
-            return output.moved(given.origin) if given.origin.any() else output
+            # Only a program without shaders accepts data with an origin, which it carries through.
+            centered = given if self.interface.sources else given.centered()
+            output = self.expansion.run(self.expansion.prepare(centered, uniforms, instances, **variant))
+            output.projection = self.interface.projection or (given.projection if isinstance(given, Output) else None)
+            output.has_fragment_shader = self.interface.source("fragment") is not None
+            return output if centered is given else output.moved(given.origin)
 
     def render(
         self,
@@ -226,11 +215,11 @@ class Program:
     ) -> Any:
         """The whole pipeline as OpenGL draws it: `(height, width, 4)` uint8, top row first."""
         with RUN_LOCK:
-            output = self.run(data, uniforms, instances=instances, keep=drawn_outputs(self.linked))
+            output = self.run(data, uniforms, instances=instances, keep=self.interface.drawn_outputs, for_drawing=True)
             refuse_origin(output)
-            settings = self.linked.settings | settings
+            settings = {**self.interface.settings, **settings}
             return render_image(
-                self.linked, self.bindings, output, uniforms, size=size, background=background, **settings
+                self.compiled, self.bindings, output, uniforms, size=size, background=background, **settings
             )
 
     def trace(
@@ -239,28 +228,21 @@ class Program:
         """Runs one input primitive, and gives what it received and every emit that it made."""
         instances = max(whole_number(instances, "instances"), whole_number(instance, "instance") + 1)
         with RUN_LOCK:
-            return trace(self.expansion.launch(self._accepted(data), uniforms, instances), primitive, instance)
+            job = self.expansion.prepare(self._accepted(data), uniforms, instances, traces=True)
+            return trace(self.expansion.launches(job)["0"], primitive, instance)
 
     def profile(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, float]:
         """The seconds that each pass of a run takes, once its pipelines are built and its pattern is known."""
         with RUN_LOCK:
-            launch = self.expansion.launch(self._accepted(data), uniforms, instances)
-            self.expansion.run(launch)
-            launch.timings = dict.fromkeys(launch.kernels.plan.passes, 0.0)
-            self.expansion.run(launch)
-            return launch.timings
+            job, timings = (
+                self.expansion.prepare(self._accepted(data), uniforms, instances),
+                dict.fromkeys(self.plan.passes, 0.0),
+            )
+            self.expansion.run(job)
+            self.expansion.run(dataclasses.replace(job, timings=timings))
+            return timings
 
     def footprint(self, data: object, uniforms: Uniforms = None, *, instances: int = 1) -> dict[str, int]:
         """The bytes that each pass of a run fills."""
         with RUN_LOCK:
-            return self.expansion.footprint(self.expansion.launch(self._accepted(data), uniforms, instances))
-
-
-def _ports(variables: Iterable[Variable]) -> Mapping[str, Port]:
-    def role(variable: Variable) -> str | None:
-        names = (varying_of(variable).system or variable.name, varying_of(variable).key, *variable.aliases)
-        return next(filter(None, map(attribute_role, names)), None)
-
-    return MappingProxyType(
-        {variable.name: Port(variable.name, variable.type, role(variable)) for variable in variables}
-    )
+            return self.expansion.footprint(self.expansion.prepare(self._accepted(data), uniforms, instances))

@@ -18,6 +18,7 @@ settings.load_profile("gsnb")
 
 def pytest_addoption(parser):
     parser.addoption("--device", choices=DEVICES, help="run on another device than the default one")
+    parser.addoption("--update-snapshots", action="store_true", help="write the compiler's snapshots anew")
 
 
 def pytest_configure(config):

@@ -51,7 +51,7 @@ def test_reflection(program):
 
 
 def test_the_listed_wgsl_is_valid_and_keeps_the_users_names(program):
-    assert list(program.wgsl_passes) == ["pattern", "write", "draw"]
+    assert list(program.wgsl_passes) == ["pattern", "write", "indices", "draw"]
     assert "aPos" in program.wgsl
     for source in program.wgsl_passes.values():
         get_device().create_shader_module(code=source)
@@ -64,7 +64,7 @@ def test_compiling_needs_no_gpu():
 
 def test_a_program_never_changes_but_can_be_replaced(program, tmp_path):
     with pytest.raises(AttributeError, match="never changes"):
-        program.linked = None
+        program.compiled = None
     (tmp_path / "step.glsl").write_text("#define STEP 3\n")
     (tmp_path / "a.geom").write_text(GEOMETRY)
     edited = GEOMETRY.replace("uniform int count = 4;", '#include "step.glsl"\nconst int count = STEP;')

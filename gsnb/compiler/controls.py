@@ -5,26 +5,22 @@ from __future__ import annotations
 import difflib
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 from gsnb.compiler.ir.nodes import Variable
-from gsnb.compiler.ir.types import INT, UINT, VEC3, VEC4, Scalar
-from gsnb.compiler.roles import name_words
+from gsnb.compiler.role_names import name_words
+from gsnb.schedule.interface import Control
+from gsnb.schedule.types import INT, UINT, VEC3, VEC4, Scalar
 
 _COLOR_WORDS = {"color", "colour", "col", "rgb", "rgba", "tint", "albedo", "diffuse", "specular", "ambient", "emissive"}
 
 
-@dataclass(frozen=True, slots=True)
-class Control:
-    range: tuple[float, float] | None = None
-    step: float | None = None
-    log: bool = False
-    color: bool = False
-    choices: tuple[str, ...] = ()  # the names of the values 0, 1, 2...
-    description: str = ""
-
-
 def read_control(variable: Variable) -> Control:
+    control = _control(variable)
+    return replace(control, mistake=_mistake(variable, control))
+
+
+def _control(variable: Variable) -> Control:
     """A comment is never an error: brackets that make no sense as a control stay in the description."""
     comment = variable.comment.strip()
     may_be_color = variable.type in (VEC3, VEC4)
@@ -41,11 +37,11 @@ def read_control(variable: Variable) -> Control:
     return Control(color=named_color, description=comment)
 
 
-def control_mistake(variable: Variable) -> str:
+def _mistake(variable: Variable, control: Control) -> str:
     """What is wrong with a comment that looks meant as a control, if anything. `[m/s]` and `[1]` do not look so."""
     if not (bracketed := re.match(r"\s*(\[([^\])]*)[\])]?)", variable.comment)):
         return ""
-    control, inside = read_control(variable), bracketed[2].strip().lower()
+    inside = bracketed[2].strip().lower()
     if control.range:
         advice = "A logarithmic range must start above 0." if "log" in inside and not control.log else ""
     elif control.choices or (control.color and inside in ("color", "colour")):

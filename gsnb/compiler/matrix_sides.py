@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterator, Mapping
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Call, Declare, Expression, Function, Load, Return, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Matrix, Vector
-from gsnb.compiler.roles import MATRIX_ROLES
+from gsnb.schedule.roles import MATRIX_ROLES
+from gsnb.schedule.types import Matrix, Vector
 
 # These are the same whichever side a shader multiplies them on.
 _ENGINE_NAME = re.compile("unity|gl_", re.IGNORECASE)

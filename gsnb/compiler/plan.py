@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from gsnb.compiler.ir.nodes import Block, Emit, Expression, Loop, Repeat, Statement, Storage, Variable
-from gsnb.compiler.ir.shader import GeometryLayout
 from gsnb.compiler.ir.walk import map_blocks, statements
 from gsnb.compiler.passes.dependence import Dependences, sliced
-from gsnb.compiler.passes.fuse import Fused, Source, fuse, stream_outputs
+from gsnb.compiler.passes.fuse import Fused, echo_inputs, fuse, stream_outputs
 from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.recipes import find_recipes
 from gsnb.compiler.passes.shape import Scale, output_events
@@ -20,9 +19,10 @@ from gsnb.compiler.passes.simplify import UNROLL_BUDGET, simplify
 from gsnb.compiler.passes.strips import strip_length
 from gsnb.compiler.passes.tidy import tidy
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.compiler.pattern import Pattern, find_pattern
-from gsnb.compiler.resources import sampler_count_of
-from gsnb.compiler.vertex_layout import VertexLayout
+from gsnb.schedule.pattern import Journal, Pattern, find_pattern
+from gsnb.schedule.slots import sampler_count_of
+from gsnb.schedule.stages import GeometryLayout
+from gsnb.schedule.vertex_layout import VertexLayout
 
 Form = Literal["straight", "table", "sequence", "counted"]
 
@@ -54,9 +54,8 @@ class Plan:
     geometry: GeometryLayout
     layout: VertexLayout
     provoking: str
-    sources: Mapping[Variable, Source]
+    fused: Fused
     write: Block
-    deciding: tuple[Variable, ...] = ()  # the uniforms that the pattern or the counts depend on
     pattern: Pattern | None = None  # where it is known without running anything
     probe: Block = ()
     count: Block = ()
@@ -73,7 +72,7 @@ class Plan:
         return f"<Plan: {self.kind} ({', '.join(self.passes)}). {self.reason}>"
 
 
-def fuse_stream(pair: Pair, stream: int, keep: frozenset[str] | None) -> tuple[Fused, VertexLayout]:
+def fuse_stream(pair: Pair, stream: int, keep: tuple[str, ...] | None) -> tuple[Fused, VertexLayout]:
     outputs = tuple(output for output in stream_outputs(pair.geometry, stream) if keep is None or output.name in keep)
     layout = VertexLayout.pack((output.name, output.type, varying_of(output)) for output in outputs)
     return fuse(pair, outputs, stream), layout
@@ -89,7 +88,7 @@ def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True
 def make_plan(
     pair: Pair,
     stream: int = 0,
-    keep: frozenset[str] | None = None,
+    keep: tuple[str, ...] | None = None,
     provoking: str = "last",
     optimisations: Optimisations = ALL_OPTIMISATIONS,
 ) -> Plan:
@@ -101,26 +100,25 @@ def make_plan(
     code = sliced(whole)
     deciding = Dependences(code).deciding_emits()
     from_data = {v for v in deciding if v.storage is not Storage.UNIFORM or sampler_count_of(v.type)}
-    plan = Plan("fixed", "sequence", "", pair, geometry.layout, layout, provoking, fused.sources, tidy(code))
+    plan = Plan("fixed", "sequence", "", pair, geometry.layout, layout, provoking, fused, tidy(code))
 
     idle = _idle_loops(fused, whole, pair)
     if from_data or idle or not optimisations.patterns:
         names = _listed({fused.sources[v].variable if v in fused.sources else v for v in from_data})
         reason = f"What is emitted depends on {names}" if from_data else "A loop may never end"
         counting = _without_values(whole)
-        count = sliced(counting, [s for s in statements(counting) if isinstance(s, Loop) and s.span in idle])
+        count = sliced(counting, [s for s in statements(counting) if isinstance(s, Loop) and s.id in idle])
         return replace(
             plan,
             kind="data",
             form="counted",
             reason=f"{reason}, so emits are counted before they are written.",
             count=tidy(count),
-            deciding=_in_order({v for v in Dependences(count).externals() if v.storage is not Storage.INPUT}),
             strip_length=strip_length(_body_of(code), geometry.layout) if optimisations.kept_indices else None,
         )
 
     reason = f"What is emitted depends only on {_listed(deciding)}." if deciding else "Every primitive emits alike."
-    plan = replace(plan, kind="uniform" if deciding else "fixed", reason=reason, deciding=_in_order(deciding))
+    plan = replace(plan, kind="uniform" if deciding else "fixed", reason=reason)
     body = _body_of(code)
     straight = _straight_plan(plan, code) if all(event in body for event in output_events(body)) else None
     is_light = straight is not None and Scale().weight(straight.write) <= UNROLL_BUDGET
@@ -133,37 +131,48 @@ def make_plan(
     return straight or replace(plan, probe=tidy(sliced(_without_values(code))))
 
 
+def trace_code(plan: Plan) -> Iterator[tuple[str, Block, VertexLayout]]:
+    """Code that emits what the geometry stage receives, and code that makes its every emit, each with its layout."""
+    pair, fused = plan.pair, plan.fused
+    inputs = [
+        variable
+        for variable in pair.geometry.stored_in(Storage.INPUT)
+        if variable in pair.feeds or varying_of(variable).system == "gl_PrimitiveIDIn"
+    ]
+    received = VertexLayout.pack((variable.name, variable.type, varying_of(variable)) for variable in inputs)
+    for name, block, layout in (("inputs", echo_inputs(fused, inputs), received), ("emits", fused.block, plan.layout)):
+        yield name, tidy(sliced(per_primitive(block, fused, pair, is_table=plan.form == "table"))), layout
+
+
 def _straight_plan(plan: Plan, code: Block) -> Plan:
     """No emit is in a branch or a loop, so the pattern is known now, and emits of equal values can be merged."""
     *setup, repeat = code
     assert isinstance(repeat, Repeat)
-    emits, strips = [], []
-    strip = emitted = dropped = 0
-    for event in output_events(repeat.body):
-        if not isinstance(event, Emit):
-            strip += 1
-            emitted *= not event.ends_invocation
-        elif emitted < plan.geometry.max_vertices:
-            emits.append(event)
-            strips.append(strip)
-            emitted += 1
+    events = output_events(repeat.body)
+    emits, rows = [event for event in events if isinstance(event, Emit)], []
+    values: dict[tuple[Expression, ...], int] = {}
+    strip = number = 0
+    for event in events:
+        if isinstance(event, Emit):
+            # Its first value is the same for all, so that the vertices keep the order of their emits.
+            rows.append((0, strip, 0, number, 0, values.setdefault(event.values, len(values))))
+            number += 1
         else:
-            dropped += 1
-    numbers: dict[tuple[Expression, ...], int] = {}
-    keys = np.array([(0, numbers.setdefault(emit.values, len(numbers))) for emit in emits], np.uint32)
-    pattern = find_pattern(np.array(strips, np.intp), keys, plan.geometry, plan.provoking, dropped)
-    left_out = set(output_events(repeat.body)) - {emits[index] for index in pattern.emits}
+            strip, number = strip + 1, 0 if event.ends_invocation else number
+    journal = Journal(np.array(rows, np.uint32).reshape(-1, 6), len(emits))
+    pattern = find_pattern(journal, plan.geometry, plan.provoking)
+    left_out = set(events) - {emits[index] for index in pattern.emits}
     body = tuple(statement for statement in repeat.body if statement not in left_out)
     return replace(plan, form="straight", pattern=pattern, write=tidy(sliced((*setup, replace(repeat, body=body)))))
 
 
-def _idle_loops(fused: Fused, whole: Block, pair: Pair) -> set[object]:
+def _idle_loops(fused: Fused, whole: Block, pair: Pair) -> set[int]:
     """Loops that may never end and that no output needs. Slicing would hide the fault, so the count pass runs them."""
     if not pair.resources.guarded:
         return set()
     needed = Dependences(fused.block).needed_by([*output_events(fused.block), *fused.results])
-    idle = {s.span for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
-    return {s.span for s in statements(whole) if isinstance(s, Loop) and s.span in idle & pair.resources.guarded.keys()}
+    idle = {s.id for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
+    return {s.id for s in statements(whole) if isinstance(s, Loop) and s.id in idle & pair.resources.guarded.keys()}
 
 
 def _body_of(code: Block) -> Block:
@@ -179,9 +188,5 @@ def _without_values(block: Block) -> Block:
     return tuple(map(change, block))
 
 
-def _in_order(variables: set[Variable]) -> tuple[Variable, ...]:
-    return tuple(sorted(variables, key=lambda variable: variable.name))
-
-
 def _listed(variables: set[Variable]) -> str:
-    return ", ".join(variable.name for variable in _in_order(variables))
+    return ", ".join(sorted(variable.name for variable in variables))

@@ -1,8 +1,4 @@
-"""Bind group 0, which every pipeline of one program shares: uniforms, the watchdog, textures and buffers.
-
-Uniforms lie in 16-byte slots. Each scalar, vector and matrix column takes one; floats are stored as their bits and
-bools as 0 or 1. A composite is its parts in order, and a sampler takes no slot.
-"""
+"""Lays out bind group 0, which every pipeline of one program shares: uniforms, the watchdog, textures and buffers."""
 
 from __future__ import annotations
 
@@ -26,54 +22,18 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.shader import INPUT_VERTICES, Shader
-from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct, Type
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, reachable_statements
 from gsnb.compiler.passes.fuel import guarded_loops
-
-SLOTS_BINDING = 0
-STATUS_BINDING = 1
-# What a word of a sampler's settings means.
-WRAP_MODES = ("repeat", "clamp-to-edge", "mirror-repeat")
+from gsnb.schedule.samplers import is_emulated
+from gsnb.schedule.slots import STATUS_BINDING, sampler_count_of, slot_count_of
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import Array, Sampler, Struct, Type
 
 # WebGPU promises a uniform binding of 64 KiB.
 _UNIFORM_SLOTS = 4096
 
 Link: TypeAlias = Member | Index | Swizzle
-
-
-def slot_count_of(value_type: Type) -> int:
-    match value_type:
-        case Matrix(columns):
-            return columns
-        case Array(element, length):
-            return (length or 0) * slot_count_of(element)
-        case Struct(_, members):
-            return sum(slot_count_of(member) for _, member in members)
-    return 0 if isinstance(value_type, Sampler) else 1
-
-
-def sampler_count_of(value_type: Type) -> int:
-    match value_type:
-        case Array(element, length):
-            return (length or 0) * sampler_count_of(element)
-        case Struct(_, members):
-            return sum(sampler_count_of(member) for _, member in members)
-    return int(isinstance(value_type, Sampler))
-
-
-def is_emulated(sampler: Sampler) -> bool:
-    """Whether the shader finds the texels itself: WebGPU samples no integers or buffers, and compares only depths."""
-    return sampler.kind != "float" or sampler.shadow or sampler.dimension == "Buffer"
-
-
-def view_dimension(sampler: Sampler) -> str:
-    """The WebGPU texture view that a sampler is bound to."""
-    if sampler.dimension == "3D":
-        return "3d"
-    if sampler.dimension == "Cube" and not is_emulated(sampler):
-        return "cube-array" if sampler.arrayed else "cube"
-    return "2d-array" if sampler.arrayed or sampler.dimension == "Cube" else "2d"
 
 
 def split_chain(expression: Expression) -> tuple[Expression, list[Link]]:
@@ -93,10 +53,10 @@ class ResourceLayout:
         struct is a variable made here, named as OpenGL names it; `owners` gives the uniform that it is part of.
     textures: the binding of each sampler that is read. Its WebGPU sampler has the next. A 1-D texture is one row,
         and a buffer texture is wrapped into rows of any width.
-    settings: a slot for each emulated sampler: its place in WRAP_MODES for three axes, then 1 if it is linear.
-        For a buffer texture, the first word is its length.
+    settings: a slot for each emulated sampler.
     buffers: the binding of each storage buffer that is read.
-    guarded: the loops that the watchdog guards, and the fuel that a turn of each costs.
+    zero_slot: one that always holds zero, which no compiler can know. See back/pins.py.
+    guarded: the loops that the watchdog guards, by id, each with its place in the source.
     """
 
     def __init__(self, variables: Iterable[Variable], shaders: Sequence[Shader]) -> None:
@@ -131,19 +91,16 @@ class ResourceLayout:
             for argument in call.arguments:
                 if isinstance(argument.type, Array):
                     self._add_table(argument, fixed)
+        self.zero_slot = self._take_slots(1)
 
     @property
     def slot_count(self) -> int:
-        return max(self._used_slots, 1)
+        return self._used_slots
 
     @property
     def in_storage(self) -> bool:
         """Whether the slots are too many for a uniform binding."""
         return self.slot_count > _UNIFORM_SLOTS
-
-    @property
-    def has_watchdog(self) -> bool:
-        return bool(self.guarded)
 
     def table(self, value: Expression) -> Variable | None:
         """The table in the slots that holds this constant, or the only value that this variable ever has."""

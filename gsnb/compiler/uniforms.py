@@ -3,55 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
-
-from gsnb.compiler.controls import Control, read_control
-from gsnb.compiler.derived_state import sources_of
+from gsnb.compiler.controls import read_control
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.host_variables import SampledTexture
-from gsnb.compiler.ir.nodes import Storage, Value, Variable
-from gsnb.compiler.ir.shader import Shader, Stage
-from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector
+from gsnb.compiler.ir.host_variables import RowMajorBuffer, SampledTexture
+from gsnb.compiler.ir.nodes import Storage, Variable
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import variables_read
 from gsnb.compiler.matrix_sides import for_row_vectors, transposed_role
-from gsnb.compiler.resources import sampler_count_of
-from gsnb.compiler.roles import MATRIX_ROLES, ROLES, guess_roles
+from gsnb.compiler.role_names import guess_roles
 from gsnb.errors import DataError, suggestion
+from gsnb.schedule.derived_state import sources_of
+from gsnb.schedule.interface import BufferBinding, Uniform
+from gsnb.schedule.roles import MATRIX_ROLES, ROLES
+from gsnb.schedule.slots import sampler_count_of
+from gsnb.schedule.types import Array, Matrix, Struct, Type, Value
 
 
-@dataclass(frozen=True, slots=True)
-class Uniform:
-    """A uniform, sampler or storage buffer. A matrix's `default` is the mathematical one: a tuple of rows."""
-
-    name: str
-    type: Type
-    default: Value | None  # None for what holds a texture or a buffer
-    role: str | None  # what a scene fills it with
-    stages: tuple[Stage, ...]  # those that read it, or read what is derived from it
-    control: Control
-    variable: Variable = field(repr=False)
-
-    def __repr__(self) -> str:
-        role = f", filled with {self.role}" if self.role else ""
-        return f"<uniform {self.type} {self.name}{role}{'' if self.stages else ', unused'}>"
-
-    def remark(self, value: Any, *, is_set: bool = False) -> str:
-        """A line about it for people. `value` is shown if it is short, and if no role fills it instead."""
-        if self.role and not is_set:
-            shown = f"filled with {self.role}"
-        elif isinstance(self.type, Scalar | Vector) and value is not None:
-            numbers = (str(n).lower() if self.type.kind != "float" else f"{n:.4g}" for n in np.ravel(value))
-            shown = f"= {', '.join(numbers)}"
-        else:
-            shown = ""
-        ends = "[{:g}, {:g}]".format(*self.control.range) if self.control.range else ""
-        return " · ".join(filter(None, (shown, ends, "" if self.stages else "unused", self.control.description)))
-
-
-def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[str, Uniform]:
+def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[Variable, Uniform]:
     """`shaders` are linked: a uniform that several of them declare is one variable."""
     reads = {shader: variables_read(shader.entry) for shader in shaders}
     variables = dict.fromkeys(
@@ -73,8 +42,17 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
             shader.stage for shader, read in reads.items() if variable in read or variable.name in followed[shader]
         )
         default = _default(variable, role)
-        uniforms[variable.name] = Uniform(
-            variable.name, variable.type, default, role, stages, read_control(variable), variable
+        order = variable.order if isinstance(variable, RowMajorBuffer) else ()
+        uniforms[variable] = Uniform(
+            variable.name,
+            variable.type,
+            default,
+            role,
+            stages,
+            read_control(variable),
+            variable.aliases,
+            has_initializer=variable.initializer is not None,
+            buffer=BufferBinding(variable.packing, order) if variable.storage is Storage.BUFFER else None,
         )
     return uniforms
 

@@ -57,7 +57,7 @@ class BundledEffect(Effect):
         `checks` and `rules` apply to the first values of their uniforms, and to every later one.
         """
         options = {"name": name, "origin": "auto", **defaults, **options}
-        if options.get("material") is not None and (options.get("space") or usual_space(program.linked)) == "clip":
+        if options.get("material") is not None and (options.get("space") or usual_space(program.interface)) == "clip":
             raise DataError(f"material: {name} emits positions on the screen, so only its own shader can draw it.")
         rules = {key: checking(key, check) for key, check in (checks or {}).items()} | dict(rules or {})
         plain = {key: value for key, value in declared(program, uniforms).items() if key not in rules}

@@ -61,7 +61,7 @@ class Cubemap(BundledEffect):
         if self._drawn[0] is output and self._drawn[1] == version:
             return
         faces = render_image(
-            program.linked,
+            program.compiled,
             program.bindings,
             output,
             self.values,

@@ -89,6 +89,13 @@ def assemble(topology: str, stream: Indices) -> Indices:
     return np.stack([stream[start + place] for place in mode.corners(number, np.repeat(counts, counts))], axis=1)
 
 
+def provoking_first(topology: str, stream: Indices) -> Indices:
+    """The triangles of a strip or a fan, turned so that each starts as it does in Vulkan and Direct3D."""
+    places = assemble(topology, np.where(stream == RESTART, stream, np.arange(len(stream), dtype=np.uint32)))
+    turned = (places[:, 0] > places[:, 1]) | (topology == "triangle_fan")
+    return stream[np.where(turned[:, None], np.roll(places, -1, axis=1), places)]
+
+
 def outlines(topology: str, stream: Indices) -> Indices:
     """The sides of each face, a row each, without the diagonals that cut quads and polygons into triangles."""
     if topology == "polygon":

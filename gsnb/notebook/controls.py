@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import ipywidgets
 import numpy as np
 
-from gsnb.compiler.controls import Control, control_mistake, read_control
-from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector
 from gsnb.errors import Error, UnknownNameError, suggestion
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.inputs import Guard, fit_input, guard_input, input_class, make_input, read_value, show_value
 from gsnb.scene.effect import Effect
+from gsnb.schedule.interface import Control
+from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector
 
 # An array or struct with more scalars and vectors than this is data, not something to tune by hand.
 _MOST_PARTS = 8
@@ -50,10 +50,7 @@ def _declarations(effect: Effect) -> Iterator[_Declaration]:
     for name, uniform in effect.tunable.items():
         parts = list(itertools.islice(_parts(name, uniform.type, uniform.default), _MOST_PARTS + 1))
         if len(parts) <= _MOST_PARTS:
-            mistake = control_mistake(uniform.variable)
-            if mistake and uniform.control != read_control(uniform.variable):
-                mistake = ""  # The effect's `controls=` stands in for the comment.
-            yield from (_Declaration(*part, uniform.control, mistake) for part in parts)
+            yield from (_Declaration(*part, uniform.control, uniform.control.mistake) for part in parts)
 
 
 def _plain(value: Any, span: float) -> Any:

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pygfx
 
-from gsnb.compiler.ir.types import Matrix
-from gsnb.compiler.uniforms import Uniform
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.sharpening import Image
 from gsnb.runtime.output import Output
 from gsnb.runtime.words import numeric_form
 from gsnb.scene.effect import Effect
+from gsnb.schedule.interface import Uniform
+from gsnb.schedule.types import Matrix
 from gsnb.summary import count_of
 
 # The most vertices to read back when there is a picture, and when there is none.
@@ -52,14 +52,13 @@ def diagnose(effects: Sequence[Effect], camera: pygfx.Camera, image: Image) -> l
 
 
 def _emit_notes(effect: Effect, output: Output) -> Iterator[str]:
-    shader = effect.program.linked.geometry
+    shader, layout = effect.program.interface.source("geometry"), effect.program.layout
     if output.input_count == 0:
         if not isinstance(effect.data, Effect):
             yield "Nothing to draw: the input has no primitives."
         return
-    if shader is None or shader.layout is None:
+    if shader is None or layout is None:
         return
-    layout = shader.layout
     emit, end = _EMIT_AND_END[shader.language]
     if output.dropped:
         yield (
@@ -107,7 +106,7 @@ def _why_blank(effect: Effect, corners: Floats, size: tuple[int, int]) -> str:
         return f"Every position is zero. Write gl_Position before each emit.{_zero_hint(effect)}"
     if in_clip_space and not w.any():
         return "Every position has w = 0, which is a direction and not a point. Write vec4(position, 1.0)."
-    from_zero = not in_clip_space or effect.program.linked.conventions.clip_depth_from_zero
+    from_zero = not in_clip_space or effect.program.interface.conventions.clip_depth_from_zero
     above, below = xyz > w, xyz < w * (-1, -1, 0 if from_zero else -1)
     outside = np.concatenate([above, below], axis=2).all(axis=1).sum(axis=1) > 0
     if outside.all():
@@ -118,10 +117,12 @@ def _why_blank(effect: Effect, corners: Floats, size: tuple[int, int]) -> str:
         return f"Everything is off screen: {cause}.{_zero_hint(effect)}"
     in_front = ~outside & (w > 0).all(axis=(1, 2))
     pixels = xyz[in_front, :, :2] / w[in_front] * size / 2
+    if in_clip_space and effect.program.interface.conventions.clip_y_down:
+        pixels[..., 1] *= -1
     sides = pixels[:, 1:] - pixels[:, :1]
     if sides.size and (note := _why_no_pixels(effect, sides)):
         return note
-    if effect.program.linked.fragment is not None:
+    if effect.program.interface.source("fragment") is not None:
         return f"The geometry is in view, so the fragment shader discards it or gives no colour.{_zero_hint(effect)}"
     return "The geometry is in view but leaves no mark. Check its material's colour, opacity and size."
 
@@ -148,10 +149,7 @@ def _unset(effect: Effect) -> list[Uniform]:
     return [
         uniform
         for name, uniform in effect.program.uniforms.items()
-        if uniform.stages
-        and uniform.default is not None
-        and name not in effect.roles
-        and uniform.variable.initializer is None
+        if uniform.stages and uniform.default is not None and name not in effect.roles and not uniform.has_initializer
         if numeric_form(uniform.type) and not np.any(effect.uniforms[name])
     ]
 

@@ -16,9 +16,10 @@ from gsnb.notebook.drafts import Draft, find_place, resumed, saved_drafts
 from gsnb.notebook.figure import Figure
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
+from gsnb.schedule.stages import Stage
 from gsnb.summary import NO_MATH
 
-_STAGES = ("geometry", "vertex", "fragment")
+_STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
 
 
 class Edits(NamedTuple):
@@ -81,11 +82,11 @@ class Editor(anywidget.AnyWidget):
         }
 
     def _new(self) -> dict[str, Draft]:
-        stages, drafts = self._program.linked.stages, dict[str, Draft]()
+        sources, drafts = self._program.interface, dict[str, Draft]()
         for stage in _STAGES:
-            if (shader := getattr(stages, stage)) and all(shader.text != each.text for each in drafts.values()):
-                is_from_file = shader.entry.span and shader.entry.span.file
-                drafts[stage] = Draft(shader.text, shader.text, None if is_from_file else find_place(shader.text))
+            if (source := sources.source(stage)) and all(source.text != each.text for each in drafts.values()):
+                is_from_file = source.entry and source.entry.file
+                drafts[stage] = Draft(source.text, source.text, None if is_from_file else find_place(source.text))
         return drafts
 
     def _load(self, drafts: dict[str, Draft]) -> None:

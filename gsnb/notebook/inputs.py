@@ -11,10 +11,10 @@ import numpy as np
 import pygfx
 import traitlets
 
-from gsnb.compiler.controls import Control
-from gsnb.compiler.ir.types import Scalar, Vector
 from gsnb.errors import DataError
 from gsnb.notebook.sliders import FloatLogSlider, FloatSlider, IntSlider, Slider
+from gsnb.schedule.interface import Control
+from gsnb.schedule.types import Scalar, Vector
 
 Guard = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -16,7 +16,6 @@ from IPython.core.magic_arguments import MagicArgumentParser
 from IPython.display import display
 
 from gsnb.compiler.front import SourceOptions, compile_stages
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import DataError
 from gsnb.geometry import shapes
 from gsnb.geometry.primitives import Primitives
@@ -24,11 +23,12 @@ from gsnb.notebook.cells import cells
 from gsnb.notebook.viewer import show
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
+from gsnb.schedule.stages import Stage
 
 _STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
 _STRING = re.compile(r"""(['"])(?:\\.|(?!\1)[^\\])*\1""")
 _PROGRAM_WORDS = {
-    "language": "glsl, hlsl, cg or wgsl",
+    "language": "glsl, opengl, vulkan, hlsl, cg or wgsl",
     "input": "the input primitive, for dialects in which the host sets it",
     "output": "the output primitive, likewise",
 }
@@ -82,8 +82,7 @@ def _split(line: str) -> list[str]:
 
 
 def _default_data(program: Program) -> Primitives:
-    shader = program.linked.geometry
-    primitive = shader.layout.input if shader and shader.layout else "triangles"
+    primitive = program.layout.input if program.layout else "triangles"
     if primitive == "points":
         return shapes.icosphere(subdivisions=1).points()
     return shapes.helix(segments=48) if primitive.startswith("lines") else shapes.icosphere(subdivisions=1)

@@ -9,6 +9,7 @@ import numpy as np
 import pygfx
 from numpy.typing import ArrayLike
 
+from gsnb.geometry.precision import origin_for
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 
@@ -86,6 +87,9 @@ class Sketch(pygfx.Group):  # type: ignore[misc]
             if not parts:
                 continue
             arrays = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+            # Measured from one of their own, marks far from zero fit float32.
+            layer.local.position = origin = origin_for(arrays["positions"])
+            arrays["positions"] = (arrays["positions"] - origin).astype(np.float32)
             if name == "faces":
                 arrays["indices"] = np.arange(len(arrays["positions"]), dtype=np.int32).reshape(-1, 3)
             layer.geometry = pygfx.Geometry(**arrays)
@@ -129,5 +133,5 @@ class Sketch(pygfx.Group):  # type: ignore[misc]
         if count := int(finite.sum()) * corners.shape[1]:
             each = np.broadcast_to(np.asarray(colors, np.float32), (len(corners), 4))[finite]
             arrays = {name: np.full(count, value) for name, value in constants.items()}
-            arrays["positions"] = corners[finite].reshape(-1, 3).astype(np.float32)
+            arrays["positions"] = corners[finite].reshape(-1, 3)
             self._parts[layer].append(arrays | {"colors": np.repeat(each, corners.shape[1], axis=0)})

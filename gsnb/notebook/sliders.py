@@ -17,7 +17,7 @@ import ipywidgets
 import numpy as np
 import traitlets
 
-from gsnb.compiler.controls import Control
+from gsnb.schedule.interface import Control
 
 _PLACING = {"value", "min", "max", "step"}
 

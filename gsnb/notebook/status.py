@@ -21,7 +21,7 @@ def status_line(effects: Sequence[Effect], frame_seconds: float) -> str:
         if effect.last_output is None:
             continue
         made[effect.last_output.topology] += len(effect.last_output)
-        expanding = [(link, shader.layout) for link in effect.chain if (shader := link.program.linked.geometry)]
+        expanding = [(link, link.program.layout) for link in effect.chain if link.program.layout]
         if expanding and (first := expanding[0][0].last_output) is not None and (layout := expanding[0][1]):
             taken[layout.input.removesuffix("_adjacency")] += first.input_count
             seconds += sum(link.last_run_seconds for link, _ in expanding)

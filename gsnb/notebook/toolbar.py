@@ -15,6 +15,7 @@ from gsnb.notebook.controls import Controls
 from gsnb.notebook.figure import Figure
 from gsnb.notebook.inputs import guard_input
 from gsnb.scene.effect import Effect
+from gsnb.scene.frame import translation
 
 _INPUT_COLOR = "#ffc94d"
 
@@ -25,7 +26,7 @@ def _input_overlay(data: Any) -> pygfx.WorldObject:
     overlay = pygfx.Group()
     if primitives.bounds is None:
         return overlay
-    positions = np.ascontiguousarray(primitives.positions, np.float32)
+    positions = np.ascontiguousarray(primitives.centered().positions, np.float32)
     look = {"color": _INPUT_COLOR, "depth_test": False, "render_queue": 4000}
     if primitives.primitive == "points" or len(positions) <= 200:
         overlay.add(pygfx.Points(pygfx.Geometry(positions=positions), pygfx.PointsMaterial(size=5, **look)))
@@ -59,7 +60,7 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
         for button, is_useful in (
             (self.play, self.play.value or any(effect.animated for effect in effects)),
             (self.wireframe, self.wirable()),
-            (self.inputs, any(effect.program.linked.geometry for effect in effects)),
+            (self.inputs, any(effect.program.interface.geometry for effect in effects)),
             (self.values, self._controls),
         ):
             button.layout.display = None if is_useful else "none"
@@ -107,5 +108,5 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
             data = effect.data.output if isinstance(effect.data, Effect) else effect.data
             is_current = effect in old and old[effect][0] is data
             _, overlay = self._overlays[effect] = old[effect] if is_current else (data, _input_overlay(data))
-            overlay.local.matrix = effect.world.matrix
+            overlay.local.matrix = effect.world.matrix @ translation(effect.origin)
             self._figure.stage.overlays.add(overlay)

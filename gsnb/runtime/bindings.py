@@ -12,22 +12,18 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from gsnb.compiler.ir.host_variables import SampledTexture, Sampling, texture_behind
-from gsnb.compiler.ir.nodes import Apply, Constant, Variable
-from gsnb.compiler.ir.types import Sampler
-from gsnb.compiler.ir.walk import evaluated, reachable_statements, root_variable, subexpressions
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.resources import SLOTS_BINDING, STATUS_BINDING, ResourceLayout, slot_count_of, view_dimension
 from gsnb.errors import DataError, LimitError
+from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.storage import buffer_words
 from gsnb.runtime.textures import Texture, Uploaded, as_texture, texture_source
 from gsnb.runtime.uniforms import UniformPacker
 from gsnb.runtime.uploads import room_for, storage_buffer
 from gsnb.runtime.watchdog import Watchdog
 from gsnb.runtime.words import Words
+from gsnb.schedule.interface import Interface, TextureBinding, Uniform
 
-_SAMPLE_TYPES = {"float": "float", "int": "sint", "uint": "uint"}
 # Kernels and draws bind up to this many beside the user's.
 _OWN_STORAGE_BUFFERS = 5
 _serials = itertools.count()
@@ -49,105 +45,86 @@ class Bound:
 
     group: wgpu.GPUBindGroup
     watchdog: Watchdog | None
-    _resources: ResourceLayout
+    has_levels: bool  # whether the size of a pixel changes what any texture gives
+    _uniforms: Mapping[str, Uniform]
     _slots: bytes
-    _serials: Mapping[Variable, tuple[int, ...]]
+    _serials: Mapping[str, tuple[int, ...]]
 
-    def key(self, variables: Iterable[Variable]) -> Hashable:
+    def key(self, names: Iterable[str]) -> Hashable:
         """Equal for two Bounds of one Bindings only if these uniforms have the same values."""
-        key: list[Hashable] = []
-        for variable in variables:
-            if (slot := self._resources.slots.get(variable)) is not None:
-                key.append(self._slots[16 * slot : 16 * (slot + slot_count_of(variable.type))])
-            key.append(self._serials.get(variable))
-        return tuple(key)
+        return tuple((self._slots[self._uniforms[name].extent], self._serials.get(name)) for name in names)
 
 
 class Bindings:
-    def __init__(self, linked: Linked) -> None:
-        self._resources = resources = linked.resources
-        _check_limits(resources)
-        self.packer = UniformPacker(linked)
-        device = get_device()
-        self.layout = device.create_bind_group_layout(entries=_layout_entries(resources))
-        usage = wgpu.BufferUsage.STORAGE if resources.in_storage else wgpu.BufferUsage.UNIFORM
-        self._slots = device.create_buffer(size=16 * resources.slot_count, usage=usage | wgpu.BufferUsage.COPY_DST)
-        self._watchdog = Watchdog(resources) if resources.has_watchdog else None
-        self._levelled = _read_by_level(linked)
-        self._sources = _texture_sources(resources)
-        self._held: dict[Variable, _Held] = {}
+    def __init__(self, interface: Interface) -> None:
+        _check_limits(interface)
+        self._interface = interface
+        self.packer = UniformPacker(interface)
+        usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST
+        self._slots = create_buffer(16 * interface.slot_count, usage)
+        self._watchdog = Watchdog(interface.guarded_loops) if interface.guarded_loops else None
+        self._buffers = [
+            uniform for uniform in interface.uniforms.values() if uniform.buffer and uniform.buffer.binding
+        ]
+        self._held: dict[str, _Held] = {}
         self._bound: Bound | None = None
 
     def prepare(self, uniforms: Mapping[str, Any] | None) -> Bound:
         """Checks the uniforms, and uploads whatever differs from the last call."""
         packed = self.packer.pack(uniforms)
-        resources = self._resources
-        held: dict[Variable, _Held] = {}
-        textures: dict[Variable, _Held] = {}
-        for sampler, (source, _) in self._sources.items():
-            if source not in textures:
-                with room_for(f"uniforms['{source.name}']"):
-                    textures[source] = self._texture(source, packed.textures.get(source.name), self._held.get(sampler))
-            held[sampler] = textures[source]
-        for buffer in resources.buffers:
+        held: dict[str, _Held] = {}
+        for texture in self._interface.textures:
+            if texture.key not in held:
+                with room_for(f"uniforms['{texture.key}']"):
+                    held[texture.key] = self._texture(texture, packed.textures.get(texture.key))
+            if texture.settings_slot is not None:
+                struct.pack_into("4I", packed.slots, 16 * texture.settings_slot, *_uploaded(texture, held).settings)
+        for buffer in self._buffers:
             with room_for(f"uniforms['{buffer.name}']"):
-                held[buffer] = self._buffer(buffer, packed.buffers.get(buffer))
-        for sampler, slot in resources.settings.items():
-            struct.pack_into("4I", packed.slots, 16 * slot, *self._uploaded(sampler, held[sampler]).settings)
+                held[buffer.name] = self._buffer(buffer, packed.buffers.get(buffer.name))
         slots = bytes(packed.slots)
         # Forgotten meanwhile, so that an interrupt cannot leave it out of step with the buffer.
         last, self._bound = self._bound, None
         if last is None or slots != last._slots:
             get_device().queue.write_buffer(self._slots, 0, slots)
         if last and held == self._held:
-            self._bound = Bound(last.group, self._watchdog, resources, slots, last._serials)
+            self._bound = Bound(last.group, self._watchdog, last.has_levels, last._uniforms, slots, last._serials)
         else:
-            serials: dict[Variable, tuple[int, ...]] = {}
-            for variable, item in held.items():
-                owner = resources.owners.get(variable, variable)
-                serials[owner] = (*serials.get(owner, ()), item.serial)
-            group, self._held = self._group(held), held
-            self._bound = Bound(group, self._watchdog, resources, slots, serials)
+            self._bound, self._held = self._bind(held, slots), held
         return self._bound
 
     def as_texture(self, key: str, value: Any) -> Texture:
         """What a sampler's value is bound as. An array gets mipmaps if the shader reads that sampler by level."""
         target = self.packer.find(key)
-        levelled = target.uniform.name in self._levelled or target.type in self._levelled
-        return as_texture(value, target.label, mipmaps=levelled)
+        return as_texture(value, target.label, mipmaps=target.uniform.is_read_by_level)
 
-    def _uploaded(self, sampler: Variable, held: _Held) -> Uploaded:
-        source, sampling = self._sources[sampler]
-        assert isinstance(source.type, Sampler)
-        return held.resource.upload(source.type, _label(source), sampling)
-
-    def _texture(self, sampler: Variable, value: Any, last: _Held | None) -> _Held:
-        label = _label(sampler)
-        if value is None and sampler.initializer is not None:
-            value = np.array([[sampler.initializer]], np.float32)
+    def _texture(self, sampler: TextureBinding, value: Any) -> _Held:
+        label, last = _label(sampler), self._held.get(sampler.key)
+        if value is None and sampler.color is not None:
+            value = np.array([[sampler.color]], np.float32)
         if value is None:
             raise DataError(f"{label} is read by the shader but has no texture. Give it an array or a gsnb.Texture.")
         if isinstance(value, Texture):
             return last if last and last.contents is value else _Held(value, value)
         source, settings = texture_source(value, label)
         if isinstance(source, np.ndarray):
-            if last and last.settings == settings and _same_array(last.contents, source):
+            if last and last.settings == settings and same_bits(last.contents, source):
                 return last
         elif os.path.isfile(source):
             settings = {"path": os.path.abspath(source), "changed": os.stat(source).st_mtime_ns}
             if last and last.settings == settings:
                 return last
-        texture = self.as_texture(sampler.name, value)
+        texture = self.as_texture(sampler.key, value)
         return _Held(texture, texture.data, settings)
 
-    def _buffer(self, buffer: Variable, value: Any) -> _Held:
+    def _buffer(self, buffer: Uniform, value: Any) -> _Held:
         if value is None:
             raise DataError(f"uniforms['{buffer.name}'] is a buffer that the shader reads, but it was given no array.")
-        last = self._held.get(buffer)
-        if last and isinstance(value, np.ndarray) and _same_array(last.contents, value):
+        last = self._held.get(buffer.name)
+        if last and isinstance(value, np.ndarray) and same_bits(last.contents, value):
             return last
         words: Words = buffer_words(buffer, value)
-        if last and _same_array(last.contents, words) and last.settings == "words":
+        if last and same_bits(last.contents, words) and last.settings == "words":
             return last
         if words.nbytes > (most := limit("max-storage-buffer-binding-size")):
             raise DataError(
@@ -156,34 +133,29 @@ class Bindings:
         resource = storage_buffer(words)
         return _Held(resource, value.copy()) if isinstance(value, np.ndarray) else _Held(resource, words, "words")
 
-    def _group(self, held: Mapping[Variable, _Held]) -> wgpu.GPUBindGroup:
-        bound: dict[int, Any] = {SLOTS_BINDING: self._slots}
-        if self._watchdog:
-            bound[STATUS_BINDING] = self._watchdog.buffer
-        for sampler, binding in self._resources.textures.items():
-            uploaded = self._uploaded(sampler, held[sampler])
-            bound |= {binding: uploaded.view, binding + 1: uploaded.sampler}
-        bound |= {binding: held[buffer].resource for buffer, binding in self._resources.buffers.items()}
-        entries = [{"binding": binding, "resource": resource} for binding, resource in bound.items()]
-        return get_device().create_bind_group(layout=self.layout, entries=entries)
+    def _bind(self, held: Mapping[str, _Held], slots: bytes) -> Bound:
+        interface, has_levels = self._interface, False
+        resources: list[object] = [self._slots, *([self._watchdog.buffer] if self._watchdog else [])]
+        serials: dict[str, tuple[int, ...]] = {buffer.name: (held[buffer.name].serial,) for buffer in self._buffers}
+        for texture in interface.textures:
+            uploaded = _uploaded(texture, held)
+            resources += uploaded.view, uploaded.sampler
+            has_levels |= uploaded.has_levels
+            serials[texture.uniform] = (*serials.get(texture.uniform, ()), held[texture.key].serial)
+        resources += (held[buffer.name].resource for buffer in self._buffers)
+        group = bind_group(interface.layout, *resources)
+        return Bound(group, self._watchdog, has_levels, interface.uniforms, slots, serials)
 
 
-def _label(sampler: Variable) -> str:
-    return f"uniforms['{sampler.name}'] ({sampler.type})"
+def _label(sampler: TextureBinding) -> str:
+    return f"uniforms['{sampler.key}'] ({sampler.type})"
 
 
-def _texture_sources(resources: ResourceLayout) -> dict[Variable, tuple[Variable, Sampling]]:
-    """For each sampler that is read, the one that the host sets, and what the source says about reading it."""
-    by_name = {sampler.name: sampler for sampler in resources.samplers}
-    sources = {}
-    for sampler in resources.textures:
-        owner = resources.owners[sampler]
-        source = by_name[texture_behind(owner) + sampler.name.removeprefix(owner.name)]
-        sources[sampler] = source, owner.sampling if isinstance(owner, SampledTexture) else Sampling()
-    return sources
+def _uploaded(sampler: TextureBinding, held: Mapping[str, _Held]) -> Uploaded:
+    return held[sampler.key].resource.upload(sampler.type, _label(sampler), sampler.sampling)
 
 
-def _same_array(kept: Any, given: np.ndarray[Any, Any]) -> bool:
+def same_bits(kept: Any, given: np.ndarray[Any, Any]) -> bool:
     """Compares bits, so that an array with a NaN in it equals itself, and 0.0 is not -0.0."""
     if not isinstance(kept, np.ndarray) or kept.shape != given.shape or kept.dtype != given.dtype:
         return False
@@ -193,64 +165,15 @@ def _same_array(kept: Any, given: np.ndarray[Any, Any]) -> bool:
     return np.array_equal(kept.ravel().view(bits), given.ravel().view(bits))
 
 
-def _read_by_level(linked: Linked) -> set[str | Sampler]:
-    """The uniforms that are read at a level that may not be 0; or their types, where a function takes a sampler."""
-    found: set[str | Sampler] = set()
-    shaders = [shader for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
-    for shader in shaders if linked.resources.textures else ():
-        values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
-        for call in subexpressions(*values):
-            sampler = call.arguments[0] if isinstance(call, Apply) and _names_a_level(call) else None
-            if sampler and isinstance(sampler.type, Sampler):
-                root = root_variable(sampler)
-                found.add(texture_behind(root) if root and root in linked.resources.first_sampler else sampler.type)
-    return found
-
-
-def _names_a_level(call: Apply) -> bool:
-    if not call.operation.startswith("tex"):
-        return False
-    if "Grad" in call.operation or "Query" in call.operation:
-        return True
-    if call.operation == "textureSize":
-        levels = call.arguments[1:]
-    else:
-        levels = call.arguments[2:3] if "Lod" in call.operation or "Fetch" in call.operation else ()
-    return any(not isinstance(level, Constant) or level.value != 0 for level in levels)
-
-
-def _check_limits(resources: ResourceLayout) -> None:
+def _check_limits(interface: Interface) -> None:
     textures = min(limit("max-sampled-textures-per-shader-stage"), limit("max-samplers-per-shader-stage"))
-    buffers = (
-        limit("max-storage-buffers-per-shader-stage")
-        - _OWN_STORAGE_BUFFERS
-        - resources.in_storage
-        - resources.has_watchdog
-    )
-    slot_bytes = limit("max-storage-buffer-binding-size")
+    buffers = sum(bool(uniform.buffer and uniform.buffer.binding) for uniform in interface.uniforms.values())
+    in_storage = sum("storage" in entry.get("buffer", {}).get("type", "") for entry in interface.layout)
+    own_buffers = _OWN_STORAGE_BUFFERS + in_storage - buffers
     for count, most, things in (
-        (len(resources.textures), textures, "textures"),
-        (len(resources.buffers), buffers, "storage buffers"),
-        (16 * resources.slot_count, slot_bytes, "bytes of uniforms"),
+        (len(interface.textures), textures, "textures"),
+        (buffers, limit("max-storage-buffers-per-shader-stage") - own_buffers, "storage buffers"),
+        (16 * interface.slot_count, limit("max-storage-buffer-binding-size"), "bytes of uniforms"),
     ):
         if count > most:
             raise LimitError(f"The program reads {count} {things}, but this device allows {most}.")
-
-
-def _layout_entries(resources: ResourceLayout) -> list[Any]:
-    kinds: dict[int, dict[str, Any]] = {
-        SLOTS_BINDING: {"buffer": {"type": "read-only-storage" if resources.in_storage else "uniform"}}
-    }
-    for sampler, binding in resources.textures.items():
-        assert isinstance(sampler.type, Sampler)
-        view = {"sample_type": _SAMPLE_TYPES[sampler.type.kind], "view_dimension": view_dimension(sampler.type)}
-        kinds |= {binding: {"texture": view}, binding + 1: {"sampler": {"type": "filtering"}}}
-    kinds |= {binding: {"buffer": {"type": "read-only-storage"}} for binding in resources.buffers.values()}
-    # A vertex shader may not even see a writable buffer, and those that gsnb draws with run no loops.
-    writers = wgpu.ShaderStage.COMPUTE | wgpu.ShaderStage.FRAGMENT
-    entries = [
-        {"binding": binding, "visibility": writers | wgpu.ShaderStage.VERTEX, **kind} for binding, kind in kinds.items()
-    ]
-    if resources.has_watchdog:
-        entries.append({"binding": STATUS_BINDING, "visibility": writers, "buffer": {"type": "storage"}})
-    return entries

@@ -3,58 +3,60 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
-from importlib.resources import files
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.compiler.back.kernels.inputs import TABLE_FORMATS
 from gsnb.errors import DeviceError
+from gsnb.lru import LruCache
 from gsnb.runtime.device import get_device
-from gsnb.runtime.staging import Staging
+from gsnb.runtime.staging import Staging, record_dispatch
+from gsnb.schedule.modules import GroupLayout, Module, compute_layout, kernel_source
 
 MAX_WORKGROUPS = 65535
 _KEPT_STAGING_BYTES = 1 << 20
-_BINDING_KINDS: dict[str, dict[str, Any]] = {
-    "uniform": {"buffer": {"type": "uniform"}},
-    "read": {"buffer": {"type": "read-only-storage"}},
-    "write": {"buffer": {"type": "storage"}},
-    "write_table2": {"storage_texture": {"access": "write-only", "format": TABLE_FORMATS[2]}},
-    **{
-        f"table{width}": {"storage_texture": {"access": "read-only", "format": format_}}
-        for width, format_ in TABLE_FORMATS.items()
-    },
-}
+_SNAKE_CASE = re.compile(r"(?=[A-Z])")
+# A cell that is run again makes the same modules, and lavapipe takes tens of milliseconds to build each.
+_pipelines = LruCache(16)
+_layouts = LruCache(64)
 
 
-@functools.cache
-def group_layout(*kinds: str) -> wgpu.GPUBindGroupLayout:
-    entries = [
-        {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, **_BINDING_KINDS[kind]}
-        for binding, kind in enumerate(kinds)
-    ]
-    return get_device().create_bind_group_layout(entries=entries)
+def native_layout(layout: GroupLayout) -> wgpu.GPUBindGroupLayout:
+    return _layouts.get(repr(layout), lambda: get_device().create_bind_group_layout(entries=as_wgpu(layout)))
 
 
-def bind_group(kinds: Sequence[str], *resources: object) -> wgpu.GPUBindGroup:
-    entries = [{"binding": binding, "resource": resource} for binding, resource in enumerate(resources)]
-    return get_device().create_bind_group(layout=group_layout(*kinds), entries=entries)
+def as_wgpu(descriptor: Any) -> Any:
+    """wgpu-py spells WebGPU's `storageTexture` as `storage_texture`."""
+    if isinstance(descriptor, Mapping):
+        return {_SNAKE_CASE.sub("_", key).lower(): as_wgpu(value) for key, value in descriptor.items()}
+    return list(map(as_wgpu, descriptor)) if isinstance(descriptor, tuple) else descriptor
 
 
-def compute_pipeline(
-    source: str, layouts: Sequence[wgpu.GPUBindGroupLayout], **constants: int
-) -> wgpu.GPUComputePipeline:
-    device = get_device()
-    try:
-        layout = device.create_pipeline_layout(bind_group_layouts=list(layouts))
-        return device.create_compute_pipeline(
-            layout=layout, compute={"module": device.create_shader_module(code=source), "constants": constants}
-        )
-    except wgpu.GPUError as error:
-        raise unbuildable(error) from None
+def bind_group(layout: GroupLayout, *resources: object) -> wgpu.GPUBindGroup:
+    """`resources` are in the order of the layout's entries."""
+    entries = [{"binding": entry["binding"], "resource": bound} for entry, bound in zip(layout, resources, strict=True)]
+    return get_device().create_bind_group(layout=native_layout(layout), entries=entries)
+
+
+def pipeline_layout(module: Module) -> wgpu.GPUPipelineLayout:
+    return get_device().create_pipeline_layout(bind_group_layouts=list(map(native_layout, module.layouts)))
+
+
+def pipeline_of(module: Module) -> wgpu.GPUComputePipeline:
+    def build() -> wgpu.GPUComputePipeline:
+        device = get_device()
+        try:
+            stage = {"module": device.create_shader_module(code=module.code), "constants": dict(module.constants)}
+            return device.create_compute_pipeline(layout=pipeline_layout(module), compute=stage)
+        except wgpu.GPUError as error:
+            raise unbuildable(error) from None
+
+    return _pipelines.get(repr(module), build)
 
 
 def unbuildable(error: wgpu.GPUError) -> DeviceError:
@@ -65,20 +67,26 @@ def unbuildable(error: wgpu.GPUError) -> DeviceError:
     )
 
 
-def kernel_source(*names: str) -> str:
-    """The named files of `shaders/kernels/`, joined."""
-    return "\n".join((files("gsnb.shaders") / "kernels" / f"{name}.wgsl").read_text("utf-8") for name in names)
-
-
-@functools.cache
-def fixed_pipeline(name: str, *kinds: str, **constants: int) -> wgpu.GPUComputePipeline:
-    return compute_pipeline(kernel_source(name), [group_layout(*kinds)], **constants)
-
-
 class Dispatch(NamedTuple):
     pipeline: wgpu.GPUComputePipeline
     groups: Sequence[wgpu.GPUBindGroup]
     workgroups: int
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Files of `shaders/kernels/`, joined after `prefix`, with one bind group of the given kinds."""
+
+    files: tuple[str, ...]
+    kinds: tuple[str, ...]
+    prefix: str = ""
+
+    @functools.cached_property
+    def _pipeline(self) -> wgpu.GPUComputePipeline:
+        return pipeline_of(Module(self.prefix + kernel_source(*self.files), (compute_layout(*self.kinds),)))
+
+    def dispatch(self, workgroups: int, *resources: object) -> Dispatch:
+        return Dispatch(self._pipeline, [bind_group(compute_layout(*self.kinds), *resources)], workgroups)
 
 
 class Read(NamedTuple):
@@ -87,18 +95,24 @@ class Read(NamedTuple):
     offset: int = 0
 
 
-def submit(dispatches: Sequence[Dispatch], reads: Sequence[Read] = ()) -> NDArray[np.uint32]:
+# A dispatch, or a function that records anything else.
+Command = Dispatch | Callable[[wgpu.GPUCommandEncoder], object]
+
+
+def submit(commands: Sequence[Command], reads: Sequence[Read] = ()) -> NDArray[np.uint32]:
     """One submit. With `reads`, it waits and gives their words, one after the other."""
     device = get_device()
     encoder = device.create_command_encoder()
-    if dispatches:
-        compute = encoder.begin_compute_pass()
-        for pipeline, groups, workgroups in dispatches:
-            compute.set_pipeline(pipeline)
-            for number, group in enumerate(groups):
-                compute.set_bind_group(number, group)
-            rows = -(-workgroups // MAX_WORKGROUPS)
-            compute.dispatch_workgroups(-(-workgroups // rows), rows)
+    compute = None
+    for command in commands:
+        if isinstance(command, Dispatch):
+            compute = compute or encoder.begin_compute_pass()
+            rows = -(-command.workgroups // MAX_WORKGROUPS)
+            record_dispatch(compute, command.pipeline, command.groups, -(-command.workgroups // rows), rows)
+        else:
+            compute = compute and compute.end()
+            command(encoder)
+    if compute:
         compute.end()
     total = sum(read.size for read in reads)
     if not total:

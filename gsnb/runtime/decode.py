@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.fold import DTYPES
-from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector, scalar_count
-from gsnb.compiler.vertex_layout import Field
+from gsnb.schedule.types import DTYPES, Array, Matrix, Scalar, Struct, Type, Vector, scalar_count
+from gsnb.schedule.vertex_layout import Field
 
 
 def decode_field(rows: NDArray[np.uint32], field: Field) -> NDArray[Any]:

@@ -13,9 +13,6 @@ import numpy as np
 import wgpu
 from numpy.typing import ArrayLike, NDArray
 
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import Array, Scalar, Vector, scalar_count
-from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
 from gsnb.geometry.arrays import columns, frozen, pieces, point, whole_number
@@ -25,9 +22,11 @@ from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.runtime import compute, staging
 from gsnb.runtime.decode import decode_field
-from gsnb.runtime.kept_indices import kept_indices, strip_pattern
 from gsnb.runtime.memory import spell_bytes
-from gsnb.runtime.parts import Part, part_bounds
+from gsnb.runtime.parts import Part, counting_indices, part_bounds
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import Array, Scalar, Vector, scalar_count
+from gsnb.schedule.vertex_layout import Field, VertexLayout
 from gsnb.summary import count_of, summary_html
 
 _PIECE_WORDS = 2**18  # what the staging buffer that is kept between reads holds
@@ -153,7 +152,7 @@ class Output:
         """Every vertex as a point, still on the GPU."""
         parts, first = [], 0
         for part in self.parts:
-            indices = kept_indices(strip_pattern(1, "points", "last"), part.vertex_count)
+            indices = counting_indices(part.vertex_count)
             parts.append(replace(part, indices=indices, primitive_count=part.vertex_count, first_primitive=first))
             first += part.vertex_count
         points = Output("points", self.layout, tuple(parts), first, 1, 0, 0, lambda: np.arange(first))

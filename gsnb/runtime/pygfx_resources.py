@@ -12,6 +12,8 @@ from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.runtime import compute
 from gsnb.runtime.memory import create_buffer
 
+_COPY = compute.Kernel(("copy_words",), ("read", "write"))
+
 
 def current_primitives(data: object) -> Primitives:
     """As `as_primitives`, with pygfx's buffers as they are on the GPU."""
@@ -29,10 +31,7 @@ def _buffer_contents(buffer: Any) -> NDArray[Any] | None:
         return None
     update_resource(buffer)
     copy = create_buffer(stored.size, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
-    kinds = "read", "write"
-    group = compute.bind_group(kinds, stored, copy)
-    dispatch = compute.Dispatch(compute.fixed_pipeline("copy_words", *kinds), [group], -(-stored.size // 256))
-    words = compute.submit([dispatch], [compute.Read(copy, stored.size)])
+    words = compute.submit([_COPY.dispatch(-(-stored.size // 256), stored, copy)], [compute.Read(copy, stored.size)])
     # A format is spelt as in "3xf4".
     dtype = np.dtype(buffer.format.rpartition("x")[2] if kept is None else kept.dtype)
     return np.reshape(words.view(dtype), (buffer.nitems, -1) if kept is None else kept.shape)

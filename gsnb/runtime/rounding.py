@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from gsnb.compiler.ir.types import Scalar, Vector
-from gsnb.compiler.passes.link import Linked
 from gsnb.errors import DataError
+from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.expansion.inputs import match_inputs
 from gsnb.runtime.output import Output
+from gsnb.schedule.interface import Interface
+from gsnb.schedule.types import Scalar, Vector
 
 
 def refuse_origin(data: Primitives | Output) -> None:
-    if data.origin.any():
+    if data.origin is not NO_ORIGIN and data.origin.any():
         place = ", ".join(f"{coordinate:.10g}" for coordinate in data.origin)
         raise DataError(
             f"The positions lie around ({place}), too far from zero for their size: a shader sees them as float32, "
@@ -23,11 +24,11 @@ def refuse_origin(data: Primitives | Output) -> None:
         )
 
 
-def check_rounding(linked: Linked, data: Primitives | Output) -> None:
+def check_rounding(interface: Interface, data: Primitives | Output) -> None:
     """Refuses an attribute such as a timestamp, if the shader reads it as a float."""
     if isinstance(data, Output) or not data.unrounded:
         return
-    for variable, name in match_inputs(linked, data).items():
+    for variable, name in match_inputs(interface, data).items():
         if (values := data.unrounded.get(name)) is None:
             continue
         is_whole = isinstance(variable.type, Scalar | Vector) and variable.type.kind != "float"

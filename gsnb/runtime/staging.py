@@ -1,13 +1,14 @@
-"""Waiting for the device, and reading from it. Every private wgpu name is in this module.
+"""Recording dispatches, waiting for the device and reading from it, through wgpu's private interface.
 
-wgpu's public calls for both go through a second thread. That adds a third to the time of a small run, and on a
-software device the thread competes with those that do the work.
+wgpu's public calls to wait and to read go through a second thread. That adds a third to the time of a small run, and
+on a software device the thread competes with those that do the work.
 """
 
 from __future__ import annotations
 
 import functools
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,21 @@ def _native() -> tuple[Any, Any, Any]:
 
     signature = "void(WGPUMapAsyncStatus, WGPUStringView, void *, void *)"
     return ffi, lib, ffi.callback(signature, answer, onerror=lambda _type, error, _traceback: _interrupts.append(error))
+
+
+def record_dispatch(
+    compute_pass: wgpu.GPUComputePassEncoder,
+    pipeline: wgpu.GPUComputePipeline,
+    groups: Sequence[wgpu.GPUBindGroup],
+    columns: int,
+    rows: int,
+) -> None:
+    """Each public call looks for an error, which takes longer than the call. A pass reports errors at its end."""
+    ffi, lib, _ = _native()
+    lib.wgpuComputePassEncoderSetPipeline(compute_pass._internal, pipeline._internal)
+    for number, group in enumerate(groups):
+        lib.wgpuComputePassEncoderSetBindGroup(compute_pass._internal, number, group._internal, 0, ffi.NULL)
+    lib.wgpuComputePassEncoderDispatchWorkgroups(compute_pass._internal, columns, rows, 1)
 
 
 def wait() -> None:

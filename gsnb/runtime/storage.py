@@ -8,31 +8,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler import buffer_layout
-from gsnb.compiler.ir.host_variables import RowMajorBuffer
-from gsnb.compiler.ir.nodes import Variable
-from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+from gsnb.schedule import buffer_layout
+from gsnb.schedule.interface import Uniform
+from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
 
 
-def buffer_words(buffer: Variable, value: Any) -> Words:
+def buffer_words(buffer: Uniform, value: Any) -> Words:
     """A value with the shape or field names of the declaration is laid out by its rules; others go in as they are."""
-    label = f"the buffer '{buffer.name}'"
-    least = max(buffer_layout.size(buffer.type, buffer.packing), 1)
+    assert buffer.buffer
+    label, packing = f"the buffer '{buffer.name}'", buffer.buffer.packing
+    least = max(buffer_layout.size(buffer.type, packing), 1)
     if isinstance(value, Mapping) and isinstance(buffer.type, Struct) and len(buffer.type.members) == len(value) == 1:
         only = value.get(buffer.type.members[0][0])
-        value = only if _is_plain_list(buffer, only) and _follows(buffer.type, only, label) else value
+        value = only if _is_plain_list(buffer.type, packing, only) and _follows(buffer.type, only, label) else value
     if isinstance(value, bytes | bytearray | memoryview):
         words = _by_columns(buffer, _raw(bytes(value), label))
-    elif isinstance(value, Mapping) or (_follows(buffer.type, value, label) and not _is_plain_list(buffer, value)):
-        pieces = list(_place(buffer.type, value, np.zeros((), np.int64), buffer.packing, label))
+    elif isinstance(value, Mapping) or (
+        _follows(buffer.type, value, label) and not _is_plain_list(buffer.type, packing, value)
+    ):
+        pieces = list(_place(buffer.type, value, np.zeros((), np.int64), packing, label))
         words = np.zeros(max((int(places.max(initial=-1)) + 1 for places, _ in pieces), default=0), np.uint32)
         for places, piece in pieces:
             words[places] = piece
         # The padding after the last element counts toward the length that the shader sees.
-        words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, buffer.packing)))
+        words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, packing)))
     elif field_names(value):
         words = _by_columns(buffer, _raw(value.tobytes(), label))
     else:
@@ -41,21 +43,19 @@ def buffer_words(buffer: Variable, value: Any) -> Words:
     return np.pad(words, (0, max(least - len(words), 0)))
 
 
-def _is_plain_list(buffer: Variable, value: Any) -> bool:
+def _is_plain_list(declared: Type, packing: str, value: Any) -> bool:
     """Whether an array and the buffer are both just scalars or vectors with no gaps, so that nothing needs placing."""
-    declared = buffer.type
     if isinstance(declared, Struct) and len(declared.members) == 1 and not declared.placement:
         declared = declared.members[0][1]
     if not (isinstance(declared, Array) and declared.length is None and isinstance(declared.element, Scalar | Vector)):
         return False
-    is_gapless = buffer_layout.stride(declared, buffer.packing) == scalar_count(declared.element)
+    is_gapless = buffer_layout.stride(declared, packing) == scalar_count(declared.element)
     return is_gapless and isinstance(value, np.ndarray) and not field_names(value)
 
 
-def _by_columns(buffer: Variable, raw: Words) -> Words:
-    if not isinstance(buffer, RowMajorBuffer):
-        return raw
-    return np.pad(raw, (0, -len(raw) % len(buffer.order))).reshape(-1, len(buffer.order))[:, buffer.order].ravel()
+def _by_columns(buffer: Uniform, raw: Words) -> Words:
+    order = buffer.buffer.row_major_order if buffer.buffer else ()
+    return np.pad(raw, (0, -len(raw) % len(order))).reshape(-1, len(order))[:, order].ravel() if order else raw
 
 
 def _raw(contents: bytes, label: str) -> Words:

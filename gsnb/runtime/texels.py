@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.types import Sampler
 from gsnb.errors import DataError
 from gsnb.runtime.words import to_words
+from gsnb.schedule.types import Sampler
 
 # Always (layers or depth, height, width, channels).
 Texels: TypeAlias = NDArray[Any]

@@ -13,14 +13,13 @@ import wgpu
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from gsnb.compiler.ir.host_variables import Sampling
-from gsnb.compiler.ir.types import Sampler
-from gsnb.compiler.resources import WRAP_MODES, view_dimension
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag, frozen, numeric
 from gsnb.runtime import texels
 from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.uploads import fill_level, room_for
+from gsnb.schedule.samplers import WRAP_MODES, Sampling, view_dimension
+from gsnb.schedule.types import Sampler
 
 _WRAPS = dict(zip(("repeat", "clamp", "mirror"), WRAP_MODES, strict=True))
 _FILTERS = ("linear", "nearest")
@@ -34,6 +33,7 @@ class Uploaded:
     view: wgpu.GPUTextureView
     sampler: wgpu.GPUSampler
     settings: tuple[int, ...]  # the words that an emulated sampler reads
+    has_levels: bool  # whether it reads otherwise when it is drawn smaller
 
 
 class Texture:
@@ -69,7 +69,7 @@ class Texture:
         self._has_own_wrap = wrap is not None
         self._views: dict[Sampler, wgpu.GPUTextureView] = {}
         with room_for("a texture"):
-            array = _read_image(data) if isinstance(data, str | os.PathLike) else numeric(data, "A texture")
+            array = _read_image(data) if isinstance(data, str | os.PathLike) else _texels(data, "A texture")
             self._data = frozen(array.copy())
 
     @property
@@ -108,7 +108,9 @@ class Texture:
         settings = (*map(WRAP_MODES.index, wraps), int(filters[0] == "linear"))
         if sampler.dimension == "Buffer":
             settings = (len(self.data), 0, 0, 0)
-        return Uploaded(self._views[sampler], _gpu_sampler(*filters, wraps), settings)
+        return Uploaded(
+            self._views[sampler], _gpu_sampler(*filters, wraps), settings, self._mipmaps or filters[0] != filters[1]
+        )
 
     def _gpu_texture(self, sampler: Sampler, label: str) -> wgpu.GPUTexture:
         base = texels.arrange(self.data, sampler, label)[:, :: -1 if self._flip else 1]
@@ -157,7 +159,13 @@ def texture_source(value: Any, label: str) -> tuple[Any, dict[str, Any]]:
         return _pygfx_texels(value, label), {"mipmaps": True} if value.generate_mipmaps else {}
     if isinstance(value, str | os.PathLike):
         return value, {}
-    return numeric(_image_array(value) if isinstance(value, Image.Image) else value, label), {}
+    return _texels(_image_array(value) if isinstance(value, Image.Image) else value, label), {}
+
+
+def _texels(data: ArrayLike, label: str) -> NDArray[Any]:
+    """A masked texel is NaN; or zero among integers, whose type says how they are scaled."""
+    is_masked_integer = hasattr(data, "mask") and np.asarray(data).dtype.kind != "f"
+    return numeric(np.ma.filled(data, 0) if is_masked_integer else data, label)
 
 
 def _pygfx_texels(texture: Any, label: str) -> NDArray[Any]:

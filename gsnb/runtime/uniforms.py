@@ -14,24 +14,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.derived_state import rules_for
-from gsnb.compiler.ir.nodes import Storage, Value, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, part_types
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.resources import slot_count_of
-from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
-from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
 from gsnb.runtime.storage import buffer_words, field_names
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.uploads import room_for
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+from gsnb.schedule.derived_state import rules_for
+from gsnb.schedule.interface import Interface, Uniform
+from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, MATRIX_ROLES, role_matrix
+from gsnb.schedule.slots import slot_count_of
+from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, part_types
 
 _REMEMBERED_BYTES = 1 << 16
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-# OpenGL works out its other fixed-function matrices from these, so any legacy program accepts them.
-_FIXED_FUNCTION = ("gl_ModelViewMatrix", "gl_ProjectionMatrix", "gl_ModelViewProjectionMatrix")
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ class Target:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return self.uniform.variable.storage is Storage.UNIFORM and numeric_form(self.type) is not None
+        return not self.uniform.buffer and numeric_form(self.type) is not None
 
     @cached_property
     def places(self) -> NDArray[np.int64]:
@@ -69,20 +65,19 @@ class Target:
 class Packed:
     slots: bytearray
     textures: dict[str, Any]  # by the sampler's name, as the user gave them
-    buffers: dict[Variable, Any]
+    buffers: dict[str, Any]
 
 
 class UniformPacker:
-    def __init__(self, linked: Linked) -> None:
-        self._uniforms = linked.uniforms
+    def __init__(self, interface: Interface) -> None:
+        self._uniforms = interface.uniforms
         self._targets: dict[str, Target] = {}
         # Most runs differ from the last by one number, so two cases skip numpy: a float or int that has been named
         # before, whose format and place are known, and a value that is the same as last time.
         self._scalars: dict[tuple[str, type], tuple[str, int]] = {}
         self._recent: dict[str, tuple[Hashable, slice, bytearray]] = {}
-        slots = linked.resources.slots
         for uniform in self._uniforms.values():
-            self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, slots.get(uniform.variable, 0))
+            self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, uniform.slot or 0)
         for whole in list(self._targets.values()):
             self._add_aliases(whole)
         self._names = tuple(self._targets)
@@ -91,20 +86,18 @@ class UniformPacker:
             for name, uniform in self._uniforms.items()
             if name.startswith("gl_") and uniform.role in MATRIX_ROLES
         ]
-        texts = [shader.text for shader in (linked.vertex, linked.geometry, linked.fragment) if shader]
-        is_legacy = self._derived or any(name in text for text in texts for name in (*_FIXED_FUNCTION, "ftransform"))
-        self._fixed_function = frozenset(_FIXED_FUNCTION if is_legacy else ())
+        self._fixed_function = frozenset(FIXED_FUNCTION_MATRICES if interface.takes_fixed_function else ())
         self._rules = [
             (self.find(rule.target), [self.find(source) for source in rule.sources], rule.formula)
             for name in self._uniforms
             for rule in rules_for(name)
         ]
-        self._defaults = bytearray(16 * linked.resources.slot_count)
-        for variable, slot in slots.items():
-            if variable.initializer is not None:
-                _store_constant(np.frombuffer(self._defaults, np.uint32), slot, variable.type, variable.initializer)
-            elif (target := self._targets[variable.name]).is_numeric:
-                _store(self._defaults, target, target.uniform.default)
+        self._defaults = bytearray(16 * interface.slot_count)
+        for uniform in self._uniforms.values():
+            if not uniform.has_initializer and (target := self._targets[uniform.name]).is_numeric:
+                _store(self._defaults, target, uniform.default)
+        for given in interface.slot_values:
+            _store_constant(np.frombuffer(self._defaults, np.uint32), given.slot, given.type, given.value)
 
     def pack(self, uniforms: Mapping[str, Any] | None) -> Packed:
         slots = self._defaults.copy()
@@ -138,18 +131,18 @@ class UniformPacker:
                 elif isinstance(target.type, Sampler):
                     packed.textures[target.key] = part
                 elif target.member:
-                    earlier = packed.buffers.get(target.uniform.variable)
+                    earlier = packed.buffers.get(target.uniform.name)
                     members = dict(earlier) if isinstance(earlier, Mapping) else {}
-                    packed.buffers[target.uniform.variable] = members | {target.member: part}
+                    packed.buffers[target.uniform.name] = members | {target.member: part}
                 else:
-                    packed.buffers[target.uniform.variable] = part
+                    packed.buffers[target.uniform.name] = part
 
     def check(self, key: str, value: Any) -> list[Uniform]:
         """Raises a DataError if `pack` or the upload would refuse this item; else gives the uniforms that it sets."""
         packed = self.pack({key: value})
-        for variable, contents in packed.buffers.items():
-            with room_for(f"uniforms['{variable.name}']"):
-                buffer_words(variable, contents)
+        for name, contents in packed.buffers.items():
+            with room_for(f"uniforms['{name}']"):
+                buffer_words(self._uniforms[name], contents)
         parts = list(self.assignments(key, value))
         for target, part in parts:
             if isinstance(target.type, Sampler):
@@ -173,27 +166,27 @@ class UniformPacker:
                     yield from self.assignments(f"{key}.{name}", part)
             elif key not in self._fixed_function:
                 raise self._unknown(key)
-        elif target.is_numeric or isinstance(target.type, Sampler) or target.uniform.variable.storage is Storage.BUFFER:
+        elif target.is_numeric or isinstance(target.type, Sampler) or target.uniform.buffer:
             yield target, value
         else:
             for step, part in _parts(target, value):
                 yield from self.assignments(target.key + step, part)
 
     def _add_aliases(self, whole: Target) -> None:
-        variable = whole.uniform.variable
-        if variable.storage is Storage.BUFFER and isinstance(variable.type, Struct):
-            for name, member in variable.type.members:
-                target = Target(f"{variable.name}.{name}", whole.uniform, member, 0, member=name)
-                for key in (name, *(f"{prefix}.{name}" for prefix in (variable.name, *variable.aliases))):
+        uniform = whole.uniform
+        if uniform.buffer and isinstance(uniform.type, Struct):
+            for name, member in uniform.type.members:
+                target = Target(f"{uniform.name}.{name}", whole.uniform, member, 0, member=name)
+                for key in (name, *(f"{prefix}.{name}" for prefix in (uniform.name, *uniform.aliases))):
                     self._targets.setdefault(key, target)
-        for alias in variable.aliases:
+        for alias in uniform.aliases:
             self._targets.setdefault(alias, whole)
 
     def _find(self, key: str) -> Target | None:
         target = self._targets.get(key)
         if target is None and isinstance(key, str) and (last := re.search(f"(?:{_STEP.pattern})$", key)):
             container = self._find(key[: last.start()])
-            if container and container.uniform.variable.storage is Storage.UNIFORM:
+            if container and not container.uniform.buffer:
                 target = _step(container, last[1] or int(last[2]))
                 self._targets[key] = target
         if target and target.type in (FLOAT, INT) and target.is_numeric:
@@ -219,8 +212,8 @@ class UniformPacker:
             columns = _flattened(numeric(uniforms.get(name, otherwise), label), MAT4, label)
             return columns.reshape(4, 4).T.astype(np.float64)
 
-        view, projection = (given(name, np.eye(4)) for name in _FIXED_FUNCTION[:2])
-        whole = {"projection": given(_FIXED_FUNCTION[2], projection @ view)}
+        view, projection = (given(name, np.eye(4)) for name in ("gl_ModelViewMatrix", "gl_ProjectionMatrix"))
+        whole = {"projection": given("gl_ModelViewProjectionMatrix", projection @ view)}
         for target in self._derived:
             role, declared = target.uniform.role, target.type
             assert role and isinstance(declared, Matrix)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import wgpu
 
-from gsnb.compiler.back.guards import STATUS_WORDS, status_words
-from gsnb.compiler.resources import ResourceLayout
-from gsnb.errors import LoopError
+from gsnb.errors import LoopError, Span
+from gsnb.runtime.compute import Read
 from gsnb.runtime.device import get_device, is_cpu_adapter
+from gsnb.schedule.slots import STATUS_WORDS, status_words
 
 # The turns that one run of a shader may take. lavapipe ends every loop at 65,535; a GPU must not be held for seconds.
 CPU_TURNS = 60_000
@@ -22,12 +24,13 @@ def most_turns() -> int:
 class Watchdog:
     """Owns the status buffer that the guarded loops of one program report to."""
 
-    def __init__(self, resources: ResourceLayout) -> None:
-        self._loops = list(resources.guarded)
+    def __init__(self, loops: Sequence[Span]) -> None:
+        self._loops = loops
         # A run fails when its fuel reaches zero, so the last turn that is allowed must leave some.
         self._fresh = np.array(status_words(most_turns() + 1), np.int32)
         usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
         self.buffer = get_device().create_buffer_with_data(label="gsnb watchdog", data=self._fresh, usage=usage)
+        self.fuel = Read(self.buffer, 4, 4 * STATUS_WORDS.index("fuel"))  # 0 once a loop has been stopped
 
     def check(self) -> None:
         """Waits for the GPU, and raises LoopError if a loop was stopped since the last check."""

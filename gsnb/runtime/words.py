@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Type, Vector
 from gsnb.errors import DataError
+from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Type, Vector
 
 Words: TypeAlias = NDArray[np.uint32]
 

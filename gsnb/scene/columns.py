@@ -9,13 +9,12 @@ from typing import Any
 
 import wgpu
 
-from gsnb.compiler.ir.nodes import Storage
-from gsnb.compiler.ir.types import Array, Scalar, Vector, scalar_count
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.vertex_layout import VertexLayout
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.runtime.output import Output
+from gsnb.schedule.interface import Interface
+from gsnb.schedule.types import Array, Scalar, Vector, scalar_count
+from gsnb.schedule.vertex_layout import VertexLayout
 
 PRIMITIVE_TOPOLOGY = {"points": "point-list", "lines": "line-list", "triangles": "triangle-list"}
 
@@ -63,15 +62,16 @@ def find_columns(layout: VertexLayout) -> Mapping[str, Column]:
     return found
 
 
-def expected_columns(linked: Linked, data: Primitives | str) -> tuple[str, frozenset[str]]:
+def expected_columns(interface: Interface, data: Primitives | str) -> tuple[str, frozenset[str]]:
     """The topology and the columns that a program will give, for some data or for any of a topology."""
-    shader = linked.geometry_for(data if isinstance(data, str) else data.primitive)
-    assert shader.layout is not None
-    outputs = shader.stored_in(Storage.OUTPUT)
-    columns = frozenset(find_columns(VertexLayout.pack((each.name, each.type, each.varying) for each in outputs)))
-    if not (linked.stages.vertex or linked.geometry or isinstance(data, str)) and data.find("colors") is None:
+    primitive = data if isinstance(data, str) else data.primitive
+    columns = frozenset(
+        find_columns(VertexLayout.pack((each.name, each.type, each.varying) for each in interface.outputs))
+    )
+    if not (interface.source("vertex") or interface.geometry or isinstance(data, str)) and data.find("colors") is None:
         columns -= {"colors"}  # passed through from nothing, so all white
-    return shader.layout.topology, columns & {"colors", "sizes"}
+    topology = interface.geometry.topology if interface.geometry else primitive.removesuffix("_adjacency")
+    return topology, columns & {"colors", "sizes"}
 
 
 def draw_indexed(render_pass: wgpu.GPURenderPassEncoder, output: Output) -> None:

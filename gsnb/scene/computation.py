@@ -199,7 +199,7 @@ class Computation:
         to_view = to_clip = np.eye(4)
         if self.viewpoint and (self.space == "object" or follows_camera(self.program.uniforms.values())):
             to_view = self.viewpoint.view @ self.model
-            to_clip = self.viewpoint.projection_in(self.program.linked.conventions) @ to_view
+            to_clip = self.viewpoint.projection_in(self.program.interface.conventions) @ to_view
         matrices = self.model, to_view, to_clip
         return Run(inputs.program, inputs.data, inputs.values, output.instances, output, self.space, *matrices)
 
@@ -220,7 +220,7 @@ class Computation:
             self.program.uniforms,
             self.uniforms.given,
             space=self.space,
-            conventions=self.program.linked.conventions,
+            conventions=self.program.interface.conventions,
             model=self.model,
             origin=self.origin,
             viewpoint=self.viewpoint,
@@ -252,7 +252,11 @@ class Computation:
         if self.redraw and isinstance(inputs.data, Output):
             output = self.redraw(inputs.data)
         else:
-            output = inputs.program.run(inputs.data, inputs.values, instances=self.instances if state is None else 1)
+            instances = self.instances if state is None else 1
+            output = inputs.program.run(inputs.data, inputs.values, instances=instances, for_drawing=True)
+            if self.space == "object":
+                # The user has said so, whatever the shader multiplies by.
+                output.projection, output.has_fragment_shader = None, False
         self.last_output = output.moved(self.origin) if self.space == "object" and self.origin.any() else output
         self.last_run_seconds = time.perf_counter() - started
         self.runs += 1

@@ -12,7 +12,6 @@ from typing import Any
 
 import pygfx
 
-from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, Error
 from gsnb.geometry.arrays import choice, flag, frozen, point, whole_number
 from gsnb.geometry.precision import NO_ORIGIN
@@ -34,6 +33,7 @@ from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
 from gsnb.scene.tinting import Tint, material_tint, tinted
 from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.scene.uniforms import Uniforms
+from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
 
 _logger = logging.getLogger("gsnb")
@@ -95,7 +95,7 @@ class Effect(internals.Guest):
         self._computation = Computation(
             program,
             Uniforms(program, uniforms),
-            space or usual_space(program.linked),
+            space or usual_space(program.interface),
             feedback=flag(feedback, "feedback"),
         )
         self._computation.before_run = weakref.WeakMethod(self.before_run)
@@ -106,7 +106,7 @@ class Effect(internals.Guest):
         self._data: Any = None
         self.instances = instances
         self.data = data
-        self.material = FragmentMaterial(**program.linked.settings | settings) if settings else material
+        self.material = FragmentMaterial(**{**program.interface.settings, **settings}) if settings else material
 
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
@@ -145,7 +145,7 @@ class Effect(internals.Guest):
     def program(self, program: Program) -> None:
         _check_program(program)
         self._check_open()
-        space = self._given_space or usual_space(program.linked)
+        space = self._given_space or usual_space(program.interface)
         if self._default_for is None:
             check_material(self.material, space, self._expected(program)[0])
         self._place()
@@ -438,15 +438,15 @@ class Effect(internals.Guest):
 
     def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
         data = self._data
-        return expected_columns(program.linked, data if isinstance(data, Primitives) else data.topology)
+        return expected_columns(program.interface, data if isinstance(data, Primitives) else data.topology)
 
     def _renew_default_material(self) -> None:
         """A default material, with what the user changed in it, stays for as long as it suits the output."""
         if self._default_for is None:
             return
-        has_fragment = self.space == "clip" or self.program.linked.fragment is not None
+        has_fragment = self.space == "clip" or self.program.interface.source("fragment") is not None
         wanted = None if has_fragment else self._expected(self.program)
-        settings = self.program.linked.settings
+        settings = self.program.interface.settings
         if (wanted or settings) != self._default_for:
             self._default_for = wanted or settings
             self._set_material(default_material(*wanted) if wanted else FragmentMaterial(**settings))

@@ -66,8 +66,8 @@ class FragmentPainter:
     """Has bindings of its own, since another effect may draw the same program with other values in one frame."""
 
     def __init__(self, program: Program) -> None:
-        self._bindings = Bindings(program.linked)
-        self._drawer = Drawer(program.linked, self._bindings)
+        self._bindings = Bindings(program.interface)
+        self._drawer = Drawer(program.compiled)
         self._edges = functools.lru_cache(maxsize=1)(edges)
 
     def prepare(

@@ -8,8 +8,8 @@ from typing import Any
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.runtime.compute import kernel_source
 from gsnb.runtime.device import get_device
+from gsnb.schedule.modules import kernel_source
 
 
 @functools.cache

@@ -92,7 +92,7 @@ class Painter:
             raise DataError("The program never writes gl_Position, so it has nothing to draw. See `effect.output`.")
         assert computation.viewpoint is not None
         program, is_placed = computation.program, computation.space == "object"
-        to_clip = computation.viewpoint.projection_in(program.linked.conventions) @ computation.viewpoint.view
+        to_clip = computation.viewpoint.projection_in(program.interface.conventions) @ computation.viewpoint.view
         is_in_world = is_placed or follows_camera(program.uniforms.values())
         model, output = owner._model, output.centered()
         is_solid = computation.is_solid and _is_opaque(material)
@@ -105,7 +105,7 @@ class Painter:
                 owner, material, output, computation.values(), frame, transform, on_error, **looks
             )
         elif surface.suits(owner, material, output, frame):
-            painter = self._use(surface.SurfacePainter, program.linked)
+            painter = self._use(surface.SurfacePainter, program.interface)
             drawing = Drawing(painter.prepare(model, material, output, frame, hides_back=hides_back))
         else:
             drawing = Drawing(self._use(StockPainter).prepare(owner, material, output, frame))

@@ -138,15 +138,12 @@ def _dispatch(
         *(output.layout.stride, job.source.offset, positions.offset, positions.width, 0, 0),
     )
     given = get_device().create_buffer_with_data(data=np.array(parameters, np.uint32), usage="UNIFORM")
-    group = compute.bind_group(_KINDS, given, batch.part.vertices, batch.part.indices, target)
-    pipeline = _pipeline(job.operation, job.source.width, job.width)
-    return compute.Dispatch(pipeline, [group], -(-count * rows // _WORKGROUP))
+    kernel = _kernel(job.operation, job.source.width, job.width)
+    return kernel.dispatch(-(-count * rows // _WORKGROUP), given, batch.part.vertices, batch.part.indices, target)
 
 
 @functools.cache
-def _pipeline(operation: Operation, source_width: int, width: int) -> wgpu.GPUComputePipeline:
+def _kernel(operation: Operation, source_width: int, width: int) -> compute.Kernel:
     # Constants, since a CPU adapter pays for the branches that it does not take.
     constants = f"const operation = {operation}u; const source_width = {source_width}u; const width = {width}u;\n"
-    return compute.compute_pipeline(
-        constants + compute.kernel_source("repack", "srgb"), [compute.group_layout(*_KINDS)]
-    )
+    return compute.Kernel(("repack", "srgb"), _KINDS, constants)

@@ -8,19 +8,18 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from gsnb.compiler.ir import types
-from gsnb.compiler.ir.shader import Conventions
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.roles import MATRIX_ROLES, role_matrix
-from gsnb.compiler.uniforms import Uniform
 from gsnb.scene.frame import Frame, Matrix, inverse, translation
+from gsnb.schedule import types
+from gsnb.schedule.interface import Interface, Uniform
+from gsnb.schedule.roles import FACTORS, MATRIX_ROLES, factors_of, role_matrix
+from gsnb.schedule.stages import Conventions
 
 Space: TypeAlias = Literal["object", "clip"]
 
 TIME_ROLES = ("time", "time_step")
-_FACTORS = frozenset(("model", "view", "projection"))
 # pygfx's clip z runs from 0 to w, and OpenGL's from -w to w.
 _TO_SIGNED_DEPTH = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 2, -1], [0, 0, 0, 1]], float)
+_NEGATE_Y = np.diag([1.0, -1, 1, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +37,16 @@ class Viewpoint:
         return cls(np.array(camera.view_matrix), np.array(camera.projection_matrix), frame.size, frame.pixel_ratio)
 
     def projection_in(self, conventions: Conventions) -> Matrix:
-        return self.projection if conventions.clip_depth_from_zero else _TO_SIGNED_DEPTH @ self.projection
+        projection = self.projection if conventions.clip_depth_from_zero else _TO_SIGNED_DEPTH @ self.projection
+        return _NEGATE_Y @ projection if conventions.clip_y_down else projection
 
 
-def factors_of(role: str | None) -> frozenset[str]:
-    """Which of the model, view and projection matrices go into a role."""
-    return _FACTORS.intersection(("model", "view") if role == "normal" else (role or "").split("_"))
-
-
-def usual_space(linked: Linked) -> Space:
+def usual_space(interface: Interface) -> Space:
     """The space that a program emits, unless its user says otherwise."""
-    projects = any(uniform.stages and "projection" in factors_of(uniform.role) for uniform in linked.uniforms.values())
-    return "clip" if projects or linked.fragment else "object"
+    projects = any(
+        uniform.stages and "projection" in factors_of(uniform.role) for uniform in interface.uniforms.values()
+    )
+    return "clip" if projects or interface.source("fragment") else "object"
 
 
 def follows_camera(uniforms: Iterable[Uniform]) -> bool:
@@ -86,10 +83,14 @@ def role_values(
         viewpoint = viewpoint and replace(viewpoint, view=viewpoint.view @ translation(zero))
     factors = {"model": model}
     if viewpoint:
-        factors |= {"view": viewpoint.view, "projection": viewpoint.projection_in(conventions)}
+        projection = viewpoint.projection_in(conventions)
+        factors |= {
+            "view": viewpoint.view,
+            "projection": _NEGATE_Y @ projection if conventions.negates_y else projection,
+        }
         if _lacks_model(uniforms.values(), wanted, space):
             factors |= {"model": np.eye(4), "view": viewpoint.view @ model}
-        placing = _placing_factors(uniforms.values()) if space == "clip" else _FACTORS
+        placing = _placing_factors(uniforms.values()) if space == "clip" else set(FACTORS)
         if placing == {"model", "projection"} and "model" in _placing_factors(wanted):
             factors |= {"model": viewpoint.view @ model, "view": np.eye(4)}
         known |= _camera_values(viewpoint, model, factors["view"], conventions)

@@ -16,13 +16,13 @@ import numpy as np
 import pygfx
 import wgpu
 
-from gsnb.compiler.passes.link import Linked
 from gsnb.runtime.device import get_device, is_cpu_adapter
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
 from gsnb.scene.columns import draw_indexed, find_columns
 from gsnb.scene.frame import Frame, Matrix
 from gsnb.scene.gpu import UniformBlock, block_layout, shader_module
+from gsnb.schedule.interface import Interface
 
 _MAPS = ("map", "env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
 
@@ -68,9 +68,9 @@ def suits(wobject: pygfx.WorldObject, material: pygfx.Material, output: Output, 
 
 
 class SurfacePainter:
-    def __init__(self, linked: Linked) -> None:
+    def __init__(self, interface: Interface) -> None:
         # Without a stage of the user's, normals that the data lacks arrive as zeros, and only pixels can mend those.
-        self._has_own_normals = bool(linked.stages.vertex or linked.geometry)
+        self._has_own_normals = bool(interface.source("vertex") or interface.geometry)
         self._block = UniformBlock(16 * _ROWS)
 
     def prepare(

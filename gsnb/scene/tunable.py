@@ -9,10 +9,9 @@ from dataclasses import fields, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
-from gsnb.compiler.controls import Control
-from gsnb.compiler.uniforms import Uniform
 from gsnb.errors import DataError, suggestion
 from gsnb.scene.computation import Computation
+from gsnb.schedule.interface import Control, Uniform
 
 # For each uniform: some fields of its `Control`, or None for no control at all.
 ControlChanges: TypeAlias = Mapping[str, Mapping[str, Any] | None]

@@ -12,24 +12,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gsnb.compiler.ir.nodes import Storage
-from gsnb.compiler.ir.types import Array, Matrix, Sampler, Struct
-from gsnb.compiler.resources import slot_count_of
 from gsnb.errors import DataError, UnknownNameError
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.program import Program
+from gsnb.runtime.bindings import same_bits
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uniforms import Target, UniformPacker
 from gsnb.runtime.words import innermost, numeric_form
-from gsnb.scene.roles import factors_of
+from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, factors_of
+from gsnb.schedule.types import Array, Matrix, Sampler, Struct
 
 Observer: TypeAlias = Callable[[str, Any], None]
 # From the value that a uniform is given, to what that one and any others are set to. It raises to refuse the value.
 Rule: TypeAlias = Callable[[Any, "Uniforms"], Mapping[str, Any]]
 
 _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
-# OpenGL works out its other fixed-function matrices from these.
-_FIXED_FUNCTION = {"gl_ModelViewMatrix": {"model", "view"}, "gl_ProjectionMatrix": {"projection"}}
 _serials = itertools.count()
 
 
@@ -68,9 +65,10 @@ class Uniforms(MutableMapping[str, Any]):
     def adopt(self, program: Program) -> None:
         """Changes to another program, and keeps those values that it can take."""
         earlier, self._items = self._items, {}
-        self._program, self._packer = program, UniformPacker(program.linked)
-        variables = [uniform.variable for uniform in program.uniforms.values()]
-        self._roots = {_root(name) for variable in variables for name in (variable.name, *variable.aliases)}
+        self._program, self._packer = program, UniformPacker(program.interface)
+        self._roots = {
+            _root(name) for uniform in program.uniforms.values() for name in (uniform.name, *uniform.aliases)
+        }
         for key, item in earlier.items():
             try:
                 self._items |= self._checked(key, item.offset or item.value)
@@ -83,7 +81,8 @@ class Uniforms(MutableMapping[str, Any]):
         follower._pinned = frozenset(map(_root, follower._items))
         for name, uniform in self._program.uniforms.items():
             theirs = follower._program.uniforms.get(name)
-            if theirs and follower._takes(name) and uniform.variable.initializer is not None and not uniform.role:
+            has_own_default = uniform.has_initializer and uniform.default is not None
+            if theirs and follower._takes(name) and has_own_default and not uniform.role:
                 follower[name] = uniform.default
         for uniforms in (self, *self._followers):
             for key, item in uniforms._items.items():
@@ -116,10 +115,8 @@ class Uniforms(MutableMapping[str, Any]):
     def version(self, names: Iterable[str]) -> Hashable:
         """Equal at two times only if the named uniforms have the same values at both."""
         names = frozenset(names)
-        slots, parts = self._program.linked.resources.slots, []
-        for name, uniform in self._program.uniforms.items():
-            if name in names and (slot := slots.get(uniform.variable)) is not None:
-                parts.append(self._words[4 * slot : 4 * (slot + slot_count_of(uniform.type))].tobytes())
+        uniforms, slots = self._program.uniforms.values(), self._words.view(np.uint8)
+        parts = [slots[uniform.extent].tobytes() for uniform in uniforms if uniform.name in names]
         serials = frozenset(item.serial for item in self._items.values() if item.uniform in names)
         return tuple(parts), serials - {None}
 
@@ -142,7 +139,7 @@ class Uniforms(MutableMapping[str, Any]):
             self._notify(name, shown)
 
     def __delitem__(self, key: str) -> None:
-        whole = key if key in _FIXED_FUNCTION else self._holders(key)[0]._target(key).key
+        whole = key if key in FIXED_FUNCTION_MATRICES else self._holders(key)[0]._target(key).key
         is_part = re.compile(rf"{re.escape(whole)}($|[.\[])").match
         for holder in self._holders(key):
             holder._items = {name: item for name, item in holder._items.items() if not is_part(name)}
@@ -155,7 +152,9 @@ class Uniforms(MutableMapping[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         holder = self._holders(key)[0]
-        return holder._items[key].shown if key in _FIXED_FUNCTION and key in holder._items else holder._read(key)
+        return (
+            holder._items[key].shown if key in FIXED_FUNCTION_MATRICES and key in holder._items else holder._read(key)
+        )
 
     def __iter__(self) -> Iterator[str]:
         names = (name for holder in (self, *self._followers) for name in holder._program.uniforms)
@@ -196,7 +195,7 @@ class Uniforms(MutableMapping[str, Any]):
             kept = self._program.bindings.as_texture(target.key, part) if is_sampler else _copied(part)
             shown = kept.data if is_sampler and isinstance(part, np.ndarray) else kept
             items[target.key] = _Item(target.uniform.name, kept, shown, next(_serials))
-        if key in _FIXED_FUNCTION and not items:
+        if key in FIXED_FUNCTION_MATRICES and not items:
             items[key] = _Item(key, kept := _copied(value), kept)
         return items
 
@@ -204,10 +203,10 @@ class Uniforms(MutableMapping[str, Any]):
         self.captured = {key: item.value for key, item in self._items.items()}
         self._words = np.frombuffer(self._packer.pack(self.captured).slots, np.uint32)
         self.given = {item.uniform for item in self._items.values()}
-        for source, factors in _FIXED_FUNCTION.items():
+        for source, factors in FIXED_FUNCTION_MATRICES.items():
             if source in self._items:
                 uniforms = self._program.uniforms.items()
-                self.given |= {name for name, u in uniforms if name.startswith("gl_") and factors_of(u.role) & factors}
+                self.given |= {name for name, u in uniforms if name.startswith("gl_") and factors <= factors_of(u.role)}
 
     def _notify(self, name: str, value: Any) -> None:
         for callback in list(self._observers):
@@ -229,9 +228,9 @@ class Uniforms(MutableMapping[str, Any]):
             return uniform.default
         if target.is_numeric:
             return self._decoded(target)
-        if uniform.variable.storage is Storage.UNIFORM and isinstance(target.type, Struct):
+        if not uniform.buffer and isinstance(target.type, Struct):
             return {name: self._read(f"{key}.{name}") for name, _ in target.type.members}
-        if uniform.variable.storage is Storage.UNIFORM and isinstance(target.type, Array):
+        if not uniform.buffer and isinstance(target.type, Array):
             return [self._read(f"{key}[{index}]") for index in range(target.type.length or 0)]
         raise UnknownNameError(f"{target.label} has not been set.")
 
@@ -263,5 +262,5 @@ def _is_frozen(array: np.ndarray[Any, Any]) -> bool:
 
 def _is_same_resource(earlier: _Item, value: Any) -> bool:
     if isinstance(value, np.ndarray) and isinstance(earlier.shown, np.ndarray):
-        return value.dtype == earlier.shown.dtype and np.array_equal(value, earlier.shown)
+        return same_bits(earlier.shown, value)
     return isinstance(value, Texture) and value is earlier.value

@@ -1,10 +1,10 @@
 // Fills an index buffer with one pattern, over and over, each time on the next vertices.
 
+override REPEATS_PER_THREAD: u32;
+
 struct Pattern {
-    // The pattern is given four times over, so that it is a whole number of vectors.
     vertices: u32,
-    repeats_per_thread: u32,
-    indices: array<vec4<u32>>,
+    indices: array<u32>,
 }
 
 @group(0) @binding(0) var<storage, read> pattern: Pattern;
@@ -13,11 +13,15 @@ struct Pattern {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let thread = id.y * groups.x * 64u + id.x;
+    // Four patterns are a whole number of vectors. A thread stores the same vector of several such periods.
     let period = arrayLength(&pattern.indices);
-    let first = thread / period * pattern.repeats_per_thread;
-    let end = min((first + pattern.repeats_per_thread) * period, arrayLength(&indices));
-    let step = pattern.vertices;
-    var value = pattern.indices[thread % period] + first * step;
+    let words = thread % period * 4u + vec4(0u, 1u, 2u, 3u);
+    let own = words % period;
+    let step = 4u * pattern.vertices;
+    let first = thread / period * REPEATS_PER_THREAD;
+    let end = min((first + REPEATS_PER_THREAD) * period, arrayLength(&indices));
+    var value = vec4(pattern.indices[own.x], pattern.indices[own.y], pattern.indices[own.z], pattern.indices[own.w]);
+    value += words / period * pattern.vertices + first * step;
     for (var place = first * period + thread % period; place < end; place += period) {
         indices[place] = value;
         value += vec4(step);

@@ -1,12 +1,14 @@
-// Each workgroup scans an equal share of the totals, and leaves their sum. Sums stop at the largest u32.
+// Each workgroup takes the prefix sum of an equal share of the totals, and leaves their sum. Sums stop at the largest u32.
 // A total is vertices, primitives, stranded emits above nine bits that are not summed, and dropped emits.
 
 // 1 on a software device, where barriers are dear.
 override SIZE: u32;
+// 0 to scan the threads of each block, and 1 to scan all the blocks in one workgroup.
+override ACROSS_BLOCKS: u32;
 
-@group(0) @binding(0) var<storage, read> totals: array<vec4<u32>>;
-@group(0) @binding(1) var<storage, read_write> starts: array<vec2<u32>>;
-@group(0) @binding(2) var<storage, read_write> sums: array<vec4<u32>>;
+@group(0) @binding(1) var<storage, read> totals: array<vec4<u32>>;
+@group(0) @binding(2) var<storage, read_write> starts: array<vec2<u32>>;
+@group(0) @binding(3) var<storage, read_write> sums: array<vec4<u32>>;
 
 var<workgroup> partial: array<vec4<u32>, SIZE>;
 
@@ -17,10 +19,9 @@ fn add(a: vec4<u32>, b: vec4<u32>) -> vec4<u32> {
 @compute @workgroup_size(SIZE)
 fn main(
     @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) place: u32,
 ) {
-    let share = arrayLength(&totals) / groups.x;
+    let share = select(SIZE, gsnb_jobs[group.y].blocks, ACROSS_BLOCKS == 1u);
     var before = vec4(0u);
     for (var first = 0u; first < share; first += SIZE) {
         let index = group.x * share + first + place;

@@ -5,7 +5,6 @@ The two take turns, a uniform changes on every call, and the results are checked
 Arguments, if any, pick the workloads whose names contain them.
 """
 
-import functools
 import statistics
 import sys
 import time
@@ -38,17 +37,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) g
 }"""
 
 
-@functools.cache
-def store_pipeline():
-    return compute.compute_pipeline(STORE, [compute.group_layout("write")])
+STORE_KERNEL = compute.Kernel((), ("write",), STORE)
 
 
 def storing(output):
     dispatches = []
     for part in output.parts:
         buffer = get_device().create_buffer(size=part.vertices.size, usage=wgpu.BufferUsage.STORAGE)
-        group = compute.bind_group(["write"], buffer)
-        dispatches.append(compute.Dispatch(store_pipeline(), [group], -(-buffer.size // (16 * 64 * 16))))
+        dispatches.append(STORE_KERNEL.dispatch(-(-buffer.size // (16 * 64 * 16)), buffer))
     return lambda: (compute.submit(dispatches), staging.wait())
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 import gsnb
 from gsnb.compiler.ir.builtins.rows import kind_of
-from gsnb.compiler.ir.types import Matrix, Scalar, Vector, part_types
+from gsnb.schedule.types import Matrix, Scalar, Vector, part_types
 from tests import oracle
 
 SCREEN = gsnb.Primitives({"positions": [[-1, -1, 0], [3, -1, 0], [-1, 3, 0]]})

@@ -1,8 +1,9 @@
 import pytest
 
-from gsnb.compiler.controls import Control, control_mistake, read_control
+from gsnb.compiler.controls import control_mistake, read_control
 from gsnb.compiler.ir.nodes import Storage, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, VEC3
+from gsnb.schedule.interface import Control
+from gsnb.schedule.types import FLOAT, INT, VEC3
 
 
 @pytest.mark.parametrize(

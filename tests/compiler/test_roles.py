@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from gsnb.compiler.ir.nodes import Storage, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, MAT3, MAT4, VEC2, VEC3, VEC4
-from gsnb.compiler.roles import guess_roles, role_matrix
+from gsnb.compiler.role_names import guess_roles
+from gsnb.schedule.roles import role_matrix
+from gsnb.schedule.types import FLOAT, INT, MAT3, MAT4, VEC2, VEC3, VEC4
 
 MATRIX_NAMES = {
     "model": "model ubo.model gWorld M u_modelMatrix m_model mWorld UNITY_MATRIX_M unity_ObjectToWorld modelToWorld",

@@ -77,7 +77,7 @@ def test_every_pass_agrees_with_the_native_driver(studio, name, mesh, arguments)
     draw(studio, effect)
     for member in teams(effect):
         assert_same_geometry(member, atol=2e-4)
-        if member.program.linked.fragment and member.name not in ("shadow", "cubemap"):
+        if member.program.interface.source("fragment") and member.name not in ("shadow", "cubemap"):
             assert_same_picture(member, studio.camera)
 
 

@@ -19,6 +19,9 @@ def main(kind, first, count):
         try:
             results[check(generate(seed), differential.variants_for(seed))] += 1
         except Exception as error:
+            if "would take minutes to compile" in str(error):
+                results["past a stated limit"] += 1
+                continue
             results["FAILED"] += 1
             print(f"seed {seed}: {type(error).__name__}: {' '.join(str(error).split())[:200]}", flush=True)
     print(dict(results))

@@ -18,8 +18,8 @@ import numpy as np
 
 import gsnb
 from gsnb.compiler.ir import builtins
-from gsnb.compiler.ir.types import Sampler, scalar_count
 from gsnb.runtime.device import get_device
+from gsnb.schedule.types import Sampler, scalar_count
 
 TESTS = Path(__file__).parents[1]
 LANGUAGES = {".geom": "glsl", ".hlsl": "hlsl", ".shader": "hlsl", ".cg": "cg", ".wgsl": "wgsl"}

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gsnb.compiler.controls import Control
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.sliders import FloatLogSlider, FloatSlider, IntSlider
+from gsnb.schedule.interface import Control
 from tests.notebook.samples import send
 
 KINDS = st.one_of(

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import gsnb
-from gsnb.runtime import parts, staging
+from gsnb.runtime import staging
+from gsnb.runtime.expansion import resources
 
 FAN = """#version 330
 layout(points) in;
@@ -55,8 +56,8 @@ def test_an_input_larger_than_a_storage_binding():
 
 @PLANS
 def test_past_the_limit_nothing_is_allocated_and_the_next_run_works(culled, small_limit, monkeypatch):
-    program, sizes, create = fan(culled), [0], parts.create_buffer
-    monkeypatch.setattr(parts, "create_buffer", lambda size, usage: sizes.append(size) or create(size, usage))
+    program, sizes, create = fan(culled), [0], resources.create_buffer
+    monkeypatch.setattr(resources, "create_buffer", lambda size, usage: sizes.append(size) or create(size, usage))
     with pytest.raises(gsnb.LimitError, match=r"needs 7\.7 MiB for 500,000 triangles .* limit is 1\.0 MiB"):
         program.run(counted_points(10_000))
     assert max(sizes) < 1 << 20

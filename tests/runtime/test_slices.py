@@ -1,14 +1,14 @@
 """No dispatch holds more work than its budget, whatever the data does, and slicing changes no result."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import gsnb
-from gsnb.runtime.expansion.launch import Launch
+from gsnb.runtime.expansion.interpreter import Interpreter
 from gsnb.runtime.expansion.runner import Expansion
+from gsnb.runtime.expansion.slices import Slicer
 from gsnb.runtime.expansion.tuning import CPU_TUNING, GPU_TUNING
+from tests.runtime.variants import tuned
 
 CHEAP, COSTLY, TURNS = 200_000, 6000, 3000
 LATE_WORK = f"""layout(points) in; layout(points, max_vertices = 1) out; uniform int n; out float turns;
@@ -22,15 +22,14 @@ void main() {{
 @pytest.fixture
 def slices(monkeypatch):
     """The items of each dispatch that ran to its end."""
-    ranges, submit = [], Launch.submit
+    ranges, submit = [], Interpreter._submit
 
-    def recording(launch, name, job, dispatches, *reads):
-        words = submit(launch, name, job, dispatches, *reads)
-        threads = dispatches[0].workgroups * launch.tuning.workgroup_size
-        ranges.append(job.first_item + np.array([job.first_thread, job.first_thread + threads]) * job.items_per_thread)
-        return words
+    def recording(interpreter, frame, steps, first_thread, threads, fuel):
+        submit(interpreter, frame, steps, first_thread, threads, fuel)
+        if steps[0].cost:
+            ranges.append(frame.numbers["first_item"] + first_thread + np.array([0, threads]))
 
-    monkeypatch.setattr(Launch, "submit", recording)
+    monkeypatch.setattr(Interpreter, "_submit", recording)
     return ranges
 
 
@@ -38,11 +37,11 @@ def slices(monkeypatch):
 @pytest.mark.parametrize("emits", ["true", "turns > 0.0"], ids=["fixed", "data"])
 def test_costly_primitives_after_cheap_ones_come_in_small_slices(bound, emits, slices):
     budget = 1 << 25
-    tuning = replace(CPU_TUNING, items_per_thread=1, first_slice=budget // 4, largest_slice=budget)
+    tuning = tuned(CPU_TUNING, items_per_thread=1, first_slice=budget // 4, largest_slice=budget)
     program = gsnb.Program(LATE_WORK, vertex="void main() {}", defines={"BOUND": bound, "EMITS": emits})
-    expansion = Expansion(program.linked, tuning=tuning)
+    expansion = Expansion(program.compiled, tuning=tuning)
     data = gsnb.Primitives({}, topology="points", count=CHEAP + COSTLY)
-    output = expansion.run(expansion.launch(data, {"n": TURNS}, 1))
+    output = expansion.run(expansion.prepare(data, {"n": TURNS}, 1))
     np.testing.assert_array_equal(output["turns"], np.repeat([1, TURNS], [CHEAP, COSTLY]))
     costly = [np.diff(np.clip(items, CHEAP, CHEAP + COSTLY))[0] for items in slices]
     # A turn is at least four operations.
@@ -53,12 +52,14 @@ def test_costly_primitives_after_cheap_ones_come_in_small_slices(bound, emits, s
 
 def test_a_gpu_starts_with_a_slice_that_windows_would_not_reset():
     program = gsnb.Program(LATE_WORK, vertex="void main() {}", defines={"BOUND": "n", "EMITS": "true"})
-    expansion = Expansion(program.linked, tuning=GPU_TUNING)
-    launch = expansion.launch(gsnb.Primitives({}, topology="points", count=1 << 26), {"n": 1}, 1)
-    slicer = launch.slicer(next(launch.batches(1 << 26)).job)
+    expansion = Expansion(program.compiled, tuning=GPU_TUNING)
+    job = expansion.prepare(gsnb.Primitives({}, topology="points", count=1 << 26), {"n": 1}, 1)
+    launch = expansion.launches(job)["0"]
+    cost = next(step.cost for step in launch.section.steps if step.pass_name == "write")
+    slicer = Slicer(cost, launch.frame(items=1 << 26).numbers, GPU_TUNING)
     sizes = []
     for _ in range(40):
         part = slicer.next(1 << 26)
-        sizes.append(part.threads * part.fuel * launch.kernels.cost.turn)
+        sizes.append(part.threads * part.fuel * cost.turn)
         slicer.finished(seconds=0)
     assert sizes[0] <= 1 << 32 and sizes[0] < sizes[1] <= 2.1 * sizes[0] and max(sizes) <= 1 << 36

@@ -171,3 +171,8 @@ def test_a_pygfx_texture_is_read_as_it_is_on_the_gpu():
     assert written(wgpu.TextureUsage.COPY_SRC) == 5
     with pytest.raises(gsnb.DataError, match="COPY_SRC"):
         written(0)
+
+
+def test_a_masked_image_keeps_its_scale():
+    image = np.ma.masked_equal(np.array([[255, 7]], np.uint8), 7)
+    assert gsnb.Texture(image).data.tolist() == [[255, 0]] and gsnb.Texture(image).data.dtype == np.uint8

@@ -146,7 +146,7 @@ def test_keys_tell_which_uniforms_changed():
 
     def keys(**uniforms):
         bound = program.bindings.prepare({"image": image, **uniforms})
-        return [bound.key([uniform.variable]) for uniform in program.uniforms.values()]
+        return [bound.key([name]) for name in program.uniforms]
 
     before, after = keys(a=1.0), keys(a=2.0)
     image[0, 0] = 1

@@ -67,3 +67,10 @@ def test_an_unknown_name_is_a_key_error_with_a_suggestion(effect):
     assert "wieghts" not in effect.uniforms
     with pytest.raises(gsnb.DataError, match="Did you mean 'weights'"):
         effect.uniforms["wieghts"]
+
+
+def test_a_texture_that_differs_only_in_bits_is_a_new_one():
+    vertex = "uniform sampler1D t; out uint bits; void main() { bits = floatBitsToUint(texelFetch(t, 0, 0).x); }"
+    effect = gsnb.Effect(gsnb.Program(vertex=vertex), gsnb.shapes.triangle(), {"t": np.float32([0.0])})
+    effect.uniforms["t"] = np.float32([-0.0])
+    assert effect.output["bits"][0] == 1 << 31

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_fragment import fragment_stage
-from gsnb.compiler.back.draw_interface import Interface, Variant
-from gsnb.compiler.back.draw_vertex import vertex_stage
+from gsnb.compiler.back.draw_fragment import color_outputs, fragment_stage
+from gsnb.compiler.back.draw_vertex import QUAD_VERTICES, vertex_stage
+from gsnb.compiler.back.interpolants import Interpolants
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.vertex_layout import VertexLayout
+from gsnb.schedule.drawing import Drawing, DrawRequest
+from gsnb.schedule.modules import FRAGMENT, VERTEX, GroupLayout, Module, binding
 
-# The runtime packs it with this format for `struct`.
-DRAW_BLOCK_FORMAT = "16f 4I 2f 2f 3f 4x"
+_TOPOLOGIES = {"points": "point-list", "lines": "line-list", "triangles": "triangle-list"}
+# Tint would refuse `texture()` in a branch that neighbouring pixels may not all take. OpenGL allows it.
+_DIAGNOSTICS = "diagnostic(off, derivative_uniformity);"
+# DRAW_BLOCK_FORMAT packs it.
 _DRAW_BLOCK = """\
 struct gsnb_Draw {
     transform: mat4x4f,
@@ -25,15 +28,30 @@ struct gsnb_Draw {
 @group(1) @binding(0) var<uniform> gsnb_draw: gsnb_Draw;"""
 
 
-def draw_module(linked: Linked, interface: Interface) -> str:
-    """Its entry points are `gsnb_vertex` and `gsnb_fragment`."""
-    writer = Writer(linked.resources, "fragment")
-    fragment = fragment_stage(linked, interface, writer)
-    carried = "\n".join(["struct gsnb_Carried {", *indent(interface.struct()), "}"])
-    vertex = vertex_stage(interface, linked.conventions)
-    return "\n\n".join([writer.declarations().strip(), _DRAW_BLOCK, carried, vertex, fragment]).lstrip() + "\n"
+def drawing_of(linked: Linked, request: DrawRequest, uniforms: GroupLayout) -> Drawing:
+    interpolants = Interpolants(linked, request)
+    writer = Writer(linked.resources, "fragment", takes_derivatives=request.has_levels)
+    fragment = fragment_stage(linked, interpolants, writer)
+    carried = "\n".join(["struct gsnb_Carried {", *indent(interpolants.struct()), "}"])
+    vertex = vertex_stage(interpolants, linked.conventions)
+    code = "\n\n".join([_DIAGNOSTICS, writer.declarations().strip(), _DRAW_BLOCK, carried, vertex, fragment]) + "\n"
+    kinds = ("uniform", "read", "read") if interpolants.pulled else ("uniform",)
+    layout = tuple(binding(number, kind, VERTEX | FRAGMENT) for number, kind in enumerate(kinds))
+    return Drawing(
+        request,
+        Module(code, (uniforms, layout)),
+        vertex_buffers=() if interpolants.pulled else (_vertex_buffer(interpolants),),
+        topology=_TOPOLOGIES["triangles" if interpolants.as_quads else request.topology],
+        vertices_per_primitive=QUAD_VERTICES if interpolants.as_quads else interpolants.corners,
+        provoking=interpolants.provoking,
+        turned=interpolants.turned,
+        writes_color=linked.fragment is None or bool(color_outputs(linked.fragment)),
+    )
 
 
-def draw_source(linked: Linked, layout: VertexLayout, topology: str) -> str:
-    """The module that draws with the default settings."""
-    return draw_module(linked, Interface(linked, Variant(layout, topology)))
+def _vertex_buffer(interpolants: Interpolants) -> dict[str, object]:
+    attributes = tuple(
+        {"format": f"uint32x{len(run)}".removesuffix("x1"), "offset": 4 * run.start, "shaderLocation": location}
+        for location, run in enumerate(interpolants.attributes)
+    )
+    return {"arrayStride": 4 * interpolants.request.layout.stride, "stepMode": "vertex", "attributes": attributes}

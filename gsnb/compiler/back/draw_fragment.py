@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_interface import Interface, Word, interpolation_of, weight_name, words_of
+from gsnb.compiler.back.interpolants import Interpolants, Word, interpolation_of, weight_name, words_of
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
-from gsnb.compiler.ir.nodes import Apply, Expression, Interpolation, Storage, Variable
+from gsnb.compiler.ir.nodes import Apply, Expression, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Array, Type, Vector, scalar_count, scalar_kinds
 from gsnb.compiler.ir.walk import variables_written
 from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.pinning import pinned
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.varyings import varying_of
+from gsnb.schedule.types import Array, Type, Vector, scalar_count, scalar_kinds
+from gsnb.schedule.vertex_layout import Interpolation
 
 _DEFAULT_COLOR = ["0.62", "0.71", "0.88", "1.0"]
 _DEPTH_UNIT = 2.0**-24
@@ -25,16 +27,16 @@ _DECODE_SRGB = [
 ]
 
 
-def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
-    variant, shader = interface.variant, linked.fragment
+def fragment_stage(linked: Linked, interpolants: Interpolants, writer: Writer) -> str:
+    request, shader = interpolants.request, linked.fragment
     lines = [*writer.enter(), "var gsnb_result: gsnb_Result;"]
     members = ["@location(0) color: vec4f,"]
     depth_output = _depth_output(shader) if shader else None
-    if variant.depth_clamp:
-        z, w = (interface.member(name, "smooth") for name in ("place.z", "place.w"))
+    if request.depth_clamp:
+        z, w = (interpolants.member(name, "smooth") for name in ("place.z", "place.w"))
         lines.append(f"var gsnb_depth = gsnb_in.{z} / gsnb_in.{w};")
-        if any(variant.clamped_bias):
-            factor, units = variant.clamped_bias
+        if any(request.clamped_bias):
+            factor, units = request.clamped_bias
             slope = "max(abs(dpdx(gsnb_depth)), abs(dpdy(gsnb_depth)))"
             lines.append(f"gsnb_depth += f32({factor!r}) * {slope} + f32({units * _DEPTH_UNIT!r});")
         lines.append("gsnb_depth = saturate(gsnb_depth);")
@@ -43,21 +45,21 @@ def fragment_stage(linked: Linked, interface: Interface, writer: Writer) -> str:
     if shader:
         # A path that leaves the depth unwritten keeps the rasteriser's.
         lines += [f"{writer.name(depth_output)} = gsnb_depth;"] if depth_output else []
-        lines += _run_shader(linked, shader, interface, writer)
+        lines += _run_shader(linked, shader, interpolants, writer)
     else:
-        lines += _default_shading(interface, writer)
-    if variant.has_depth and (depth_output or variant.depth_clamp):
+        lines += _default_shading(interpolants, writer)
+    if request.has_depth and (depth_output or request.depth_clamp):
         members.append("@builtin(frag_depth) depth: f32,")
         lines.append(f"gsnb_result.depth = saturate({writer.name(depth_output) if depth_output else 'gsnb_depth'});")
-    if variant.pick:
+    if request.pick:
         members.append("@location(1) pick: vec4u,")
         lines.append("gsnb_result.pick = gsnb_draw.pick;")
-    lines += ["gsnb_result.color.a = 1.0;"] * variant.opaque + _DECODE_SRGB * variant.srgb + writer.leave()
-    if interface.clip:
+    lines += ["gsnb_result.color.a = 1.0;"] * request.opaque + _DECODE_SRGB * request.srgb + writer.leave()
+    if interpolants.clip:
         # Last, so that derivatives along the cut are still taken between whole pairs of fragments.
-        clipped = (f"gsnb_in.{interface.member(word, 'smooth')} < 0.0" for word in interface.clip)
+        clipped = (f"gsnb_in.{interpolants.member(word, 'smooth')} < 0.0" for word in interpolants.clip)
         lines.append(f"if {' || '.join(clipped)} {{ discard; }}")
-    facing = ", @builtin(front_facing) gsnb_front: bool" * ("gl_FrontFacing" in interface.raster_inputs.values())
+    facing = ", @builtin(front_facing) gsnb_front: bool" * ("gl_FrontFacing" in interpolants.raster_inputs.values())
     heading = f"@fragment\nfn gsnb_fragment(gsnb_in: gsnb_Carried{facing}) -> gsnb_Result {{"
     function = [heading, *indent([*lines, "return gsnb_result;"]), "}"]
     return "\n".join(["struct gsnb_Result {", *indent(members), "}", "", *function])
@@ -84,17 +86,20 @@ def _depth_output(shader: Shader) -> Variable | None:
     )
 
 
-def _run_shader(linked: Linked, shader: Shader, interface: Interface, writer: Writer) -> list[str]:
+def _run_shader(linked: Linked, shader: Shader, interpolants: Interpolants, writer: Writer) -> list[str]:
     lines = []
-    for variable, (words, mode) in interface.inputs.items():
-        scalars = [_carried(interface, writer, word, mode) for word in words]
+    for variable, (words, mode) in interpolants.inputs.items():
+        scalars = [_carried(interpolants, writer, word, mode) for word in words]
         lines.append(f"{writer.name(variable)} = {_filled(writer, variable.type, scalars)};")
-    for variable, system in interface.raster_inputs.items():
-        scalars = _raster_input(linked, interface, system)
+    for variable, system in interpolants.raster_inputs.items():
+        scalars = _raster_input(linked, interpolants, system)
         lines.append(f"{writer.name(variable)} = {_filled(writer, variable.type, scalars)};")
     # OpenGL's y derivative points up even where gl_FragCoord is redeclared to point down.
     points_up = not shader.conventions.rows_run_down
-    entry = shader.entry if points_up == interface.variant.bottom_up else rewritten(shader.entry, _negate_y_derivative)
+    entry = (
+        shader.entry if points_up == interpolants.request.bottom_up else rewritten(shader.entry, _negate_y_derivative)
+    )
+    entry = pinned(entry, everything=True) if shader.precise else entry
     lines += writer.shielded([f"{writer.function(entry)}();"], entry.body)
     channels = ["0.0", "0.0", "0.0", "1.0"]
     for output in (outputs := color_outputs(shader)):
@@ -114,14 +119,14 @@ def _channel_count(declared: Type) -> int:
     return scalar_count(declared.element if isinstance(declared, Array) else declared)
 
 
-def _raster_input(linked: Linked, interface: Interface, system: str) -> list[str]:
+def _raster_input(linked: Linked, interpolants: Interpolants, system: str) -> list[str]:
     if system == "gl_FrontFacing":
-        return ["gsnb_front" if interface.corners == 3 else "true"]
+        return ["gsnb_front" if interpolants.corners == 3 else "true"]
     if system == "gl_PointCoord":
-        names = [name for name in ("sprite.x", "sprite.y") if name in interface.carried["smooth"]]
-        return [f"gsnb_in.{interface.member(name, 'smooth')}" for name in names]
+        names = [name for name in ("sprite.x", "sprite.y") if name in interpolants.carried["smooth"]]
+        return [f"gsnb_in.{interpolants.member(name, 'smooth')}" for name in names]
     x, y = (f"gsnb_in.place.{axis} - gsnb_draw.origin.{axis}" for axis in "xy")
-    if linked.conventions.origin_upper_left == interface.variant.bottom_up:
+    if linked.conventions.origin_upper_left == interpolants.request.bottom_up:
         y = f"gsnb_draw.height - ({y})"
     shift = " - 0.5" * linked.conventions.pixel_center_integer
     # Direct3D gives the clip w itself, and the others its reciprocal.
@@ -137,25 +142,31 @@ def _filled(writer: Writer, declared: Type, scalars: list[str]) -> str:
     return writer.from_scalars(declared, [f"{kind}({scalar})" for kind, scalar in zip(kinds, given, strict=False)])
 
 
-def _carried(interface: Interface, writer: Writer, word: Word, mode: Interpolation) -> str:
-    if interface.spilled:
-        return _fetched(interface, writer, word, mode)
-    member = f"gsnb_in.{interface.member(word, mode)}"
+def _carried(interpolants: Interpolants, writer: Writer, word: Word, mode: Interpolation) -> str:
+    if interpolants.spilled:
+        return _fetched(interpolants, writer, word, mode)
+    member = _received(interpolants, word, mode)
     return writer.from_word(member, word.kind) if mode == "flat" else member
 
 
-def _fetched(interface: Interface, writer: Writer, word: Word, mode: Interpolation) -> str:
+def _received(interpolants: Interpolants, item: Word | str, mode: Interpolation) -> str:
+    member = f"gsnb_in.{interpolants.member(item, mode)}"
+    # In a fragment stage, `place.w` is 1 / w.
+    return f"({member} * gsnb_in.place.w)" if mode == "noperspective" else member
+
+
+def _fetched(interpolants: Interpolants, writer: Writer, word: Word, mode: Interpolation) -> str:
     def at(corner: int) -> str:
-        start = interface.member(f"corner{corner}", "flat")
+        start = interpolants.member(f"corner{corner}", "flat")
         value = writer.from_word(f"gsnb_vertices[gsnb_in.{start} + {word.offset}u]", word.kind)
         return f"saturate({value})" if word.clamped else value
 
     if mode == "flat":
-        return at(interface.provoking)
+        return at(interpolants.provoking)
     # Summed as differences, so that a value which all corners share comes out exactly.
     shares = (
-        f" + gsnb_in.{interface.member(weight_name(corner, mode), mode)} * ({at(corner)} - {at(0)})"
-        for corner in range(1, interface.corners)
+        f" + {_received(interpolants, weight_name(corner, mode), mode)} * ({at(corner)} - {at(0)})"
+        for corner in range(1, interpolants.corners)
     )
     return at(0) + "".join(shares)
 
@@ -166,16 +177,16 @@ def _negate_y_derivative(expression: Expression) -> Expression:
     return expression
 
 
-def _default_shading(interface: Interface, writer: Writer) -> list[str]:
+def _default_shading(interpolants: Interpolants, writer: Writer) -> list[str]:
     """The colour output, if there is one. Triangles are lit from the eye, by their normals or else by their facets."""
     color, normal = (
-        [_carried(interface, writer, word, interpolation_of(field)) for word in words_of(field)[:count]]
-        for field, count in ((interface.color, 4), (interface.normal, 3))
+        [_carried(interpolants, writer, word, interpolation_of(field)) for word in words_of(field)[:count]]
+        for field, count in ((interpolants.color, 4), (interpolants.normal, 3))
     )
     lines = [f"gsnb_result.color = vec4f({', '.join(color + _DEFAULT_COLOR[len(color) :])});"]
-    if interface.corners < 3:
+    if interpolants.corners < 3:
         return lines
-    place = ", ".join(f"gsnb_in.{interface.member(name, 'smooth')}" for name in ("place.x", "place.y", "distance"))
+    place = ", ".join(f"gsnb_in.{interpolants.member(name, 'smooth')}" for name in ("place.x", "place.y", "distance"))
     return [
         *lines,
         f"let place = vec3f({place});",

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_interface import Interface, Word, weight_name, words_of
+from gsnb.compiler.back.interpolants import Interpolants, Word, weight_name, words_of
 from gsnb.compiler.back.module import indent
-from gsnb.compiler.ir.nodes import Interpolation
-from gsnb.compiler.ir.shader import Conventions
+from gsnb.schedule.stages import Conventions
+from gsnb.schedule.vertex_layout import Interpolation
 
-VERTICES_BINDING, INDICES_BINDING = 1, 2
 QUAD_VERTICES = 6
 
-_STORAGE = f"""\
-@group(1) @binding({VERTICES_BINDING}) var<storage> gsnb_vertices: array<u32>;
-@group(1) @binding({INDICES_BINDING}) var<storage> gsnb_indices: array<u32>;
+_STORAGE = """\
+@group(1) @binding(1) var<storage> gsnb_vertices: array<u32>;
+@group(1) @binding(2) var<storage> gsnb_indices: array<u32>;
 """
 _LINE_END = """
 // OpenGL draws the pixels whose inscribed diamond a line leaves. So an end moves along the line to a pixel's edge: past
@@ -35,55 +34,56 @@ _ALONG: dict[Interpolation, str] = {"smooth": "along", "noperspective": "along_s
 _OUTSIDE = "vec4f(2.0, 2.0, 2.0, 1.0)"
 
 
-def vertex_stage(interface: Interface, conventions: Conventions) -> str:
-    variant = interface.variant
-    if interface.pulled:
-        parameters, lines = ["@builtin(vertex_index) number: u32"], _pull(interface)
+def vertex_stage(interpolants: Interpolants, conventions: Conventions) -> str:
+    request = interpolants.request
+    if interpolants.pulled:
+        parameters, lines = ["@builtin(vertex_index) number: u32"], _pull(interpolants)
     else:
-        runs = enumerate(interface.attributes)
+        runs = enumerate(interpolants.attributes)
         parameters, lines = [f"@location({location}) words{run.start}: vec4u" for location, run in runs], []
-    is_line = interface.as_quads and interface.corners == 2
-    lines += _widen_line(interface) if is_line else [f"var place = {_position(interface, 'here')};"]
-    if interface.as_quads and interface.corners == 1:
-        lines += _widen_point(interface)
-    for word in interface.cull:
-        outside = (f"{_float(interface, word, f'corner{corner}')} < 0.0" for corner in range(interface.corners))
+    is_line = interpolants.as_quads and interpolants.corners == 2
+    lines += _widen_line(interpolants) if is_line else [f"var place = {_position(interpolants, 'here')};"]
+    if interpolants.as_quads and interpolants.corners == 1:
+        lines += _widen_point(interpolants)
+    for word in interpolants.cull:
+        outside = (f"{_float(interpolants, word, f'corner{corner}')} < 0.0" for corner in range(interpolants.corners))
         lines.append(f"if {' && '.join(outside)} {{ place = {_OUTSIDE}; }}")
-    if "distance" in interface.carried["smooth"]:
+    if "distance" in interpolants.carried["smooth"]:
         # Under a perspective w is the distance from the eye, and x and y are about doubled. Otherwise only z tells.
         lines.append("let distance = select(2.0 * place.w, place.z, place.w == 1.0);")
     if not conventions.clip_depth_from_zero:
         lines.append("place.z = 0.5 * (place.z + place.w);")
-    for corner in range(1, interface.corners) if interface.spilled else ():
+    for corner in range(1, interpolants.corners) if interpolants.spilled else ():
         for mode, share in _ALONG.items():
             weight = share if is_line else f"f32(number - first == {corner}u)"
             lines.append(f"let {weight_name(corner, mode)} = {weight};")
     lines.append("var carried: gsnb_Carried;")
-    for mode, items in interface.carried.items():
+    for mode, items in interpolants.carried.items():
         for item in items:
-            value = item if isinstance(item, str) else _varying(interface, item, mode)
-            lines.append(f"carried.{interface.member(item, mode)} = {value};")
-    y, z = "-place.y" if variant.bottom_up else "place.y", "0.5 * place.w" if variant.depth_clamp else "place.z"
+            value = item if isinstance(item, str) else _varying(interpolants, item, mode)
+            scale = " * place.w" if mode == "noperspective" else ""
+            lines.append(f"carried.{interpolants.member(item, mode)} = {value}{scale};")
+    y, z = "-place.y" if request.bottom_up else "place.y", "0.5 * place.w" if request.depth_clamp else "place.z"
     lines += [f"carried.place = vec4f(place.x, {y}, {z}, place.w);", "return carried;"]
     heading = f"@vertex\nfn gsnb_vertex({', '.join(parameters)}) -> gsnb_Carried {{"
-    return _STORAGE * interface.pulled + _LINE_END * is_line + "\n".join([heading, *indent(lines), "}"])
+    return _STORAGE * interpolants.pulled + _LINE_END * is_line + "\n".join([heading, *indent(lines), "}"])
 
 
-def _pull(interface: Interface) -> list[str]:
+def _pull(interpolants: Interpolants) -> list[str]:
     """Finds where each corner of the primitive is stored, and which of them is `here`."""
-    corners, stride = interface.corners, interface.variant.layout.stride
-    lines = [f"let first = number / {QUAD_VERTICES if interface.as_quads else corners}u * {corners}u;"]
+    corners, stride = interpolants.corners, interpolants.request.layout.stride
+    lines = [f"let first = number / {QUAD_VERTICES if interpolants.as_quads else corners}u * {corners}u;"]
     lines += [f"let corner{corner} = gsnb_indices[first + {corner}u] * {stride}u;" for corner in range(corners)]
-    if not interface.as_quads:
+    if not interpolants.as_quads:
         return [*lines, f"let here = gsnb_indices[number] * {stride}u;"]
     # The bits are the x and y of the corners of two triangles that make up the unit square.
     lines.append(f"let square = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(number % {QUAD_VERTICES}u)) & vec2u(1u));")
     return lines + ["let here = corner0;"] * (corners == 1)
 
 
-def _widen_point(interface: Interface) -> list[str]:
-    sizes = words_of(interface.point_size)
-    size = _float(interface, sizes[0], "here") if sizes else "gsnb_draw.width"
+def _widen_point(interpolants: Interpolants) -> list[str]:
+    sizes = words_of(interpolants.point_size)
+    size = _float(interpolants, sizes[0], "here") if sizes else "gsnb_draw.width"
     return [
         # OpenGL clips a point by its centre.
         "let is_inside = all(abs(place.xy) <= vec2f(place.w));",
@@ -93,11 +93,11 @@ def _widen_point(interface: Interface) -> list[str]:
     ]
 
 
-def _widen_line(interface: Interface) -> list[str]:
+def _widen_line(interpolants: Interpolants) -> list[str]:
     """OpenGL's line is a parallelogram: it grows along the screen axis that it runs least along."""
     return [
-        f"let start = {_position(interface, 'corner0')};",
-        f"let end = {_position(interface, 'corner1')};",
+        f"let start = {_position(interpolants, 'corner0')};",
+        f"let end = {_position(interpolants, 'corner1')};",
         "let run = (end.xy * start.w - start.xy * end.w) * gsnb_draw.viewport_size;",
         "let major = select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), abs(run.x) >= abs(run.y));",
         "let along = gsnb_line_end(start, end, square.x, major, dot(run, major) > 0.0);",
@@ -108,33 +108,35 @@ def _widen_line(interface: Interface) -> list[str]:
     ]
 
 
-def _varying(interface: Interface, word: Word, mode: Interpolation) -> str:
+def _varying(interpolants: Interpolants, word: Word, mode: Interpolation) -> str:
     if mode == "flat":
-        vertex = f"corner{interface.provoking}"
-        return f"bitcast<u32>({_float(interface, word, vertex)})" if word.clamped else _bits(interface, word, vertex)
-    if interface.as_quads and interface.corners == 2:
-        start, end = (_float(interface, word, vertex) for vertex in ("corner0", "corner1"))
+        vertex = f"corner{interpolants.provoking}"
+        return (
+            f"bitcast<u32>({_float(interpolants, word, vertex)})" if word.clamped else _bits(interpolants, word, vertex)
+        )
+    if interpolants.as_quads and interpolants.corners == 2:
+        start, end = (_float(interpolants, word, vertex) for vertex in ("corner0", "corner1"))
         return f"mix({start}, {end}, {_ALONG[mode]})"
-    return _float(interface, word, "here")
+    return _float(interpolants, word, "here")
 
 
-def _position(interface: Interface, vertex: str) -> str:
+def _position(interpolants: Interpolants, vertex: str) -> str:
     """With y upward, whatever the shader's API."""
-    components = [_float(interface, word, vertex) for word in words_of(interface.position)]
+    components = [_float(interpolants, word, vertex) for word in words_of(interpolants.position)]
     components += ["0.0", "0.0", "0.0", "1.0"][len(components) :]
     position = f"vec4f({', '.join(components)})"
-    if interface.variant.transformed:
+    if interpolants.request.transformed:
         position = f"gsnb_draw.transform * {position}"
-    return f"{position} * vec4f(1.0, -1.0, 1.0, 1.0)" if interface.y_down else position
+    return f"{position} * vec4f(1.0, -1.0, 1.0, 1.0)" if interpolants.y_down else position
 
 
-def _bits(interface: Interface, word: Word, vertex: str) -> str:
-    if interface.pulled:
+def _bits(interpolants: Interpolants, word: Word, vertex: str) -> str:
+    if interpolants.pulled:
         return f"gsnb_vertices[{vertex} + {word.offset}u]"
-    run = next(run for run in interface.attributes if word.offset in run)
+    run = next(run for run in interpolants.attributes if word.offset in run)
     return f"words{run.start}.{'xyzw'[word.offset - run.start]}"
 
 
-def _float(interface: Interface, word: Word, vertex: str) -> str:
-    value = f"bitcast<f32>({_bits(interface, word, vertex)})"
+def _float(interpolants: Interpolants, word: Word, vertex: str) -> str:
+    value = f"bitcast<f32>({_bits(interpolants, word, vertex)})"
     return f"saturate({value})" if word.clamped else value

@@ -18,9 +18,9 @@ from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins import ROWS
 from gsnb.compiler.ir.builtins.rows import Operator, Spelling, components, kind_of
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Load, Member, Storage, Variable
-from gsnb.compiler.ir.types import BOOL, UINT, Array, Sampler, Scalar, Struct, Type, Vector, part_types, vector
 from gsnb.compiler.ir.walk import map_operands
 from gsnb.compiler.resources import Link, ResourceLayout, split_chain
+from gsnb.schedule.types import BOOL, UINT, Array, Sampler, Scalar, Struct, Type, Vector, part_types, vector
 
 _IN_MEMORY = (Storage.UNIFORM, Storage.BUFFER)
 
@@ -35,12 +35,12 @@ def spelling_of(use: Apply) -> Spelling | None:
 
 
 class Expressions:
-    def __init__(self, module: Module, resources: ResourceLayout, stage: str) -> None:
+    def __init__(self, module: Module, resources: ResourceLayout, takes_derivatives: bool) -> None:
         self._module = module
         self._resources = resources
         self._memory = Memory(module, resources, self.code)
-        self._textures = Textures(module, resources, self._memory, stage)
-        self._pins = Pins(module, "gsnb_jobs[0].zero")
+        self._textures = Textures(module, resources, self._memory, takes_derivatives)
+        self._pins = Pins(module, lambda: f"{self._memory.slot(self._memory.hidden(resources.zero_slot))}.x")
         self.places: dict[Variable, Code] = {}
         # Locals and parameters that a pointer can point to.
         self.addressable: set[Variable] = set()

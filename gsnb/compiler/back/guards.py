@@ -9,11 +9,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gsnb.compiler.resources import STATUS_BINDING, ResourceLayout
-from gsnb.errors import Span
-
-STATUS_WORDS = ("fuel", "suspect", "two")
-ALL_FUEL = 2**31 - 1
+from gsnb.compiler.ir.nodes import Loop
+from gsnb.compiler.resources import ResourceLayout
+from gsnb.schedule.slots import STATUS_BINDING, STATUS_WORDS
 
 _STATE = f"""\
 struct gsnb_Status {{ {", ".join(f"{word}: atomic<i32>" for word in STATUS_WORDS)} }}
@@ -56,11 +54,6 @@ fn gsnb_leave() {{
 _NO_STATE = "fn gsnb_enter(most: i32) {}\nfn gsnb_refuel() {}\nfn gsnb_leave() {}"
 
 
-def status_words(fuel: int) -> tuple[int, int, int]:
-    """What the status buffer holds while all is well. The 2 is there so that no compiler can know it."""
-    return fuel, 0, 2
-
-
 class Guard(NamedTuple):
     """The lines before a guarded loop and after it, and the condition that must end it."""
 
@@ -71,9 +64,8 @@ class Guard(NamedTuple):
 
 class Guards:
     def __init__(self, resources: ResourceLayout, stage: str) -> None:
-        # A render pipeline's vertex stage can write to no buffer. It only fetches vertices, and has no user code.
-        self._numbers = resources.guarded if stage != "vertex" else {}
-        self._metered_stages = {span.stage for span in self._numbers}
+        self._numbers = {loop: number for number, loop in enumerate(resources.guarded)}
+        self._metered_stages = {span.stage for span in resources.guarded.values()}
         # A kernel's own loops need the check in `gsnb_leave` too. Fragments that write lose early depth tests.
         self._needed = stage == "compute"
 
@@ -81,18 +73,17 @@ class Guards:
         """The line that does "enter", "refuel" or "leave", if the program has any guarded loop."""
         return [f"gsnb_{action}({argument});"] if self._numbers else []
 
-    def covers(self, span: Span | None) -> bool:
-        return span in self._numbers
+    def covers(self, loop: Loop) -> bool:
+        return loop.id in self._numbers
 
-    def burn(self, span: Span | None) -> list[str]:
+    def burn(self, loop: Loop) -> list[str]:
         """The lines that open each turn of the loop."""
-        is_metered = span is not None and span.stage in self._metered_stages
+        is_metered = loop.span is not None and loop.span.stage in self._metered_stages
         self._needed |= is_metered
         return ["gsnb_fuel -= 1;"] if is_metered else []
 
-    def around(self, span: Span | None, free_name: str) -> Guard:
-        assert span is not None
-        after = f"gsnb_weigh({self._numbers[span]}, {free_name});"
+    def around(self, loop: Loop, free_name: str) -> Guard:
+        after = f"gsnb_weigh({self._numbers[loop.id]}, {free_name});"
         return Guard(before=f"let {free_name} = gsnb_fuel;", spent="gsnb_fuel <= 0", after=after)
 
     def declarations(self) -> list[str]:

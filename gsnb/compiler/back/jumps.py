@@ -30,9 +30,9 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, UINT
 from gsnb.compiler.ir.walk import loop_test, map_blocks, statements
 from gsnb.compiler.passes.shape import escaping_jumps
+from gsnb.schedule.types import BOOL, UINT
 
 # An operation that is true of any number, though Mesa and LLVM cannot tell. Mesa would merge branches on the same one.
 ALWAYS = "always"

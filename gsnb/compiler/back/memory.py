@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gsnb.compiler import buffer_layout
 from gsnb.compiler.back.module import Module
 from gsnb.compiler.back.syntax import Code, binary, call
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Member, Storage, Variable
-from gsnb.compiler.ir.types import INT, UINT, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
-from gsnb.compiler.resources import SLOTS_BINDING, Link, ResourceLayout, sampler_count_of, slot_count_of
+from gsnb.compiler.resources import Link, ResourceLayout
+from gsnb.schedule import buffer_layout
+from gsnb.schedule.slots import SLOTS_BINDING, sampler_count_of, slot_count_of
+from gsnb.schedule.types import INT, UINT, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 
 # More values than this would only be spilled to memory again.
 _MOST_PRELOADS = 64

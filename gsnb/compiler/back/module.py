@@ -9,8 +9,7 @@ import numpy as np
 
 from gsnb.compiler.back.names import Names, identifier, unused
 from gsnb.compiler.ir.builtins.rows import components
-from gsnb.compiler.ir.nodes import Value
-from gsnb.compiler.ir.types import FLOAT, Array, Kind, Matrix, Scalar, Struct, Type, Vector, part_types
+from gsnb.schedule.types import FLOAT, Array, Kind, Matrix, Scalar, Struct, Type, Value, Vector, part_types
 
 _SCALARS: dict[Kind, str] = {"bool": "bool", "int": "i32", "uint": "u32", "float": "f32"}
 

@@ -20,8 +20,8 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL
 from gsnb.compiler.ir.walk import inner_blocks, loop_test, map_blocks
+from gsnb.schedule.types import BOOL
 
 # A kernel needs the remaining levels for itself.
 _DEEPEST = 48

@@ -6,16 +6,19 @@ fast-math, so it cannot fuse, reorder or fold what lies on one side with what li
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gsnb.compiler.back.module import Module
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.ir.builtins.rows import kind_of
-from gsnb.compiler.ir.types import UINT, Matrix, Type, Vector, element_type, vector
+from gsnb.schedule.types import UINT, Matrix, Type, Vector, element_type, vector
 
 
 class Pins:
-    def __init__(self, module: Module, zero: str) -> None:
+    def __init__(self, module: Module, read_zero: Callable[[], str]) -> None:
         self._module = module
-        self._zero = zero
+        self._read_zero = read_zero
+        self._has_zero = False
         self._operations = 0
 
     def result(self, code: Code, value_type: Type) -> Code:
@@ -38,9 +41,10 @@ class Pins:
         return hidden
 
     def _helper(self, purpose: str, parameters: dict[str, Type], body: str) -> str:
-        if (start := f"gsnb_zero = {self._zero};") not in self._module.prologue:
+        if not self._has_zero:
+            self._has_zero = True
             self._module.declare("var<private> gsnb_zero: u32;")
-            self._module.prologue.append(start)
+            self._module.prologue.append(f"gsnb_zero = {self._read_zero()};")
         return self._module.helper(f"{purpose}_{parameters['a']}", parameters, parameters["a"], body)
 
     def _masked(self, text: str, value_type: Type, zero: str) -> str:

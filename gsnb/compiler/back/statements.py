@@ -40,10 +40,10 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, INT, UINT, Array, Sampler, Struct
 from gsnb.compiler.ir.walk import loop_test, map_operands, operands, variables_written
 from gsnb.compiler.passes.fuel import trip_count
 from gsnb.compiler.passes.inline import STATEFUL
+from gsnb.schedule.types import BOOL, INT, UINT, Array, Sampler, Struct
 
 # naga recurses over expressions.
 _MAX_HEIGHT = 40
@@ -237,7 +237,7 @@ class Statements:
         if test and _is_deep(test):
             test = None
         turns = trip_count(loop, (opener,)) if opener else None
-        guarded, burn = self.guards.covers(loop.span), indent(self.guards.burn(loop.span))
+        guarded, burn = self.guards.covers(loop), indent(self.guards.burn(loop))
         if test and opener and (turns or 0) >= _FOR_TURNS and not guarded and self._fits_heading(loop, opener):
             with self.module.names.block():
                 (start,), (advance,) = self._statement(opener), self.block(loop.step)
@@ -249,7 +249,7 @@ class Statements:
         exits = [self._code(_negated(test), []).text] if test else []
         ending, after = [], []
         if guarded:
-            guard = self.guards.around(loop.span, self.module.names.new_local("fuel_before"))
+            guard = self.guards.around(loop, self.module.names.new_local("fuel_before"))
             lines.append(guard.before)
             after = [guard.after]
             exits = [*(f"({text})" for text in exits), guard.spent]

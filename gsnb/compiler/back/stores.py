@@ -12,7 +12,7 @@ from dataclasses import replace
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Swizzle
-from gsnb.compiler.ir.types import BOOL, INT, UINT, Matrix, Vector, part_types, vector
+from gsnb.schedule.types import BOOL, INT, UINT, Matrix, Vector, part_types, vector
 
 # Gives a value a name, so that it can be used several times.
 Hold = Callable[[Expression], Expression]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from gsnb.compiler.back.module import Module
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.ir.builtins.textures import AXES, Form, size_axes
-from gsnb.compiler.ir.types import INT, UINT, VEC3, Sampler, Scalar, Type, vector
-from gsnb.compiler.resources import is_emulated
+from gsnb.schedule.samplers import is_emulated
+from gsnb.schedule.types import INT, UINT, VEC3, Sampler, Scalar, Type, vector
 
 # `mode` is a place in WRAP_MODES. `%` is unsigned, since drivers disagree on the signed one.
 _WRAP = """\

@@ -11,16 +11,17 @@ from gsnb.compiler.back.texture_lookup import Lookup
 from gsnb.compiler.ir.builtins.rows import components
 from gsnb.compiler.ir.builtins.textures import Form, forms
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Variable
-from gsnb.compiler.ir.types import UINT, Sampler, Scalar
-from gsnb.compiler.resources import ResourceLayout, is_emulated, view_dimension
+from gsnb.compiler.resources import ResourceLayout
+from gsnb.schedule.samplers import is_emulated, view_dimension
+from gsnb.schedule.types import UINT, Sampler, Scalar
 
 
 class Textures:
-    def __init__(self, module: Module, resources: ResourceLayout, memory: Memory, stage: str) -> None:
+    def __init__(self, module: Module, resources: ResourceLayout, memory: Memory, takes_derivatives: bool) -> None:
         self._module = module
         self._resources = resources
         self._memory = memory
-        self._has_derivatives = stage == "fragment"
+        self._has_derivatives = takes_derivatives
         self._names: dict[Variable, tuple[str, str]] = {}
 
     def write(self, use: Apply, texture: Variable | Code, arguments: Sequence[Code]) -> Code:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from gsnb.compiler.ir.nodes import Assign, Block, Call, Constant, Declare, Expression, Index, Load, Statement, Variable
-from gsnb.compiler.ir.types import Vector
 from gsnb.compiler.ir.walk import assigned, chain_indices, evaluated, root_variable, statements, subexpressions
+from gsnb.schedule.types import Vector
 
 
 class Usage:

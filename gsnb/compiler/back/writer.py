@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from gsnb.compiler.back.expressions import Expressions
-from gsnb.compiler.back.guards import ALL_FUEL, Guards
+from gsnb.compiler.back.guards import Guards
 from gsnb.compiler.back.jumps import ALWAYS, grouped
 from gsnb.compiler.back.memory import from_words
 from gsnb.compiler.back.module import Module, indent
@@ -31,9 +31,10 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, UINT, Kind, Scalar, Type, part_types
 from gsnb.compiler.passes.shape import loop_count
 from gsnb.compiler.resources import ResourceLayout
+from gsnb.schedule.steps import ALL_FUEL
+from gsnb.schedule.types import BOOL, UINT, Kind, Scalar, Type, part_types
 
 _FEW_LOOPS = 8
 
@@ -45,10 +46,12 @@ def _no_hooks(statement: Emit | EndStrip) -> list[str]:
 class Writer:
     """Writes one WGSL module. `hooks` gives the lines for an Emit or an EndStrip."""
 
-    def __init__(self, resources: ResourceLayout, stage: Literal["compute", "vertex", "fragment"]) -> None:
+    def __init__(
+        self, resources: ResourceLayout, stage: Literal["compute", "fragment"], *, takes_derivatives: bool = False
+    ) -> None:
         self.hooks: Callable[[Emit | EndStrip], list[str]] = _no_hooks
         self._module = Module()
-        self._expressions = Expressions(self._module, resources, stage)
+        self._expressions = Expressions(self._module, resources, takes_derivatives)
         self._guards = Guards(resources, stage)
         self._functions: dict[tuple[Function, tuple[tuple[Variable, Expression], ...]], str] = {}
         self._pending: list[tuple[str, Function, Bound]] = []

@@ -14,7 +14,8 @@ from gsnb.compiler.front.options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.front.wgsl import language as wgsl
 from gsnb.compiler.front.wgsl.advice import respell as respell_wgsl
-from gsnb.compiler.ir.shader import Language, Shader, Stage
+from gsnb.compiler.ir.shader import Shader
+from gsnb.schedule.stages import Language, Stage
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
-from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES
 from gsnb.errors import DataError, suggestion
+from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,9 @@ from gsnb.compiler.front.languages import FRONT_ENDS, front_end_of, may_be_cg
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source, read_source
-from gsnb.compiler.ir.shader import Shader, Stage, Stages
+from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import Stage
 
 Given: TypeAlias = str | os.PathLike[str] | None
 
@@ -26,12 +27,12 @@ def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: Sou
     dialects = {stage: _dialect(sources[stage], shaders) or options.language for stage in sources}
     if options.dialect in (None, "glsl") and set(dialects.values()) != {options.language}:
         shaders = _compile_all(sources, {stage: replace(options, language=dialects[stage]) for stage in sources})
-    return Stages(shaders.get("vertex"), shaders.get("geometry"), shaders.get("fragment"))
+    return {stage: shaders[stage] for stage in get_args(Stage) if stage in shaders}
 
 
 def spelt_as(stages: Stages) -> AbstractContextManager[None]:
     """Within it, errors name types as the program's language does."""
-    languages = {shader.language for shader in (stages.vertex, stages.geometry, stages.fragment) if shader}
+    languages = {shader.language for shader in stages.values()}
     return respelled(FRONT_ENDS[languages.pop() if len(languages) == 1 else "glsl"].respell)
 
 

@@ -8,11 +8,9 @@ import numpy as np
 
 from gsnb.compiler.ir.builtins import ROWS
 from gsnb.compiler.ir.builtins.rows import Numbers, components, kind_of
-from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Load, Member, Storage, Swizzle, Value
-from gsnb.compiler.ir.types import Array, Kind, Matrix, Scalar, Type, Vector, part_types
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Load, Member, Storage, Swizzle
 from gsnb.compiler.ir.walk import map_operands
-
-DTYPES: dict[Kind, type[np.generic]] = {"bool": np.bool_, "int": np.int32, "uint": np.uint32, "float": np.float32}
+from gsnb.schedule.types import DTYPES, Array, Matrix, Scalar, Type, Value, Vector, part_types
 
 
 def zero(value_type: Type) -> Value:

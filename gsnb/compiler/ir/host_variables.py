@@ -5,16 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from gsnb.compiler.ir.nodes import Variable
-
-
-@dataclass(frozen=True, slots=True)
-class Sampling:
-    """Filters and wrap modes, in the words of `gsnb.Texture`. None leaves one to the texture."""
-
-    magnify: str | None = None
-    minify: str | None = None
-    between_levels: str | None = None  # "none" reads only the largest level
-    wrap: tuple[str | None, ...] = (None, None, None)
+from gsnb.schedule.samplers import Sampling
 
 
 @dataclass(eq=False, slots=True)

@@ -8,16 +8,14 @@ Invariants:
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, TypeAlias
 
-from gsnb.compiler.ir.types import Type
 from gsnb.errors import Span
-
-# Floats are already rounded to 32 bits. A composite is a tuple of its parts; a matrix's parts are its columns.
-Value: TypeAlias = "bool | int | float | tuple[Value, ...]"
-Interpolation: TypeAlias = Literal["smooth", "flat", "noperspective"]
+from gsnb.schedule.types import Type, Value
+from gsnb.schedule.vertex_layout import Varying
 
 
 class Storage(Enum):
@@ -29,21 +27,6 @@ class Storage(Enum):
     OUTPUT = "output"
     UNIFORM = "uniform"  # samplers too
     BUFFER = "buffer"  # read-only storage
-
-
-@dataclass(frozen=True, slots=True)
-class Varying:
-    """How an input or output meets its neighbouring stage."""
-
-    # Equal keys link: the name, "Block.member", an HLSL semantic ("TEXCOORD0"), or the name that the producing
-    # stage writes for a legacy built-in (`gl_FrontColorIn` and a fragment's `gl_Color` have "gl_FrontColor").
-    key: str
-    # For a value that the pipeline makes or consumes, its GLSL name in any language: "gl_Position", "gl_Layer"...
-    system: str | None = None
-    location: int | None = None
-    interpolation: Interpolation = "smooth"
-    stream: int = 0
-    component: int = 0  # the first of the location's four that it takes
 
 
 @dataclass(eq=False, slots=True)
@@ -170,6 +153,8 @@ class Loop:
     body: Block
     step: Block = ()
     span: Span | None = None
+    # Every copy that a pass makes of a loop keeps its id.
+    id: int = field(default_factory=itertools.count().__next__, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -10,8 +10,8 @@ from collections.abc import Container, Iterator
 
 from gsnb.compiler.ir.fold import zero
 from gsnb.compiler.ir.nodes import Block, Constant, Declare, Loop, Repeat, Statement
-from gsnb.compiler.ir.types import scalar_count
 from gsnb.compiler.ir.walk import inner_blocks, map_blocks
+from gsnb.schedule.types import scalar_count
 
 _BULKY_SCALARS = 256
 

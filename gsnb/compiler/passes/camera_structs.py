@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from gsnb.compiler.ir.nodes import Apply, Expression, Load, Member, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Struct
 from gsnb.compiler.ir.walk import loaded
 from gsnb.compiler.passes.rewrite import rewritten
-from gsnb.compiler.resources import sampler_count_of
-from gsnb.compiler.roles import MATRIX_ROLES, guess_roles
+from gsnb.compiler.role_names import guess_roles
+from gsnb.schedule.roles import MATRIX_ROLES
+from gsnb.schedule.slots import sampler_count_of
+from gsnb.schedule.types import Struct
 
 
 def with_camera_structs_split(shader: Shader) -> Shader:

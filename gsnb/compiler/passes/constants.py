@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Assign, Call, Constant, Declare, Expression, Function, Load, Statement, Variable
-from gsnb.compiler.ir.types import Matrix, Scalar, Vector
 from gsnb.compiler.ir.walk import (
     assigned,
     evaluated,
@@ -19,6 +18,7 @@ from gsnb.compiler.ir.walk import (
     statements,
 )
 from gsnb.compiler.passes.rewrite import with_statements_changed
+from gsnb.schedule.types import Matrix, Scalar, Vector
 
 
 def with_constants_folded(entry: Function) -> Function:

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from gsnb.compiler.ir.fold import fold
 from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Index, Load, Statement, Swizzle
-from gsnb.compiler.ir.shader import Conventions, Shader
-from gsnb.compiler.ir.types import Matrix
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.compiler.uniforms import Uniform
+from gsnb.schedule.interface import Uniform
+from gsnb.schedule.stages import Conventions
+from gsnb.schedule.types import Matrix
 
 
 def program_conventions(shaders: Sequence[Shader], uniforms: Iterable[Uniform]) -> Conventions:

@@ -1,28 +1,16 @@
-"""An upper bound on the work that a block takes, by which a long pass is cut into slices.
-
-The unit is one addition of one number, which takes about a tenth of a nanosecond on two CPU cores.
-"""
+"""An upper bound on the work that a block takes, by which a long pass is cut into slices."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from gsnb.compiler.ir.nodes import Apply, Block, Call, Emit, Expression, Function, Index, Loop, Repeat
-from gsnb.compiler.ir.types import Matrix, Sampler, scalar_count
 from gsnb.compiler.ir.walk import evaluated, inner_blocks, subexpressions
+from gsnb.schedule.cost import Cost
+from gsnb.schedule.types import Matrix, Sampler, scalar_count
 
 _COSTLY = ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "sqrt", "inverse", "normalize", "/", "%")
 _COSTLY_FACTOR = 10
 _TEXTURE_READ = 200
 _MEMORY_FACTOR = 8
-
-
-class Cost(NamedTuple):
-    once: int = 0  # outside all loops
-    turn: int = 0  # of the costliest loop, without the loops inside it
-
-    def total(self, turns: int) -> int:
-        return max(self.once + self.turn * turns, 1)
 
 
 def cost_of(block: Block, callees: dict[Function, Cost] | None = None) -> Cost:
@@ -32,7 +20,7 @@ def cost_of(block: Block, callees: dict[Function, Cost] | None = None) -> Cost:
     for statement in block:
         values = evaluated(statement)
         once += 1 + sum(map(_operation_cost, subexpressions(*values)))
-        inner = cost_of(sum(inner_blocks(statement), ()), callees) if inner_blocks(statement) else Cost()
+        inner = cost_of(sum(inner_blocks(statement), ()), callees) if inner_blocks(statement) else Cost(0, 0)
         if isinstance(statement, Emit):
             once += _MEMORY_FACTOR * sum(scalar_count(value.type) for value in values)
         elif isinstance(statement, Call):
@@ -40,7 +28,7 @@ def cost_of(block: Block, callees: dict[Function, Cost] | None = None) -> Cost:
                 callees[statement.function] = cost_of(statement.function.body, callees)
             inner = callees[statement.function]
         elif isinstance(statement, Loop) and not isinstance(statement, Repeat):
-            inner = Cost(0, max(inner))
+            inner = Cost(0, max(inner.once, inner.turn))
         once, turn = once + inner.once, max(turn, inner.turn)
     return Cost(once, turn)
 

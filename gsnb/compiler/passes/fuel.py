@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gsnb.compiler.ir.builtins import ROWS
-from gsnb.compiler.ir.fold import DTYPES, fold
+from gsnb.compiler.ir.fold import fold
 from gsnb.compiler.ir.nodes import (
     Apply,
     Assign,
@@ -32,9 +32,9 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import Scalar
 from gsnb.compiler.ir.walk import assigned, inner_blocks, loop_test, statements
 from gsnb.errors import Span
+from gsnb.schedule.types import DTYPES, Scalar
 
 # The most turns that one run may take unguarded. Eight such runs fit under lavapipe's cap of 65,535.
 UNGUARDED_TURNS = 8000
@@ -60,10 +60,6 @@ def trip_count(loop: Loop, preceding: Block) -> int | None:
     return count.turns if count and count.exact else None
 
 
-def needs_guard(entry: Function) -> bool:
-    return iterations(entry) is None
-
-
 def iterations(entry: Function) -> int | None:
     """A bound on all the turns of one run, or None if there is none within UNGUARDED_TURNS."""
     survey = _Survey(UNGUARDED_TURNS)
@@ -71,12 +67,12 @@ def iterations(entry: Function) -> int | None:
     return None if survey.guarded or turns > UNGUARDED_TURNS else turns
 
 
-def guarded_loops(runs: Mapping[Function, int]) -> dict[Span, int]:
-    """The loops to guard, each with the number by which the watchdog names it.
+def guarded_loops(runs: Mapping[Function, int]) -> dict[int, Span]:
+    """The loops to guard, by id.
 
     `runs` says how often one thread may have to run each entry function.
     """
-    guarded: dict[Span | None, None] = {}
+    guarded: dict[int, Span | None] = {}
     for entry, count in runs.items():
         most = min(UNGUARDED_TURNS, _STAGE_TURNS // count)
         survey = _Survey(most)
@@ -84,7 +80,7 @@ def guarded_loops(runs: Mapping[Function, int]) -> dict[Span, int]:
         while survey.turns(entry.body, {}) > most and survey.allowance:
             survey = _Survey(survey.allowance // 4)
         guarded |= survey.guarded
-    return {span: number for number, span in enumerate(filter(None, guarded))}
+    return {loop: span for loop, span in guarded.items() if span}
 
 
 class _Survey:
@@ -92,7 +88,7 @@ class _Survey:
 
     def __init__(self, allowance: int) -> None:
         self.allowance = allowance
-        self.guarded: dict[Span | None, None] = {}
+        self.guarded: dict[int, Span | None] = {}
         self._calls: dict[tuple[Function, tuple[Range | None, ...]], int] = {}
         self._contexts: Counter[Function] = Counter()
 
@@ -128,7 +124,7 @@ class _Survey:
         cost = 1 + self.turns(loop.body, inside) + self.turns(loop.step, {})
         if counts and (total := (min(count.turns for count in counts) + 1) * cost) <= self.allowance:
             return total
-        self.guarded[loop.span] = None
+        self.guarded[loop.id] = loop.span
         return cost
 
 

@@ -25,13 +25,14 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
-from gsnb.compiler.ir.types import BOOL, INT, Array, Type
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import variables_read, variables_written
 from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
 from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.shape import is_plain_block
 from gsnb.compiler.passes.varyings import varying_of
+from gsnb.schedule.stages import INPUT_VERTICES, GeometryLayout
+from gsnb.schedule.types import BOOL, INT, Array, Type
 
 
 @dataclass(frozen=True, slots=True)

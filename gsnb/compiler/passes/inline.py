@@ -29,7 +29,6 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL, Type
 from gsnb.compiler.ir.walk import (
     map_blocks,
     map_expressions,
@@ -39,6 +38,7 @@ from gsnb.compiler.ir.walk import (
     variables_read,
     variables_written,
 )
+from gsnb.schedule.types import BOOL, Type
 
 STATEFUL = (Storage.PRIVATE, Storage.INPUT, Storage.OUTPUT)
 

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
-from gsnb.compiler.back.capacity import check_capacity
 from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Assign, Call, Expression, Function, Index, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader, Stages
-from gsnb.compiler.ir.types import Array, scalar_count
 from gsnb.compiler.ir.walk import evaluated, reachable_statements, subexpressions
 from gsnb.compiler.passes.camera_structs import with_camera_structs_split
 from gsnb.compiler.passes.conventions import program_conventions, program_settings
 from gsnb.compiler.passes.rewrite import rewritten
 from gsnb.compiler.passes.stand_ins import LEGACY_DEFAULTS, stand_in_geometry, stand_in_vertex
 from gsnb.compiler.passes.varyings import fed_inputs, has_effect, match_varyings, resized, same_shape, varying_of
-from gsnb.compiler.resources import ResourceLayout, sampler_count_of
-from gsnb.compiler.uniforms import Uniform, is_uniform, reflect_uniforms
+from gsnb.compiler.resources import ResourceLayout
+from gsnb.compiler.uniforms import is_uniform, reflect_uniforms
 from gsnb.errors import DataError, ShaderError, suggestion
+from gsnb.schedule.interface import Uniform
+from gsnb.schedule.slots import sampler_count_of
+from gsnb.schedule.stages import Stage
+from gsnb.schedule.types import Array, scalar_count
 
 # The triangles that a quad or a polygon is cut into share its gl_PrimitiveID.
 _PRIMITIVES_PER_NUMBER = {"quads": 2, "quad_strip": 2, "polygon": 2**31 - 1}
@@ -29,16 +31,13 @@ class Linked:
     """A whole program. A uniform that several stages declare is one variable here."""
 
     def __init__(self, stages: Stages, bind: Mapping[str, str | None]) -> None:
-        self.stages = stages
+        self.given = tuple(stages.values())
         self.bind = dict(bind)
-        given = [shader for shader in (stages.vertex, stages.geometry, stages.fragment) if shader]
-        for shader in given:
-            check_capacity(shader)
-        split = [each and with_camera_structs_split(each) for each in (stages.vertex, stages.geometry, stages.fragment)]
-        shared = _shared_uniforms(filter(None, split))
-        vertex, self.geometry, self.fragment = (shader and _substitute(shader, shared) for shader in split)
-        written = [shader for shader in (vertex, self.geometry, self.fragment) if shader]
-        self.uniforms: Mapping[str, Uniform] = reflect_uniforms(written, self.bind)
+        split = [with_camera_structs_split(shader) for shader in self.given]
+        shared = _shared_uniforms(split)
+        written = [_substitute(shader, shared) for shader in split]
+        vertex, self.geometry, self.fragment = map({shader.stage: shader for shader in written}.get, get_args(Stage))
+        self.uniforms: Mapping[Variable, Uniform] = reflect_uniforms(written, self.bind)
         self.conventions = program_conventions(written, self.uniforms.values())
         self.settings: dict[str, Any] = program_settings(written, self.uniforms.values())
 
@@ -55,7 +54,7 @@ class Linked:
         fed = self._feeds[self.geometry].values() if self.geometry else self.vertex.variables
         unread = {output for output in self.vertex.stored_in(Storage.OUTPUT) if output not in fed}
         self.optional = {v for v in attributes if v.initializer is not None or not has_effect(v, self.vertex, unread)}
-        variables = [uniform.variable for uniform in self.uniforms.values()]
+        variables = list(self.uniforms)
         _check_bind(self.bind, [*variables, *attributes])
         sampled = (v for shader in written for v in shader.variables if isinstance(v, SampledTexture))
         self.resources = ResourceLayout([*variables, *sampled], written)

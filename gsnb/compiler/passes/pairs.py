@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gsnb.compiler.ir.nodes import Assign, Emit, Function, Load, Storage, Variable, Varying
+from gsnb.compiler.ir.nodes import Assign, Emit, Function, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import reachable_statements
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.pinning import pinned
 from gsnb.compiler.passes.stand_ins import stand_in_geometry
 from gsnb.compiler.resources import ResourceLayout
+from gsnb.schedule.vertex_layout import Varying
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ class Pair:
         geometry = replace(self.geometry, layout=replace(self.geometry.layout, invocations=1))
         return replace(self, geometry=geometry, is_one_invocation=True)
 
-    def split(self) -> tuple[Pair, Pair]:
+    @cached_property
+    def halves(self) -> tuple[Pair, Pair]:
         """One pair that stores each vertex's results as a point, and one that takes those as its attributes."""
         results = tuple(dict.fromkeys(self.feeds.values()))
         stored = tuple(

@@ -26,7 +26,6 @@ from gsnb.compiler.ir.nodes import (
     Statement,
     Variable,
 )
-from gsnb.compiler.ir.types import Matrix, Sampler, Scalar, Type, Vector, scalar_count
 from gsnb.compiler.ir.walk import (
     assigned,
     evaluated,
@@ -40,6 +39,7 @@ from gsnb.compiler.ir.walk import (
 from gsnb.compiler.passes.constants import with_constants_folded
 from gsnb.compiler.passes.dependence import closure
 from gsnb.compiler.passes.rewrite import with_statements_changed
+from gsnb.schedule.types import Matrix, Sampler, Scalar, Type, Vector, scalar_count
 
 # These only move bits about.
 _COPIES = frozenset({"construct", "select", "negate", "abs", "transpose"})

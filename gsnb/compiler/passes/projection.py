@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from gsnb.compiler.ir.nodes import Call, Emit, Expression, Index, Load, Storage, Swizzle, Variable
-from gsnb.compiler.ir.types import BOOL
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, statements, variables_read
 from gsnb.compiler.passes.fuse import fuse
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.pairs import Pair
 from gsnb.compiler.passes.varyings import varying_of
+from gsnb.schedule.types import BOOL
 
 
 def projecting_uniform(linked: Linked) -> str | None:
@@ -20,8 +20,8 @@ def projecting_uniform(linked: Linked) -> str | None:
     A matrix that only decides a branch, or whose elements are only looked at, as for a level of detail, is not one.
     """
     matrices = {
-        uniform.variable: name
-        for name, uniform in linked.uniforms.items()
+        variable: uniform.name
+        for variable, uniform in linked.uniforms.items()
         if uniform.stages and "projection" in (role := uniform.role or "") and "inverse" not in role
     }
     if not matrices:

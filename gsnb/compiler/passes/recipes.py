@@ -29,7 +29,6 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import UINT, Matrix, Sampler, Scalar, Type, Vector, scalar_count
 from gsnb.compiler.ir.walk import (
     assigned,
     evaluated,
@@ -45,7 +44,7 @@ from gsnb.compiler.passes.fuse import Fused
 from gsnb.compiler.passes.inline import zero_of
 from gsnb.compiler.passes.shape import all_assigned, escaping_jumps, is_plain_block, output_events
 from gsnb.compiler.passes.simplify import simplify
-from gsnb.errors import Span
+from gsnb.schedule.types import UINT, Matrix, Sampler, Scalar, Type, Vector, scalar_count
 
 MAX_RECIPES = 8
 _MAX_ROW_WORDS = 24
@@ -65,7 +64,7 @@ class _NotSeparableError(Exception):
     """A vertex depends on data that an earlier emit left behind."""
 
 
-def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[Span | None]) -> Recipes | None:
+def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[int]) -> Recipes | None:
     """`deciding` are the uniforms that rows may depend on, since the probe runs again when they change."""
     first = next(index for index, statement in enumerate(fused.geometry_part) if output_events((statement,)))
     prologue, rest = fused.vertex_part + fused.geometry_part[:first], _flattened(fused.geometry_part[first:])
@@ -276,7 +275,7 @@ def _shape_of(block: Block) -> tuple[object, ...]:
             type(statement),
             statement.target if isinstance(statement, Assign) else assigned(statement),
             statement.function if isinstance(statement, Call) else None,
-            statement.span if isinstance(statement, Loop) else None,
+            statement.id if isinstance(statement, Loop) else None,
             evaluated(statement),
             tuple(map(_shape_of, inner_blocks(statement))),
         )

@@ -35,7 +35,6 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import INT, Array, Sampler, Struct, Type, Vector, part_types
 from gsnb.compiler.ir.walk import (
     chain_indices,
     loaded,
@@ -47,7 +46,7 @@ from gsnb.compiler.ir.walk import (
 )
 from gsnb.compiler.passes.inline import local_copy
 from gsnb.compiler.passes.shape import Scale, all_assigned, assigned_from_outside, escaping_jumps, is_plain_block
-from gsnb.errors import Span
+from gsnb.schedule.types import INT, Array, Sampler, Struct, Type, Vector, part_types
 
 UNNAMED = "value"
 # Unrolling may add this many operations in all. More would show in the time that a driver takes to compile.
@@ -63,8 +62,8 @@ class _Scope:
     temporaries: dict[Hashable, Variable] = field(default_factory=dict)
 
 
-def simplify(block: Block, guarded: Container[Span | None], *, unrolls: bool, is_only_copy: bool) -> Block:
-    """`guarded` holds the loops that may not end. A call that reaches one stays under its conditions.
+def simplify(block: Block, guarded: Container[int], *, unrolls: bool, is_only_copy: bool) -> Block:
+    """`guarded` holds the ids of the loops that may not end. A call that reaches one stays under its conditions.
 
     A pinned `sin` has another last bit here than on the GPU, and whether it gets a constant depends on unrolling. So it
     is folded only with `is_only_copy`, which says that no other pass simplifies the same code in its own way.
@@ -73,7 +72,7 @@ def simplify(block: Block, guarded: Container[Span | None], *, unrolls: bool, is
 
 
 class _Evaluator:
-    def __init__(self, guarded: Container[Span | None], unrolls: bool, is_only_copy: bool) -> None:
+    def __init__(self, guarded: Container[int], unrolls: bool, is_only_copy: bool) -> None:
         self._guarded = guarded
         self._is_only_copy = is_only_copy
         self._budget = UNROLL_BUDGET if unrolls else 0
@@ -147,7 +146,7 @@ class _Evaluator:
             return
         with self._region(loop) as changed:
             body, step = (self.residual(block, repeats=True, changed=changed) for block in (loop.body, loop.step))
-            self._append(Loop(body, step, loop.span))
+            self._append(replace(loop, body=body, step=step))
 
     def _known_turns(self, loop: Loop) -> int | None:
         """Plays the loop's test and step on constants alone."""
@@ -299,7 +298,7 @@ class _Evaluator:
     def _call(self, call: Call) -> None:
         assert call.result is not None
         arguments = tuple(self._solid(self._atom(argument)) for argument in call.arguments)
-        may_run_away = any(isinstance(s, Loop) and s.span in self._guarded for s in reachable_statements(call.function))
+        may_run_away = any(isinstance(s, Loop) and s.id in self._guarded for s in reachable_statements(call.function))
         depth = len(self._scopes) - 1 if may_run_away else self._depth(*arguments)
         temporary, scope = self._place((call.function, arguments), call.result.type, depth)
         if scope:

@@ -17,14 +17,14 @@ from gsnb.compiler.ir.nodes import (
     Member,
     Statement,
     Storage,
-    Value,
     Variable,
-    Varying,
 )
-from gsnb.compiler.ir.shader import INPUT_VERTICES, GeometryLayout, Shader
-from gsnb.compiler.ir.types import FLOAT, INT, VEC2, VEC3, VEC4, Array, Struct, Type
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import variables_read
 from gsnb.compiler.passes.varyings import fed_inputs, varying_of
+from gsnb.schedule.stages import INPUT_VERTICES, GeometryLayout
+from gsnb.schedule.types import FLOAT, INT, VEC2, VEC3, VEC4, Array, Struct, Type, Value
+from gsnb.schedule.vertex_layout import Varying
 
 _WHITE, _ORIGIN = (1.0, 1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
 # What OpenGL gives a legacy attribute that has no array.

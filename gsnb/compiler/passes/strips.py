@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from gsnb.compiler.ir.nodes import Block, Break, Continue, Emit, EndStrip, If, Loop, Once
-from gsnb.compiler.ir.shader import GeometryLayout
+from gsnb.schedule.stages import GeometryLayout
 
 # Lengths from here on are not told apart.
 _LONG = 256

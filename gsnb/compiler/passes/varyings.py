@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, Storage, Swizzle, Variable, Varying
+from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, Storage, Swizzle, Variable
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector, scalar_count
 from gsnb.compiler.ir.walk import assigned, evaluated, loaded, reachable_statements, variables_read
 from gsnb.errors import ShaderError, suggestion
+from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, scalar_count
+from gsnb.schedule.vertex_layout import Varying
 
 
 def varying_of(variable: Variable) -> Varying:

@@ -99,11 +99,11 @@ class Pages:
         self.inputs.show("" if trace is None else tables.inputs_html(trace))
         self.emits.show("" if trace is None else tables.emits_html(trace, step), step)
 
-        shader, span = program.linked.geometry, trace.spans[step - 1] if trace and step else None
+        shader, span = program.interface.source("geometry"), trace.spans[step - 1] if trace and step else None
         if shader is None:
             self.source.show(listing("// With no geometry shader, each primitive passes through.", "glsl"))
             return
-        home = span or shader.entry.span
+        home = span or shader.entry
         text, name = (home.file_text or shader.text, home.file) if home else (shader.text, None)
         self.source.show(listing(text, shader.language, name or "geometry shader"), span.line if span else "")
 
@@ -120,6 +120,6 @@ class Pages:
 
 
 def _name_of(stage: Effect, number: int) -> str:
-    shader = stage.program.linked.geometry
-    span = shader.entry.span if shader else None
+    shader = stage.program.interface.source("geometry")
+    span = shader.entry if shader else None
     return stage.name or (span.file if span else None) or f"stage {number}"

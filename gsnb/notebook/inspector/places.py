@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.types import Array, Vector
-from gsnb.compiler.vertex_layout import VertexLayout
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.roles import match_attribute
 from gsnb.notebook.diagram import ball_around, own_corners
@@ -18,6 +16,8 @@ from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output
 from gsnb.scene.computation import Run
+from gsnb.schedule.types import Array, Vector
+from gsnb.schedule.vertex_layout import VertexLayout
 
 Mesh = tuple[Floats, NDArray[Any]]  # points, and the points of each primitive
 
@@ -60,7 +60,7 @@ def output_mesh(run: Run) -> Mesh | None:
 
 def input_mesh(run: Run) -> Mesh | None:
     """The data's own positions, before the vertex stage."""
-    data, primitive, _ = run.program.expansion.resolve(run.data)
+    data, primitive = run.program.expansion.resolve(run.data)
     if isinstance(data, Output):
         return (data.positions.astype(float), data.indices) if data.position_field else None
     return None if data.find("positions") is None else (data.positions.astype(float), data.assemble(primitive))

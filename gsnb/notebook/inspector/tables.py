@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import Array
-from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.geometry.roles import attribute_role
 from gsnb.notebook.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
 from gsnb.notebook.panel import heading_html
 from gsnb.runtime.expansion.trace import Trace
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import Array
+from gsnb.schedule.vertex_layout import Field, VertexLayout
 from gsnb.summary import count_of
 
 PAGE = 50

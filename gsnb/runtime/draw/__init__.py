@@ -1,10 +1,8 @@
 """Drawing an Output as OpenGL would, into an array, a texture or anyone's render pass."""
 
-from gsnb.compiler.back.draw import draw_source
-from gsnb.compiler.back.draw_interface import drawn_outputs
 from gsnb.runtime.draw.drawer import Drawer
 from gsnb.runtime.draw.image import render_image
 from gsnb.runtime.draw.pipeline import Target
 from gsnb.runtime.draw.settings import Settings
 
-__all__ = ["Drawer", "Settings", "Target", "draw_source", "drawn_outputs", "render_image"]
+__all__ = ["Drawer", "Settings", "Target", "render_image"]

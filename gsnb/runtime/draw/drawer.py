@@ -7,24 +7,23 @@ import struct
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import ArrayLike
 
-from gsnb.compiler.back.draw import DRAW_BLOCK_FORMAT
-from gsnb.compiler.back.draw_interface import Interface, Variant
-from gsnb.compiler.back.draw_vertex import INDICES_BINDING, QUAD_VERTICES, VERTICES_BINDING
-from gsnb.compiler.passes.fuel import needs_guard
-from gsnb.compiler.passes.link import Linked
-from gsnb.runtime.bindings import Bindings, Bound
+from gsnb.lru import LruCache
+from gsnb.runtime.bindings import Bound
+from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.pipeline import Target, build_pipeline, draw_layout
+from gsnb.runtime.draw.pipeline import Target, build_pipeline
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
+from gsnb.schedule.compiled import Compiled
+from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, Drawing, DrawRequest
 
 _PIPELINES_KEPT = 16
 _NO_TRANSFORM = (0.0,) * 16
@@ -45,9 +44,10 @@ _EVERYTHING = Selection()
 class Drawer:
     """Draws the outputs of one program. `guarded` says whether the watchdog must be checked after a submit."""
 
-    def __init__(self, linked: Linked, bindings: Bindings) -> None:
-        self.guarded = linked.fragment is not None and needs_guard(linked.fragment.entry)
-        self._pipeline = functools.lru_cache(_PIPELINES_KEPT)(functools.partial(_pipeline, linked, bindings.layout))
+    def __init__(self, compiled: Compiled) -> None:
+        self.guarded = any(span.stage == "fragment" for span in compiled.interface.guarded_loops)
+        self._compiled = compiled
+        self._pipelines, self._groups = LruCache(_PIPELINES_KEPT), LruCache(32)
         self._sorted: weakref.WeakKeyDictionary[Output, tuple[Hashable, list[Sorted]]] = weakref.WeakKeyDictionary()
 
     def prepare(
@@ -74,7 +74,7 @@ class Drawer:
         if not output.parts:
             return lambda render_pass: None
         width = {"points": settings.point_size, "lines": settings.line_width}.get(output.topology, 0.0)
-        variant = Variant(
+        request = DrawRequest(
             output.layout,
             output.topology,
             bottom_up=target.bottom_up,
@@ -89,12 +89,13 @@ class Drawer:
             clip_distances=settings.clip_distances,
             # WebGPU counts gl_FrontFacing and a point's size against the same limit.
             locations=limit("max-inter-stage-shader-variables") - 2,
+            has_levels=bound.has_levels,
         )
-        interface, pipeline = self._pipeline(variant, target, _fixed_state(settings))
+        drawing, pipeline = self._pipeline(request, target, _fixed_state(settings))
         columns = _NO_TRANSFORM if transform is None else np.asarray(transform).ravel("F").tolist()
         x, y, _, height = window or viewport
         block = struct.pack(DRAW_BLOCK_FORMAT, *columns, *pick, *viewport[2:], x, y, height, width, pixel_ratio)
-        batches = self._batches(output, interface, selection, block)
+        batches = self._batches(output, drawing, selection, block)
 
         def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)
@@ -103,10 +104,10 @@ class Drawer:
                 render_pass.set_stencil_reference(settings.stencil.reference)
             if settings.blend:
                 render_pass.set_blend_constant(settings.blend_color)
-            each = QUAD_VERTICES if interface.as_quads else interface.corners
+            each = drawing.vertices_per_primitive
             for part, indices, group, primitives in batches:
                 render_pass.set_bind_group(1, group)
-                if interface.pulled:
+                if not drawing.vertex_buffers:
                     render_pass.draw(each * len(primitives), 1, each * primitives.start)
                 else:
                     render_pass.set_vertex_buffer(0, part.vertices)
@@ -115,30 +116,37 @@ class Drawer:
 
         return encode
 
+    def _pipeline(
+        self, request: DrawRequest, target: Target, settings: Settings
+    ) -> tuple[Drawing, wgpu.GPURenderPipeline]:
+        def build() -> tuple[Drawing, wgpu.GPURenderPipeline]:
+            drawing = self._compiled.drawing(request)
+            return drawing, build_pipeline(drawing, target, settings)
+
+        return self._pipelines.get((request, target, settings), build)
+
+    def _group(self, drawing: Drawing, block: bytes, part: Part, order: Sorted) -> wgpu.GPUBindGroup:
+        layout = drawing.module.layouts[1]
+        if drawing.vertex_buffers:
+            return self._groups.get(block, lambda: bind_group(layout, _block_buffer(block)))
+        return bind_group(layout, _block_buffer(block), part.vertices, order.indices)
+
     def _batches(
-        self, output: Output, interface: Interface, selection: Selection, block: bytes
+        self, output: Output, drawing: Drawing, selection: Selection, block: bytes
     ) -> list[tuple[Part, wgpu.GPUBuffer, wgpu.GPUBindGroup, range]]:
         layers = selection.layers if output.layout.find_system("gl_Layer") else 1
         viewports = selection.viewports if output.layout.find_system("gl_ViewportIndex") else 1
         if selection.layer >= layers or selection.viewport >= viewports:
             return []
-        key = interface.turned, layers, viewports
+        key = drawing.turned, layers, viewports
         if self._sorted.get(output, (None,))[0] != key:
-            self._sorted[output] = key, [sort_primitives(part, interface, layers, viewports) for part in output.parts]
+            self._sorted[output] = key, [sort_primitives(part, drawing, layers, viewports) for part in output.parts]
         chosen = selection.layer * viewports + selection.viewport
         batches = []
         for part, order in zip(output.parts, self._sorted[output][1], strict=True):
             if primitives := range(*order.starts[chosen : chosen + 2]):
-                group = _pulling_group(block, part, order) if interface.pulled else _plain_group(block)
-                batches.append((part, order.indices, group, primitives))
+                batches.append((part, order.indices, self._group(drawing, block, part, order), primitives))
         return batches
-
-
-def _pipeline(
-    linked: Linked, layout: wgpu.GPUBindGroupLayout, variant: Variant, target: Target, settings: Settings
-) -> tuple[Interface, wgpu.GPURenderPipeline]:
-    interface = Interface(linked, variant)
-    return interface, build_pipeline(linked, layout, interface, target, settings)
 
 
 @functools.lru_cache(maxsize=64)
@@ -152,15 +160,3 @@ def _fixed_state(settings: Settings) -> Settings:
 def _block_buffer(block: bytes) -> wgpu.GPUBuffer:
     """Never written again, so any number of draws can wait for one submit."""
     return get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM)
-
-
-@functools.lru_cache(maxsize=32)
-def _plain_group(block: bytes) -> wgpu.GPUBindGroup:
-    entries: list[Any] = [{"binding": 0, "resource": _block_buffer(block)}]
-    return get_device().create_bind_group(layout=draw_layout(False), entries=entries)
-
-
-def _pulling_group(block: bytes, part: Part, order: Sorted) -> wgpu.GPUBindGroup:
-    resources = {0: _block_buffer(block), VERTICES_BINDING: part.vertices, INDICES_BINDING: order.indices}
-    entries: list[Any] = [{"binding": binding, "resource": resource} for binding, resource in resources.items()]
-    return get_device().create_bind_group(layout=draw_layout(True), entries=entries)

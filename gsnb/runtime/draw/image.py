@@ -11,7 +11,6 @@ import numpy as np
 import wgpu
 from numpy.typing import ArrayLike, NDArray
 
-from gsnb.compiler.passes.link import Linked
 from gsnb.errors import DataError, LimitError
 from gsnb.geometry.arrays import numeric, whole_number
 from gsnb.runtime.bindings import Bindings
@@ -24,6 +23,7 @@ from gsnb.runtime.draw.sorting import MAX_BINS
 from gsnb.runtime.output import Output
 from gsnb.runtime.textures import Texture, check_texture_size
 from gsnb.runtime.uploads import room_for
+from gsnb.schedule.compiled import Compiled
 
 _COLOR = "rgba8unorm"
 # Larger attachments are made for each picture, so that their memory is given back.
@@ -32,7 +32,7 @@ _drawers: weakref.WeakKeyDictionary[Bindings, Drawer] = weakref.WeakKeyDictionar
 
 
 def render_image(
-    linked: Linked,
+    compiled: Compiled,
     bindings: Bindings,
     output: Output,
     uniforms: Mapping[str, Any] | None,
@@ -53,14 +53,14 @@ def render_image(
     clear_color = (*finite_numbers(background, "background", (3, 4)), 1.0)[:4]
     (far,) = np.clip(finite_numbers(clear_depth, "clear_depth", (1,)), 0, 1).tolist()
     # Drawn in the row order of the shader's own API, a picture gets that API's fill rule.
-    bottom_up = not linked.conventions.rows_run_down
+    bottom_up = not compiled.interface.conventions.rows_run_down
     depth_format = "depth24plus-stencil8" if settings.stencil else "depth32float" if settings.depth_test else None
     target = Target(_COLOR, depth_format, samples=samples, bottom_up=bottom_up)
     window = (0, 0, *extent[:2])
     rectangles = [window] if viewports is None else _viewports(viewports, extent[2])
 
     if bindings not in _drawers:
-        _drawers[bindings] = Drawer(linked, bindings)
+        _drawers[bindings] = Drawer(compiled)
     drawer, bound = _drawers[bindings], bindings.prepare(uniforms)
     color = _attachment(_COLOR, extent, 1, fresh=as_texture)
     sheet = (*extent[:2], 1)

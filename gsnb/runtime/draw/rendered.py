@@ -9,13 +9,13 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.compiler.ir.types import Sampler
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import frozen
 from gsnb.runtime.device import get_device
 from gsnb.runtime.staging import Staging
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uploads import room_for
+from gsnb.schedule.types import Sampler
 
 # WebGPU copies a texture to rows of a multiple of 256 bytes.
 _ROW_PIXELS = 64

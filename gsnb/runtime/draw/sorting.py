@@ -7,16 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import wgpu
 
-from gsnb.compiler.back.draw_interface import Interface
-from gsnb.runtime.compute import Dispatch, Read, bind_group, fixed_pipeline, submit
+from gsnb.runtime.compute import Dispatch, Kernel, Read, submit
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.parts import Part
+from gsnb.schedule.drawing import Drawing
+from gsnb.schedule.stages import INPUT_VERTICES
 
 MAX_BINS = 4096
 _WORKGROUP = 64
 _COUNT, _SCATTER, _TURN = range(3)
-_KINDS = ("uniform", "read", "read", "write", "write")
+_SORT = Kernel(("sort_primitives",), ("uniform", "read", "read", "write", "write"))
 _CURSOR_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 
 
@@ -28,25 +29,25 @@ class Sorted:
     starts: list[int]
 
 
-def sort_primitives(part: Part, interface: Interface, layers: int, viewports: int) -> Sorted:
+def sort_primitives(part: Part, drawing: Drawing, layers: int, viewports: int) -> Sorted:
     """A count is 1 where the output is not to be sorted by it. The work is submitted before this returns."""
-    count, bins, layout = part.primitive_count, layers * viewports, interface.variant.layout
-    if bins == 1 and not interface.turned:
+    count, bins, layout = part.primitive_count, layers * viewports, drawing.request.layout
+    corners = INPUT_VERTICES[drawing.request.topology]
+    if bins == 1 and not drawing.turned:
         return Sorted(part.indices, [0, count])
     # The table of cursors stays small, and no thread comes near lavapipe's limit on loops.
     run = min(max(64, 4 * bins), MAX_BINS)
     threads = -(-count // run)
     layer, viewport = (layout.find_system(name) for name in ("gl_Layer", "gl_ViewportIndex"))
-    job = [count, run, interface.corners, interface.provoking, interface.provoking * interface.turned, layout.stride]
+    job = [count, run, corners, drawing.provoking, drawing.provoking * drawing.turned, layout.stride]
     job += [layers, layer.offset if layer else 0, viewports, viewport.offset if viewport else 0]
     cursors = create_buffer(4 * threads * bins, _CURSOR_USAGE)
-    indices = create_buffer(4 * count * interface.corners, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX)
+    indices = create_buffer(4 * count * corners, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX)
 
     def step(number: int) -> list[Dispatch]:
         words = np.array([*job, number, 0], np.uint32)
         block = get_device().create_buffer_with_data(data=words, usage=wgpu.BufferUsage.UNIFORM)
-        group = bind_group(_KINDS, block, part.vertices, part.indices, cursors, indices)
-        return [Dispatch(fixed_pipeline("sort_primitives", *_KINDS), [group], -(-threads // _WORKGROUP))]
+        return [_SORT.dispatch(-(-threads // _WORKGROUP), block, part.vertices, part.indices, cursors, indices)]
 
     if bins == 1:
         submit(step(_TURN))

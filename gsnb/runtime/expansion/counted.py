@@ -1,4 +1,4 @@
-"""Carries out a plan whose emits depend on the data: count, scan, write.
+"""Runs a section whose emits depend on the data: count, scan, and write in as many parts as the output needs.
 
 The host needs the total before it can allocate. It waits for it only if the last run gives no guide: counts are kept
 while nothing that decides them changes, and a small output is written at once into a buffer of the last one's size.
@@ -10,53 +10,36 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import wgpu
+from numpy.typing import NDArray
 
-from gsnb.compiler.back.kernels.counted import RUN_BITS, count_kernel, counted_kernel, packing_kernel
-from gsnb.compiler.back.kernels.job import Job
-from gsnb.errors import LimitError, LoopError
-from gsnb.runtime import staging
-from gsnb.runtime.expansion.launch import TURNS_PER_THREAD, Batch, Launch, Task
-from gsnb.runtime.expansion.scratch import COUNT_KINDS, RECORD_BYTES, WRITE_KINDS, Scratch, lease_scratch
+from gsnb.errors import LimitError
+from gsnb.runtime import compute, staging
+from gsnb.runtime.expansion.interpreter import Frame
+from gsnb.runtime.expansion.launch import Batch, Launch
+from gsnb.runtime.expansion.resources import Table
 from gsnb.runtime.expansion.tuning import check_part
-from gsnb.runtime.kept_indices import kept_indices, strip_pattern
-from gsnb.runtime.memory import Lease, check_memory, fits
+from gsnb.runtime.memory import check_memory, fits
 from gsnb.runtime.output import Output
-from gsnb.runtime.parts import Part, VertexStore, lease_indices, lease_vertices
+from gsnb.runtime.parts import Part
+from gsnb.schedule.tables import PLACE_BITS
 
 _MOST_VERTICES = 2**32 - 1
+_OUTPUTS = ("vertices", "indices")
 
 
 class CrowdedBlockError(LimitError):
     """A block of items emits more than one part can hold. Smaller blocks may fit."""
 
 
-class _Room(NamedTuple):
-    """The buffers that a write pass fills. There are no indices to write where all strips are alike."""
-
-    vertices: Lease[VertexStore]
-    indices: Lease[wgpu.GPUBuffer] | None
-
-
-class _Counted(NamedTuple):
-    batch: Batch
-    scratch: Lease[Scratch]
-    vertices: int
-    primitives: int
-    stranded: int
-    dropped: int
-
-
 class _LastCounts(NamedTuple):
     key: Hashable
-    batches: list[_Counted]
+    batches: list[Batch]
 
 
 def run_counted(launch: Launch) -> Output:
-    plan = launch.kernels.plan
-    key = launch.bound.key(plan.deciding), launch.instances, launch.tuning
-    last: _LastCounts | None = launch.kernels.last_counts.pop(launch.inputs, None)
-    if launch.timings is not None:
+    key = launch.key("count"), launch.instances
+    last: _LastCounts | None = launch.kept.by_inputs.pop(launch.inputs, None)
+    if launch.interpreter.timings is not None:
         last = None
     written = None
     if last and last.key == key:
@@ -66,146 +49,122 @@ def run_counted(launch: Launch) -> Output:
         guess = _guess(launch, last.batches) if last else None
         # The old counts go first, so that their scratch space can serve again.
         del last
-        batches, written = _count_all(launch, guess)
-    launch.kernels.last_counts[launch.inputs] = _LastCounts(key, batches)
-    parts = (written,) if written else tuple(_write_all(launch, batches))
+        batches, written = _count_and_write(launch, guess) if guess else (_count(launch), None)
+    launch.kept.by_inputs[launch.inputs] = _LastCounts(key, batches)
     return launch.output(
-        parts,
-        sum(counted.dropped for counted in batches),
-        sum(counted.stranded for counted in batches),
-        lambda: np.concatenate([counted.batch.first_of_run + counted.scratch.resource.items() for counted in batches]),
+        (written,) if written else tuple(_write_all(launch, batches)),
+        _total(batches, "dropped"),
+        _total(batches, "stranded"),
+        lambda: np.concatenate([first + _items(frame) for frame, first in batches]),
     )
 
 
-def _sizes(launch: Launch, vertices: int, primitives: int) -> tuple[int, int]:
-    plan = launch.kernels.plan
-    return 4 * plan.layout.stride * vertices, 4 * plan.geometry.corners * primitives
+def _total(batches: list[Batch], name: str) -> int:
+    return sum(frame.numbers[name] for frame, _ in batches)
 
 
-def _check_memory(launch: Launch, batches: list[_Counted]) -> None:
-    vertices, primitives = sum(c.vertices for c in batches), sum(c.primitives for c in batches)
-    seen = batches[-1].batch.first_of_run + batches[-1].batch.job.items
-    topology = launch.kernels.plan.geometry.topology
+def _largest_buffer(frame: Frame) -> int:
+    return max(frame.numbers["vertices"], frame.numbers["indices"])
+
+
+def _check_memory(launch: Launch, batches: list[Batch]) -> None:
+    last, first = batches[-1]
+    seen, topology = first + last.numbers["items"], launch.section.geometry.topology
     check_memory(
-        sum(_sizes(launch, vertices, primitives)), lambda: f"{primitives:,} {topology} from {seen:,} primitives"
+        sum(frame.numbers[name] for frame, _ in batches for name in _OUTPUTS),
+        lambda: f"{_total(batches, 'primitive_count'):,} {topology} from {seen:,} primitives",
     )
-    if batches[-1].vertices == _MOST_VERTICES:
+    if last.numbers["vertex_count"] == _MOST_VERTICES:
         raise LimitError(f"{seen:,} primitives emit more than {_MOST_VERTICES:,} vertices, which is too many to index.")
 
 
-def _guess(launch: Launch, batches: list[_Counted]) -> tuple[int, int] | None:
-    vertices, primitives = batches[0].vertices, batches[0].primitives
-    most = min(launch.tuning.guessed_bytes, launch.tuning.part_bytes // 2)
-    if len(batches) > 1 or not primitives or max(_sizes(launch, vertices, primitives)) > most:
-        return None
-    return vertices + vertices // 32, primitives + primitives // 32
-
-
-def _count_all(launch: Launch, guess: tuple[int, int] | None) -> tuple[list[_Counted], Part | None]:
-    """The counts, and the whole output if the guess at its size was good."""
-    items, tuning = launch.items, launch.tuning
-    check_memory(items * RECORD_BYTES, lambda: f"the counts of {items:,} input primitives")
-    # A power of two, so that scratch space can serve again when the input changes a little.
-    per_thread = 1 << (launch.items_per_thread(items).bit_length() - 1)
-    pipeline = launch.kernel(count_kernel, launch.kernels.plan.count, COUNT_KINDS)
-    batches, room = [], None
-    for batch in launch.batches(min(tuning.batch_items, TURNS_PER_THREAD * per_thread * tuning.block_threads)):
-        lease = lease_scratch(batch.job.items, per_thread, tuning.block_threads)
-        scratch = lease.resource
-        job = batch.job._replace(
-            items_per_thread=per_thread, end_thread=scratch.threads, block_shift=tuning.block_threads.bit_length() - 1
-        )
-        batch = batch._replace(job=job)
-        task, scans = Task("count", pipeline, batch.chunk, [scratch.count_group]), scratch.scans
-        total = None
-        first = launch.slicer(job).next(scratch.threads)
-        if guess and job.items == items and first.threads == scratch.threads:
-            room = _room(launch, *guess)
-            count, write = (
-                launch.dispatch(t, first.threads) for t in (task, _write_task(launch, batch, scratch, room))
-            )
-            try:
-                total = launch.submit("count", job._replace(fuel=first.fuel), [count, *scans, write], scratch.total)
-            except LoopError:
-                room = None
-        if launch.timings is not None:
-            launch.run(task, job)
-            total = launch.submit("scan", job, scans, scratch.total)
-        elif total is None:
-            total = launch.run(task, job, scans, scratch.total)
-        vertices, primitives, stranded, dropped = total.tolist()
-        batches.append(_Counted(batch, lease, vertices, primitives, stranded >> RUN_BITS, dropped))
+def _count(launch: Launch) -> list[Batch]:
+    items, whole = launch.items, launch.frame(items=launch.items).numbers
+    check_memory(whole["records"], lambda: f"the counts of {items:,} input primitives")
+    batches = []
+    for batch in launch.batches(min(launch.interpreter.tuning.batch_items, whole["most_items"])):
+        launch.interpreter.run(batch.frame, "count", "scan")
+        batches.append(batch)
         _check_memory(launch, batches)
-    if room and primitives:
-        vertex_bytes, index_bytes = _sizes(launch, vertices, primitives)
-        indices_fit = room.indices is None or fits(index_bytes, room.indices.resource.size)
-        if indices_fit and fits(vertex_bytes, room.vertices.resource.buffer.size):
-            return batches, _part(launch, room, vertices, primitives, 0)
-    return batches, None
+    return batches
 
 
-def _write_all(launch: Launch, batches: list[_Counted]) -> Iterator[Part]:
+def _guess(launch: Launch, last: list[Batch]) -> dict[str, int] | None:
+    """The size of the next output, if the last one was small and came from one batch of as many items."""
+    frame, tuning = last[0].frame, launch.interpreter.tuning
+    is_small = _largest_buffer(frame) <= min(tuning.guessed_bytes, tuning.part_bytes // 2)
+    if frame.numbers["items"] != launch.items or not frame.numbers["primitive_count"] or not is_small:
+        return None
+    return {name: frame.numbers[name] * 33 // 32 for name in ("vertex_count", "primitive_count")}
+
+
+def _count_and_write(launch: Launch, guess: dict[str, int]) -> tuple[list[Batch], Part | None]:
+    """The counts, and the whole output if the guess at its size was good."""
+    frame = next(launch.batches(launch.items)).frame.given(**guess)
+    is_written = launch.interpreter.try_at_once(frame, "count", "scan", "write")
+    if not is_written:
+        launch.interpreter.run(frame, "count", "scan")
+    batches, stored = [Batch(frame, 0)], [name for name in _OUTPUTS if name in frame.resources]
+    _check_memory(launch, batches)
+    is_good = is_written and all(fits(frame.numbers[name], frame.resources[name].binding.size) for name in stored)
+    part = launch.part(frame, launch.section.pattern, 0) if is_good and frame.numbers["primitive_count"] else None
+    # The frame is kept for its counts, and must not hold on to the output.
+    for name in stored:
+        del frame.resources[name], frame.leases[name]
+    return batches, part
+
+
+def _write_all(launch: Launch, batches: list[Batch]) -> Iterator[Part]:
     before = 0
-    for counted in batches:
-        for job, vertices, primitives in _split(launch, counted):
+    for batch in batches:
+        for frame in _split(launch, batch.frame):
             if before:
                 # One part at a time, so that an interrupt stops the rest.
                 staging.wait()
-            room = _room(launch, vertices, primitives)
-            launch.run(_write_task(launch, counted.batch, counted.scratch.resource, room), job)
-            yield _part(launch, room, vertices, primitives, before)
-            before += primitives
+            frame.resources |= launch.resources
+            launch.interpreter.run(frame, "write")
+            yield launch.part(frame, launch.section.pattern, before)
+            before += frame.numbers["primitive_count"]
 
 
-def _split(launch: Launch, counted: _Counted) -> Iterator[tuple[Job, int, int]]:
-    """The job, vertices and primitives of each part."""
-    job, tuning = counted.batch.job, launch.tuning
-    if max(_sizes(launch, counted.vertices, counted.primitives)) <= tuning.part_bytes:
-        if counted.primitives:
-            yield job, counted.vertices, counted.primitives
+def _split(launch: Launch, counted: Frame) -> Iterator[Frame]:
+    """A frame for each part, which takes a run of whole blocks of threads."""
+    tuning, section = launch.interpreter.tuning, launch.section
+    if _largest_buffer(counted) <= tuning.part_bytes:
+        if counted.numbers["primitive_count"]:
+            yield counted.given()
         return
-    starts = counted.scratch.resource.block_starts()
-    most = [tuning.part_bytes // size for size in _sizes(launch, 1, 1)]
+    totals = _read(counted, "block_totals" if "block_totals" in section.buffers else "totals")
+    starts = np.concatenate([np.zeros((1, 2), np.int64), np.cumsum(totals[:, :2], axis=0, dtype=np.int64)])
+    most = [tuning.part_bytes // (4 * words) for words in (section.layout.stride, section.geometry.corners)]
     first = 0
     while starts[first, 1] < starts[-1, 1]:
         end = min(int(np.searchsorted(starts[:, k], starts[first, k] + most[k], "right")) for k in (0, 1)) - 1
-        if end == first:
-            if tuning != tuning.cautious():
-                raise CrowdedBlockError
-            check_part(
-                max(_sizes(launch, *(starts[end + 1] - starts[end]).tolist())), tuning, "what one primitive emits"
-            )
-        (vertices_before, primitives_before), (vertices, primitives) = np.diff(starts[[0, first, end]], axis=0).tolist()
-        if primitives:
-            part_job = job._replace(
-                first_thread=first * tuning.block_threads,
-                end_thread=end * tuning.block_threads,
-                vertices_before=vertices_before,
-                primitives_before=primitives_before,
-            )
-            yield part_job, vertices, primitives
+        before, counts = np.diff(starts[[0, first, max(end, first + 1)]], axis=0).tolist()
+        frame = counted.given(
+            first_thread=first * tuning.shape.block_threads,
+            end_thread=end * tuning.shape.block_threads,
+            vertices_before=before[0],
+            primitives_before=before[1],
+            vertex_count=counts[0],
+            primitive_count=counts[1],
+        )
+        if end == first and tuning != tuning.cautious():
+            raise CrowdedBlockError
+        check_part(_largest_buffer(frame), tuning, "what one primitive emits")
+        if counts[1]:
+            yield frame
         first = end
 
 
-def _room(launch: Launch, vertices: int, primitives: int) -> _Room:
-    vertex_bytes, index_bytes = _sizes(launch, vertices, primitives)
-    return _Room(lease_vertices(vertex_bytes), None if launch.kernels.plan.strip_length else lease_indices(index_bytes))
+def _read(frame: Frame, totals: str) -> NDArray[np.uint32]:
+    return compute.submit((), [compute.Read(frame.resources[totals].binding, frame.numbers[totals])]).reshape(-1, 4)
 
 
-def _write_task(launch: Launch, batch: Batch, scratch: Scratch, room: _Room) -> Task:
-    outputs = ("write", "write") if room.indices else ("write",)
-    write = packing_kernel if launch.tuning.packs_indices else counted_kernel
-    pipeline = launch.kernel(write, launch.kernels.plan.write, WRITE_KINDS, outputs)
-    group = room.vertices.resource.group(room.indices.resource if room.indices else None)
-    return Task("write", pipeline, batch.chunk, (scratch.write_group, group))
-
-
-def _part(launch: Launch, room: _Room, vertices: int, primitives: int, first_primitive: int) -> Part:
-    plan, buffer = launch.kernels.plan, room.vertices.resource.buffer
-    if room.indices:
-        return Part(buffer, room.indices.resource, vertices, primitives, first_primitive, (room.vertices, room.indices))
-    assert plan.strip_length
-    pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
-    with launch.timed("indices"):
-        indices = kept_indices(pattern, vertices // plan.strip_length)
-    return Part(buffer, indices, vertices, primitives, first_primitive, (room.vertices,))
+def _items(frame: Frame) -> NDArray[np.int64]:
+    """For each output primitive, the item of the frame that it came from. schedule/tables.py has the records."""
+    mask, per_thread, table = (1 << PLACE_BITS) - 1, frame.numbers["items_per_thread"], frame.resources["records"]
+    assert isinstance(table, Table)
+    threads, places = np.nonzero(np.arange(per_thread) < (_read(frame, "totals")[:, 2:3] & mask))
+    records = table.read()[threads * per_thread + places]
+    return np.repeat(threads * per_thread + (records[:, 0] & mask), records[:, 1])

@@ -1,146 +1,177 @@
-"""Runs the vertex and geometry stages of one program, keeping all that a later run can use again."""
+"""Runs the vertex and geometry stages of one program: asks for a schedule, runs its sections, and tries again."""
 
 from __future__ import annotations
 
-import functools
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import wgpu
 
-from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.passes.pairs import Pair, other_streams
-from gsnb.compiler.plan import ALL_OPTIMISATIONS, Optimisations, make_plan
 from gsnb.errors import DataError, LoopError
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
-from gsnb.runtime.bindings import Bindings
+from gsnb.lru import LruCache
+from gsnb.runtime.bindings import Bindings, Bound
 from gsnb.runtime.expansion.counted import CrowdedBlockError, run_counted
-from gsnb.runtime.expansion.footprint import pass_bytes
 from gsnb.runtime.expansion.inputs import Inputs, primitive_of, resolve_data, upload_inputs
-from gsnb.runtime.expansion.kernels import Kernels
-from gsnb.runtime.expansion.launch import Launch
+from gsnb.runtime.expansion.interpreter import Interpreter
+from gsnb.runtime.expansion.launch import KeptResults, Launch
 from gsnb.runtime.expansion.patterned import run_patterned
+from gsnb.runtime.expansion.resources import Resource
 from gsnb.runtime.expansion.tuning import Tuning, device_tuning
-from gsnb.runtime.expansion.vertex_pass import VertexPass
 from gsnb.runtime.output import Output
-from gsnb.runtime.recent import Recent
+from gsnb.schedule.compiled import Compiled
+from gsnb.schedule.steps import Request, Schedule, Section
 
 # Runs share a job buffer and the pools.
 RUN_LOCK = threading.RLock()
+# In the units of `Cost`: a vertex stage that is too cheap to matter, and storing, copying and loading one vertex.
+_CHEAP = 200
+_ROUND_TRIP = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A run whose arguments are checked and uploaded. `variant` has the fields of a `Request` that are not usual."""
+
+    inputs: Inputs
+    instances: int
+    bound: Bound
+    tuning: Tuning
+    variant: Mapping[str, Any]
+    timings: dict[str, float] | None = None
+
+    def varied(self, **fields: Any) -> Job:
+        return replace(self, variant={**self.variant, **fields})
+
+
+class _Loaded:
+    """A schedule, with all that its runs have built."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self.pipelines: dict[str, wgpu.GPUComputePipeline] = {}
+        sections = (schedule.vertex_pass, *schedule.streams.values())
+        self.kept = {section: KeptResults(section) for section in sections if section}
 
 
 class Expansion:
-    def __init__(
-        self, linked: Linked, optimisations: Optimisations = ALL_OPTIMISATIONS, tuning: Tuning | None = None
-    ) -> None:
-        self.linked = linked
-        self._optimisations = optimisations
+    def __init__(self, compiled: Compiled, tuning: Tuning | None = None) -> None:
+        self._compiled = compiled
+        self.interface = interface = compiled.interface
         self._tuning = tuning
-        self._inputs: WeakKeyDictionary[Primitives | Output, Inputs] = WeakKeyDictionary()
-        self._pairs: dict[Shader, Pair] = {}
-        self._vertex_passes: dict[Pair, VertexPass] = {}
-        self._kernels = Recent(16)
-        layout = linked.geometry.layout if linked.geometry else None
-        self._primitive = layout.input if layout else None
+        self._inputs: WeakKeyDictionary[Primitives | Output, dict[str, Inputs]] = WeakKeyDictionary()
+        self._loaded = LruCache(16)
+        self._primitive = interface.geometry.input if interface.geometry else None
 
-    @functools.cached_property
+    @cached_property
     def bindings(self) -> Bindings:
-        return Bindings(self.linked)
+        return Bindings(self.interface)
 
-    @functools.cached_property
-    def other_streams(self) -> list[int]:
-        return other_streams(self.linked.geometry) if self.linked.geometry else []
-
-    def pair(self, geometry: Shader) -> Pair:
-        if geometry not in self._pairs:
-            self._pairs[geometry] = Pair.of(self.linked, geometry)
-        return self._pairs[geometry]
-
-    def kernels(self, pair: Pair, stream: int = 0, keep: frozenset[str] | None = None) -> Kernels:
-        # Transform feedback has one order of corners. Only in a picture must Direct3D's provoking vertex come first.
-        provoking = "first" if keep is not None and self.linked.conventions.first_vertex_provokes else "last"
-        return self._kernels.get(
-            (pair, stream, keep), lambda: Kernels(make_plan(pair, stream, keep, provoking, self._optimisations))
-        )
-
-    def resolve(self, data: object) -> tuple[Primitives | Output, str, Shader]:
-        """The data, the primitive that is taken from it, and the geometry stage that takes it."""
+    def resolve(self, data: object) -> tuple[Primitives | Output, str]:
+        """The data, and the kind of primitive that is taken from it."""
         given = resolve_data(data, self._primitive)
-        primitive = self._primitive or primitive_of(given)
-        return given, primitive, self.linked.geometry_for(primitive, given.topology)
+        return given, self._primitive or primitive_of(given)
 
-    def launch(
-        self, data: object, uniforms: Mapping[str, Any] | None, instances: int, keep: frozenset[str] | None = None
-    ) -> Launch:
+    def prepare(self, data: object, uniforms: Mapping[str, Any] | None, instances: int, **variant: Any) -> Job:
         """Checks and uploads everything, and runs nothing."""
-        given, primitive, geometry = self.resolve(data)
-        if given not in self._inputs:
-            self._inputs[given] = upload_inputs(self.linked, given, primitive)
-        inputs = self._inputs[given]
+        given, primitive = self.resolve(data)
+        uploaded, provoking = self._inputs.setdefault(given, {}), variant.get("provoking", "last")
+        if provoking not in uploaded:
+            uploaded[provoking] = upload_inputs(self.interface, given, primitive, provoking)
+        inputs = uploaded[provoking]
         instances = whole_number(instances, "instances")
         if inputs.most_instances is not None and instances > inputs.most_instances:
             raise DataError(
                 f"instances is {instances}, but the per-instance attributes have {inputs.most_instances} rows."
             )
-        bound = self.bindings.prepare(uniforms)
-        tuning = self._tuning or device_tuning()
-        return Launch(self.kernels(self.pair(geometry), 0, keep), self.bindings, bound, inputs, instances, tuning, keep)
+        job = Job(inputs, instances, self.bindings.prepare(uniforms), self._tuning or device_tuning(), variant)
+        return job.varied(vertex_pass=True) if self._vertex_pass_pays(job) else job
 
-    def _after_vertex_pass(self, launch: Launch, *, if_possible: bool = False) -> Launch:
-        """What is left to run once the vertex stage has had a pass of its own, if that pays."""
-        pair = launch.kernels.plan.pair
-        if pair not in self._vertex_passes:
-            self._vertex_passes[pair] = VertexPass(pair)
-        vertex_pass = self._vertex_passes[pair]
-        if vertex_pass.is_possible(launch) if if_possible else vertex_pass.pays(launch):
-            pair, inputs = vertex_pass.rest, vertex_pass.results(launch, _run_stream)
-            launch = replace(launch, kernels=self.kernels(pair, 0, launch.keep), inputs=inputs)
-        return launch
-
-    def _one_run_per_thread(self, launch: Launch) -> Launch:
-        """The slowest way to run, in which no corner, invocation or neighbour shares another's budget of loop turns."""
-        launch = replace(launch, tuning=launch.tuning.solitary())
-        if any(span.stage == "vertex" for span in self.linked.resources.guarded):
-            launch = self._after_vertex_pass(launch, if_possible=True)
-        plan, inputs = launch.kernels.plan, launch.inputs
-        if plan.geometry.invocations == 1:
-            return launch
-        inputs = replace(inputs, format=replace(inputs.format, invocations=plan.geometry.invocations))
-        return replace(launch, kernels=self.kernels(plan.pair.one_invocation, 0, launch.keep), inputs=inputs)
-
-    def footprint(self, launch: Launch) -> dict[str, int]:
-        rest = self._after_vertex_pass(launch)
-        sizes = pass_bytes(rest, _run_stream(rest))
-        if rest is launch:
-            return sizes
-        return {"vertex": 4 * rest.inputs.format.vertices.stride * rest.inputs.chunks[0].vertices, **sizes}
-
-    def run(self, launch: Launch) -> Output:
+    def run(self, job: Job) -> Output:
+        with suppress(LoopError, CrowdedBlockError):
+            return self._run(job)
+        # Items that share a thread share lavapipe's budget of loop turns, and those in a block share a part.
+        cautious = job.tuning.cautious()
         with suppress(LoopError):
-            return self._run_streams(self._after_vertex_pass(launch))
-        return self._run_streams(self._one_run_per_thread(launch))
+            return self._run(replace(job, tuning=cautious))
+        # The slowest way, in which no corner, invocation or neighbour uses up another's loop turns.
+        job = job.varied(splits_invocations=True, vertex_pass=self._has_room_for_vertex_pass(job))
+        return self._run(replace(job, tuning=cautious.solitary()))
 
-    def _run_streams(self, launch: Launch) -> Output:
-        pair, output = launch.kernels.plan.pair, _run_stream(launch)
-        if launch.keep is not None or not self.other_streams:
-            return output
-        others = {n: _run_stream(replace(launch, kernels=self.kernels(pair, n))) for n in self.other_streams}
-        return output.with_streams(others)
+    def launches(self, job: Job) -> dict[str, Launch]:
+        """For each stream. The vertex pass, if there is one, is run first."""
+        inputs, shape, instanced = job.inputs, job.tuning.shape, job.instances > 1
+
+        def load() -> _Loaded:
+            request = Request(inputs.format, shape, inputs.primitive, inputs.draw_mode, instanced, **job.variant)
+            return _Loaded(self._compiled.schedule(request))
+
+        loaded = self._loaded.get((inputs.kind, shape, instanced, *job.variant.items()), load)
+        interpreter = Interpreter(loaded.schedule, loaded.pipelines, job.bound, job.tuning, job.timings)
+
+        def launch(section: Section, resources: dict[str, Resource]) -> Launch:
+            return Launch(interpreter, section, loaded.kept[section], inputs, job.instances, resources)
+
+        first = loaded.schedule.vertex_pass
+        resources = _vertex_results(launch(first, {})) if first and inputs.primitives else {}
+        return {number: launch(section, resources) for number, section in loaded.schedule.streams.items()}
+
+    def footprint(self, job: Job) -> dict[str, int]:
+        """The bytes that each pass fills."""
+        output, launch = self.run(job), self.launches(job)["0"]
+        section, first = launch.section, launch.interpreter.schedule.vertex_pass
+        sizes = dict.fromkeys((*(first.passes if first else ()), *section.passes), 0)
+        if launch.items:
+            frame = launch.frame(items=launch.items, vertex_count=output.vertex_count, primitive_count=len(output))
+            for name, buffer in section.buffers.items():
+                sizes[buffer.filled_by] += frame.numbers[name]
+            if first:
+                sizes["vertex"] = 4 * first.layout.stride * job.inputs.chunks[0].vertices
+        return sizes
+
+    def _run(self, job: Job) -> Output:
+        outputs = {int(number): _run_stream(launch) for number, launch in self.launches(job).items()}
+        first = outputs.pop(0)
+        return first.with_streams(outputs) if outputs else first
+
+    def _has_room_for_vertex_pass(self, job: Job) -> bool:
+        chunks = job.inputs.chunks
+        if job.instances != 1 or len(chunks) != 1:
+            return False
+        return 4 * self.interface.vertex_words * chunks[0].vertices <= job.tuning.part_bytes
+
+    def _vertex_pass_pays(self, job: Job) -> bool:
+        """Fused into the geometry stage, the vertex stage runs for each corner: six times a vertex in a usual mesh."""
+        cost, inputs = self.interface.vertex_cost, job.inputs
+        # A loop that may run away stays fused, so that a vertex which no primitive uses cannot fail the run.
+        if cost.is_guarded or cost.total() <= _CHEAP or not inputs.format.indices or "traces" in job.variant:
+            return False
+        if not self._has_room_for_vertex_pass(job):
+            return False
+        vertices = inputs.chunks[0].vertices
+        repeats = inputs.primitives * inputs.format.indices.fields[0].words - vertices
+        return repeats * (cost.total() - _CHEAP) - vertices * _ROUND_TRIP > job.tuning.pass_cost
+
+
+def _vertex_results(launch: Launch) -> dict[str, Resource]:
+    """They are kept until a uniform of the vertex stage changes."""
+    key, (last_key, frame) = launch.key("vertex"), launch.kept.by_inputs.pop(launch.inputs, (None, None))
+    if frame is None or key != last_key or launch.interpreter.timings is not None:
+        del frame  # so that its buffers can serve again
+        frame = launch.frame(items=launch.inputs.chunks[0].vertices)
+        launch.interpreter.run(frame, "vertex")
+    launch.kept.by_inputs[launch.inputs] = key, frame
+    return {"vertex_results": frame.resources["vertex_results"]}
 
 
 def _run_stream(launch: Launch) -> Output:
-    plan = launch.kernels.plan
     if not launch.items:
         return launch.output((), 0, 0, lambda: np.arange(0))
-    run = run_counted if plan.form == "counted" else run_patterned
-    if (cautious := launch.tuning.cautious()) != launch.tuning:
-        # Items that share a thread share lavapipe's budget of loop turns, and those in a block share a part.
-        with suppress(LoopError, CrowdedBlockError):
-            return run(launch)
-    return run(replace(launch, tuning=cautious))
+    return run_counted(launch) if "totals" in launch.section.buffers else run_patterned(launch)

@@ -10,14 +10,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gsnb.compiler.back.guards import ALL_FUEL
-from gsnb.compiler.back.kernels.job import Job
 from gsnb.runtime.compute import MAX_WORKGROUPS
-from gsnb.runtime.expansion.kernels import Kernels
 from gsnb.runtime.expansion.tuning import Tuning
 from gsnb.runtime.watchdog import most_turns
+from gsnb.schedule.cost import Cost
+from gsnb.schedule.formulas import Numbers
+from gsnb.schedule.steps import ALL_FUEL, USUAL_FUEL
 
-FIRST_FUEL = 256
 _SECONDS = 0.25
 # Fewer workgroups than this would leave cores idle, and take no less time.
 _FEWEST_WORKGROUPS = 8
@@ -29,20 +28,20 @@ class Slice(NamedTuple):
 
 
 class Slicer:
-    def __init__(self, kernels: Kernels, tuning: Tuning, job: Job) -> None:
-        self._kernels, self._tuning = kernels, tuning
-        self._runs_per_thread = job.items_per_thread * -(-max(job.recipe_ends, default=1) // job.lanes)
+    def __init__(self, cost: Cost, numbers: Numbers, tuning: Tuning) -> None:
+        self._cost, self._tuning = cost, tuning
+        self._runs_per_thread = numbers["items_per_thread"] * numbers["rows_per_thread"]
         self._budget: float = tuning.first_slice
-        self._least_fuel = FIRST_FUEL if kernels.is_guarded else 0
+        self._least_fuel = USUAL_FUEL if cost.is_guarded else 0
 
     def next(self, remaining: int) -> Slice:
-        cost, size = self._kernels.cost, self._tuning.workgroup_size
-        per_thread = self._runs_per_thread * cost.total(self._kernels.turns + self._least_fuel)
+        cost, size = self._cost, self._tuning.shape.workgroup_size
+        per_thread = self._runs_per_thread * cost.total(self._least_fuel)
         workgroups = min(max(int(self._budget / per_thread) // size, _FEWEST_WORKGROUPS), MAX_WORKGROUPS)
         threads = min(workgroups * size, remaining)
-        if not self._kernels.is_guarded or not cost.turn:
+        if not cost.is_guarded or not cost.turn:
             return Slice(threads, ALL_FUEL)
-        affordable = (self._budget / (threads * self._runs_per_thread) - cost.once) / cost.turn - self._kernels.turns
+        affordable = (self._budget / (threads * self._runs_per_thread) - cost.total()) / cost.turn
         fuel = max(int(affordable), self._least_fuel)
         return Slice(threads, fuel if fuel < most_turns() else ALL_FUEL)
 
@@ -52,4 +51,4 @@ class Slicer:
     def finished(self, seconds: float) -> None:
         self._budget = min(self._budget * min(_SECONDS / max(seconds, 1e-6), 2), self._tuning.largest_slice)
         # Cheap primitives may follow costly ones, too.
-        self._least_fuel = max(self._least_fuel * 7 // 8, min(self._least_fuel, FIRST_FUEL))
+        self._least_fuel = max(self._least_fuel * 7 // 8, min(self._least_fuel, USUAL_FUEL))

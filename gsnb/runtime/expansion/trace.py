@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.compiler.back.kernels.job import Job
-from gsnb.compiler.back.kernels.journal import Heading
-from gsnb.compiler.ir.nodes import Block, Storage, Variable
-from gsnb.compiler.passes.dependence import sliced
-from gsnb.compiler.passes.fuse import echo_inputs
-from gsnb.compiler.passes.tidy import tidy
-from gsnb.compiler.passes.varyings import varying_of
-from gsnb.compiler.pattern import strip_primitives
-from gsnb.compiler.plan import fuse_stream, per_primitive
-from gsnb.compiler.vertex_layout import VertexLayout
 from gsnb.errors import Span
 from gsnb.geometry.arrays import whole_number
 from gsnb.runtime.decode import decode_field
-from gsnb.runtime.expansion.journal import run_journal
-from gsnb.runtime.expansion.kernels import Kernels
 from gsnb.runtime.expansion.launch import Launch
-
-_SPARE_EMITS = 256
+from gsnb.runtime.expansion.tuning import check_part
+from gsnb.schedule.pattern import Journal
+from gsnb.schedule.steps import ReadJournal
+from gsnb.schedule.vertex_layout import VertexLayout
 
 
 @dataclass(frozen=True)
@@ -48,65 +38,36 @@ class Trace:
         return len(self.spans)
 
 
-@dataclass(frozen=True, slots=True)
-class _Code:
-    kernels: Kernels
-    emits: Block
-    inputs: Block
-    input_layout: VertexLayout
-
-
 def trace(launch: Launch, primitive: int, instance: int) -> Trace:
+    """`launch` is of a schedule that traces."""
+    section, chunks = launch.section, launch.inputs.chunks
     primitive = whole_number(primitive, "primitive", 0, launch.inputs.primitives - 1)
     instance = whole_number(instance, "instance", 0, launch.instances - 1)
-    code = launch.kernels.pipelines.get("trace", lambda: _code(launch.kernels))
-    launch = replace(launch, kernels=code.kernels)
-    chunk = next(chunk for chunk in reversed(launch.inputs.chunks) if chunk.first_primitive <= primitive)
-    job = Job(
-        first_item=primitive - chunk.first_primitive,
-        primitives=chunk.primitives,
-        first_primitive=chunk.first_primitive,
-        first_instance=instance,
-        spare_emits=_SPARE_EMITS,
-    )
-    received = run_journal(launch, "inputs", code.inputs, chunk, job).values
-    journal = run_journal(launch, "emits", code.emits, chunk, job)
+    chunk = max(number for number, chunk in enumerate(chunks) if chunk.first_primitive <= primitive)
+    frame = launch.frame(chunk, first_item=primitive - chunks[chunk].first_primitive, first_instance=instance)
 
-    plan, headings = code.kernels.plan, journal.headings
-    dropped = headings[:, Heading.NUMBER] >= plan.geometry.max_vertices
-    accepted = np.flatnonzero(~dropped)
-    primitives = accepted[strip_primitives(headings[accepted, Heading.STRIP], plan.geometry)]
-    values = journal.values if len(headings) else np.zeros((0, plan.layout.stride), np.uint32)
+    def read(step: ReadJournal) -> tuple[Journal, VertexLayout]:
+        check_part(
+            frame.numbers[step.buffer], launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
+        )
+        launch.interpreter.run(frame, step.pass_name)
+        assert frame.journal and step.layout
+        return frame.journal, step.layout
+
+    inputs, emits = (step for step in section.steps if isinstance(step, ReadJournal))
+    (received, input_layout), (journal, layout) = read(inputs), read(emits)
+    accepted, primitives = journal.accepted(section.geometry), journal.primitives(section.geometry)
+    values = journal.values if len(accepted) else np.zeros((0, layout.stride), np.uint32)
     return Trace(
-        plan.geometry.topology,
-        {field.name: decode_field(received, field)[0] for field in code.input_layout.fields},
-        {field.name: decode_field(values, field) for field in plan.layout.fields},
-        tuple(journal.sites[site] for site in headings[:, Heading.SITE]),
-        np.unique(headings[:, Heading.STRIP], return_inverse=True)[1],
-        headings[:, Heading.INVOCATION],
-        dropped,
-        ~dropped & ~np.isin(np.arange(len(headings)), primitives),
+        section.geometry.topology,
+        {field.name: decode_field(received.values, field)[0] for field in input_layout.fields},
+        {field.name: decode_field(values, field) for field in layout.fields},
+        tuple(emits.sites[site] for site in journal.column("site")),
+        np.unique(journal.column("strip"), return_inverse=True)[1],
+        journal.column("invocation"),
+        ~accepted,
+        accepted & ~np.isin(np.arange(len(accepted)), primitives),
         primitives,
-        plan.layout,
-        code.input_layout,
-    )
-
-
-def _code(kernels: Kernels) -> _Code:
-    pair = kernels.plan.pair
-    fused, _ = fuse_stream(pair, 0, None)
-    inputs: list[Variable] = [
-        variable
-        for variable in pair.geometry.stored_in(Storage.INPUT)
-        if variable in pair.feeds or varying_of(variable).system == "gl_PrimitiveIDIn"
-    ]
-    emits, echo = (
-        tidy(sliced(per_primitive(block, fused, pair, is_table=kernels.plan.form == "table")))
-        for block in (fused.block, echo_inputs(fused, inputs))
-    )
-    return _Code(
-        Kernels(replace(kernels.plan, sources=fused.sources)),
-        emits,
-        echo,
-        VertexLayout.pack((variable.name, variable.type, varying_of(variable)) for variable in inputs),
+        layout,
+        input_layout,
     )

@@ -1,72 +1,67 @@
-"""How work is shared out among threads. Software devices and GPUs want opposite things."""
+"""How a run is fitted to the device: the shape of its threads, and the sizes of its slices, batches and parts."""
 
 from __future__ import annotations
 
 import functools
 from dataclasses import dataclass, replace
 
-from gsnb.compiler.back.kernels.counted import MAX_ITEMS_PER_THREAD
 from gsnb.errors import LimitError
 from gsnb.runtime.device import is_cpu_adapter, limit
-from gsnb.runtime.expansion.tables import MAX_TEXELS
+from gsnb.runtime.expansion.resources import MAX_TEXELS
 from gsnb.runtime.memory import spell_bytes
+from gsnb.schedule.steps import WorkShape
+from gsnb.schedule.tables import MAX_ITEMS_PER_THREAD
 
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
-    workgroup_size: int
-    # Threads are given up to this many items each, once there are this many of them.
-    items_per_thread: int
-    busy_threads: int
-    # The rows of one item are shared out among threads if it has more than this, or if threads are short.
-    rows_per_thread: int
-    # The totals of this many threads are scanned side by side, with barriers, before those blocks are scanned.
-    block_threads: int
-    # The most that the first dispatch of a pass may cost, and any later one, in the units of passes/cost.py.
+    shape: WorkShape
+    # In the units of `Cost`: the most work in the first dispatch of a pass and in any later one, and an extra pass.
     first_slice: int
     largest_slice: int
+    pass_cost: int
     # Up to this size, writing into a buffer of a guessed size costs less than waiting for the count.
     guessed_bytes: int
-    # What an extra pass costs, in the same units.
-    pass_cost: int
-    # Stores cost by their number, not their size, and storing a part of a vector leaves the rest alone.
-    packs_indices: bool
     part_bytes: int = 4 * MAX_TEXELS
     batch_items: int = 1 << 23
 
     def cautious(self) -> Tuning:
         """The least work in each thread and block, for a run that did not fit."""
-        return replace(self, items_per_thread=1, rows_per_thread=1, block_threads=1)
+        return replace(self, shape=replace(self.shape, items_per_thread=1, rows_per_thread=1, block_threads=1))
 
     def solitary(self) -> Tuning:
         """For long loops. On lavapipe, four neighbours in a workgroup count down one budget of turns."""
-        return replace(self.cautious(), workgroup_size=1 if is_cpu_adapter() else self.workgroup_size)
+        return replace(self, shape=replace(self.shape, workgroup_size=1)) if is_cpu_adapter() else self
 
 
 CPU_TUNING = Tuning(
-    workgroup_size=16,
-    items_per_thread=MAX_ITEMS_PER_THREAD,
-    busy_threads=128,
-    rows_per_thread=1024,
-    block_threads=1,
+    WorkShape(
+        workgroup_size=16,
+        items_per_thread=MAX_ITEMS_PER_THREAD,
+        busy_threads=128,
+        rows_per_thread=1024,
+        block_threads=1,
+        packs_indices=True,
+    ),
     first_slice=1 << 31,
     largest_slice=1 << 33,
-    guessed_bytes=4 << 20,
     pass_cost=4 * 10**7,
-    packs_indices=True,
+    guessed_bytes=4 << 20,
 )
 GPU_TUNING = Tuning(
-    workgroup_size=256,
-    items_per_thread=1,
-    busy_threads=1 << 16,
-    rows_per_thread=1,
-    block_threads=256,
-    # Windows resets a GPU after 2 s in one submit, and an old integrated one does about 2³⁶ in a second.
+    WorkShape(
+        workgroup_size=256,
+        items_per_thread=1,
+        busy_threads=1 << 16,
+        rows_per_thread=1,
+        block_threads=256,
+        packs_indices=False,
+    ),
+    # Windows resets a GPU after 2 s in one submit. These are meant to keep an old integrated one under 1 s.
     first_slice=1 << 32,
     largest_slice=1 << 36,
-    guessed_bytes=128 << 20,
     pass_cost=8 * 10**9,
-    packs_indices=False,
+    guessed_bytes=128 << 20,
 )
 
 
@@ -74,7 +69,7 @@ GPU_TUNING = Tuning(
 def device_tuning() -> Tuning:
     tuning = CPU_TUNING if is_cpu_adapter() else GPU_TUNING
     most = min(tuning.part_bytes, limit("max-storage-buffer-binding-size"), limit("max-buffer-size"))
-    # A power of two is never rounded up.
+    # The pool adds no headroom to a power of two, so a full part still fits one binding.
     return replace(tuning, part_bytes=1 << (most.bit_length() - 1))
 
 

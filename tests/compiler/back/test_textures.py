@@ -6,7 +6,7 @@ import pytest
 import gsnb
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins import textures
-from gsnb.compiler.ir.types import scalar_count
+from gsnb.schedule.types import scalar_count
 from tests import oracle
 from tests.compiler import probes
 

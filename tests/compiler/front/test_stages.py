@@ -7,7 +7,7 @@ import pytest
 
 from gsnb import DataError
 from gsnb.compiler.front import SourceOptions, compile_stages
-from gsnb.compiler.ir.shader import MAX_VERTICES
+from gsnb.schedule.stages import MAX_VERTICES
 from tests.compiler.front.snippets import LAYOUT, geometry_text, lower, refusal, variables
 
 PLAIN = "#version 330\n#define K 2.0\n" + geometry_text("EmitVertex();", "uniform float k = K; // Größe")
@@ -59,19 +59,19 @@ def test_one_text_holds_every_stage(template):
     text = template.format(*PARTS)
     for others in (None, text):
         stages = compile_stages(text, others, others, SourceOptions())
-        names = [list(variables(shader)) for shader in (stages.vertex, stages.geometry, stages.fragment)]
+        names = [list(variables(shader)) for shader in stages.values()]
         assert names == [["in_vertex"], ["in_geometry"], ["in_fragment"]]
 
 
 def test_a_stage_that_is_given_wins_over_the_shared_text():
     text = "#ifdef VERTEX\n{}\n#endif\n#ifdef GEOMETRY\n{}\n#endif".format(*PARTS)
     stages = compile_stages(text, "uniform float own; void main() {}", None, SourceOptions())
-    assert (list(variables(stages.vertex)), stages.fragment) == (["own"], None)
+    assert (list(variables(stages["vertex"])), stages.get("fragment")) == (["own"], None)
 
 
 def test_a_shared_header_does_not_make_a_geometry_shader_a_vertex_shader():
     text = f"#ifdef VERTEX\nin vec3 position;\n#endif\n{PARTS[1]}"
-    assert compile_stages(text, None, None, SourceOptions()).vertex is None
+    assert "vertex" not in compile_stages(text, None, None, SourceOptions())
 
 
 def test_an_included_file_can_ask_for_the_stage(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins import textures
 from gsnb.compiler.ir.builtins.rows import kind_of
-from gsnb.compiler.ir.types import Matrix, Scalar, Vector, part_types, scalar_count
+from gsnb.schedule.types import Matrix, Scalar, Vector, part_types, scalar_count
 from tests.compiler import probes
 
 POINTS = 24

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Index, Load, Storage, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, Array
+from gsnb.schedule.types import FLOAT, INT, Array
 
 INTS = st.integers(-(2**31), 2**31 - 1)
 

@@ -12,7 +12,7 @@ from tests.compiler import probes
 
 def entry(body, declarations=""):
     source = probes.shader(["int total = 0;", body, "bits = uvec4(total);"], "uniform int n;" + declarations)
-    return compile_stages(source, None, None, SourceOptions()).geometry.entry
+    return compile_stages(source, None, None, SourceOptions())["geometry"].entry
 
 
 def first_trip_count(body):
@@ -59,7 +59,7 @@ def test_trip_count(loop, count):
 def test_only_loops_without_a_small_bound_are_guarded(body, guarded):
     function = entry(body, "int sum(int count) { int s = 0; for (int i = 0; i < count; i++) s += i; return s; }")
     assert len(fuel.guarded_loops({function: 1})) == guarded
-    assert fuel.needs_guard(function) == bool(guarded)
+    assert (fuel.iterations(function) is None) == bool(guarded)
 
 
 @settings(max_examples=40)

@@ -243,3 +243,31 @@ def test_back_colours_and_the_clip_vertex_are_off_as_in_a_new_opengl_context():
     vertex = """in vec4 position; in vec4 color;
         void main() { gl_Position = gl_ClipVertex = position; gl_FrontColor = color; gl_BackColor = color.bgra; }"""
     compare(scatter(30), vertex=vertex, fragment="void main() { gl_FragColor = gl_Color; }")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_noperspective_value_survives_clipping(seed):
+    """Mesa's own clipper fails this, so each pixel is checked against its own place on the screen."""
+    random = np.random.default_rng(seed)
+    w = random.uniform(0.2, 5, (3, 1))
+    corners = np.array([[-3, -2], [3, -2], [0, 4]]) + random.uniform(-0.4, 0.4, (3, 2))
+    vertex = """in vec4 position; noperspective out vec2 place;
+        void main() { gl_Position = position; place = position.xy / position.w; }"""
+    fragment = """noperspective in vec2 place; out vec4 color;
+        void main() { color = vec4(abs(place - (gl_FragCoord.xy / 16.0 - 1.0)) * 10.0, 0, 1); }"""
+    data = gsnb.Primitives({"position": np.hstack([corners * w, 0 * w, w])})
+    picture = gsnb.Program(vertex=vertex, fragment=fragment).render(data, size=(32, 32), background=(0, 0, 0, 0))
+    assert picture[..., 3].mean() > 200 and picture[..., :2].max() <= 8
+
+
+def test_texture_takes_derivatives_only_where_a_texture_has_levels(monkeypatch):
+    """FXC refuses them in a loop that it cannot unroll."""
+    fragment = """uniform sampler2D image; uniform int n = 2; out vec4 color;
+        void main() { for (int i = 0; i < n; i++) color += texture(image, gl_FragCoord.xy * float(i + 1)); }"""
+    program, codes = gsnb.Program(fragment=fragment), []
+    drawing = program.compiled.drawing
+    monkeypatch.setattr(program.compiled, "drawing", lambda request: codes.append(drawing(request)) or codes[-1])
+    for mipmaps in (False, True):
+        image = gsnb.Texture(np.ones((4, 4)), mipmaps=mipmaps)
+        program.render(gsnb.shapes.triangle(), {"image": image}, size=(4, 4))
+    assert ["textureSample(" in each.module.code for each in codes] == [False, True]

@@ -23,7 +23,7 @@ def draw(program, data, target, *, size=pictures.SIZE, viewport=(0, 0, *pictures
         {"view": texture.create_view(), "load_op": "clear", "store_op": "store", "clear_value": clear}
         for texture, clear in zip(textures, [pictures.BACKGROUND, (0, 0, 0, 0)], strict=False)
     ]
-    drawer, output = Drawer(program.linked, program.bindings), program.run(data)
+    drawer, output = Drawer(program.compiled), program.run(data)
     record = drawer.prepare(output, program.bindings.prepare(None), target, Settings.of(), viewport=viewport, **options)
     encoder = device.create_command_encoder()
     render_pass = encoder.begin_render_pass(color_attachments=attachments)

@@ -55,6 +55,8 @@ def as_vulkan(data, *, cull=False, **stages):
         ("triangles", shading("gl_FragCoord / vec4(64, 48, 1, 2)"), None, False),
         ("triangles", shading("vec4(0.5 + 8.0 * vec2(dFdx(tint.r), dFdy(tint.r)), 0, 1)"), None, False),
         ("triangles", "flat in vec4 shade; out vec4 result; void main() { result = shade; }", STRIP, True),
+        ("triangle_strip", shading("one"), None, True),
+        ("triangle_fan", shading("one"), None, False),
         ("lines", shading("one"), None, False),
         ("points", shading("vec4(gl_PointCoord, tint.ba)"), None, False),
     ],
@@ -93,7 +95,7 @@ def test_a_text_is_for_vulkan_if_opengl_refuses_it(declaration):
     is_refused = True
     with contextlib.suppress(NativeCompileError), oracle.prepare(None, vertex, gsnb.shapes.triangle()):
         is_refused = False
-    assert gsnb.Program(vertex=vertex).linked.conventions.clip_y_down is is_refused
+    assert gsnb.Program(vertex=vertex).interface.conventions.clip_y_down is is_refused
 
 
 def test_one_stage_tells_for_all_unless_the_host_says_otherwise():
@@ -127,4 +129,4 @@ def test_one_stage_tells_for_all_unless_the_host_says_otherwise():
 )
 def test_a_program_that_turns_y_itself_is_noticed(body, negates):
     vertex = f"layout(push_constant) uniform Camera {{ mat4 mvp; }}; in vec4 p; void main() {{ {body} }}"
-    assert gsnb.Program(vertex=vertex).linked.conventions.negates_y is negates
+    assert gsnb.Program(vertex=vertex).interface.conventions.negates_y is negates

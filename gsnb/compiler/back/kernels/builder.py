@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from gsnb.compiler.back.kernels import job
-from gsnb.compiler.back.kernels.inputs import InputFormat, load_inputs
+from gsnb.compiler.back.kernels.inputs import ItemFormat, load_inputs
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Block, Expression, Repeat
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import scalar_kinds
 from gsnb.compiler.ir.walk import evaluated, loaded, statements
 from gsnb.compiler.passes.bulk import without, zeroed_once
 from gsnb.compiler.plan import Plan
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import scalar_kinds
 
 _BUILTINS = "@builtin(global_invocation_id) gsnb_id: vec3<u32>, @builtin(workgroup_id) gsnb_workgroup: vec3<u32>"
 _LONG_LINE = 90
@@ -44,7 +44,7 @@ def store_element(place: str, words: Sequence[str]) -> list[str]:
 class KernelBuilder:
     """`code` is one of the plan's blocks."""
 
-    def __init__(self, plan: Plan, code: Block, format_: InputFormat) -> None:
+    def __init__(self, plan: Plan, code: Block, format_: ItemFormat) -> None:
         self.plan = plan
         self.writer = Writer(plan.pair.resources, "compute")
         self._format, self._code = format_, code
@@ -63,7 +63,7 @@ class KernelBuilder:
         """The shaders' work for the item `gsnb_item`."""
         read = {variable for statement in statements(self._body) for variable in loaded(*evaluated(statement))}
         corners = INPUT_VERTICES[self.plan.geometry.input]
-        lines = [*self.writer.refuel(), *load_inputs(self.writer, self.plan.sources, read, corners, self._format)]
+        lines = [*self.writer.refuel(), *load_inputs(self.writer, self.plan.fused.sources, read, corners, self._format)]
         for repeats, run in groupby(self._body, lambda statement: isinstance(statement, Repeat)):
             if repeats and write_repeat:
                 lines += [line for repeat in run if isinstance(repeat, Repeat) for line in write_repeat(repeat)]
@@ -106,5 +106,5 @@ class KernelBuilder:
                 *self.writer.leave(),
             ],
         )
-        own = "\n".join([job.DECLARATIONS + "\n".join(bindings), "", self._format.declarations()])
+        own = "\n".join([job.declarations(2) + "\n".join(bindings), "", self._format.declarations()])
         return "\n".join([f"// {purpose}\n", self.writer.declarations().lstrip(), own, *entry, ""])

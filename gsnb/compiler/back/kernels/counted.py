@@ -6,19 +6,15 @@ thread of the write pass visits only those records.
 
 from __future__ import annotations
 
-import functools
-
 from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, vertex_buffer
 from gsnb.compiler.back.kernels.indices import index_stores
 from gsnb.compiler.back.kernels.inputs import load_texel, table_type
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.ir.nodes import Emit
+from gsnb.schedule.steps import WorkShape
+from gsnb.schedule.tables import PLACE_BITS
 
-# A record is two words: the item's place in its run with its vertices above that, and its primitives. A thread's
-# totals are four: vertices, primitives, records with stranded emits above them, and dropped emits.
-RUN_BITS = 9
-MAX_ITEMS_PER_THREAD = 1 << (RUN_BITS - 1)
-_RUN_MASK = (1 << RUN_BITS) - 1
+_PLACE_MASK = (1 << PLACE_BITS) - 1
 
 
 def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
@@ -27,7 +23,7 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
         layout, lambda _: [f"gsnb_primitives += u32({completes_primitive(layout)});"], tallies=True
     )
     setup = builder.setup()
-    record = f"gsnb_to_halves(vec2((gsnb_next - gsnb_first) | (gsnb_cursor << {RUN_BITS}u), gsnb_primitives))"
+    record = f"gsnb_to_halves(vec2((gsnb_next - gsnb_first) | (gsnb_cursor << {PLACE_BITS}u), gsnb_primitives))"
     one_item = [
         "let gsnb_item = gsnb_job.first_item + gsnb_next;",
         "var gsnb_cursor = 0u;",
@@ -42,7 +38,7 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
             ],
         ),
     ]
-    stranded = f"min(gsnb_stranded, {(1 << (32 - RUN_BITS)) - 1}u) << {RUN_BITS}u"
+    stranded = f"min(gsnb_stranded, {(1 << (32 - PLACE_BITS)) - 1}u) << {PLACE_BITS}u"
     body = [
         "let gsnb_first = gsnb_thread * gsnb_job.items_per_thread;",
         "let gsnb_last = min(gsnb_first + gsnb_job.items_per_thread, gsnb_job.items);",
@@ -64,10 +60,12 @@ def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     return builder.module("Count pass: only the code that decides what is emitted.", bindings, body, workgroup_size)
 
 
-def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool = False) -> str:
+def counted_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
     """An item stores nothing past what it counted: its last strip may be too short, and that place is the next's."""
     plan = builder.plan
-    indices = index_stores(plan, packs)
+    indices = index_stores(plan, shape.packs_indices)
+    # A thread that is a block of its own starts where its block does.
+    in_blocks = shape.block_threads > 1
 
     def on_vertex(emit: Emit) -> list[str]:
         return braced("if gsnb_cursor < gsnb_end", [*builder.store(emit.values, "gsnb_cursor"), *indices.on_vertex])
@@ -76,14 +74,15 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool =
     setup = builder.setup()
     one_record = [
         f"let gsnb_record = {load_texel('gsnb_records', 2, 'gsnb_next')};",
-        f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_RUN_MASK}u);",
-        f"let gsnb_end = gsnb_cursor + (gsnb_record.x >> {RUN_BITS}u);",
+        f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_PLACE_MASK}u);",
+        f"let gsnb_end = gsnb_cursor + (gsnb_record.x >> {PLACE_BITS}u);",
         *STATE,
         *builder.primitive(),
     ]
     body = [
         "let gsnb_total = select(vec4(0u), gsnb_totals[gsnb_thread], gsnb_thread < gsnb_job.end_thread);",
-        "let gsnb_start = gsnb_block_starts[gsnb_thread >> gsnb_job.block_shift] + gsnb_thread_starts[gsnb_thread]",
+        f"let gsnb_start = gsnb_block_starts[gsnb_thread / {shape.block_threads}u]",
+        *(["    + gsnb_thread_starts[gsnb_thread]"] if in_blocks else []),
         "    - vec2(gsnb_job.vertices_before, gsnb_job.primitives_before);",
         "let gsnb_first = gsnb_thread * gsnb_job.items_per_thread;",
         "var gsnb_next = gsnb_first;",
@@ -91,18 +90,15 @@ def counted_kernel(builder: KernelBuilder, workgroup_size: int, *, packs: bool =
         "var gsnb_slot = gsnb_start.y;",
         *indices.before,
         *setup,
-        *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_RUN_MASK}u)", one_record, "gsnb_next += 1u;"),
+        *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_PLACE_MASK}u)", one_record, "gsnb_next += 1u;"),
         *indices.after,
     ]
     bindings = [
         f"@group(2) @binding(1) var gsnb_records: {table_type(2)};",
         "@group(2) @binding(2) var<storage, read> gsnb_totals: array<vec4<u32>>;",
-        "@group(2) @binding(3) var<storage, read> gsnb_thread_starts: array<vec2<u32>>;",
-        "@group(2) @binding(4) var<storage, read> gsnb_block_starts: array<vec2<u32>>;",
+        "@group(2) @binding(3) var<storage, read> gsnb_block_starts: array<vec2<u32>>;",
+        *(["@group(2) @binding(4) var<storage, read> gsnb_thread_starts: array<vec2<u32>>;"] if in_blocks else []),
         vertex_buffer(plan.layout.width),
         *indices.bindings,
     ]
-    return builder.module("Write pass: visits the primitives that emit.", bindings, body, workgroup_size)
-
-
-packing_kernel = functools.partial(counted_kernel, packs=True)
+    return builder.module("Write pass: visits the primitives that emit.", bindings, body, shape.workgroup_size)

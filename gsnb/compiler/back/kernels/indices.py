@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gsnb.compiler.back.kernels.builder import braced
 from gsnb.compiler.back.kernels.strips import completes_primitive
-from gsnb.compiler.pattern import ODD_CORNERS
 from gsnb.compiler.plan import Plan
+from gsnb.schedule.pattern import ODD_CORNERS
 
 
 class IndexStores(NamedTuple):

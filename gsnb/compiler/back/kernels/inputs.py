@@ -1,8 +1,4 @@
-"""Loading the corners of an input primitive.
-
-Inputs are *tables*: integer storage textures that are read like arrays. A software device fetches a texel several
-times as fast as it loads a vector from a storage buffer, and a texture can be far larger than a storage binding.
-"""
+"""Loading the corners of an input primitive from the input tables."""
 
 from __future__ import annotations
 
@@ -12,14 +8,12 @@ from dataclasses import dataclass
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.fold import zero
 from gsnb.compiler.ir.nodes import Constant, Variable
-from gsnb.compiler.ir.types import UINT, Array, Kind, Scalar, Vector, scalar_kinds
 from gsnb.compiler.passes.fuse import Source
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.compiler.vertex_layout import Field, VertexLayout
+from gsnb.schedule.tables import INPUT_TABLES, TABLE_FORMATS, TABLE_WIDTH, InputFormat
+from gsnb.schedule.types import Kind, Scalar, Vector, scalar_kinds
+from gsnb.schedule.vertex_layout import Field, VertexLayout
 
-TABLE_WIDTH = 8192
-# By the words in a texel. Two words are four halves, since Direct3D 12 need not load rg32uint, nor OpenGL ES store it.
-TABLE_FORMATS = {1: "r32uint", 2: "rgba16uint", 4: "rgba32uint"}
 _SYSTEM_VALUES = {
     "gl_InstanceID": "gsnb_instance",
     "gl_PrimitiveIDIn": "gsnb_job.first_primitive + gsnb_primitive",
@@ -43,26 +37,17 @@ fn gsnb_to_halves(words: vec2<u32>) -> vec4<u32> {{
 
 
 @dataclass(frozen=True, slots=True)
-class InputFormat:
-    """How the data lies in its tables. Each field is named after the shader input that it feeds."""
+class ItemFormat:
+    """How a kernel finds an item's data."""
 
-    vertices: VertexLayout
-    instances: VertexLayout
-    indices: VertexLayout | None  # None where the primitives take the vertices in order
+    tables: InputFormat
     instanced: bool = False
+    takes_vertices: bool = False  # whether each vertex is an item, whatever the indices say
     invocations: int = 1  # over 1 where each invocation is an item of its own
 
-    @property
-    def widths(self) -> tuple[int, int, int]:
-        """Of the three tables of bind group 1."""
-        return self.vertices.width, self.instances.width, self.indices.width if self.indices else 1
-
     def declarations(self) -> str:
-        tables = zip(("vertex", "instance", "index"), self.widths, strict=True)
-        lines = (
-            f"@group(1) @binding({binding}) var gsnb_{name}_table: {table_type(width)};\n"
-            for binding, (name, width) in enumerate(tables)
-        )
+        tables = enumerate(zip(INPUT_TABLES, self.tables.widths, strict=True))
+        lines = (f"@group(1) @binding({n}) var gsnb_{name}: {table_type(width)};\n" for n, (name, width) in tables)
         return "".join(lines) + "\n" + _TEXEL
 
 
@@ -74,10 +59,6 @@ def load_texel(table: str, width: int, index: str) -> str:
     """The texel's `width` words, as the first components of a vector."""
     texel = f"textureLoad({table}, gsnb_texel({index}))"
     return f"gsnb_from_halves({texel})" if width == 2 else texel
-
-
-def index_layout(corners: int) -> VertexLayout:
-    return VertexLayout.pack([("corners", Array(UINT, corners), None)])
 
 
 class Row:
@@ -110,11 +91,12 @@ class Row:
 
 
 def load_inputs(
-    writer: Writer, sources: Mapping[Variable, Source], read: Container[Variable], corners: int, format_: InputFormat
+    writer: Writer, sources: Mapping[Variable, Source], read: Container[Variable], corners: int, items: ItemFormat
 ) -> list[str]:
     """Lines that fill the inputs that are `read`, for the item `gsnb_item`."""
-    lines = list(_place_of_item(format_))
-    indices = format_.indices and Row("gsnb_index_table", "gsnb_corners", "gsnb_primitive", format_.indices, lines)
+    lines, format_ = list(_place_of_item(items)), items.tables
+    listed = None if items.takes_vertices else format_.indices
+    indices = listed and Row("gsnb_index_table", "gsnb_corners", "gsnb_primitive", listed, lines)
     instance = Row("gsnb_instance_table", "gsnb_per_instance", "gsnb_instance", format_.instances, lines)
     rows: dict[int, Row] = {}
 
@@ -146,7 +128,7 @@ def load_inputs(
     return lines
 
 
-def _place_of_item(format_: InputFormat) -> Iterator[str]:
+def _place_of_item(format_: ItemFormat) -> Iterator[str]:
     item = "gsnb_item"
     if format_.invocations > 1:
         yield f"let gsnb_invocation_id = gsnb_item % {format_.invocations}u;"

@@ -8,9 +8,9 @@ from gsnb.compiler.back.kernels.strips import STATE, strip_hooks
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
 from gsnb.compiler.ir.walk import statements
 from gsnb.compiler.plan import Plan
-from gsnb.compiler.vertex_layout import VertexLayout, element_width
+from gsnb.schedule.vertex_layout import VertexLayout, element_width
 
-_BASE = "let gsnb_base = gsnb_next * gsnb_job.vertices_per_item;"
+_BASE = "let gsnb_base = gsnb_next * gsnb_job.pattern_vertices;"
 
 
 def row_layouts(plan: Plan) -> list[VertexLayout]:
@@ -24,7 +24,7 @@ def row_layouts(plan: Plan) -> list[VertexLayout]:
 def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     plan = builder.plan
     # Where the number of vertices is known now, stores can run across their ends, and so be wider.
-    width = element_width(plan.layout.stride * (plan.pattern.vertex_count if plan.pattern else 1))
+    width = element_width(plan.layout.stride * (len(plan.pattern.emits) if plan.pattern else 1))
     bindings = [vertex_buffer(width)]
     setup = builder.setup()
     if plan.form == "table":
@@ -70,7 +70,7 @@ def _straight(builder: KernelBuilder, width: int) -> list[str]:
 def _in_sequence(builder: KernelBuilder) -> list[str]:
     def on_vertex(emit: Emit) -> list[str]:
         return braced(
-            "if gsnb_cursor < gsnb_base + gsnb_job.vertices_per_item", builder.store(emit.values, "gsnb_cursor")
+            "if gsnb_cursor < gsnb_base + gsnb_job.pattern_vertices", builder.store(emit.values, "gsnb_cursor")
         )
 
     builder.writer.hooks = strip_hooks(builder.plan.geometry, on_vertex)
@@ -102,4 +102,4 @@ def _by_table(builder: KernelBuilder) -> list[str]:
 
 
 def _end_of(recipe: int) -> str:
-    return f"gsnb_job.recipe_ends[{recipe // 4}].{'xyzw'[recipe % 4]}"
+    return f"gsnb_job.recipe_end_{recipe}"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from gsnb.compiler.back.kernels.builder import braced
 from gsnb.compiler.ir.nodes import Emit, EndStrip
-from gsnb.compiler.ir.shader import GeometryLayout
+from gsnb.schedule.stages import GeometryLayout
 
 STATE = (
     "var gsnb_emitted = 0u;  // in this invocation",

@@ -8,8 +8,8 @@ from gsnb.compiler.front.core.conversions import width
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Member, Storage, Swizzle
-from gsnb.compiler.ir.types import INT, UINT, Array, Matrix, Scalar, Struct, Vector, element_type, vector
 from gsnb.errors import suggestion
+from gsnb.schedule.types import INT, UINT, Array, Matrix, Scalar, Struct, Vector, element_type, vector
 
 _COMPONENT_SETS = ("xyzw", "rgba", "stpq")
 

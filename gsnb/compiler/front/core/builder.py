@@ -23,8 +23,8 @@ from gsnb.compiler.ir.nodes import (
     Swizzle,
     Variable,
 )
-from gsnb.compiler.ir.types import Array, Sampler, Struct, Type
 from gsnb.errors import Span
+from gsnb.schedule.types import Array, Sampler, Struct, Type
 
 Item = TypeVar("Item")
 

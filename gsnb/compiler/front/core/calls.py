@@ -15,8 +15,8 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins, fold, walk
 from gsnb.compiler.ir.nodes import Assign, Call, Constant, Expression, Function, Load, Storage, Variable
-from gsnb.compiler.ir.types import INT, Array, Matrix, Sampler, Struct, Type, part_types
 from gsnb.errors import ShaderError
+from gsnb.schedule.types import INT, Array, Matrix, Sampler, Struct, Type, part_types
 
 
 class Calls(Expressions):

@@ -11,7 +11,7 @@ from gsnb.compiler.front.core.conversions import width, with_kind
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.compiler.ir.types import FLOAT, Kind, Matrix, Scalar, Type, Vector, scalar_count
+from gsnb.schedule.types import FLOAT, Kind, Matrix, Scalar, Type, Vector, scalar_count
 
 
 def zero(value_type: Type) -> Constant:

@@ -15,8 +15,8 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Storage, Variable
-from gsnb.compiler.ir.types import Array, Struct, Type, scalar_count
 from gsnb.errors import ShaderError, suggestion
+from gsnb.schedule.types import Array, Struct, Type, scalar_count
 
 
 class Context(ABC):

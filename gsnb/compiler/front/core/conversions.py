@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Expression
-from gsnb.compiler.ir.types import Kind, Scalar, Type, Vector, vector
+from gsnb.schedule.types import Kind, Scalar, Type, Vector, vector
 
 
 def width(value_type: Type) -> int | None:

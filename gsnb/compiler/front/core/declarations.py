@@ -14,7 +14,7 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, Storage, Variable
-from gsnb.compiler.ir.types import Array, Struct, Type, part_types
+from gsnb.schedule.types import Array, Struct, Type, part_types
 
 
 class Declarations(Calls):

@@ -17,7 +17,7 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, If, Storage, Swizzle
-from gsnb.compiler.ir.types import BOOL, FLOAT, INT, UINT, Array, Matrix, Scalar, Struct, Type, Vector
+from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Array, Matrix, Scalar, Struct, Type, Vector
 
 _UNWRITABLE = {
     Storage.UNIFORM: "is a uniform, which only the host sets. Copy it to a local variable to change it",

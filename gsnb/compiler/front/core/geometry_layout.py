@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import MAX_VERTICES, OUTPUT_TOPOLOGIES, GeometryLayout
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import MAX_VERTICES, OUTPUT_TOPOLOGIES, GeometryLayout
 
 Setting = TypeVar("Setting", str, int)
 

@@ -14,8 +14,9 @@ from gsnb.compiler.front.core.statements import Statements
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.ir.nodes import Function, Load, Storage, Variable
-from gsnb.compiler.ir.shader import Conventions, GeometryLayout, Language, Shader
-from gsnb.compiler.ir.types import Type
+from gsnb.compiler.ir.shader import Shader
+from gsnb.schedule.stages import Conventions, GeometryLayout, Language
+from gsnb.schedule.types import Type
 
 
 class Lowering(Statements):

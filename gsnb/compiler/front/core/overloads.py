@@ -9,7 +9,7 @@ from gsnb.compiler.front.core.conversions import Conversions
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins import Signature
 from gsnb.compiler.ir.nodes import Function
-from gsnb.compiler.ir.types import Type
+from gsnb.schedule.types import Type
 
 _MOST_CANDIDATES_SHOWN = 4
 

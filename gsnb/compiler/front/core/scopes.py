@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Expression
-from gsnb.compiler.ir.types import Type
+from gsnb.schedule.types import Type
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,8 +21,8 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import Array, Type, element_type, part_types, scalar_count
 from gsnb.errors import ShaderError, Span
+from gsnb.schedule.types import Array, Type, element_type, part_types, scalar_count
 
 
 def size_arrays(

@@ -28,7 +28,7 @@ from gsnb.compiler.ir.nodes import (
     Return,
     Statement,
 )
-from gsnb.compiler.ir.types import BOOL, INT, UINT, Scalar
+from gsnb.schedule.types import BOOL, INT, UINT, Scalar
 
 # A longer `else if` chain is cut into runs of this many arms, since passes and naga recurse over nested blocks.
 _ARMS_IN_A_RUN = 8

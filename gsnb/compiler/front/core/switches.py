@@ -22,7 +22,7 @@ from gsnb.compiler.ir.nodes import (
     Storage,
     Variable,
 )
-from gsnb.compiler.ir.types import BOOL
+from gsnb.schedule.types import BOOL
 
 
 @dataclass(slots=True)

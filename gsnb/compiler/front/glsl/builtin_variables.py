@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from gsnb.compiler.derived_state import TEXTURE_COORDINATES, sources_of
 from gsnb.compiler.front.core.access import article
 from gsnb.compiler.front.core.calls import fill_sizes
 from gsnb.compiler.front.core.lowering import Lowering
@@ -15,9 +14,11 @@ from gsnb.compiler.front.core.scopes import Instance, Symbol
 from gsnb.compiler.front.glsl import fixed_function
 from gsnb.compiler.front.glsl.fixed_function import CAMERA_MATRICES, LIMITS, state_uniforms
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.nodes import Constant, Interpolation, Load, Storage, Variable, Varying
-from gsnb.compiler.ir.shader import Stage
-from gsnb.compiler.ir.types import BOOL, FLOAT, INT, VEC2, VEC3, VEC4, Array, Type
+from gsnb.compiler.ir.nodes import Constant, Load, Storage, Variable
+from gsnb.schedule.derived_state import TEXTURE_COORDINATES, sources_of
+from gsnb.schedule.stages import Stage
+from gsnb.schedule.types import BOOL, FLOAT, INT, VEC2, VEC3, VEC4, Array, Type
+from gsnb.schedule.vertex_layout import Interpolation, Varying
 
 _COLORS = ("gl_FrontColor", "gl_BackColor", "gl_FrontSecondaryColor", "gl_BackSecondaryColor")
 PER_VERTEX: dict[str, Type] = {

@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from gsnb.compiler.derived_state import LIGHTS, TEXTURE_COORDINATES
 from gsnb.compiler.front import limits
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.nodes import Constant, Value
-from gsnb.compiler.ir.types import FLOAT, INT, MAT3, MAT4, VEC3, VEC4, Array, Struct, Type
+from gsnb.compiler.ir.nodes import Constant
+from gsnb.schedule.derived_state import LIGHTS, TEXTURE_COORDINATES
+from gsnb.schedule.types import FLOAT, INT, MAT3, MAT4, VEC3, VEC4, Array, Struct, Type, Value
 
 CLIP_DISTANCES = DRAW_BUFFERS = 8
 

@@ -22,9 +22,9 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.nodes import Constant, Emit, EndStrip, Expression, Load
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC2, VEC4, Array, Sampler, Struct, Type, Vector, vector
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, VEC4, Array, Sampler, Struct, Type, Vector, vector
 
 _FLOATS = [vector("float", size) for size in (1, 2, 3, 4)]
 _EMITS = {"EmitVertex": Emit, "EndPrimitive": EndStrip, "EmitStreamVertex": Emit, "EndStreamPrimitive": EndStrip}

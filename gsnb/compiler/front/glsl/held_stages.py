@@ -15,8 +15,8 @@ from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, refusal
 from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.front.text.stage_macros import other_stage_macros, stage_macros, tested_macros, where_tested
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import Stage
 
 
 class _View:

@@ -18,10 +18,12 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.syntax import Qualifiers
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable, Varying
-from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Conventions, Shader
-from gsnb.compiler.ir.types import Array, Matrix, Struct, Type, scalar_kinds
+from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
+from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Conventions
+from gsnb.schedule.types import Array, Matrix, Struct, Type, scalar_kinds
+from gsnb.schedule.vertex_layout import Varying
 
 _External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from gsnb.compiler.front.text.syntax import Qualifiers
-from gsnb.compiler.ir.nodes import Interpolation, Storage
-from gsnb.compiler.ir.shader import INPUT_VERTICES, OUTPUT_TOPOLOGIES, Stage
-from gsnb.compiler.ir.types import Array, Matrix, Struct, Type
+from gsnb.compiler.ir.nodes import Storage
 from gsnb.errors import suggestion
+from gsnb.schedule.stages import INPUT_VERTICES, OUTPUT_TOPOLOGIES, Stage
+from gsnb.schedule.types import Array, Matrix, Struct, Type
+from gsnb.schedule.vertex_layout import Interpolation
 
 QUALIFIERS = frozenset(
     {"const", "in", "out", "inout", "attribute", "varying", "uniform", "buffer", "shared", "patch", "subroutine"}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from gsnb.compiler.front import other_stages
 from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, other_stage_named
 from gsnb.compiler.front.text.source import Source, without_comments
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import Stage
 
 _STAGES: dict[str, Stage] = {"v": "vertex", "g": "geometry", "f": "fragment", "p": "fragment"}
 _NAME = rf"(vert(?:ex)?|geom(?:etry)?|frag(?:ment)?|pixel|{'|'.join(OTHER_STAGE_NAMES.values())})"

@@ -11,7 +11,7 @@ from gsnb.compiler.front.text.numbers import real_number, whole_number
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.builtins.textures import sampler_types
 from gsnb.compiler.ir.nodes import Constant
-from gsnb.compiler.ir.types import BOOL, FLOAT, INT, UINT, Matrix, Struct, Type, Vector
+from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Matrix, Struct, Type, Vector
 
 # Vulkan's `sampler`. A texture always comes with its own settings, so a value of this type says nothing.
 SAMPLER_STATE = Struct("sampler", (("unused", INT),))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Conventions
+from gsnb.schedule.stages import Conventions
 
 VULKAN = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True, clip_y_down=True)
 

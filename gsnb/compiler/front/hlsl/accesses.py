@@ -14,7 +14,7 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Statement, Swizzle
-from gsnb.compiler.ir.types import INT, Array, Matrix, Scalar, Vector
+from gsnb.schedule.types import INT, Array, Matrix, Scalar, Vector
 
 
 def _gathered(value: Expression) -> tuple[Expression, ...]:

@@ -12,7 +12,7 @@ from gsnb.compiler.front.core.conversions import Conversions, width, with_kind
 from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Expression
-from gsnb.compiler.ir.types import (
+from gsnb.schedule.types import (
     VEC4,
     Array,
     Kind,

@@ -12,7 +12,7 @@ from gsnb.compiler.front.hlsl.states import States
 from gsnb.compiler.front.other_stages import other_stage_named, refusal
 from gsnb.compiler.front.text.numbers import real_number
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Stage
+from gsnb.schedule.stages import Stage
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TECHNIQUE = re.compile(r"technique(10|11)?|fxgroup", re.IGNORECASE)

@@ -25,8 +25,8 @@ from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import TESSELLATION_CONTROL, TESSELLATION_EVALUATION, refusal
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError, suggestion
+from gsnb.schedule.stages import Stage
 
 _STAGE_WORDS: dict[Stage, str] = {
     "vertex": "vertex|vert|vs|vp",

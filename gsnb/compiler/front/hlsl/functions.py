@@ -26,7 +26,7 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Load, Storage, Variable
-from gsnb.compiler.ir.types import Array, Sampler, Struct, Type, scalar_count
+from gsnb.schedule.types import Array, Sampler, Struct, Type, scalar_count
 
 _WRITABLE = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from gsnb.compiler.front.hlsl.states import States
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import DataError, ShaderError, suggestion
+from gsnb.schedule.stages import Stage
 
 
 @dataclass(frozen=True, slots=True)

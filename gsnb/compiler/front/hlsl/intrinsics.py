@@ -19,7 +19,7 @@ from gsnb.compiler.front.hlsl.conversions import Numeric, balanced, kind_of, tra
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.nodes import Assign, Constant, Discard, Expression, If
-from gsnb.compiler.ir.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, vector
+from gsnb.schedule.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, vector
 
 # A row's name and its arguments, each of which is a formula, the position of an operand, or a number.
 Formula: TypeAlias = "tuple[str, *tuple[Formula | int | float, ...]]"

@@ -25,8 +25,9 @@ from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import other_stage_macros, where_tested
 from gsnb.compiler.front.text.syntax import Node
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.shader import Shader, Stage
+from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import DataError, ShaderError
+from gsnb.schedule.stages import Stage
 
 # Each is a pattern that GLSL and WGSL never match, not even GLSL that gives its vectors HLSL's names.
 CG_SIGNS = (

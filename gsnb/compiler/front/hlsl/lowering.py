@@ -34,11 +34,12 @@ from gsnb.compiler.ir.nodes import (
     Statement,
     Storage,
     Variable,
-    Varying,
 )
-from gsnb.compiler.ir.shader import MAX_VERTICES, Conventions, GeometryLayout, Shader
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type
+from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.passes.varyings import resized
+from gsnb.schedule.stages import MAX_VERTICES, Conventions, GeometryLayout
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type
+from gsnb.schedule.vertex_layout import Varying
 
 _DIRECT3D = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
 # What a Cg program emits if it does not say.

@@ -19,8 +19,8 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import WORD, Token
 from gsnb.compiler.ir.nodes import Constant, Variable
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import INT, UINT, Array, Sampler, Scalar, Struct, Type
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import INT, UINT, Array, Sampler, Scalar, Struct, Type
 
 _HOW_TO_DECLARE = {"input": "triangle Vertex corners[3]", "output": "inout TriangleStream<Vertex> stream"}
 _HOW_TO_DECLARE_IN_CG = {"input": "TRIANGLE void main(...)", "output": "TRIANGLE TRIANGLE_OUT void main(...)"}

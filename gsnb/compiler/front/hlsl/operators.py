@@ -17,7 +17,7 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Storage
-from gsnb.compiler.ir.types import BOOL, FLOAT, Array, Kind, Matrix, Scalar, Type, Vector, scalar_count
+from gsnb.schedule.types import BOOL, FLOAT, Array, Kind, Matrix, Scalar, Type, Vector, scalar_count
 
 _COMPARISONS = {
     "<": "lessThan",

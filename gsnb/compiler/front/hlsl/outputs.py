@@ -24,16 +24,15 @@ from gsnb.compiler.ir.nodes import (
     EndStrip,
     Expression,
     Index,
-    Interpolation,
     Load,
     Member,
     Storage,
     Swizzle,
     Variable,
-    Varying,
 )
-from gsnb.compiler.ir.types import FLOAT, Array, Scalar, Struct, Type, scalar_count, scalar_kinds
 from gsnb.errors import suggestion
+from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, scalar_count, scalar_kinds
+from gsnb.schedule.vertex_layout import Interpolation, Varying
 
 
 @dataclass(frozen=True, slots=True)

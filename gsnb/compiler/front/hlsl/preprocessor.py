@@ -14,8 +14,8 @@ from gsnb.compiler.front.text.preprocessor import Preprocessor
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import stage_macros
 from gsnb.compiler.front.text.tokens import STRING, WORD, Token, scan_lines
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import ShaderError
+from gsnb.schedule.stages import Stage
 
 _TESSELLATION = "tessellation stages are not supported. Take out the hull and domain pragmas, and use a finer mesh."
 _REFUSED_PRAGMAS = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from gsnb.compiler.front.hlsl.states import COMPARISONS, States, spellings, unusable
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.host_variables import Sampling
 from gsnb.errors import ShaderError
+from gsnb.schedule.samplers import Sampling
 
 _WRAPS = spellings(
     1,

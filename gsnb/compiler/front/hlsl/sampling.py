@@ -14,9 +14,10 @@ from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.textures import AXES
-from gsnb.compiler.ir.host_variables import SampledTexture, Sampling
+from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Storage, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, VEC4, Sampler
+from gsnb.schedule.samplers import Sampling
+from gsnb.schedule.types import FLOAT, INT, VEC4, Sampler
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.textures import Textures

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from gsnb.compiler.ir.shader import Stage
-from gsnb.compiler.ir.types import BOOL, INT, VEC4, Type
+from gsnb.schedule.stages import Stage
+from gsnb.schedule.types import BOOL, INT, VEC4, Type
 
 # Cg's names for registers.
 _SYNONYMS = {

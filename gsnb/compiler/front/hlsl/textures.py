@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from gsnb.compiler import buffer_layout
 from gsnb.compiler.front.core import access
 from gsnb.compiler.front.core.access import article
 from gsnb.compiler.front.core.constructors import zero
@@ -20,8 +19,9 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.builtins.textures import AXES, forms
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Variable
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC3, VEC4, Array, Sampler, Vector, vector
 from gsnb.errors import suggestion
+from gsnb.schedule import buffer_layout
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC3, VEC4, Array, Sampler, Vector, vector
 
 LOOKUP = re.compile(r"(?:[fhx]([1-4]))?tex(1D|2D|3D|CUBE|RECT|BUF)(ARRAY)?(lod|bias|proj|grad|fetch|size)?")
 # The row behind each method, and what its arguments mean after the sampler state. An offset may follow them.

@@ -7,7 +7,7 @@ import re
 from gsnb.compiler.front.glsl import types as glsl
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Constant
-from gsnb.compiler.ir.types import INT, MAT4, VEC4, Dimension, Kind, Matrix, Sampler, Struct, Type, vector
+from gsnb.schedule.types import INT, MAT4, VEC4, Dimension, Kind, Matrix, Sampler, Struct, Type, vector
 
 SAMPLER_STATE = Struct("SamplerState", (("unused", INT),))
 STREAMS = {"PointStream": "points", "LineStream": "line_strip", "TriangleStream": "triangle_strip"}

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.nodes import Value
+from gsnb.schedule.types import Value
 
 # Unity puts its own names in front of every program, so these signs bring in the include unasked.
 SIGNS = (

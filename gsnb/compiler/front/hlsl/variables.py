@@ -23,8 +23,8 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.host_variables import RowMajorBuffer
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
-from gsnb.compiler.ir.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 from gsnb.errors import ShaderError
+from gsnb.schedule.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 
 # A loop's counter is kept under its name and this mark, for the rest of the block around the loop.
 _AFTER_LOOP = " (of the loop)"

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import DataError, ShaderError, Span
+from gsnb.schedule.stages import Stage
 
 _LONGEST_EXCERPT = 240
 

@@ -7,8 +7,8 @@ import re
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import other_stage_named
 from gsnb.compiler.front.text.source import Source, without_comments
-from gsnb.compiler.ir.shader import Stage
 from gsnb.errors import Span
+from gsnb.schedule.stages import Stage
 
 _WORDS: dict[Stage, str] = {
     "vertex": "VERTEX|VERT|VTX|VS|VSH|VP|V_?SHADER",

@@ -17,9 +17,9 @@ from gsnb.compiler.front.core.conversions import Conversions, width
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins.rows import kind_of
-from gsnb.compiler.ir.nodes import Constant, Expression, Value
-from gsnb.compiler.ir.types import BOOL, Array, Kind, Scalar, Type, Vector, vector
+from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
+from gsnb.schedule.types import BOOL, Array, Kind, Scalar, Type, Value, Vector, vector
 
 _RANGES = {"int": range(-(2**31), 2**31), "uint": range(2**32)}
 _SUFFIXES: dict[str, Kind] = {"i": "int", "u": "uint", "f": "float"}

@@ -7,10 +7,10 @@ from typing import NamedTuple, get_args
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.wgsl import advice, nodes
-from gsnb.compiler.ir.nodes import Interpolation
-from gsnb.compiler.ir.shader import Stage
-from gsnb.compiler.ir.types import BOOL, FLOAT, UINT, VEC2, VEC4, Array, Type
 from gsnb.errors import suggestion
+from gsnb.schedule.stages import Stage
+from gsnb.schedule.types import BOOL, FLOAT, UINT, VEC2, VEC4, Array, Type
+from gsnb.schedule.vertex_layout import Interpolation
 
 _ON_SLOTS = {"location": (1,), "builtin": (1,), "interpolate": (1, 2), "invariant": (0,)}
 # For each kind of declaration: its attributes, and how many arguments each may have.

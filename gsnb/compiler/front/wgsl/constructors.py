@@ -14,7 +14,7 @@ from gsnb.compiler.front.wgsl.places import Places
 from gsnb.compiler.front.wgsl.types import is_handle
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Expression, Storage
-from gsnb.compiler.ir.types import FLOAT, Array, Matrix, Scalar, Struct, Type, Vector, element_type, scalar_count
+from gsnb.schedule.types import FLOAT, Array, Matrix, Scalar, Struct, Type, Vector, element_type, scalar_count
 
 
 class Constructors(Places):

@@ -12,7 +12,7 @@ from gsnb.compiler.front.wgsl.places import is_fixed
 from gsnb.compiler.front.wgsl.types import is_handle, located
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Break, Constant, Expression, If, Loop, Return, Statement
-from gsnb.compiler.ir.types import BOOL, INT, UINT
+from gsnb.schedule.types import BOOL, INT, UINT
 
 # Only between whole numbers, since a NaN fails both a test and its opposite.
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

@@ -12,7 +12,7 @@ from gsnb.compiler.front.core.overloads import best_builtin
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.builtins.rows import VECTORS, Signature, kind_of, shapes
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC2, Kind, Scalar, Struct, Type, Vector, vector
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, Kind, Scalar, Struct, Type, Vector, vector
 
 _SAME_NAME = """
     acos acosh asin asinh atanh ceil cos cosh cross degrees determinant distance exp exp2 floor fma fract ldexp length

@@ -31,11 +31,12 @@ from gsnb.compiler.ir.nodes import (
     Load,
     Storage,
     Variable,
-    Varying,
 )
-from gsnb.compiler.ir.shader import INPUT_VERTICES, MAX_VERTICES, Conventions, GeometryLayout, Shader
-from gsnb.compiler.ir.types import INT, UINT, VEC4, Array, Struct, Type, scalar_kinds
+from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError, suggestion
+from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, Conventions, GeometryLayout
+from gsnb.schedule.types import INT, UINT, VEC4, Array, Struct, Type, scalar_kinds
+from gsnb.schedule.vertex_layout import Varying
 
 _WEBGPU = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
 _HOW_TO_DECLARE = dict.fromkeys(("input", "output"), "@geometry(triangles, triangle_strip)")

@@ -19,7 +19,7 @@ from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.builtins import algebra, arithmetic
 from gsnb.compiler.ir.builtins.rows import components, kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Variable
-from gsnb.compiler.ir.types import BOOL, INT, Array, Sampler, vector
+from gsnb.schedule.types import BOOL, INT, Array, Sampler, vector
 
 EMITS = ("emit", "end_strip")
 _SPECIAL = (*EMITS, *textures.NAMES, "arrayLength", "bitcast")

@@ -17,7 +17,7 @@ from gsnb.compiler.front.wgsl.flow import Flow, can_finish
 from gsnb.compiler.front.wgsl.types import COMPARISON_SAMPLER, SAMPLER, is_handle, located
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Function, Load, Storage, Variable
-from gsnb.compiler.ir.types import Array, Sampler, Struct, Type
+from gsnb.schedule.types import Array, Sampler, Struct, Type
 
 _NAMED = (nodes.Binding, nodes.Structure, nodes.Alias, nodes.Routine)
 _MOST_BYTES = 1 << 16  # of an @align or a @size

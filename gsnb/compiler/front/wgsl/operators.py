@@ -13,7 +13,7 @@ from gsnb.compiler.front.wgsl.types import Types, located
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.compiler.ir.types import BOOL, Matrix, Scalar, Type, Vector, vector
+from gsnb.schedule.types import BOOL, Matrix, Scalar, Type, Vector, vector
 
 _ON_VECTORS = {
     "<": "lessThan",

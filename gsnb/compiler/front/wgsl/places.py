@@ -13,7 +13,7 @@ from gsnb.compiler.front.wgsl.operators import Operators
 from gsnb.compiler.front.wgsl.types import is_handle, located
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Index, Member, Storage
-from gsnb.compiler.ir.types import Array, Scalar, Struct, Type, Vector, part_types, scalar_count
+from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, part_types, scalar_count
 
 
 class Places(Operators):

@@ -14,7 +14,7 @@ from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.builtins.textures import AXES, size_axes
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.compiler.ir.types import FLOAT, INT, UINT, VEC2, Sampler, Type, scalar_count, vector
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, Sampler, Type, scalar_count, vector
 
 # The row behind each function, and the arguments that follow the coordinates and the layer.
 _SAMPLING = {

@@ -18,8 +18,8 @@ from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.wgsl import abstract, advice, nodes
 from gsnb.compiler.ir.builtins.rows import VECTORS, matrices
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.compiler.ir.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Struct, Type, Vector
 from gsnb.errors import ShaderError
+from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Struct, Type, Vector
 
 # A texture brings its own settings, so a sampler is only a placeholder.
 SAMPLER = Struct("sampler", (("unused", INT),))

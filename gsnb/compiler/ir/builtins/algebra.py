@@ -9,7 +9,7 @@ import numpy as np
 from gsnb.compiler.ir.builtins.operators import column_by_column
 from gsnb.compiler.ir.builtins.rows import VECTORS, Numbers, Operator, Row, Signature, matrices, shapes, unless_scalar
 from gsnb.compiler.ir.nodes import Apply
-from gsnb.compiler.ir.types import FLOAT, Matrix, Vector
+from gsnb.schedule.types import FLOAT, Matrix, Vector
 
 _SCALAR_REFRACT = """\
 let k = 1.0 - c * c * (1.0 - a * b * a * b);

@@ -19,7 +19,7 @@ from gsnb.compiler.ir.builtins.rows import (
     shapes,
 )
 from gsnb.compiler.ir.nodes import Apply
-from gsnb.compiler.ir.types import FLOAT, Matrix, Vector
+from gsnb.schedule.types import FLOAT, Matrix, Vector
 
 _MIXED = ("TT>T", "Tt>T", "tT>T")
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Value
-from gsnb.compiler.ir.types import Kind, Matrix, Scalar, Type, Vector, vector
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression
+from gsnb.schedule.types import Kind, Matrix, Scalar, Type, Value, Vector, vector
 
 # A numpy scalar or array of 32-bit numbers. A matrix is indexed [column, row].
 Numbers: TypeAlias = Any

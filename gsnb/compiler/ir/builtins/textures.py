@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeAlias, get_args
 
 from gsnb.compiler.ir.builtins.rows import Row, Signature
-from gsnb.compiler.ir.types import FLOAT, INT, VEC2, Array, Dimension, Sampler, Type, Vector, vector
+from gsnb.schedule.types import FLOAT, INT, VEC2, Array, Dimension, Sampler, Type, Vector, vector
 
 # The arguments after the sampler, by meaning.
 Form: TypeAlias = dict[str, Type]

@@ -2,7 +2,7 @@
 
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Break, Call, Constant, Declare, If, Loop, Storage
-from gsnb.compiler.ir.types import VEC2
+from gsnb.schedule.types import VEC2
 from tests.compiler.front.snippets import lower_snippet, variables
 
 HELPERS = "uniform float u; float g; float pure(float x) { return x; } float bump() { return g += 1.0; }"

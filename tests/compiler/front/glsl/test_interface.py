@@ -5,8 +5,9 @@ import pytest
 
 import gsnb
 from gsnb.compiler.ir import walk
-from gsnb.compiler.ir.nodes import Emit, EndStrip, Storage, Varying
-from gsnb.compiler.ir.shader import Conventions
+from gsnb.compiler.ir.nodes import Emit, EndStrip, Storage
+from gsnb.schedule.stages import Conventions
+from gsnb.schedule.vertex_layout import Varying
 from tests import oracle
 from tests.compiler.front.snippets import constant, lower, lower_snippet, variables
 

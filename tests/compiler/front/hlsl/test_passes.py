@@ -109,7 +109,7 @@ def test_the_shadow_pass_is_not_taken_for_the_picture():
 
 
 def settings_of(text):
-    return Settings.of(**gsnb.Program(text).linked.settings)
+    return Settings.of(**gsnb.Program(text).interface.settings)
 
 
 @pytest.mark.parametrize(

@@ -135,3 +135,9 @@ def test_an_effect_follows_the_commands_of_its_program():
     assert gsnb.Effect(culled, shapes.triangle(), blend="alpha").cull == "front"
     effect.program = plain
     assert (effect.cull, effect.material.depth_write) == ("back", True)
+
+
+def test_the_passes_of_one_file_make_one_effect():
+    effect = gsnb.Effect(gsnb.Program(GRASS, entry={"pass": "1"}), shapes.plane())
+    ground = effect.add_pass(gsnb.Program(vertex=GRASS, fragment=GRASS, entry={"pass": "Ground"}))
+    assert len(effect.output) == 5 * len(ground.output)

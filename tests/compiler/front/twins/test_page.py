@@ -16,5 +16,5 @@ def test_side_by_side(language):
     program = gsnb.Program(re.search(f"(?s)```{language}\n(.*?)```", PAGE)[1])
     triangle = gsnb.shapes.triangle()
     output = program.run(triangle, {"gap": 0.5})
-    assert program.linked.geometry.language == language
+    assert program.compiled.linked.geometry.language == language
     np.testing.assert_allclose(output.positions[output.indices[0]], triangle.attributes["positions"] + [0, 0.5, 0])

@@ -6,8 +6,8 @@ import pytest
 
 import gsnb
 from gsnb.compiler.front.wgsl.advice import FORM
-from gsnb.compiler.ir.types import Array, Matrix
 from gsnb.runtime.device import get_device
+from gsnb.schedule.types import Array, Matrix
 from tests.scene import studio
 
 TRIANGLE = gsnb.Primitives({"positions": [[-1.0, -1, 0.5], [3, -1, 0.5], [-1, 3, 0.5]], "colors": np.eye(3)})
@@ -29,7 +29,7 @@ def on_points(body, declarations="", parameters=""):
 def test_a_geometry_shader_alone_reads_the_data_by_name():
     program = gsnb.Program(PASS)
     output = program.run(TRIANGLE)
-    assert (program.linked.geometry.language, program.plan.kind) == ("wgsl", "fixed")
+    assert (program.compiled.linked.geometry.language, program.plan.kind) == ("wgsl", "fixed")
     np.testing.assert_array_equal(output["position"][:, :3], TRIANGLE.attributes["positions"])
     np.testing.assert_array_equal(output["color"], np.eye(3))
 
@@ -204,7 +204,7 @@ def test_a_table_of_abstract_numbers_is_stored_once():
     program = on_points(
         "emit(vec4(T[id], T[id + 1], 0, 1));", "const T = array(1, 2.5, 3, 4);", "@builtin(primitive_index) id: u32"
     )
-    assert [str(v.type) for v in program.linked.geometry.variables if isinstance(v.type, Array | Matrix)] == [
+    assert [str(v.type) for v in program.compiled.linked.geometry.variables if isinstance(v.type, Array | Matrix)] == [
         "float[4]"
     ]
     assert program.run(POINTS).positions[:, 1].tolist() == [2.5, 3, 4]

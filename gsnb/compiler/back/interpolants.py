@@ -3,45 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from gsnb.compiler.ir.nodes import Interpolation, Storage, Variable
-from gsnb.compiler.ir.shader import INPUT_VERTICES
-from gsnb.compiler.ir.types import Kind, Vector, scalar_count, scalar_kinds
+from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.compiler.ir.walk import variables_read
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.compiler.vertex_layout import Field, VertexLayout
 from gsnb.errors import ShaderError
 from gsnb.geometry.roles import attribute_role
+from gsnb.schedule.drawing import DrawRequest
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.types import Kind, Vector, scalar_count, scalar_kinds
+from gsnb.schedule.vertex_layout import Field, Interpolation, VertexLayout
 
 # Fragment inputs that the rasteriser makes, whatever the vertices hold.
 _RASTER_INPUTS = ("gl_FragCoord", "gl_Position", "gl_FrontFacing", "gl_PointCoord")
 # OpenGL clamps these to 0..1 before it interpolates them.
 _CLAMPED = ("gl_FrontColor", "gl_FrontSecondaryColor")
-_INTERPOLATE = {"smooth": "", "noperspective": " @interpolate(linear)", "flat": " @interpolate(flat)"}
+# A noperspective value is carried times w, and divided by the pixel's w. Mesa's clipper gets `linear` values wrong.
+_INTERPOLATE = {"smooth": "", "noperspective": "", "flat": " @interpolate(flat)"}
 # The least that WebGPU promises.
 _VERTEX_ATTRIBUTES, _STRIDE_WORDS = 16, 512
-
-
-@dataclass(frozen=True, slots=True)
-class Variant:
-    """All that the WGSL of a draw depends on, beside the program."""
-
-    layout: VertexLayout
-    topology: str
-    bottom_up: bool = False  # row 0 of the target is the bottom of the picture
-    srgb: bool = False
-    opaque: bool = False
-    has_depth: bool = True
-    pick: bool = False
-    transformed: bool = False
-    as_quads: bool = False  # asked for; some programs need it anyway
-    depth_clamp: bool = False
-    clamped_bias: tuple[float, ...] = ()  # factor and units: a device biases no depth that a shader writes
-    clip_distances: bool = True
-    locations: int = 14  # how many vec4s the device can interpolate
 
 
 class Word(NamedTuple):
@@ -52,7 +34,7 @@ class Word(NamedTuple):
     clamped: bool = False
 
 
-class Interface:
+class Interpolants:
     """Scalars that are interpolated alike share locations, four to each, whatever values they are part of.
 
     inputs: the words of each fragment input that the vertices feed, and how those are interpolated.
@@ -62,15 +44,15 @@ class Interface:
     pulled: whether the vertex stage reads storage buffers, which lets it see the whole primitive but is slower.
     """
 
-    def __init__(self, linked: Linked, variant: Variant) -> None:
-        self.variant = variant
-        layout = variant.layout
+    def __init__(self, linked: Linked, request: DrawRequest) -> None:
+        self.request = request
+        layout = request.layout
         self.y_down = linked.conventions.clip_y_down
-        self.corners = INPUT_VERTICES[variant.topology]
+        self.corners = INPUT_VERTICES[request.topology]
         self.position = _position(linked, layout)
-        self.point_size = layout.find_system("gl_PointSize") if variant.topology == "points" else None
-        self.clip = words_of(layout.find_system("gl_ClipDistance")) if variant.clip_distances else []
-        self.cull = words_of(layout.find_system("gl_CullDistance")) if variant.clip_distances else []
+        self.point_size = layout.find_system("gl_PointSize") if request.topology == "points" else None
+        self.clip = words_of(layout.find_system("gl_ClipDistance")) if request.clip_distances else []
+        self.cull = words_of(layout.find_system("gl_CullDistance")) if request.clip_distances else []
         self.raster_inputs: dict[Variable, str] = {}
         self.inputs: dict[Variable, tuple[list[Word], Interpolation]] = {}
         self.carried: dict[Interpolation, list[Word | str]] = {"smooth": [], "noperspective": [], "flat": []}
@@ -85,13 +67,13 @@ class Interface:
             self._add_default_inputs()
         self._carry(self.clip, "smooth")
 
-        has_point_coord = variant.topology == "points" and "gl_PointCoord" in self.raster_inputs.values()
-        self.as_quads = self.corners < 3 and (variant.as_quads or has_point_coord or self.point_size is not None)
+        has_point_coord = request.topology == "points" and "gl_PointCoord" in self.raster_inputs.values()
+        self.as_quads = self.corners < 3 and (request.as_quads or has_point_coord or self.point_size is not None)
         self.carried["smooth"] += ["sprite.x", "sprite.y"] * has_point_coord + [
             "place.z",
             "place.w",
-        ] * variant.depth_clamp
-        self.spilled = sum(-(-len(items) // 4) for items in self.carried.values()) > variant.locations
+        ] * request.depth_clamp
+        self.spilled = sum(-(-len(items) // 4) for items in self.carried.values()) > request.locations
         if self.spilled:
             self._spill()
         self.provoking = 0 if linked.conventions.first_vertex_provokes else self.corners - 1
@@ -124,7 +106,7 @@ class Interface:
         return f"{mode}{group}_.{'xyzw'[component]}"
 
     def _add_input(self, variable: Variable, output: Variable | None) -> None:
-        varying, layout = varying_of(variable), self.variant.layout
+        varying, layout = varying_of(variable), self.request.layout
         if varying.system in _RASTER_INPUTS:
             self.raster_inputs[variable] = varying.system
             return
@@ -136,10 +118,10 @@ class Interface:
             self._carry(words, mode)
 
     def _add_default_inputs(self) -> None:
-        self.color = _with_role(self.variant.layout.fields, "colors")
+        self.color = _with_role(self.request.layout.fields, "colors")
         self._carry(words_of(self.color), interpolation_of(self.color))
         if self.corners == 3:
-            self.normal = _with_role(self.variant.layout.fields, "normals")
+            self.normal = _with_role(self.request.layout.fields, "normals")
             self._carry(words_of(self.normal)[:3], interpolation_of(self.normal))
             self.carried["smooth"] += ["place.x", "place.y", "distance"]
 

@@ -30,11 +30,11 @@ from gsnb.compiler.ir.nodes import (
     Variable,
 )
 from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.ir.types import Array, Struct, scalar_count
 from gsnb.compiler.ir.walk import assigned, inner_blocks, reachable_functions, root_variable, statements
 from gsnb.compiler.passes.inline import STATEFUL
 from gsnb.compiler.passes.shape import escaping_jumps, own_weight
 from gsnb.errors import ShaderError, Span
+from gsnb.schedule.types import Array, Struct, scalar_count
 
 # Arrays up to this size cost a driver no more than other code does.
 _SMALL_ARRAY = 64

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 _Value = TypeVar("_Value")
 
 
-class Recent:
+class LruCache:
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[Hashable, Any] = {}

@@ -1,4 +1,4 @@
-"""The types of the IR. They compare by value, and print as GLSL spells them."""
+"""The types of a shader's values. They compare by value, and print as GLSL spells them."""
 
 from __future__ import annotations
 
@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 Kind: TypeAlias = Literal["bool", "int", "uint", "float"]
 Dimension: TypeAlias = Literal["1D", "2D", "3D", "Cube", "2DRect", "Buffer"]
+# Floats are already rounded to 32 bits. A composite is a tuple of its parts; a matrix's parts are its columns.
+Value: TypeAlias = "bool | int | float | tuple[Value, ...]"
 
+DTYPES: dict[Kind, type[np.generic]] = {"bool": np.bool_, "int": np.int32, "uint": np.uint32, "float": np.float32}
 _PREFIXES = {"bool": "b", "int": "i", "uint": "u", "float": ""}
 
 

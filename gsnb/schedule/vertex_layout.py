@@ -4,9 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from gsnb.compiler.ir.nodes import Varying
-from gsnb.compiler.ir.types import Type, scalar_count
+from gsnb.schedule.types import Type, scalar_count
+
+Interpolation: TypeAlias = Literal["smooth", "flat", "noperspective"]
+
+
+@dataclass(frozen=True, slots=True)
+class Varying:
+    """How an input or output meets its neighbouring stage."""
+
+    # Equal keys link: the name, "Block.member", an HLSL semantic ("TEXCOORD0"), or the name that the producing
+    # stage writes for a legacy built-in (`gl_FrontColorIn` and a fragment's `gl_Color` have "gl_FrontColor").
+    key: str
+    # For a value that the pipeline makes or consumes, its GLSL name in any language: "gl_Position", "gl_Layer"...
+    system: str | None = None
+    location: int | None = None
+    interpolation: Interpolation = "smooth"
+    stream: int = 0
+    component: int = 0  # the first of the location's four that it takes
 
 
 def element_width(words: int) -> int:

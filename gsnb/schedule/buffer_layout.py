@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import repeat
 
-from gsnb.compiler.ir.types import Array, Matrix, Scalar, Struct, Type, Vector, element_type
+from gsnb.schedule.types import Array, Matrix, Scalar, Struct, Type, Vector, element_type
 
 
 def _round_up(words: int, multiple: int) -> int:

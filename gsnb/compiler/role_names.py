@@ -5,38 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from gsnb.compiler.ir.nodes import Variable
-from gsnb.compiler.ir.types import FLOAT, MAT3, MAT4, VEC2, VEC3, VEC4, Matrix, Type, Vector
-
-_PRODUCTS = ("model", "view", "projection", "model_view", "view_projection", "model_view_projection")
-_FORMS = ("", "_inverse", "_transpose", "_inverse_transpose")
-MATRIX_ROLES = ("normal", *(product + form for product in _PRODUCTS for form in _FORMS))
-
-# The types that can take each role.
-ROLES: Mapping[str, tuple[Type, ...]] = {
-    **{role: (MAT4,) if "projection" in role else (MAT4, MAT3, Matrix(4, 3), Matrix(3, 4)) for role in MATRIX_ROLES},
-    "viewport_matrix": (MAT4,),
-    "eye": (VEC3, VEC4),
-    "object_eye": (VEC3, VEC4),
-    "camera_right": (VEC3, VEC4),
-    "camera_up": (VEC3, VEC4),
-    "near": (FLOAT,),
-    "far": (FLOAT,),
-    "viewport": (VEC2, VEC3, VEC4, Vector("int", 2), Vector("uint", 2), Vector("int", 4)),
-    "viewport_inverse": (VEC2,),
-    "viewport_width": (FLOAT,),
-    "viewport_height": (FLOAT,),
-    "screen_parameters": (VEC4,),
-    "aspect": (FLOAT,),
-    "pixel_ratio": (FLOAT,),
-    "time": (FLOAT, VEC4),
-    "time_step": (FLOAT,),
-}
+from gsnb.schedule.roles import FACTORS, MATRIX_ROLES, ROLES
+from gsnb.schedule.types import FLOAT, MAT4, Matrix
 
 # Words that say where a uniform lives or what its type is, and nothing of its meaning.
 _NOISE = re.compile(r"u|g|i|f|v[234]|gl|ci|osg|p3d|czm|sys|in|my|the|uni|unif|uniform|unity|global|current|4|\dx\d")
@@ -58,7 +30,6 @@ _MATRIX_WORDS = {
 }
 _SPACES = {"model": 0, "object": 0, "obj": 0, "local": 0, "world": 1, "view": 2, "eye": 2, "camera": 2, "cam": 2}
 _SPACES |= {"clip": 3, "proj": 3, "projection": 3, "ndc": 3}
-_FACTORS = ("model", "view", "projection")
 _CAMERA = "(camera|cam|eye|view|viewer)"
 _OBJECT = "(object|obj|model|local)(space)?"
 _SCREEN = "(viewport|screen|window|win|canvas|framebuffer)"
@@ -124,21 +95,6 @@ def guess_roles(variables: Iterable[Variable], *, has_fragment: bool) -> dict[Va
     return roles
 
 
-def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
-    """The 4 x 4 value of a matrix role, from the factors "model", "view" and "projection", which may be missing."""
-    words = ("model", "view", "inverse", "transpose") if role == "normal" else role.split("_")
-    matrix: NDArray[Any] = np.eye(4)
-    for word in words:
-        if word == "inverse":
-            # A zero scale or a NaN is no reason to stop drawing.
-            matrix = np.linalg.pinv(np.nan_to_num(matrix, posinf=0, neginf=0))
-        elif word == "transpose":
-            matrix = matrix.T
-        elif word in factors:
-            matrix = factors[word] @ matrix
-    return matrix
-
-
 def _any_has(roles: Mapping[Variable, str], factor: str) -> bool:
     return any(factor in role.split("_") for role in roles.values())
 
@@ -176,7 +132,7 @@ def _matrix_role(name: str) -> str | None:
         del words[0]  # "m" for matrix or member, as in m_proj and mWorld
     if len(words) == 3 and words[1] == link and {words[0], words[2]} <= _SPACES.keys():
         start, end = (_SPACES[word] for word in words[:: -2 if link == "from" else 2])
-        return "_".join(_FACTORS[min(start, end) : max(start, end)]) + "_inverse" * (start > end)
+        return "_".join(FACTORS[min(start, end) : max(start, end)]) + "_inverse" * (start > end)
     meanings = [_meanings(word) for word in words]
     if not meanings or None in meanings:
         return None
@@ -185,7 +141,7 @@ def _matrix_role(name: str) -> str | None:
         found.discard("view")  # cameraProjection names the owner, not a factor
     if "model" in found and "projection" in found:
         found.add("view")
-    product = "_".join(factor for factor in _FACTORS if factor in found)
+    product = "_".join(factor for factor in FACTORS if factor in found)
     if found - {""} == {"inverse", "transpose"}:
         product = "model"
     if "normal" in found:

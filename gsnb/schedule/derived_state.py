@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gsnb.compiler.roles import role_matrix
+from gsnb.schedule.roles import role_matrix
 
 LIGHTS = TEXTURE_COORDINATES = 8
 

@@ -1,0 +1,102 @@
+"""The compiler's door: source text goes in, and an interface and schedules come out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from gsnb.compiler.back.draw import drawing_of
+from gsnb.compiler.back.kernels import job
+from gsnb.compiler.back.kernels.inputs import ItemFormat
+from gsnb.compiler.capacity import check_capacity
+from gsnb.compiler.front import SourceOptions, compile_stages, spelt_as
+from gsnb.compiler.front.stages import Given
+from gsnb.compiler.interface import interface_of
+from gsnb.compiler.passes.link import Linked, link
+from gsnb.compiler.passes.pairs import Pair, other_streams
+from gsnb.compiler.plan import ALL_OPTIMISATIONS, Optimisations, Plan, make_plan
+from gsnb.compiler.scheduling import SectionWriter
+from gsnb.lru import LruCache
+from gsnb.schedule.drawing import Drawing, DrawRequest
+from gsnb.schedule.interface import Interface
+from gsnb.schedule.modules import Module
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.steps import Request, Schedule, Section, WorkShape
+from gsnb.schedule.tables import NO_FIELDS, InputFormat, index_layout
+from gsnb.schedule.vertex_layout import VertexLayout
+
+_LISTED_SHAPE = WorkShape(
+    64, items_per_thread=1, busy_threads=1, rows_per_thread=1, block_threads=64, packs_indices=False
+)
+
+
+def compile_program(
+    geometry: Given, vertex: Given, fragment: Given, options: SourceOptions, bind: Mapping[str, str | None]
+) -> CompiledProgram:
+    stages = compile_stages(geometry, vertex, fragment, options)
+    with spelt_as(stages):
+        for shader in stages.values():
+            check_capacity(shader)
+        return CompiledProgram(link(stages, bind))
+
+
+class CompiledProgram:
+    def __init__(self, linked: Linked, optimisations: Optimisations = ALL_OPTIMISATIONS) -> None:
+        self.linked = linked
+        self._optimisations = optimisations
+        self._pairs, self._plans = LruCache(8), LruCache(16)
+
+    @cached_property
+    def interface(self) -> Interface:
+        return interface_of(self.linked)
+
+    @property
+    def plan(self) -> Plan:
+        """Of stream 0. A program that passes primitives through is taken to get triangles."""
+        return self._plan(self._pair("triangles", "triangles"))
+
+    def schedule(self, request: Request) -> Schedule:
+        modules: dict[str, Module] = {}
+
+        def writer(plan: Plan, items: ItemFormat, prefix: str = "", after: Section | None = None) -> SectionWriter:
+            return SectionWriter(plan, items, request.shape, self.interface.layout, modules, prefix, after)
+
+        pair, items = self._pair(request.primitive, request.draw_mode), ItemFormat(request.format, request.instanced)
+        vertex_pass = None
+        # A loop that leads nowhere and may never end makes a data plan, and then the vertex stage stays fused.
+        if request.vertex_pass and pair.feeds and (first := self._plan(pair.halves[0])).pattern:
+            vertex_pass = writer(first, replace(items, takes_vertices=True)).vertex_pass()
+            pair, items = pair.halves[1], ItemFormat(InputFormat(first.layout, NO_FIELDS, request.format.indices))
+        assert pair.geometry.layout is not None
+        if request.splits_invocations and (invocations := pair.geometry.layout.invocations) > 1:
+            pair, items = pair.one_invocation, replace(items, invocations=invocations)
+
+        streams = {}
+        for stream in (0, *(other_streams(pair.geometry) if request.keep is None and not request.traces else ())):
+            prefix = f"stream{stream}_" if stream else ""
+            section = writer(self._plan(pair, stream, request.keep, request.provoking), items, prefix, vertex_pass)
+            streams[str(stream)] = section.trace() if request.traces else section.stream()
+        return Schedule(self.interface, request, modules, job.WORDS, vertex_pass, streams)
+
+    def drawing(self, request: DrawRequest) -> Drawing:
+        return drawing_of(self.linked, request, self.interface.layout)
+
+    def listing(self) -> dict[str, str]:
+        """The WGSL of each module, for people to read: for indexed data with the types that the shader declares."""
+        plan = self.plan
+        vertices = VertexLayout.pack((each.name, each.type, None) for each in self.interface.attributes)
+        format_ = InputFormat(vertices, NO_FIELDS, index_layout(INPUT_VERTICES[plan.geometry.input]))
+        modules = dict(self.schedule(Request(format_, _LISTED_SHAPE, "triangles", "triangles")).modules)
+        if plan.layout.find_system("gl_Position"):
+            modules["draw"] = self.drawing(DrawRequest(plan.layout, plan.geometry.topology)).module
+        return {name: module.code for name, module in modules.items()}
+
+    def _pair(self, primitive: str, draw_mode: str) -> Pair:
+        geometry = self.linked.geometry_for(primitive, draw_mode)
+        return self._pairs.get(geometry, lambda: Pair.of(self.linked, geometry))
+
+    def _plan(self, pair: Pair, stream: int = 0, keep: tuple[str, ...] | None = None, provoking: str = "last") -> Plan:
+        return self._plans.get(
+            (pair, stream, keep, provoking), lambda: make_plan(pair, stream, keep, provoking, self._optimisations)
+        )

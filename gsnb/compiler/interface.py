@@ -1,0 +1,179 @@
+"""Describes a linked program to a host, in data that holds no IR."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gsnb.compiler.back.interpolants import drawn_outputs
+from gsnb.compiler.ir.host_variables import SampledTexture, texture_behind
+from gsnb.compiler.ir.nodes import Apply, Constant, Storage, Variable
+from gsnb.compiler.ir.walk import evaluated, reachable_statements, root_variable, subexpressions, variables_read
+from gsnb.compiler.passes.cost import cost_of
+from gsnb.compiler.passes.fuel import iterations
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.projection import projecting_uniform
+from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.resources import ResourceLayout
+from gsnb.geometry.roles import attribute_role
+from gsnb.schedule.interface import Attribute, Interface, Port, SlotValue, Source, TextureBinding, Uniform
+from gsnb.schedule.modules import COMPUTE, FRAGMENT, VERTEX, GroupLayout, binding
+from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, MATRIX_ROLES
+from gsnb.schedule.samplers import Sampling, view_dimension
+from gsnb.schedule.slots import SLOTS_BINDING, STATUS_BINDING
+from gsnb.schedule.types import Sampler, Vector
+from gsnb.schedule.vertex_layout import VertexLayout
+
+_SAMPLE_TYPES = {"float": "float", "int": "sint", "uint": "uint"}
+
+
+def interface_of(linked: Linked) -> Interface:
+    resources, vertex = linked.resources, linked.vertex
+    loops = tuple(resources.guarded.values())
+    vertex_outputs = VertexLayout.pack((v.name, v.type, None) for v in vertex.stored_in(Storage.OUTPUT))
+    return Interface(
+        sources=tuple(Source(shader.stage, shader.language, shader.text, shader.entry.span) for shader in linked.given),
+        geometry=linked.geometry.layout if linked.geometry else None,
+        conventions=linked.conventions,
+        inputs=tuple(map(_port, _attribute_inputs(linked))),
+        attributes=tuple(_attributes(linked)),
+        outputs=tuple(map(_port, (linked.geometry or vertex).stored_in(Storage.OUTPUT))),
+        drawn_outputs=tuple(sorted(drawn_outputs(linked))),
+        first_vertex_shows=_first_vertex_shows(linked),
+        projection=projecting_uniform(linked),
+        uniforms={uniform.name: uniform for uniform in _placed_uniforms(linked)},
+        takes_fixed_function=_takes_fixed_function(linked),
+        slot_count=resources.slot_count,
+        slot_values=tuple(
+            SlotValue(slot, v.type, v.initializer) for v, slot in resources.slots.items() if v.initializer is not None
+        ),
+        textures=tuple(_textures(resources)),
+        layout=_group_layout(resources),
+        guarded_loops=loops,
+        vertex_cost=replace(
+            cost_of(vertex.entry.body),
+            turns=iterations(vertex.entry) or 0,
+            is_guarded=any(span.stage == "vertex" for span in loops),
+        ),
+        vertex_words=vertex_outputs.stride,
+        settings=linked.settings,
+    )
+
+
+def _port(variable: Variable) -> Port:
+    varying = varying_of(variable)
+    names = (varying.system or variable.name, varying.key, *variable.aliases)
+    return Port(variable.name, variable.type, next(filter(None, map(attribute_role, names)), None), varying)
+
+
+def _attribute_inputs(linked: Linked) -> list[Variable]:
+    return [variable for variable in linked.vertex.stored_in(Storage.INPUT) if not varying_of(variable).system]
+
+
+def _attributes(linked: Linked) -> Iterator[Attribute]:
+    read = variables_read(linked.vertex.entry)
+    for variable in _attribute_inputs(linked):
+        names = (variable.name, *variable.aliases, varying_of(variable).key)
+        bound = next((name for name in names if name in linked.bind), None)
+        if variable not in read or (bound and linked.bind[bound] is None):
+            continue
+        yield Attribute(
+            variable.name,
+            variable.type,
+            (str(linked.bind[bound]),) if bound else names,
+            variable.span,
+            is_bound=bool(bound),
+            is_optional=not bound and variable in linked.optional,
+            places_vertices=not bound and _places_vertices(variable, linked),
+        )
+
+
+def _places_vertices(variable: Variable, linked: Linked) -> bool:
+    """By custom, location 0 holds the positions, whatever it is called."""
+    is_given = any(shader.stage == "vertex" for shader in linked.given)
+    if varying_of(variable).location != 0 or not isinstance(variable.type, Vector) or not is_given:
+        return False
+    inputs, outputs = (linked.vertex.stored_in(storage) for storage in (Storage.INPUT, Storage.OUTPUT))
+    is_placed = any(varying_of(output).system == "gl_Position" for output in outputs)
+    return (
+        is_placed and not attribute_role(variable.name) and all(attribute_role(v.name) != "positions" for v in inputs)
+    )
+
+
+def _first_vertex_shows(linked: Linked) -> bool:
+    outputs = (linked.geometry or linked.vertex).stored_in(Storage.OUTPUT)
+    is_flat = any(varying_of(variable).interpolation == "flat" for variable in (*outputs, *linked.fragment_feeds))
+    return linked.conventions.first_vertex_provokes and is_flat
+
+
+def _takes_fixed_function(linked: Linked) -> bool:
+    names = (*FIXED_FUNCTION_MATRICES, "ftransform")
+    derives = any(
+        uniform.name.startswith("gl_") and uniform.role in MATRIX_ROLES for uniform in linked.uniforms.values()
+    )
+    return derives or any(name in shader.text for shader in linked.given for name in names)
+
+
+def _placed_uniforms(linked: Linked) -> Iterator[Uniform]:
+    resources = linked.resources
+    by_level = set(_read_by_level(linked)) if resources.textures else set()
+    for variable, uniform in linked.uniforms.items():
+        buffer = uniform.buffer and replace(uniform.buffer, binding=resources.buffers.get(variable))
+        slot = resources.slots.get(variable)
+        yield replace(uniform, slot=slot, buffer=buffer, is_read_by_level=uniform.name in by_level)
+
+
+def _read_by_level(linked: Linked) -> Iterator[str]:
+    """The uniforms that hold a texture which is read at a level that may not be 0."""
+    resources = linked.resources
+    for shader in filter(None, (linked.vertex, linked.geometry, linked.fragment)):
+        values = (value for statement in reachable_statements(shader.entry) for value in evaluated(statement))
+        for call in subexpressions(*values):
+            if isinstance(call, Apply) and _names_a_level(call):
+                sampler = call.arguments[0]
+                if (root := root_variable(sampler)) and root in resources.first_sampler:
+                    yield texture_behind(root)
+                else:
+                    # A function's parameter may be any sampler of its type.
+                    yield from (
+                        texture_behind(resources.owners[s]) for s in resources.samplers if s.type == sampler.type
+                    )
+
+
+def _names_a_level(call: Apply) -> bool:
+    if not call.operation.startswith("tex"):
+        return False
+    if "Grad" in call.operation or "Query" in call.operation:
+        return True
+    if call.operation == "textureSize":
+        levels = call.arguments[1:]
+    else:
+        levels = call.arguments[2:3] if "Lod" in call.operation or "Fetch" in call.operation else ()
+    return any(not isinstance(level, Constant) or level.value != 0 for level in levels)
+
+
+def _textures(resources: ResourceLayout) -> Iterator[TextureBinding]:
+    by_name = {sampler.name: sampler for sampler in resources.samplers}
+    for sampler, number in resources.textures.items():
+        assert isinstance(sampler.type, Sampler)
+        owner = resources.owners[sampler]
+        given = by_name[texture_behind(owner) + sampler.name.removeprefix(owner.name)]
+        assert isinstance(given.type, Sampler)
+        sampling = owner.sampling if isinstance(owner, SampledTexture) else Sampling()
+        slot = resources.settings.get(sampler)
+        yield TextureBinding(given.name, texture_behind(owner), given.type, number, sampling, slot, given.initializer)
+
+
+def _group_layout(resources: ResourceLayout) -> GroupLayout:
+    all_stages = COMPUTE | VERTEX | FRAGMENT
+    entries = [binding(SLOTS_BINDING, "read" if resources.in_storage else "uniform", all_stages)]
+    if resources.guarded:
+        # A vertex shader may not even see a writable buffer, and those that gsnb draws with run no loops.
+        entries.append(binding(STATUS_BINDING, "write", COMPUTE | FRAGMENT))
+    for sampler, number in resources.textures.items():
+        assert isinstance(sampler.type, Sampler)
+        view = {"sampleType": _SAMPLE_TYPES[sampler.type.kind], "viewDimension": view_dimension(sampler.type)}
+        entries.append({"binding": number, "visibility": all_stages, "texture": view})
+        entries.append({"binding": number + 1, "visibility": all_stages, "sampler": {"type": "filtering"}})
+    entries += (binding(number, "read", all_stages) for number in resources.buffers.values())
+    return tuple(entries)

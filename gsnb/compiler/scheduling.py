@@ -1,0 +1,283 @@
+"""Turns a plan into a section of a schedule: its modules, the formulas for its sizes, and its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gsnb.compiler.back.kernels import job
+from gsnb.compiler.back.kernels.builder import KernelBuilder
+from gsnb.compiler.back.kernels.counted import count_kernel, counted_kernel
+from gsnb.compiler.back.kernels.inputs import ItemFormat
+from gsnb.compiler.back.kernels.journal import journal_kernel
+from gsnb.compiler.back.kernels.patterned import patterned_kernel, row_layouts
+from gsnb.compiler.ir.host_variables import texture_behind
+from gsnb.compiler.ir.nodes import Block, Once, Storage
+from gsnb.compiler.ir.walk import statements
+from gsnb.compiler.passes.bulk import zeroed_once
+from gsnb.compiler.passes.cost import cost_of
+from gsnb.compiler.passes.dependence import Dependences
+from gsnb.compiler.passes.fuel import iterations
+from gsnb.compiler.plan import Plan, trace_code
+from gsnb.schedule.cost import Cost
+from gsnb.schedule.formulas import Formula
+from gsnb.schedule.modules import GroupLayout, Module, compute_layout, kernel_source
+from gsnb.schedule.pattern import JOURNAL_HEADER_WORDS, strip_pattern
+from gsnb.schedule.stages import INPUT_VERTICES
+from gsnb.schedule.steps import (
+    ALL_FUEL,
+    USUAL_FUEL,
+    Buffer,
+    Copy,
+    Dispatch,
+    Read,
+    ReadJournal,
+    Section,
+    Step,
+    WorkShape,
+)
+from gsnb.schedule.tables import INPUT_TABLES, PLACE_BITS
+from gsnb.schedule.vertex_layout import VertexLayout
+
+# lavapipe silently ends all loops of a thread after 65,535 turns.
+_TURNS_PER_THREAD = 30_000
+_PERIODS_PER_THREAD = 16
+# A trace also shows this many emits past max_vertices.
+_SPARE_EMITS = 256
+
+# A resource's name, and the kind of its binding.
+Binding = tuple[str, str]
+_JOB = ("job", "uniform")
+
+
+def item_cost(plan: Plan) -> Cost:
+    """Of one item, or of one row of a table."""
+    pair, layout = plan.pair, plan.geometry
+    vertex, geometry = (iterations(shader.entry) or 0 for shader in (pair.vertex, pair.geometry))
+    return replace(
+        cost_of(plan.write + plan.count),
+        turns=vertex * INPUT_VERTICES[layout.input] + (geometry + 2) * layout.invocations,
+        is_guarded=any(span.stage != "fragment" for span in pair.resources.guarded.values()),
+    )
+
+
+class SectionWriter:
+    """Writes one section, and adds its modules to `modules`, with `prefix` before their names.
+
+    `after` is the section of the vertex pass, if this one reads its results in place of the data's attributes.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        items: ItemFormat,
+        shape: WorkShape,
+        uniforms: GroupLayout,
+        modules: dict[str, Module],
+        prefix: str = "",
+        after: Section | None = None,
+    ) -> None:
+        self._plan, self._items, self._shape = plan, items, shape
+        self._uniforms, self._modules, self._prefix = uniforms, modules, prefix
+        names = ("vertex_results", *INPUT_TABLES[1:]) if after else INPUT_TABLES
+        self._tables = [(name, f"table{width}") for name, width in zip(names, items.tables.widths, strict=True)]
+        self._upstream = after.first_dispatch("vertex").stale_with if after else ()
+        self._cost = item_cost(plan)
+        self._pattern = plan.pattern
+        self._buffers: dict[str, Buffer] = {}
+        self._steps: list[Step] = []
+        self._numbers: dict[str, Formula] = {
+            **dict.fromkeys(job.WORDS, 0),
+            "one": 1,
+            "items_per_thread": 1,
+            "lanes": 1,
+            "rows_per_thread": 1,
+            "end_thread": "threads",
+            "fuel": ALL_FUEL,
+        }
+
+    def stream(self) -> Section:
+        plan = self._plan
+        if plan.form == "counted":
+            self._count()
+            self._scan()
+            self._write_counted()
+        else:
+            self._find_pattern()
+            self._write_patterned("write", "vertices")
+        self._buffer("vertices", "vertices", ("*", "vertex_count", 4 * plan.layout.stride), "write")
+        if "indices" in plan.passes:
+            self._repeat_indices()
+        else:
+            self._buffer("indices", "indices", ("*", "primitive_count", 4 * plan.geometry.corners), "write")
+        return self._section()
+
+    def vertex_pass(self) -> Section:
+        layout = self._plan.layout
+        self._buffer("stored", "storage", ("*", "items", 4 * layout.stride), "vertex")
+        self._buffer("vertex_results", f"table{layout.width}", "stored", "vertex")
+        self._write_patterned("vertex", "stored")
+        self._steps.append(Copy("vertex", "stored", "vertex_results"))
+        return self._section()
+
+    def trace(self) -> Section:
+        self._numbers["threads"] = 1
+        for name, code, layout in trace_code(self._plan):
+            self._journal(name, code, self._plan.geometry.max_vertices + _SPARE_EMITS, layout=layout)
+        return self._section()
+
+    def _section(self) -> Section:
+        plan = self._plan
+        return Section(
+            plan.geometry,
+            plan.layout,
+            plan.provoking,
+            self._numbers,
+            self._buffers,
+            tuple(self._steps),
+            self._pattern,
+            self._items.invocations,
+        )
+
+    # Fixed and uniform plans
+
+    def _find_pattern(self) -> None:
+        plan = self._plan
+        if not plan.pattern:
+            rows = row_layouts(plan) if plan.form == "table" else []
+            words = rows[0].stride if rows else 0
+            self._journal("pattern", plan.probe, plan.geometry.max_vertices, recipes=len(rows), recipe_words=words)
+
+    def _write_patterned(self, pass_name: str, target: str) -> None:
+        plan, shape = self._plan, self._shape
+        is_table = plan.form == "table"
+        per_thread = self._items_per_thread("pattern_vertices" if is_table else 0)
+        if is_table:
+            for_rows = ("ceil/", "pattern_vertices", shape.rows_per_thread)
+            to_keep_busy = ("floor/", shape.busy_threads, "items")
+            self._numbers["lanes"] = ("max", 1, ("min", "pattern_vertices", ("max", for_rows, to_keep_busy)))
+            self._numbers["rows_per_thread"] = ("ceil/", "pattern_vertices", "lanes")
+            # Threads that share an item take only that one.
+            per_thread = ("max", 1, ("*", per_thread, ("floor/", 1, "lanes")))
+        self._numbers |= {
+            "items_per_thread": per_thread,
+            "threads": ("*", ("ceil/", "items", "items_per_thread"), "lanes"),
+            "vertex_count": ("*", "items", "pattern_vertices"),
+            "primitive_count": ("*", "items", "pattern_primitives"),
+            "dropped": ("*", "items", "pattern_dropped"),
+            "stranded": ("*", "items", "pattern_stranded"),
+        }
+        wgsl = patterned_kernel(self._builder(plan.write), shape.workgroup_size)
+        scratch = [("row_table", "table4")] if is_table else []
+        self._run_user_code(pass_name, wgsl, plan.write, scratch, [(target, "write")])
+
+    def _repeat_indices(self) -> None:
+        corners = self._plan.geometry.corners
+        # The kernel stores whole vectors. A thread stores the same one of several periods, each of four patterns.
+        self._buffer("indices", "indices", ("*", ("ceil/", ("*", "primitive_count", corners), 4), 16), "indices")
+        runs = ("ceil/", "primitive_count", ("*", "pattern_primitives", 4 * _PERIODS_PER_THREAD))
+        self._numbers["index_threads"] = ("*", runs, "pattern_primitives", corners)
+        module = Module(kernel_source("repeat_indices"), (), {"REPEATS_PER_THREAD": _PERIODS_PER_THREAD})
+        groups = [[("pattern", "read"), ("indices", "write")]]
+        self._steps.append(self._dispatch("indices", "indices", module, groups, "index_threads", 64))
+
+    # Data plans
+
+    def _count(self) -> None:
+        plan, shape = self._plan, self._shape
+        self._numbers |= {
+            "items_per_thread": self._items_per_thread(0),
+            "blocks": ("ceil/", "items", ("*", "items_per_thread", shape.block_threads)),
+            "threads": ("*", "blocks", shape.block_threads),
+            # One workgroup scans all the blocks, in a loop.
+            "most_items": ("*", _TURNS_PER_THREAD * shape.block_threads, "items_per_thread"),
+        }
+        self._buffer("records", "table2", ("*", "threads", "items_per_thread", 8), "count")
+        self._buffer("totals", "storage", ("*", "threads", 16), "count")
+        wgsl = count_kernel(self._builder(plan.count), shape.workgroup_size)
+        self._run_user_code("count", wgsl, plan.count, [("records", "write_table2"), ("totals", "write")], [])
+
+    def _scan(self) -> None:
+        size, totals = self._shape.block_threads, "totals"
+
+        def scan(name: str, threads: str, *buffers: str) -> None:
+            code = f"{job.declarations(0)}\n{kernel_source('scan_totals')}"
+            module = Module(code, (), {"SIZE": size, "ACROSS_BLOCKS": int(name == "scan")})
+            bindings = [_JOB, *zip(buffers, ("read", "write", "write"), strict=True)]
+            self._steps.append(self._dispatch("scan", name, module, [bindings], threads, size))
+
+        if size > 1:
+            self._buffer("thread_starts", "storage", ("*", "threads", 8), "scan")
+            self._buffer("block_totals", "storage", ("*", "blocks", 16), "scan")
+            scan("scan_blocks", "threads", "totals", "thread_starts", totals := "block_totals")
+        self._buffer("block_starts", "storage", ("*", "blocks", 8), "scan")
+        self._buffer("sums", "storage", 16, "scan")
+        scan("scan", "one", totals, "block_starts", "sums")
+        self._steps.append(Read("scan", "sums", ("vertex_count", "primitive_count", "stranded_bits", "dropped")))
+        self._numbers["stranded"] = ("floor/", "stranded_bits", 1 << PLACE_BITS)
+
+    def _write_counted(self) -> None:
+        plan = self._plan
+        outputs = [("vertices", "write")]
+        if plan.strip_length:
+            self._pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
+        else:
+            outputs.append(("indices", "write"))
+        scanned = (name for name in ("totals", "block_starts", "thread_starts") if name in self._buffers)
+        scratch = [("records", "table2"), *((name, "read") for name in scanned)]
+        self._run_user_code(
+            "write", counted_kernel(self._builder(plan.write), self._shape), plan.write, scratch, outputs
+        )
+
+    # In every plan
+
+    def _items_per_thread(self, rows: Formula) -> Formula:
+        plan, shape, cost = self._plan, self._shape, self._cost
+        if zeroed_once(plan.write + plan.count):
+            return 1
+        # To lavapipe, a block that a `break` or an inlined `return` leaves is a loop too, and may stand in any other.
+        blocks = sum(isinstance(statement, Once) for statement in statements(plan.write))
+        # For guarded loops this is a guess. If it is too low the watchdog says so, and the host asks for another shape.
+        turns = cost.turns + USUAL_FUEL if cost.is_guarded else cost.turns * (1 + blocks)
+        by_turns = ("floor/", _TURNS_PER_THREAD, ("+", turns, rows))
+        return ("max", 1, ("min", shape.items_per_thread, ("floor/", "items", shape.busy_threads), by_turns))
+
+    def _journal(
+        self, name: str, code: Block, most_emits: int, layout: VertexLayout | None = None, **recipes: int
+    ) -> None:
+        kernel, buffer = journal_kernel(self._builder(code), code, most_emits), f"{name}_journal"
+        rows = most_emits * self._plan.geometry.invocations
+        self._buffer(buffer, "storage", 4 * (JOURNAL_HEADER_WORDS + rows * kernel.row_words), name)
+        self._run_user_code(name, kernel.source, code, [], [(buffer, "write")], threads="one")
+        self._steps.append(ReadJournal(name, buffer, kernel.row_words, kernel.sites, layout, **recipes))
+
+    def _buffer(self, name: str, kind: str, size: Formula, filled_by: str) -> None:
+        self._buffers[name], self._numbers[name] = Buffer(kind, filled_by), size
+
+    def _builder(self, code: Block) -> KernelBuilder:
+        return KernelBuilder(self._plan, code, self._items)
+
+    def _run_user_code(
+        self,
+        name: str,
+        wgsl: str,
+        code: Block,
+        scratch: Sequence[Binding],
+        outputs: Sequence[Binding],
+        threads: str = "threads",
+    ) -> None:
+        read = (variable for variable in Dependences(code).externals() if variable.storage is not Storage.INPUT)
+        stale_with = sorted({*map(texture_behind, read), *(self._upstream if name != "pattern" else ())})
+        groups = [self._tables, [_JOB, *scratch], *([outputs] if outputs else [])]
+        size = 1 if threads == "one" else self._shape.workgroup_size
+        step = self._dispatch(name, name, Module(wgsl, (self._uniforms,)), groups, threads, size)
+        step = replace(step, groups=(("uniforms",), *step.groups), stale_with=tuple(stale_with), cost=self._cost)
+        self._steps.append(step)
+
+    def _dispatch(
+        self, pass_name: str, name: str, module: Module, groups: Sequence[Sequence[Binding]], threads: str, size: int
+    ) -> Dispatch:
+        layouts = (compute_layout(*(kind for _, kind in group)) for group in groups)
+        self._modules[self._prefix + name] = replace(module, layouts=(*module.layouts, *layouts))
+        resources = tuple(tuple(resource for resource, _ in group) for group in groups)
+        return Dispatch(pass_name, self._prefix + name, resources, threads, size)

@@ -1,0 +1,187 @@
+"""Carries out the steps of a schedule. Which steps to run, and on which items, is up to the caller."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import struct
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import wgpu
+
+from gsnb.errors import LoopError
+from gsnb.runtime import compute, staging
+from gsnb.runtime.bindings import Bound
+from gsnb.runtime.device import get_device
+from gsnb.runtime.expansion.resources import Resource, Table, bind_group, lease_resource
+from gsnb.runtime.expansion.slices import Slicer
+from gsnb.runtime.expansion.tuning import Tuning
+from gsnb.runtime.memory import Lease, create_buffer
+from gsnb.schedule.formulas import Numbers
+from gsnb.schedule.pattern import JOURNAL_HEADER_WORDS, Journal, Words
+from gsnb.schedule.steps import ALL_FUEL, Copy, Dispatch, Read, ReadJournal, Schedule, Section, Step
+
+# Most journals are read with their header, in one go.
+_FIRST_READ = 16384
+
+
+@dataclass(slots=True)
+class Frame:
+    """The numbers and resources that some steps of one section run with. They add their own results to it."""
+
+    section: Section
+    numbers: Numbers
+    resources: dict[str, Resource]
+    leases: dict[str, Lease[Resource]] = field(default_factory=dict)
+    journal: Journal | None = None
+
+    def given(self, **numbers: int) -> Frame:
+        """A copy with more numbers given."""
+        return Frame(self.section, self.numbers.given(**numbers), dict(self.resources), dict(self.leases))
+
+    def resource(self, name: str) -> Resource:
+        """It is taken from the pool on first use."""
+        if name not in self.resources:
+            lease = self.leases[name] = lease_resource(name, self.section.buffers[name].kind, self.numbers[name])
+            self.resources[name] = lease.resource
+        return self.resources[name]
+
+
+class _JobBuffer:
+    """Every kernel reads its job from this one buffer. The queue keeps writes and submits in order."""
+
+    def __init__(self, words: int) -> None:
+        # The kernels declare two jobs. See back/kernels/job.py.
+        self.resource = Resource(
+            create_buffer(32 * -(-words // 4), wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST)
+        )
+        self._job: list[int] = []
+
+    def hold(self, job: list[int]) -> None:
+        if job != self._job:
+            self._job = []
+            get_device().queue.write_buffer(self.resource.binding, 0, struct.pack(f"{len(job)}I", *job))
+            self._job = job
+
+
+_job_buffer = functools.cache(_JobBuffer)
+
+
+@dataclass(slots=True)
+class Interpreter:
+    """For one run. With `timings`, each pass is waited for, and its seconds are added there."""
+
+    schedule: Schedule
+    pipelines: dict[str, wgpu.GPUComputePipeline]  # by module, filled on first use
+    bound: Bound
+    tuning: Tuning
+    timings: dict[str, float] | None = None
+
+    def run(self, frame: Frame, *passes: str) -> None:
+        """The first step goes to the device in slices, if it may take long. The rest go with its last slice."""
+        steps = [step for step in frame.section.steps if step.pass_name in passes]
+        if self.timings is None:
+            return self._run_in_slices(frame, steps)
+        for name, group in itertools.groupby(steps, lambda step: step.pass_name):
+            with _timed(self.timings, name):
+                self._run_in_slices(frame, list(group))
+        return None
+
+    def try_at_once(self, frame: Frame, *passes: str) -> bool:
+        """Runs the passes in one submit, unless that may take long. Returns whether they ran to their end."""
+        steps = [step for step in frame.section.steps if step.pass_name in passes]
+        assert isinstance(steps[0], Dispatch) and steps[0].cost
+        threads = frame.numbers["threads"]
+        part = Slicer(steps[0].cost, frame.numbers, self.tuning).next(threads)
+        if part.threads < threads:
+            return False
+        try:
+            self._submit(frame, steps, 0, threads, part.fuel)
+        except LoopError:
+            return False
+        return True
+
+    def _run_in_slices(self, frame: Frame, steps: Sequence[Step]) -> None:
+        numbers, first = frame.numbers, steps[0]
+        assert isinstance(first, Dispatch)
+        # One part of an output may take only some of the threads that count and write.
+        is_partial = first.threads == "threads"
+        start, end = (numbers["first_thread"], numbers["end_thread"]) if is_partial else (0, numbers[first.threads])
+        if first.cost is None:
+            return self._submit(frame, steps, 0, end, ALL_FUEL)
+        slicer = Slicer(first.cost, numbers, self.tuning)
+        while True:
+            began, part = time.perf_counter(), slicer.next(end - start)
+            try:
+                if start + part.threads == end:
+                    return self._submit(frame, steps, start, part.threads, part.fuel)
+                self._submit(frame, [first], start, part.threads, part.fuel)
+            except LoopError:
+                if part.fuel == ALL_FUEL:
+                    raise
+                slicer.ran_out(part)
+                continue
+            staging.wait()
+            slicer.finished(time.perf_counter() - began)
+            start += part.threads
+
+    def _submit(self, frame: Frame, steps: Sequence[Step], first_thread: int, threads: int, fuel: int) -> None:
+        """`threads` are those of the first step. If a loop is guarded, this waits, and raises if it was stopped."""
+        numbers, job = frame.numbers, _job_buffer(len(self.schedule.job))
+        frame.resources["job"] = job.resource
+        commands: list[compute.Command] = []
+        reading: Read | ReadJournal | None = None
+        for step in steps:
+            if isinstance(step, Dispatch):
+                commands.append(self._dispatch(frame, step, numbers[step.threads] if commands else threads))
+            elif isinstance(step, Copy):
+                source, table = frame.resource(step.source), frame.resource(step.target)
+                assert isinstance(table, Table)
+                commands.append(functools.partial(table.copy_from, source.binding, size=frame.numbers[step.source]))
+            else:
+                reading = step
+        reads = []
+        if reading:
+            size = 4 * len(reading.numbers) if isinstance(reading, Read) else frame.numbers[reading.buffer]
+            reads.append(compute.Read(frame.resource(reading.buffer).binding, min(size, _FIRST_READ)))
+        watchdog = self.bound.watchdog if isinstance(steps[0], Dispatch) and steps[0].cost else None
+        is_whole = first_thread == numbers["first_thread"] and fuel == ALL_FUEL
+        of_slice = numbers if is_whole else numbers.given(first_thread=first_thread, fuel=fuel)
+        job.hold(list(map(of_slice.__getitem__, self.schedule.job)))
+        words = compute.submit(commands, [*reads, watchdog.fuel] if watchdog else reads)
+        if watchdog and words[-1] == 0:
+            watchdog.check()
+        if isinstance(reading, Read):
+            frame.numbers = numbers.given(**dict(zip(reading.numbers, words.tolist(), strict=False)))
+        elif reading:
+            frame.journal = _journal(reading, frame, words[: reads[0].size // 4])
+
+    def _dispatch(self, frame: Frame, step: Dispatch, threads: int) -> compute.Dispatch:
+        module = self.schedule.modules[step.module]
+        if step.module not in self.pipelines:
+            self.pipelines[step.module] = compute.pipeline_of(module)
+        groups = [
+            self.bound.group if names == ("uniforms",) else bind_group(layout, [*map(frame.resource, names)])
+            for names, layout in zip(step.groups, module.layouts, strict=True)
+        ]
+        return compute.Dispatch(self.pipelines[step.module], groups, -(-threads // step.workgroup_size))
+
+
+def _journal(step: ReadJournal, frame: Frame, words: Words) -> Journal:
+    used = JOURNAL_HEADER_WORDS + int(words[0]) * step.row_words
+    if used > len(words):
+        words = compute.submit((), [compute.Read(frame.resource(step.buffer).binding, 4 * used)])
+    return Journal(np.reshape(words[JOURNAL_HEADER_WORDS:used], (-1, step.row_words)), int(words[1]))
+
+
+@contextmanager
+def _timed(timings: dict[str, float], name: str) -> Iterator[None]:
+    staging.wait()
+    start = time.perf_counter()
+    yield
+    staging.wait()
+    timings[name] = timings.get(name, 0.0) + time.perf_counter() - start

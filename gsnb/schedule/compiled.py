@@ -1,0 +1,20 @@
+"""What a host needs from a compiler."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from gsnb.schedule.drawing import Drawing, DrawRequest
+from gsnb.schedule.interface import Interface
+from gsnb.schedule.steps import Request, Schedule
+
+
+class Compiled(Protocol):
+    """Data and devices decide some layouts, so a host asks for each schedule when it first needs it."""
+
+    @property
+    def interface(self) -> Interface: ...
+
+    def schedule(self, request: Request) -> Schedule: ...
+
+    def drawing(self, request: DrawRequest) -> Drawing: ...

@@ -1,0 +1,63 @@
+"""The roles by which a host fills a uniform. A matrix role names a product, such as `model_view_inverse`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gsnb.schedule.types import FLOAT, MAT3, MAT4, VEC2, VEC3, VEC4, Matrix, Type, Vector
+
+FACTORS = ("model", "view", "projection")
+PRODUCTS = ("model", "view", "projection", "model_view", "view_projection", "model_view_projection")
+_FORMS = ("", "_inverse", "_transpose", "_inverse_transpose")
+MATRIX_ROLES = ("normal", *(product + form for product in PRODUCTS for form in _FORMS))
+
+# The types that can take each role.
+ROLES: Mapping[str, tuple[Type, ...]] = {
+    **{role: (MAT4,) if "projection" in role else (MAT4, MAT3, Matrix(4, 3), Matrix(3, 4)) for role in MATRIX_ROLES},
+    "viewport_matrix": (MAT4,),
+    "eye": (VEC3, VEC4),
+    "object_eye": (VEC3, VEC4),
+    "camera_right": (VEC3, VEC4),
+    "camera_up": (VEC3, VEC4),
+    "near": (FLOAT,),
+    "far": (FLOAT,),
+    "viewport": (VEC2, VEC3, VEC4, Vector("int", 2), Vector("uint", 2), Vector("int", 4)),
+    "viewport_inverse": (VEC2,),
+    "viewport_width": (FLOAT,),
+    "viewport_height": (FLOAT,),
+    "screen_parameters": (VEC4,),
+    "aspect": (FLOAT,),
+    "pixel_ratio": (FLOAT,),
+    "time": (FLOAT, VEC4),
+    "time_step": (FLOAT,),
+}
+# OpenGL works out its other fixed-function matrices from these, each of which stands for the given factors.
+FIXED_FUNCTION_MATRICES = {
+    "gl_ModelViewMatrix": {"model", "view"},
+    "gl_ProjectionMatrix": {"projection"},
+    "gl_ModelViewProjectionMatrix": {"model", "view", "projection"},
+}
+
+
+def factors_of(role: str | None) -> frozenset[str]:
+    """Which of the model, view and projection matrices go into a role."""
+    return frozenset(FACTORS).intersection(("model", "view") if role == "normal" else (role or "").split("_"))
+
+
+def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
+    """The 4 x 4 value of a matrix role, from the factors "model", "view" and "projection", which may be missing."""
+    words = ("model", "view", "inverse", "transpose") if role == "normal" else role.split("_")
+    matrix: NDArray[Any] = np.eye(4)
+    for word in words:
+        if word == "inverse":
+            # A zero scale or a NaN is no reason to stop drawing.
+            matrix = np.linalg.pinv(np.nan_to_num(matrix, posinf=0, neginf=0))
+        elif word == "transpose":
+            matrix = matrix.T
+        elif word in factors:
+            matrix = factors[word] @ matrix
+    return matrix

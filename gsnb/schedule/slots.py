@@ -1,0 +1,38 @@
+"""The first two bindings of group 0: the uniforms' slots, and the status buffer of the loop watchdog.
+
+Uniforms lie in 16-byte slots. Each scalar, vector and matrix column takes one; floats are stored as their bits and
+bools as 0 or 1. A composite is its parts in order, and a sampler takes no slot.
+"""
+
+from __future__ import annotations
+
+from gsnb.schedule.types import Array, Matrix, Sampler, Struct, Type
+
+SLOTS_BINDING = 0
+STATUS_BINDING = 1
+STATUS_WORDS = ("fuel", "suspect", "two")
+
+
+def slot_count_of(value_type: Type) -> int:
+    match value_type:
+        case Matrix(columns):
+            return columns
+        case Array(element, length):
+            return (length or 0) * slot_count_of(element)
+        case Struct(_, members):
+            return sum(slot_count_of(member) for _, member in members)
+    return 0 if isinstance(value_type, Sampler) else 1
+
+
+def sampler_count_of(value_type: Type) -> int:
+    match value_type:
+        case Array(element, length):
+            return (length or 0) * sampler_count_of(element)
+        case Struct(_, members):
+            return sum(sampler_count_of(member) for _, member in members)
+    return int(isinstance(value_type, Sampler))
+
+
+def status_words(fuel: int) -> tuple[int, int, int]:
+    """What the status buffer holds while all is well. The 2 is there so that no compiler can know it."""
+    return fuel, 0, 2

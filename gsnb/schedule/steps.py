@@ -1,0 +1,158 @@
+"""What a host does to expand one part of an output: the buffers that it allocates, and the steps that fill them.
+
+An *item* is one input primitive of one instance. The host gives these numbers, and the rest follow by formula:
+
+    items, first_item              how many items to run, and the first of them
+    primitives                     in one instance of the data
+    first_primitive                the gl_PrimitiveIDIn of the data's first primitive
+    first_instance
+
+It also gives the three input tables, and the bind group "uniforms". Every dispatch reads the uniform buffer "job",
+which holds the numbers that `Schedule.job` names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from gsnb.errors import Span
+from gsnb.schedule.cost import Cost
+from gsnb.schedule.formulas import Formula
+from gsnb.schedule.interface import Interface
+from gsnb.schedule.modules import Module
+from gsnb.schedule.pattern import Pattern
+from gsnb.schedule.stages import GeometryLayout
+from gsnb.schedule.tables import InputFormat
+from gsnb.schedule.vertex_layout import VertexLayout
+
+# The job's `fuel` unless the host lowers it. The watchdog's own limit holds as well.
+ALL_FUEL = 2**31 - 1
+# The loop turns that an item is taken to need, where only the data can tell.
+USUAL_FUEL = 256
+
+
+@dataclass(frozen=True, slots=True)
+class WorkShape:
+    """How work is shared out among threads. Software devices and GPUs want opposite things."""
+
+    workgroup_size: int
+    # Threads are given up to this many items each, once there are this many of them.
+    items_per_thread: int
+    busy_threads: int
+    # The rows of one item are shared out among threads if it has more than this, or if threads are short.
+    rows_per_thread: int
+    # The totals of this many threads are scanned side by side, with barriers, before those blocks are scanned.
+    block_threads: int
+    # For a device on which stores cost by their number, and storing a part of a vector leaves the rest alone.
+    packs_indices: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a schedule is made for, besides the program."""
+
+    format: InputFormat
+    shape: WorkShape
+    primitive: str  # the kind that is taken from the data
+    draw_mode: str  # the data's, as in "triangle_strip"
+    instanced: bool = False
+    provoking: str = "last"  # "first" keeps the oldest vertex of a strip's triangle in front, as Direct3D does
+    keep: tuple[str, ...] | None = None  # the only outputs to store, all of stream 0
+    vertex_pass: bool = False  # runs the vertex stage once for each vertex, in place of once for each corner
+    splits_invocations: bool = False  # makes each invocation an item of its own
+    traces: bool = False  # journals one item, in place of expanding all
+
+
+@dataclass(frozen=True, slots=True)
+class Buffer:
+    """Its size in bytes is the number of the same name as the buffer."""
+
+    kind: str  # "storage", "vertices", "indices", or a table with its words in a texel, as in "table4"
+    filled_by: str  # a pass
+
+
+@dataclass(frozen=True, slots=True)
+class Dispatch:
+    """`groups` names the resource at each binding. One that runs the user's code has a `cost`, and can be sliced."""
+
+    pass_name: str
+    module: str
+    groups: tuple[tuple[str, ...], ...]
+    threads: str  # the name of their number
+    workgroup_size: int
+    stale_with: tuple[str, ...] = ()  # the uniforms that its results depend on
+    cost: Cost | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """From a buffer into a table."""
+
+    pass_name: str
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """Gives names to the first words of a buffer."""
+
+    pass_name: str
+    buffer: str
+    numbers: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadJournal:
+    """Reads the emits of one item: see `pattern.Journal`.
+
+    In the pass "pattern", the host then finds the pattern, and gives the numbers and resources that `Pattern` does.
+    """
+
+    pass_name: str
+    buffer: str
+    row_words: int
+    sites: tuple[Span | None, ...]  # where each emit of the code stands in the source
+    layout: VertexLayout | None = None  # of a row's values, in a trace
+    recipes: int = 0  # of a table plan
+    recipe_words: int = 0  # in a row of its table
+
+
+Step: TypeAlias = Dispatch | Copy | Read | ReadJournal
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Section:
+    """The steps of one vertex stream, of the vertex stage's own pass, or of a trace.
+
+    A stream ends with the buffers "vertices" and "indices", and the numbers `vertex_count`, `primitive_count`,
+    `dropped` and `stranded`.
+    """
+
+    geometry: GeometryLayout
+    layout: VertexLayout
+    provoking: str  # "first" or "last": the corner that gives a triangle of a strip its flat values
+    numbers: Mapping[str, Formula]
+    buffers: Mapping[str, Buffer]
+    steps: tuple[Step, ...]
+    pattern: Pattern | None = None  # where it is known without running anything
+    items_per_primitive: int = 1
+
+    @property
+    def passes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(step.pass_name for step in self.steps))
+
+    def first_dispatch(self, pass_name: str) -> Dispatch:
+        return next(step for step in self.steps if step.pass_name == pass_name and isinstance(step, Dispatch))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Schedule:
+    interface: Interface
+    request: Request
+    modules: Mapping[str, Module]
+    job: tuple[str, ...]  # the number in each word of the job buffer
+    vertex_pass: Section | None  # its items are the data's vertices
+    streams: Mapping[str, Section]  # by the stream's number

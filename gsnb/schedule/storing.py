@@ -1,0 +1,79 @@
+"""Schedules as JSON. An object of one of this package's classes has its class's name under the key "is"."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gsnb.errors import DataError, Span
+from gsnb.schedule import (
+    cost,
+    drawing,
+    interface,
+    modules,
+    pattern,
+    samplers,
+    stages,
+    steps,
+    tables,
+    types,
+    vertex_layout,
+)
+
+VERSION = 1
+_CLASSES: dict[str, Any] = {
+    name: value
+    for module in (cost, drawing, interface, modules, pattern, samplers, stages, steps, tables, types, vertex_layout)
+    for name, value in vars(module).items()
+    if dataclasses.is_dataclass(value)
+} | {"Span": Span}
+
+
+def to_json(product: interface.Interface | steps.Schedule | drawing.Drawing) -> str:
+    return json.dumps({"version": VERSION, **_plain(product)}, allow_nan=False)
+
+
+def from_json(text: str) -> Any:
+    stored = json.loads(text)
+    if (version := stored.pop("version", None)) != VERSION:
+        raise DataError(f"This schedule has the version {version!r}, but this gsnb reads version {VERSION}.")
+    return _built(stored)
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        # A field that takes no part in comparisons is only a convenience, as is a span's copy of its whole file.
+        fields = (field.name for field in dataclasses.fields(value) if field.compare)
+        return {"is": type(value).__name__} | {name: _plain(getattr(value, name)) for name in fields}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.ndarray):
+        return {"is": "Words", "shape": value.shape, "words": value.ravel().tolist()}
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"is": "Float", "text": json.dumps(value)}
+    return value
+
+
+def _built(stored: Any) -> Any:
+    if isinstance(stored, list):
+        return tuple(map(_built, stored))
+    if not isinstance(stored, dict):
+        return stored
+    fields = {key: _built(item) for key, item in stored.items()}
+    # A mapping may have a uniform named "is", but never has a string under that name.
+    match fields.pop("is") if isinstance(fields.get("is"), str) else None:
+        case None:
+            return fields
+        case "Words":
+            return np.array(fields["words"], np.uint32).reshape(fields["shape"])
+        case "Float":
+            return float(fields["text"])
+        case name:
+            return _CLASSES[name](**fields)

@@ -1,0 +1,41 @@
+"""Tables: the integer storage textures that kernels read as arrays.
+
+A software device fetches a texel several times as fast as it loads a vector from a storage buffer, and a texture can
+be far larger than a storage binding.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gsnb.schedule.types import UINT, Array
+from gsnb.schedule.vertex_layout import VertexLayout
+
+TABLE_WIDTH = 8192  # texels in one row of the texture
+# By the words in a texel. Two words are four halves, since Direct3D 12 need not load rg32uint, nor OpenGL ES store it.
+TABLE_FORMATS = {1: "r32uint", 2: "rgba16uint", 4: "rgba32uint"}
+INPUT_TABLES = ("vertex_table", "instance_table", "index_table")
+NO_FIELDS = VertexLayout.pack(())
+
+# The count pass leaves a record of two words for each item that emits: its place among its thread's items with its
+# vertices above that, and its primitives. For each thread it leaves four totals: vertices, primitives, records with
+# stranded emits above them, and dropped emits. A place, or a number of records, takes this many bits.
+PLACE_BITS = 9
+MAX_ITEMS_PER_THREAD = 1 << (PLACE_BITS - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class InputFormat:
+    """How the data lies in INPUT_TABLES. Each field is named after the shader input that it feeds."""
+
+    vertices: VertexLayout
+    instances: VertexLayout
+    indices: VertexLayout | None  # None where the primitives take the vertices in order
+
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        return self.vertices.width, self.instances.width, self.indices.width if self.indices else 1
+
+
+def index_layout(corners: int) -> VertexLayout:
+    return VertexLayout.pack([("corners", Array(UINT, corners), None)])

@@ -1,0 +1,80 @@
+"""A schedule is plain data, and is all that the runtime needs."""
+
+import json
+
+import numpy as np
+import pytest
+
+import gsnb
+from gsnb.runtime.draw import render_image
+from gsnb.runtime.expansion.runner import Expansion
+from gsnb.runtime.expansion.tuning import GPU_TUNING
+from gsnb.schedule.formulas import Formulas, Numbers
+from gsnb.schedule.storing import from_json, to_json
+from tests.compiler import probes
+from tests.runtime.variants import tuned
+from tests.workloads import WORKLOADS
+
+
+class Stored:
+    """Stands in for the compiler, and gives only what has been through JSON."""
+
+    def __init__(self, compiled):
+        self._compiled, self.texts = compiled, []
+        self.interface = from_json(to_json(compiled.interface))
+
+    def _through_json(self, product):
+        self.texts.append(to_json(product))
+        return from_json(self.texts[-1])
+
+    def schedule(self, request):
+        return self._through_json(self._compiled.schedule(request))
+
+    def drawing(self, request):
+        return self._through_json(self._compiled.drawing(request))
+
+
+@pytest.mark.parametrize("tuning", [None, tuned(GPU_TUNING, pass_cost=-(10**12))], ids=["default", "GPU shape"])
+@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
+def test_every_workload_runs_from_json(workload, tuning):
+    case = workload.make(700)
+    program = case.program()
+    stored = Stored(program.compiled)
+    expansion = Expansion(stored, tuning)
+    output = expansion.run(expansion.prepare(case.data, case.uniforms, 1))
+    expected = program.run(case.data, case.uniforms)
+    assert len(output) > 0 and list(output) == list(expected)
+    for name in expected:
+        np.testing.assert_allclose(output[name][output.indices], expected[name][expected.indices], atol=1e-5)
+    assert [to_json(from_json(text)) for text in stored.texts] == stored.texts
+
+
+def test_a_picture_is_drawn_from_json():
+    fragment = """uniform sampler2D image; uniform float far = 1.0 / 0.0; uniform int n = 3; out vec4 color;
+        void main() { for (int i = 0; i < n; i++) color += texture(image, gl_FragCoord.xy / 4.0) / min(far, 3.0); }"""
+    program, uniforms = gsnb.Program(fragment=fragment), {"image": np.random.default_rng(0).random((4, 4, 4))}
+    stored = Stored(program.compiled)
+    expansion = Expansion(stored)
+    output = expansion.run(expansion.prepare(probes.SCREEN, uniforms, 1))
+    picture = render_image(stored, expansion.bindings, output, uniforms, size=(4, 4), background=(0, 0, 0, 0))
+    np.testing.assert_array_equal(picture, program.render(probes.SCREEN, uniforms, size=(4, 4)))
+    assert stored.interface.uniforms["far"].default == np.inf
+
+
+def test_every_pass_has_a_module():
+    counted = next(workload for workload in WORKLOADS if workload.name == "back faces culled").make(10).program()
+    assert set(counted.plan.passes) == {"count", "scan", "write", "indices"} <= set(counted.wgsl_passes)
+
+
+def test_another_version_is_refused():
+    stored = json.loads(to_json(gsnb.Program().interface))
+    with pytest.raises(gsnb.DataError, match="version 2, but this gsnb reads version 1"):
+        from_json(json.dumps(stored | {"version": 2}))
+
+
+def test_a_given_number_takes_the_place_of_its_formula():
+    numbers = Numbers(Formulas({"threads": ("ceil/", "items", 4), "bytes": ("*", ("max", "threads", 1), 16)})).given(
+        items=9
+    )
+    assert (numbers["bytes"], numbers.given(items=0)["bytes"], numbers.given(threads=5)["bytes"]) == (48, 16, 80)
+    assert numbers.given(threads=5).given(items=0)["bytes"] == 80
