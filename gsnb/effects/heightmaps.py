@@ -37,8 +37,8 @@ def relief_rule(mesh: Primitives) -> Rule:
 
     def rule(heightmap: Any, _uniforms: Uniforms) -> dict[str, Any]:
         texture = as_texture(heightmap, "heightmap")
-        # Masked bytes have become floats by now. Floats are filtered more finely than bytes.
-        full_scale = _FULL_SCALE.get(str(getattr(heightmap, "dtype", texture.data.dtype)), 1)
+        # Floats are filtered more finely than bytes.
+        full_scale = _FULL_SCALE.get(texture.data.dtype.name, 1)
         heights = heights_of(texture).astype(np.float32) / full_scale
         settings: dict[str, Any] = {"wrap": wrap}
         if isinstance(heightmap, Texture):

@@ -163,9 +163,9 @@ def texture_source(value: Any, label: str) -> tuple[Any, dict[str, Any]]:
 
 
 def _texels(data: ArrayLike, label: str) -> NDArray[Any]:
-    """A masked texel is NaN; or zero among integers, whose type says how they are scaled."""
-    is_masked_integer = hasattr(data, "mask") and np.asarray(data).dtype.kind != "f"
-    return numeric(np.ma.filled(data, 0) if is_masked_integer else data, label)
+    """Masked texels become NaN, so bytes become floats, which no sampler scales. They are scaled here instead."""
+    texels, given = numeric(data, label), getattr(data, "dtype", None)
+    return texels / np.iinfo(given).max if given in (np.uint8, np.uint16) and texels.dtype != given else texels
 
 
 def _pygfx_texels(texture: Any, label: str) -> NDArray[Any]:

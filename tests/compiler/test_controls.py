@@ -1,6 +1,6 @@
 import pytest
 
-from gsnb.compiler.controls import control_mistake, read_control
+from gsnb.compiler.controls import read_control
 from gsnb.compiler.ir.nodes import Storage, Variable
 from gsnb.schedule.interface import Control
 from gsnb.schedule.types import FLOAT, INT, VEC3
@@ -46,7 +46,7 @@ def test_comments(name, value_type, comment, control):
     ],
 )
 def test_a_mistyped_control_is_named(value_type, comment, advice):
-    mistake = control_mistake(Variable("k", value_type, Storage.UNIFORM, comment=comment))
+    mistake = read_control(Variable("k", value_type, Storage.UNIFORM, comment=comment)).mistake
     assert advice in mistake and f"of k ignores {comment[:4]}" in mistake
 
 
@@ -67,4 +67,4 @@ def test_a_mistyped_control_is_named(value_type, comment, advice):
     ],
 )
 def test_other_comments_are_no_mistake(comment):
-    assert control_mistake(Variable("k", INT, Storage.UNIFORM, comment=comment)) == ""
+    assert read_control(Variable("k", INT, Storage.UNIFORM, comment=comment)).mistake == ""

@@ -260,7 +260,7 @@ def test_the_plan_gives_each_pass_its_time_and_memory(inspect):
     inspector = inspect(effect_of(COUNTING, ROW), tab="plan")
     sizes = inspector.effect.program.footprint(ROW)
     assert list(sizes)[:3] == ["count", "scan", "write"]
-    assert sizes["write"] + sizes.get("indices", 0) == 10 * (16 + 4)
+    assert (sizes["write"], sizes["indices"]) == (10 * 16, 48), "ten indices take three whole vectors"
     text = read_html(inspector.pages.plan.html)
     assert "A data plan 5 primitives → 10 points" in text
     assert text.count(" ms ") > 3 and f"{sizes['write']} bytes" in text
