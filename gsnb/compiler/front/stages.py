@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import os
+import warnings
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -27,6 +29,8 @@ def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: Sou
     dialects = {stage: _dialect(sources[stage], shaders) or options.language for stage in sources}
     if options.dialect in (None, "glsl") and set(dialects.values()) != {options.language}:
         shaders = _compile_all(sources, {stage: replace(options, language=dialects[stage]) for stage in sources})
+    for message in dict.fromkeys(message for source in sources.values() for message in source.warnings):
+        _warn_at_users_line(message)
     return {stage: shaders[stage] for stage in get_args(Stage) if stage in shaders}
 
 
@@ -34,6 +38,13 @@ def spelt_as(stages: Stages) -> AbstractContextManager[None]:
     """Within it, errors name types as the program's language does."""
     languages = {shader.language for shader in stages.values()}
     return respelled(FRONT_ENDS[languages.pop() if len(languages) == 1 else "glsl"].respell)
+
+
+def _warn_at_users_line(message: str) -> None:
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "gsnb":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def _compile_all(sources: Mapping[Stage, Source], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:

@@ -42,6 +42,7 @@ class Pass:
 @dataclass(slots=True)
 class HostNotes:
     passes: list[Pass] = field(default_factory=list)
+    chosen: Pass | None = None  # the one that runs
     properties: dict[str, Property] = field(default_factory=dict)
     samplers: dict[str, States] = field(default_factory=dict)  # the state block of each that has one
     textures: dict[str, str] = field(default_factory=dict)  # the texture that a sampler's state block names
@@ -50,10 +51,7 @@ class HostNotes:
 
 
 def chosen_pass(passes: Sequence[Pass], options: SourceOptions) -> Pass:
-    """The first that agrees with the host. One with more of the stages wins over one that only streams out.
-
-    Unless the host has chosen, no other pass may be needed for the picture.
-    """
+    """The first that agrees with the host. One with more of the stages wins over one that only streams out."""
     candidates, wanted = passes, options.entry_of("pass")
     if wanted is not None and not (candidates := [each for each in passes if str(wanted) in each.names]):
         known = [name for each in passes for name in each.names]
@@ -67,15 +65,24 @@ def chosen_pass(passes: Sequence[Pass], options: SourceOptions) -> Pass:
     chosen = max(candidates, key=rank)
     if chosen.faults:
         raise chosen.faults[0]
-    others = [each for each in passes if each is not chosen and each.group is chosen.group and each.is_drawn]
-    if chosen.is_drawn and not options.entry and (others := [each for each in others if each.stages or each.faults]):
-        example = f'entry={{"pass": "{chosen.names[0]}"}}'
-        needed = _listed([each for each in passes if each is chosen or each in others])
-        raise others[0].where.error(
-            f"the picture takes the passes {needed}, but a Program is one. "
-            f"Choose it with {example}, and draw the others with Effect.add_pass."
-        )
     return chosen
+
+
+def left_out_warning(passes: Sequence[Pass], chosen: Pass) -> str | None:
+    """What to tell a user who chose no pass, if the picture needs others beside `chosen`."""
+    siblings = [each for each in passes if each is not chosen and each.group is chosen.group]
+    others = [each for each in siblings if each.is_drawn and (each.stages or each.faults)]
+    if not others or not chosen.is_drawn:
+        return None
+    file = chosen.where.span.file or "the shader"
+    return (
+        f"{file} has several passes. A Program is one: it runs {_placed([chosen])} and leaves out {_placed(others)}. "
+        f'Choose one, as with entry={{"pass": "{chosen.names[0]}"}}, and draw the others with Effect.add_pass.'
+    )
+
+
+def _placed(passes: Sequence[Pass]) -> str:
+    return ", ".join(f"{_listed([each])} (line {each.where.span.line})" for each in passes[:8])
 
 
 def _listed(passes: Sequence[Pass]) -> str:

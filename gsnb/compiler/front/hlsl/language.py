@@ -11,7 +11,7 @@ from gsnb.compiler.front import limits
 from gsnb.compiler.front.hlsl import unity
 from gsnb.compiler.front.hlsl.effect_files import shader_code
 from gsnb.compiler.front.hlsl.entries import Entries, tessellation_stage
-from gsnb.compiler.front.hlsl.host_notes import chosen_pass
+from gsnb.compiler.front.hlsl.host_notes import chosen_pass, left_out_warning
 from gsnb.compiler.front.hlsl.lowering import HlslLowering
 from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
 from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
@@ -54,7 +54,9 @@ class _Text:
         self.unit = _parse(self.tokens)
         if options.entry_of("pass") is not None and not self.notes.passes and source.stage == "geometry":
             raise DataError("entry names a pass, but this text has no technique and no ShaderLab pass.")
-        chosen = chosen_pass(self.notes.passes, options) if self.notes.passes else None
+        chosen = self.notes.chosen or (chosen_pass(self.notes.passes, options) if self.notes.passes else None)
+        if chosen and not options.entry and (warning := left_out_warning(self.notes.passes, chosen)):
+            source.warnings.append(warning)
         self.states = chosen.states if chosen else States()
         named = preprocessor.pragmas or (chosen.stages if chosen and not preprocessor.is_shaderlab else {})
         self.entries = Entries(self.unit, self.tokens, named, options)

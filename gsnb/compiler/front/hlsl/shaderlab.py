@@ -69,7 +69,8 @@ def program_lines(lines: Iterable[list[Token]], options: SourceOptions, notes: H
         for program in programs
     }
     passes = {_pass_of(program, code[program], number): program for number, program in enumerate(programs)}
-    chosen = chosen_pass([*passes, *_borrowed_passes(programs)], options)
+    notes.passes = [*passes, *_borrowed_passes(programs)]
+    chosen = notes.chosen = chosen_pass(notes.passes, options)
     program = passes[chosen]
 
     text = "".join(token.value + " " * (token.type == NUMBER) for line in outside for token in line)
@@ -81,7 +82,6 @@ def program_lines(lines: Iterable[list[Token]], options: SourceOptions, notes: H
     if program.scopes:
         chosen.states.put("zfunc", chosen.where, "lequal")
         chosen.states |= command_states(commands, stencil, notes.properties)
-    notes.passes = [chosen]
     return code[program]
 
 

@@ -24,6 +24,7 @@ class Source:
     stage: Stage
     path: Path | None = None
     included: dict[str, Source] = field(default_factory=dict)  # by path: the files that preprocessing has read for it
+    warnings: list[str] = field(default_factory=list)  # front ends add to them, and the user gets each one once
 
     def with_includes(self) -> list[Source]:
         return [self, *self.included.values()]

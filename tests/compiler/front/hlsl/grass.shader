@@ -68,7 +68,6 @@ Shader "Tests/Meadow" {
         Cull Off
         Pass {
             Name "Ground"
-            Tags { "LightMode" = "ShadowCaster" }
             CGPROGRAM
             #pragma vertex ground
             #pragma fragment soil

@@ -7,6 +7,8 @@ import gsnb
 from gsnb.runtime.draw import Settings
 from tests.scene.studio import Studio, covered
 
+pytestmark = pytest.mark.filterwarnings("error:.* has several passes")
+
 CODE = """struct V { float4 p : SV_Position; };
 float4x4 mvp;
 V VS(float4 p : POSITION) { return (V)mul(mvp, p); }
@@ -31,6 +33,15 @@ def effect(commands, objects=""):
 
 def shaderlab(subshader, properties="", code=CODE):
     return f'Shader "S" {{ Properties {{ {properties} }}\nCGINCLUDE\n{code}\nENDCG\nSubShader {{\n{subshader}\n}} }}'
+
+
+def assert_left_out(text, marker, name, **options):
+    line = text[: text.rindex(marker)].count("\n") + 1
+    with pytest.warns(
+        UserWarning, match=rf'leaves out "{name}" \(line {line}\)\. Choose one, as with entry='
+    ) as caught:
+        assert "geometry" in gsnb.Program(text, **options).sources
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def assert_refused_at(text, marker, message, **options):
@@ -88,8 +99,9 @@ def test_a_shader_that_cannot_be_found_is_not_guessed():
         (shaderlab(f'Pass {{ Name "Skin" {BASE} }} Pass {{ Cull Front {EXPANDING} }}'), "Skin", "Skin", "1"),
     ],
 )
-def test_a_picture_of_several_passes_needs_a_choice(text, marker, first, second):
-    assert_refused_at(text, marker, f'takes the passes "{first}", .* Choose it with entry=')
+def test_of_several_passes_the_geometry_pass_runs_and_the_others_are_named(text, marker, first, second):
+    assert_left_out(text, marker, first)
+    assert_left_out(text, marker, first, vertex=text, fragment=text)
     assert "geometry" in gsnb.Program(text, entry={"pass": second}).sources
     assert "geometry" in gsnb.Program(text, entry="GS").sources
     assert gsnb.Program(vertex=text, fragment=text, entry={"pass": first}).render(TRIANGLE)[0, 0, 0] == 255
@@ -100,7 +112,7 @@ def test_a_picture_of_several_passes_needs_a_choice(text, marker, first, second)
 @pytest.mark.parametrize("other", ['UsePass "Other/BASE"', "CGPROGRAM\n#pragma surface lit Lambert\nENDCG"])
 def test_passes_that_gsnb_could_not_run_count_too(other):
     text = shaderlab(f"{other}\nPass {{ {EXPANDING} }}")
-    assert_refused_at(text, other.split()[0], "the picture takes the passes")
+    assert_left_out(text, other, "Other/BASE" if "UsePass" in other else "0")
 
 
 def test_the_shadow_pass_is_not_taken_for_the_picture():

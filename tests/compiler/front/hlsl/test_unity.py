@@ -7,6 +7,8 @@ import gsnb
 from gsnb.geometry import shapes
 from tests.devices import sine_tolerance
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* has several passes")
+
 GRASS, WIREFRAME = (Path(__file__).with_name(f"{name}.shader") for name in ("grass", "wireframe"))
 
 
