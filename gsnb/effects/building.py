@@ -12,14 +12,14 @@ from typing import Any, ParamSpec, Self, TypeAlias
 from gsnb.effects.rules import Check, checking
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
+from gsnb.graph.role_values import usual_space
+from gsnb.graph.runs import RunInputs
+from gsnb.graph.uniform_values import Rule, Uniforms
 from gsnb.program import Program
-from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.options import check_keywords
-from gsnb.scene.roles import usual_space
 from gsnb.scene.tinting import Tint
-from gsnb.scene.uniforms import Rule, Uniforms
 
 _Arguments = ParamSpec("_Arguments")
 # The ends of each uniform's slider, or None for no slider.

@@ -16,8 +16,8 @@ from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, columns, whole_number
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.runs import RunInputs
 from gsnb.runtime.textures import Texture, as_texture
-from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Frame
@@ -36,7 +36,7 @@ class _Sprites(BundledEffect):
 
     def before_draw(self, frame: Frame) -> None:
         if self._needs_order != self._was_sorted:
-            self._computation.restart()
+            self.node.restart()
 
     def before_run(self, inputs: RunInputs) -> RunInputs:
         self._was_sorted = self._needs_order

@@ -16,7 +16,7 @@ from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, flag, numeric
 from gsnb.geometry.primitives import Primitives
-from gsnb.scene.computation import RunInputs
+from gsnb.graph.runs import RunInputs
 from gsnb.scene.effect import Effect
 
 _MAX_SEGMENTS = 1024

@@ -19,9 +19,9 @@ from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.primitives import Primitives
-from gsnb.scene.computation import RunInputs
+from gsnb.graph.role_values import TIME_ROLES
+from gsnb.graph.runs import RunInputs
 from gsnb.scene.effect import Effect
-from gsnb.scene.roles import TIME_ROLES
 from gsnb.scene.surface import SurfaceMaterial
 
 _USUAL_BLADES = 9000

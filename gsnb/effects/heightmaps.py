@@ -10,8 +10,8 @@ from gsnb.effects.arguments import finite_range
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.uniform_values import Rule, Uniforms
 from gsnb.runtime.textures import Texture, as_texture
-from gsnb.scene.uniforms import Rule, Uniforms
 
 _FULL_SCALE = {"uint8": 255, "uint16": 65535}
 

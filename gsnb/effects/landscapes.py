@@ -15,10 +15,10 @@ from gsnb.effects.rules import colors
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.runs import RunInputs
+from gsnb.graph.uniform_values import Uniforms
 from gsnb.runtime.textures import Texture, as_texture
-from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
-from gsnb.scene.uniforms import Uniforms
 
 _MAX_LEVEL = 32
 _FEWEST_PATCHES = 16  # along the longer side
@@ -106,7 +106,7 @@ def terrain(
     )
     if eye is not None:
         effect.uniforms["objectEye"] = (*vector(eye, "eye") - effect.origin, 1)
-    effect._computation.camera_only_refines = True
+    effect.node.camera_only_refines = True
     effect.count_patches()
     effect.after_setting(["patches"], effect.count_patches)
     if options.get("material") is None:

@@ -12,8 +12,8 @@ from gsnb.effects.building import bundled
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.transforms import Matrix
 from gsnb.scene.effect import Effect
-from gsnb.scene.frame import Matrix
 from gsnb.scene.surface import SurfaceMaterial
 
 SLATE = "#5a6f9e"

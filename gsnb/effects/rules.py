@@ -10,7 +10,7 @@ import numpy as np
 from gsnb.effects.arguments import number, vector
 from gsnb.effects.colormaps import color_stops
 from gsnb.geometry.arrays import whole_number
-from gsnb.scene.uniforms import Offset, Rule, Uniforms
+from gsnb.graph.uniform_values import Offset, Rule, Uniforms
 
 # From a value and its name, to the value for the shader.
 Check: TypeAlias = Callable[[Any, str], Any]

@@ -19,7 +19,7 @@ from gsnb.geometry.normals import shading_normals
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.surface import completed, smooth_normals
 from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, pair_keys
-from gsnb.scene.computation import RunInputs
+from gsnb.graph.runs import RunInputs
 from gsnb.scene.effect import Effect
 
 _SAME_NORMAL = 1e-4

@@ -13,7 +13,7 @@ from gsnb.effects.stitching import StitchedEffect, closed_up, is_solid, stitched
 from gsnb.effects.subject import Subject
 from gsnb.geometry.arrays import whole_number
 from gsnb.geometry.primitives import Primitives
-from gsnb.scene.computation import RunInputs
+from gsnb.graph.runs import RunInputs
 from gsnb.scene.effect import Effect
 
 MAX_LEVEL = 64

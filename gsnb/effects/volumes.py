@@ -16,10 +16,10 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric
 from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.runs import RunInputs
+from gsnb.graph.uniform_values import Offset, Rule, Uniforms
 from gsnb.runtime.textures import Texture
-from gsnb.scene.computation import RunInputs
 from gsnb.scene.effect import Effect
-from gsnb.scene.uniforms import Offset, Rule, Uniforms
 
 _BLOCK = 4  # cells along each side, as in isosurface_blocks.geom and isosurface_cells.geom
 _MISSING = float(np.finfo(np.float32).min)  # as in volume.glsl

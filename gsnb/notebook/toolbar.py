@@ -11,11 +11,11 @@ import numpy as np
 import pygfx
 
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.transforms import translation
 from gsnb.notebook.controls import Controls
 from gsnb.notebook.figure import Figure
 from gsnb.notebook.inputs import guard_input
 from gsnb.scene.effect import Effect
-from gsnb.scene.frame import translation
 
 _INPUT_COLOR = "#ffc94d"
 

@@ -16,6 +16,12 @@ from gsnb.errors import DataError, Error
 from gsnb.geometry.arrays import choice, flag, frozen, point, whole_number
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.node import Node
+from gsnb.graph.role_values import Space, follows_camera, usual_space
+from gsnb.graph.runs import Run, RunInputs
+from gsnb.graph.transforms import Matrix, translation
+from gsnb.graph.tunable import ControlChanges, checked_controls, tunable_uniforms
+from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import finite_numbers
@@ -23,16 +29,12 @@ from gsnb.runtime.output import Output
 from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene import internals
 from gsnb.scene.columns import expected_columns
-from gsnb.scene.computation import Computation, Run, RunInputs
 from gsnb.scene.fragment import FragmentMaterial
-from gsnb.scene.frame import Drawing, Frame, Matrix, translation
+from gsnb.scene.frame import Drawing, Frame
 from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import Painter, check_material, default_material
 from gsnb.scene.repack import edges
-from gsnb.scene.roles import Space, Viewpoint, follows_camera, usual_space
 from gsnb.scene.tinting import Tint, material_tint, tinted
-from gsnb.scene.tunable import ControlChanges, checked_controls, tunable_uniforms
-from gsnb.scene.uniforms import Uniforms
 from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
 
@@ -92,14 +94,14 @@ class Effect(internals.Guest):
         self._controls = checked_controls(controls, program.uniforms)
         self._passes: list[Effect] = []
         self._leader_shares_data = self._is_pass = False
-        self._computation = Computation(
+        self.node = Node(
             program,
             Uniforms(program, uniforms),
             space or usual_space(program.interface),
             feedback=flag(feedback, "feedback"),
         )
-        self._computation.before_run = weakref.WeakMethod(self.before_run)
-        self._computation.given_origin = _given_origin(origin, program)
+        self.node.before_run = weakref.WeakMethod(self.before_run)
+        self.node.given_origin = _given_origin(origin, program)
         self._painter = Painter()
         self._default_for: object = None
         self._tinted: weakref.WeakKeyDictionary[Output, tuple[Tint, Output]] = weakref.WeakKeyDictionary()
@@ -115,7 +117,7 @@ class Effect(internals.Guest):
     def __setattr__(self, name: str, value: Any) -> None:
         own = vars(self)
         is_new = name not in own and not hasattr(type(self), name)
-        if is_new and "_computation" in own and name in self.program.uniforms:
+        if is_new and "node" in own and name in self.program.uniforms:
             raise DataError(f"{name} is a uniform. Set it with effect.uniforms[{name!r}] = ...")
         super().__setattr__(name, value)
 
@@ -139,7 +141,7 @@ class Effect(internals.Guest):
     @property
     def program(self) -> Program:
         """Setting it keeps the uniforms that the new program has too. If that one cannot run, the old one stays."""
-        return self._computation.program
+        return self.node.program
 
     @program.setter
     def program(self, program: Program) -> None:
@@ -149,7 +151,7 @@ class Effect(internals.Guest):
         if self._default_for is None:
             check_material(self.material, space, self._expected(program)[0])
         self._place()
-        self._computation.change_program(program, space)
+        self.node.change_program(program, space)
         self._painter = Painter()
         self._renew_default_material()
 
@@ -171,31 +173,31 @@ class Effect(internals.Guest):
         for effect in followers:
             if data is not effect._data:
                 effect._data = data
-                effect._computation.source = data._computation if isinstance(data, Effect) else data
-                effect._computation.restart()
+                effect.node.source = data.node if isinstance(data, Effect) else data
+                effect.node.restart()
                 effect.uniforms.move_origin(effect.origin)
                 effect._renew_default_material()
-        if isinstance(data, Effect) and self._computation.clock.is_held:
+        if isinstance(data, Effect) and self.node.clock.is_held:
             data.time = self.time
 
     @property
     def origin(self) -> Matrix:
         """The point from which the program measures positions. The output's positions and bounds include it."""
-        return self._computation.origin
+        return self.node.origin
 
     @property
     def instances(self) -> int:
-        return self._computation.instances
+        return self.node.instances
 
     @instances.setter
     def instances(self, instances: int) -> None:
         if whole_number(instances, "instances") != self.instances:
-            self._computation.instances = int(instances)
-            self._computation.restart()
+            self.node.instances = int(instances)
+            self.node.restart()
 
     @property
     def uniforms(self) -> Uniforms:
-        return self._computation.uniforms
+        return self.node.uniforms
 
     @uniforms.setter
     def uniforms(self, values: Mapping[str, Any]) -> None:
@@ -205,36 +207,36 @@ class Effect(internals.Guest):
     def output(self) -> Output:
         """The Output for the present values, and the camera of the last frame. It is saved in the material's colour."""
         self._place()
-        return self._with_tint(self._computation.output())
+        return self._with_tint(self.node.output())
 
     def present_run(self, link: Effect | None = None) -> Run:
         """`output` with all that it was made from; or that of a link of `chain`, as this effect uses it."""
         self._place()
-        return (link or self)._computation.present_run()
+        return (link or self).node.present_run()
 
     @property
     def unrefined_output(self) -> Output:
         """`output`, with any terrain in the chain cut as it is before a camera has seen it."""
         self._place()
-        return self._computation.unrefined().output()
+        return self.node.unrefined().output()
 
     @property
     def last_output(self) -> Output | None:
         """The Output of the last run that succeeded. Asking for it runs nothing."""
-        last = self._computation.last_output
+        last = self.node.last_output
         return None if last is None else self._with_tint(last)
 
     @property
     def last_run_seconds(self) -> float:
-        return self._computation.last_run_seconds
+        return self.node.last_run_seconds
 
     @property
     def runs(self) -> int:
-        return self._computation.runs
+        return self.node.runs
 
     @property
     def space(self) -> Space:
-        return self._computation.space
+        return self.node.space
 
     @property
     def topology(self) -> str:
@@ -244,18 +246,18 @@ class Effect(internals.Guest):
     @property
     def roles(self) -> dict[str, str]:
         """The uniforms that the scene fills, each with its role."""
-        return self._computation.roles
+        return self.node.roles
 
     @property
     def values(self) -> dict[str, Any]:
         """The uniforms that were set or are filled by role, as the shader gets them."""
         self._place()
-        return self._computation.values()
+        return self.node.values()
 
     @property
     def tunable(self) -> dict[str, Uniform]:
         """The uniforms that deserve a control. Those of a pass are listed by the effect that it belongs to."""
-        return {} if self._is_pass else tunable_uniforms([(each._computation, each._controls) for each in self._team])
+        return {} if self._is_pass else tunable_uniforms([(each.node, each._controls) for each in self._team])
 
     def change_controls(self, controls: ControlChanges | None) -> None:
         """Lays more changes over those of `controls=`, for the passes' uniforms too. Figures made later show them."""
@@ -275,24 +277,24 @@ class Effect(internals.Guest):
     @property
     def time(self) -> float:
         """Seconds. They follow the wall clock from the first frame until they are set. None lets them run on."""
-        return self._computation.clock.seconds
+        return self.node.clock.seconds
 
     @time.setter
     def time(self, seconds: float | None) -> None:
         if not (seconds is None or (isinstance(seconds, numbers.Real) and math.isfinite(seconds))):
             raise DataError(f"time must be a finite number of seconds or None, but got {seconds!r}.")
         for link in self._links():
-            link._computation.clock.set(seconds)
+            link.node.clock.set(seconds)
 
     @property
     def animated(self) -> bool:
-        return any(link._computation.reads_time for link in self._links())
+        return any(link.node.reads_time for link in self._links())
 
     def reset(self) -> None:
         """Starts any feedback, here and upstream, again from its data."""
         for link in self._links():
-            if link._computation.feedback:
-                link._computation.restart()
+            if link.node.feedback:
+                link.node.restart()
 
     @contextlib.contextmanager
     def restoring(self) -> Iterator[None]:
@@ -302,7 +304,7 @@ class Effect(internals.Guest):
         """
         with contextlib.ExitStack() as stack:
             for link in self._links():
-                stack.enter_context(link._computation.restoring())
+                stack.enter_context(link.node.restoring())
             yield
 
     # How it looks
@@ -314,7 +316,7 @@ class Effect(internals.Guest):
 
     @material.setter
     def material(self, material: pygfx.Material | None) -> None:
-        if not hasattr(self, "_computation"):
+        if not hasattr(self, "node"):
             self._set_material(None)
         elif material is None:
             self._default_for = ()
@@ -347,11 +349,11 @@ class Effect(internals.Guest):
 
         New data or a new program takes it back.
         """
-        return self._computation.is_solid
+        return self.node.is_solid
 
     @solid.setter
     def solid(self, solid: bool) -> None:
-        self._computation.is_solid = flag(solid, "solid")
+        self.node.is_solid = flag(solid, "solid")
 
     def add_pass(
         self, program: Program, data: Any = None, uniforms: Mapping[str, Any] | None = None, **options: Any
@@ -360,13 +362,13 @@ class Effect(internals.Guest):
 
         Without `data` it draws this effect's data, also after that is replaced. With `data=effect` it draws its output.
         """
-        given = self._computation.given_origin
+        given = self.node.given_origin
         if given is None or given.any():
             has_own = given is None or getattr(data, "origin", NO_ORIGIN).any()
             options.setdefault("origin", "auto" if has_own else given)
         child = Effect(program, self.data if data is None else data, uniforms, **options)
         child._is_pass, child._leader_shares_data = True, data is None
-        child._computation.clock = self._computation.clock
+        child.node.clock = self.node.clock
         self.uniforms.lead(child.uniforms)
         self._passes.append(child)
         self.add(child)
@@ -385,7 +387,7 @@ class Effect(internals.Guest):
     def centered(self) -> Effect:
         """The output with a zero origin, so that its positions are near zero. It follows this effect."""
         link = _Redrawn(self, self.topology)
-        link._computation.redraw, link._computation.given_origin = Output.centered, NO_ORIGIN
+        link.node.redraw, link.node.given_origin = Output.centered, NO_ORIGIN
         return link
 
     def before_run(self, inputs: RunInputs) -> RunInputs:
@@ -401,15 +403,15 @@ class Effect(internals.Guest):
             child.close()
         if self.parent is not None:
             self.parent.remove(self)
-        self._computation.release()
-        self._passes, self._data, self.error = [], self._computation.source, None
+        self.node.release()
+        self._passes, self._data, self.error = [], self.node.source, None
         self._painter = Painter()
 
     # Behind the scenes
 
     @property
     def _is_closed(self) -> bool:
-        return self._computation.is_released
+        return self.node.is_released
 
     @property
     def _team(self) -> tuple[Effect, ...]:
@@ -434,7 +436,7 @@ class Effect(internals.Guest):
         return self._tinted[output][1]
 
     def _check_data(self, data: Primitives | Output | Effect) -> None:
-        self._computation.check(data.output if isinstance(data, Effect) else data)
+        self.node.check(data.output if isinstance(data, Effect) else data)
 
     def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
         data = self._data
@@ -453,14 +455,14 @@ class Effect(internals.Guest):
 
     def _place(self, frame: Frame | None = None) -> None:
         """Hands the transform and the camera upstream. An effect that is in a scene itself keeps its own transform."""
-        model, viewpoint = self.world.matrix, Viewpoint.of(frame) if frame else self._computation.viewpoint
+        model, viewpoint = self.world.matrix, frame.viewpoint if frame else self.node.viewpoint
         for link in reversed(self.chain):
             model = link.world.matrix if link.parent is not None else model
-            link._computation.model = model @ translation(link.origin)
+            link.node.model = model @ translation(link.origin)
             link.uniforms.move_origin(link.origin)
-            link._computation.viewpoint = viewpoint or link._computation.viewpoint
+            link.node.viewpoint = viewpoint or link.node.viewpoint
             if frame:
-                link._computation.clock.tick(frame.started)
+                link.node.clock.tick(frame.started)
 
     def _prepare(self, frame: Frame) -> Drawing | None:
         self.error = None
@@ -469,10 +471,10 @@ class Effect(internals.Guest):
         self._place(frame)
         try:
             self.before_draw(frame)
-            self._computation.output()
+            self.node.output()
         except Error as error:
             self._fail(error)
-        drawing = self._painter.paint(self, self._computation, frame, self._fail)
+        drawing = self._painter.paint(self, self.node, frame, self._fail)
         frame.after_submit.append(self._log_error)
         return drawing
 
@@ -490,7 +492,7 @@ class Effect(internals.Guest):
         if self._is_closed or (self.space == "clip" and not follows_camera(self.program.uniforms.values())):
             return None
         self._place()
-        return self._computation.bounds()
+        return self.node.bounds()
 
 
 class _Redrawn(Effect):
@@ -499,7 +501,7 @@ class _Redrawn(Effect):
     def __init__(self, source: Effect, topology: str) -> None:
         self._topology = topology
         super().__init__(Program(None), source, space=source.space)
-        self._computation.redraw = Output.points if topology == "points" else edges
+        self.node.redraw = Output.points if topology == "points" else edges
 
     def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
         return self._topology, self._data._expected(self._data.program)[1]

@@ -10,13 +10,14 @@ from typing import Any
 import pygfx
 
 from gsnb.errors import Error
+from gsnb.graph.transforms import Matrix
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import Drawer, Settings, Target
 from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene import opengl_pass
-from gsnb.scene.frame import Drawing, Frame, Matrix
+from gsnb.scene.frame import Drawing, Frame
 from gsnb.scene.repack import edges
 
 

@@ -6,27 +6,14 @@ import itertools
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pygfx
 import wgpu
-from numpy.typing import NDArray
 
-Matrix: TypeAlias = NDArray[Any]
-
-
-def translation(offset: Matrix) -> Matrix:
-    matrix = np.eye(4)
-    matrix[:3, 3] = offset
-    return matrix
-
-
-def inverse(transform: Matrix) -> Matrix:
-    """Of an affine transform, which may be flat. Inverting all four rows at once would lose a far translation."""
-    undone = np.eye(4)
-    undone[:3, :3] = np.linalg.pinv(transform[:3, :3])
-    return np.asarray(undone @ translation(-transform[:3, 3]))
+from gsnb.graph.role_values import Viewpoint
+from gsnb.graph.transforms import Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +34,11 @@ class Frame:
     @property
     def size(self) -> tuple[int, int]:
         return max(1, round(self.viewport[2])), max(1, round(self.viewport[3]))
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        view, projection = np.array(self.camera.view_matrix), np.array(self.camera.projection_matrix)
+        return Viewpoint(view, projection, self.size, self.pixel_ratio)
 
     def box_on_screen(self, box: Matrix | None, model: Matrix) -> Matrix | None:
         """A box's corners as x and y from -1 to 1, if all of it lies beyond the near plane."""

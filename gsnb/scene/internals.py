@@ -26,8 +26,9 @@ from pygfx.renderers.wgpu.shaders import lineshader
 from pygfx.resources._base import resource_update_registry
 from pygfx.utils.bounds import Bounds
 
+from gsnb.graph.transforms import Matrix, inverse, translation
 from gsnb.scene.anchoring import Anchoring
-from gsnb.scene.frame import Drawing, Frame, Matrix, inverse, translation
+from gsnb.scene.frame import Drawing, Frame
 from gsnb.scene.opengl_pass import OpenGLPass
 
 

@@ -11,14 +11,15 @@ import numpy as np
 import pygfx
 
 from gsnb.errors import DataError, Error
+from gsnb.graph.node import Node
+from gsnb.graph.role_values import Space, follows_camera
+from gsnb.graph.transforms import translation
 from gsnb.runtime.draw import Settings
 from gsnb.runtime.output import Output
 from gsnb.scene import internals, surface
 from gsnb.scene.columns import find_columns
-from gsnb.scene.computation import Computation
 from gsnb.scene.fragment import FragmentMaterial, FragmentPainter
-from gsnb.scene.frame import Drawing, Frame, translation
-from gsnb.scene.roles import Space, follows_camera
+from gsnb.scene.frame import Drawing, Frame
 from gsnb.scene.shadows import ShadowCaster
 from gsnb.scene.stock import StockPainter, object_class
 
@@ -64,45 +65,45 @@ class Painter:
         self._shadows: ShadowCaster | None = None
 
     def paint(
-        self, owner: internals.Guest, computation: Computation, frame: Frame, on_error: Callable[[Error], None]
+        self, owner: internals.Guest, node: Node, frame: Frame, on_error: Callable[[Error], None]
     ) -> Drawing | None:
         """The last good output, with the default material if the owner's own cannot draw it."""
-        output = computation.last_output
+        output = node.last_output
         if output is None:
             return None
         try:
-            return self._prepare(owner, owner.material, computation, output, frame, on_error)
+            return self._prepare(owner, owner.material, node, output, frame, on_error)
         except Error as error:
             on_error(error)
         columns = find_columns(output.layout)
         if isinstance(owner.material, FragmentMaterial) or "positions" not in columns:
             return None
-        return self._prepare(owner, default_material(output.topology, columns), computation, output, frame, on_error)
+        return self._prepare(owner, default_material(output.topology, columns), node, output, frame, on_error)
 
     def _prepare(
         self,
         owner: internals.Guest,
         material: pygfx.Material,
-        computation: Computation,
+        node: Node,
         output: Output,
         frame: Frame,
         on_error: Callable[[Error], None],
     ) -> Drawing:
         if "positions" not in find_columns(output.layout):
             raise DataError("The program never writes gl_Position, so it has nothing to draw. See `effect.output`.")
-        assert computation.viewpoint is not None
-        program, is_placed = computation.program, computation.space == "object"
-        to_clip = computation.viewpoint.projection_in(program.interface.conventions) @ computation.viewpoint.view
+        assert node.viewpoint is not None
+        program, is_placed = node.program, node.space == "object"
+        to_clip = node.viewpoint.projection_in(program.interface.conventions) @ node.viewpoint.view
         is_in_world = is_placed or follows_camera(program.uniforms.values())
         model, output = owner._model, output.centered()
-        is_solid = computation.is_solid and _is_opaque(material)
+        is_solid = node.is_solid and _is_opaque(material)
         # The back of a solid shows only if the camera is in it, or the near plane cuts it open.
         hides_back = is_solid and frame.box_on_screen(output.bounds, model) is not None
         if isinstance(material, FragmentMaterial):
             looks = {"is_mirrored": is_in_world and frame.mirrors(model), "hides_back": hides_back}
             transform = to_clip @ model if is_placed else None
             drawing: Drawing = self._use(FragmentPainter, program).prepare(
-                owner, material, output, computation.values(), frame, transform, on_error, **looks
+                owner, material, output, node.values(), frame, transform, on_error, **looks
             )
         elif surface.suits(owner, material, output, frame):
             painter = self._use(surface.SurfacePainter, program.interface)

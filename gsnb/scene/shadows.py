@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import wgpu
 
+from gsnb.graph.transforms import Matrix
 from gsnb.runtime.device import get_device
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
 from gsnb.scene.columns import PRIMITIVE_TOPOLOGY, Column, draw_indexed, find_columns
-from gsnb.scene.frame import Matrix
 from gsnb.scene.gpu import UniformBlock, block_layout, shader_module
 
 

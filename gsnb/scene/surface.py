@@ -16,11 +16,12 @@ import numpy as np
 import pygfx
 import wgpu
 
+from gsnb.graph.transforms import Matrix
 from gsnb.runtime.device import get_device, is_cpu_adapter
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
 from gsnb.scene.columns import draw_indexed, find_columns
-from gsnb.scene.frame import Frame, Matrix
+from gsnb.scene.frame import Frame
 from gsnb.scene.gpu import UniformBlock, block_layout, shader_module
 from gsnb.schedule.interface import Interface
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.effects.colormaps import color_stops, colors_at
+from gsnb.graph.runs import Run
 from gsnb.notebook.diagram import ball_around, facing, own_corners, shaded
 from gsnb.notebook.inspector.places import Mesh, input_mesh, output_mesh, transformed
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.panel import heading_html
 from gsnb.notebook.sketch import Sketch, rgba
 from gsnb.runtime.output import Output
-from gsnb.scene.computation import Run
 from gsnb.summary import count_of
 
 Counts = NDArray[np.intp]

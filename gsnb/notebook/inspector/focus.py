@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from gsnb.graph.runs import Run
 from gsnb.notebook.inspector import places
 from gsnb.notebook.navigation import Floats
 from gsnb.runtime.expansion.trace import Trace
-from gsnb.scene.computation import Run
 
 
 @dataclass(eq=False)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from html import escape
 
+from gsnb.graph.runs import Run
 from gsnb.notebook.panel import heading_html
 from gsnb.runtime.memory import spell_bytes
-from gsnb.scene.computation import Run
 from gsnb.summary import count_of
 
 _PURPOSES = {

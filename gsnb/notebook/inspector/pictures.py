@@ -6,6 +6,7 @@ import numpy as np
 import pygfx
 from numpy.typing import ArrayLike
 
+from gsnb.graph.runs import Run
 from gsnb.notebook import diagram
 from gsnb.notebook.inspector import places
 from gsnb.notebook.inspector.counts import HeatMap
@@ -15,7 +16,6 @@ from gsnb.notebook.sketch import Sketch, rgba
 from gsnb.notebook.stage import as_size
 from gsnb.notebook.viewer import Viewer
 from gsnb.scene.columns import find_columns
-from gsnb.scene.computation import Run
 from gsnb.scene.effect import Effect
 
 _MARK_COLOR = "#ff4fa3"

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.roles import match_attribute
+from gsnb.graph.runs import Run
 from gsnb.notebook.diagram import ball_around, own_corners
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output
-from gsnb.scene.computation import Run
 from gsnb.schedule.types import Array, Vector
 from gsnb.schedule.vertex_layout import VertexLayout
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error, suggestion
 from gsnb.geometry.arrays import whole_number
+from gsnb.graph.runs import Run
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.controls import Controls
 from gsnb.notebook.inspector.counts import Counts, HeatMap, count_outputs, histogram_html
@@ -21,7 +22,6 @@ from gsnb.notebook.inspector.places import primitive_at
 from gsnb.notebook.viewer import Viewer
 from gsnb.program import Program
 from gsnb.runtime.expansion.trace import Trace
-from gsnb.scene.computation import Run
 from gsnb.scene.effect import Effect
 
 _CLOSED = "this inspector is closed, by close() or because its cell was run again"

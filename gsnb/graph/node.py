@@ -8,7 +8,6 @@ import itertools
 import time
 import weakref
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,46 +15,23 @@ import numpy as np
 from gsnb.errors import DataError, Error
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.clock import Clock
+from gsnb.graph.role_values import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
+from gsnb.graph.runs import Run, RunInputs
+from gsnb.graph.transforms import Matrix
+from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
 from gsnb.runtime.output import Output
 from gsnb.runtime.rounding import refuse_origin
-from gsnb.scene.clock import Clock
-from gsnb.scene.frame import Matrix
-from gsnb.scene.roles import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
-from gsnb.scene.uniforms import Uniforms
 
 # A revision is never used twice, even after `restoring` has gone back to an earlier one.
 _revisions = itertools.count(1)
 
 
-@dataclass(frozen=True, eq=False)
-class RunInputs:
-    """The arguments of `program.run(data, values)`."""
-
-    program: Program
-    data: Primitives | Output
-    values: dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class Run(RunInputs):
-    """`program.run(data, values, instances=instances)` gave `output`. The matrices take its positions onward.
-
-    The data and the output are as the shader saw them, without any origin.
-    """
-
-    instances: int
-    output: Output
-    space: Space
-    to_world: Matrix
-    to_view: Matrix
-    to_clip: Matrix  # the identity where the camera does not move the vertices
-
-
-class Computation:
+class Node:
     def __init__(self, program: Program, uniforms: Uniforms, space: Space, *, feedback: bool) -> None:
         self.program, self.uniforms, self.space, self.feedback = program, uniforms, space, feedback
-        self.source: Primitives | Output | Computation = Primitives({}, topology="points", count=0)
+        self.source: Primitives | Output | Node = Primitives({}, topology="points", count=0)
         self.instances = 1
         self.redraw: Callable[[Output], Output] | None = None  # takes the place of the program
         # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
@@ -77,7 +53,7 @@ class Computation:
         self._seconds: float | None = None
         self._step = 0.0
         self._state: Output | None = None
-        self._unrefined: Computation | None = None
+        self._unrefined: Node | None = None
 
     def restart(self) -> None:
         """To be called when the program, the source or the number of instances has changed."""
@@ -109,7 +85,7 @@ class Computation:
         """The point in object space from which the program measures positions."""
         if self.given_origin is not None:
             return self.given_origin
-        is_on_screen = isinstance(self.source, Computation) and self.source.space == "clip"
+        is_on_screen = isinstance(self.source, Node) and self.source.space == "clip"
         return NO_ORIGIN if is_on_screen else self.source.origin
 
     def check(self, data: Primitives | Output) -> None:
@@ -121,9 +97,9 @@ class Computation:
         if self.program.layout and isinstance(data, Primitives):
             data.assemble(self.program.layout.input)
 
-    def unrefined(self) -> Computation:
+    def unrefined(self) -> Node:
         """A twin whose surfaces are cut as if there were no camera. Without such surfaces, this one itself."""
-        source = self.source.unrefined() if isinstance(self.source, Computation) else self.source
+        source = self.source.unrefined() if isinstance(self.source, Node) else self.source
         if source is self.source and not self.camera_only_refines:
             return self
         if self._unrefined is None:
@@ -150,7 +126,7 @@ class Computation:
             with contextlib.suppress(Error):
                 if (box := self.output().bounds) is not None:
                     return box
-        box = self.source.bounds() if isinstance(self.source, Computation) else self.source.bounds
+        box = self.source.bounds() if isinstance(self.source, Node) else self.source.bounds
         return box if box is None or self.given_origin is None else box + self.given_origin
 
     def release(self) -> None:
@@ -205,7 +181,7 @@ class Computation:
 
     def _inputs(self, state: Output | None) -> RunInputs:
         data = self.source if state is None else state.centered()
-        data = data.output() if isinstance(data, Computation) else data
+        data = data.output() if isinstance(data, Node) else data
         inputs = RunInputs(self.program, data.centered() if self.given_origin is None else data, self.values())
         before_run = self.before_run and self.before_run()
         return before_run(inputs) if before_run else inputs
@@ -239,7 +215,7 @@ class Computation:
             yield tuple(np.asarray(value).tobytes() for name, value in self._role_values().items() if name in reads)
         if self.feedback or any(roles.get(name) == "time_step" for name in reads):
             yield self.clock.seconds
-        if isinstance(self.source, Computation):
+        if isinstance(self.source, Node):
             yield self.source._present_key()
 
     def _run(self) -> None:

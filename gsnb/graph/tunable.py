@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from gsnb.errors import DataError, suggestion
-from gsnb.scene.computation import Computation
+from gsnb.graph.node import Node
 from gsnb.schedule.interface import Control, Uniform
 
 # For each uniform: some fields of its `Control`, or None for no control at all.
@@ -37,13 +37,13 @@ def checked_controls(controls: ControlChanges | None, uniforms: Collection[str])
     return checked
 
 
-def tunable_uniforms(team: Sequence[tuple[Computation, ControlChanges]]) -> dict[str, Uniform]:
+def tunable_uniforms(team: Sequence[tuple[Node, ControlChanges]]) -> dict[str, Uniform]:
     """The numbers that some stage reads and no scene fills, for an effect and its passes."""
     controls = ChainMap(*(dict(changes) for _, changes in team))
     found: dict[str, Uniform] = {}
-    for computation, _ in team:
-        for name, uniform in computation.program.uniforms.items():
-            is_free = uniform.stages and not uniform.role and not computation.uniforms.is_pinned(name)
+    for node, _ in team:
+        for name, uniform in node.program.uniforms.items():
+            is_free = uniform.stages and not uniform.role and not node.uniforms.is_pinned(name)
             if is_free and uniform.default is not None and (changes := controls.get(name, {})) is not None:
                 found.setdefault(name, replace(uniform, control=replace(uniform.control, **changes)))
     return found

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from gsnb.scene.frame import Frame, Matrix, inverse, translation
+from gsnb.graph.transforms import Matrix, inverse, translation
 from gsnb.schedule import types
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FACTORS, MATRIX_ROLES, factors_of, role_matrix
@@ -30,11 +30,6 @@ class Viewpoint:
     projection: Matrix
     size: tuple[int, int]
     pixel_ratio: float
-
-    @classmethod
-    def of(cls, frame: Frame) -> Viewpoint:
-        camera = frame.camera
-        return cls(np.array(camera.view_matrix), np.array(camera.projection_matrix), frame.size, frame.pixel_ratio)
 
     def projection_in(self, conventions: Conventions) -> Matrix:
         projection = self.projection if conventions.clip_depth_from_zero else _TO_SIGNED_DEPTH @ self.projection

@@ -1,0 +1,1 @@
+"""A figure as a graph of passes: programs, their data and uniforms, chains, feedback and time. It draws nothing."""
