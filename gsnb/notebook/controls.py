@@ -100,7 +100,8 @@ class Knob:
         self._fit()
 
     def follow(self) -> None:
-        if self._is_declared and self.value != self._shown:
+        # An edit can take the uniform away before the next frame tells the controls.
+        if self.key in self.owner.uniforms and self.value != self._shown:
             self._show()
 
     def close(self) -> None:

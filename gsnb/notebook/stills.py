@@ -64,8 +64,8 @@ class Stills:
 
     def append(self, html: str) -> None:
         """Puts this under the picture, in front ends where nothing else can reach the saved notebook."""
-        if html != self._appendix:
-            self._appendix = html
+        earlier, self._appendix = self._appendix, html
+        if html != earlier and self._canvas.reaches_notebook is False:
             self.publish()
 
     def publish(self) -> None:

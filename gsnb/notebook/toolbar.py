@@ -71,9 +71,7 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
         """The effects and the meshes' materials that can be drawn as wires."""
         effects = [effect for effect in self._figure.effects if effect.topology == "triangles"]
         materials = [mesh.material for mesh in self._figure.stage.objects(pygfx.Mesh)]
-        return [effect for effect in effects if hasattr(effect.material, "wireframe")] + [
-            material for material in materials if hasattr(material, "wireframe")
-        ]
+        return [item for item in (*effects, *materials) if hasattr(getattr(item, "material", item), "wireframe")]
 
     def _toggle(self, icon: str, tooltip: str, action: Callable[[bool], None]) -> ipywidgets.ToggleButton:
         button = ipywidgets.ToggleButton(icon=icon, tooltip=tooltip)

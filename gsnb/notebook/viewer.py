@@ -261,6 +261,8 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             callback()
 
     def _remember(self) -> Memory:
+        # No frame may have been drawn since the last edit.
+        self.controls.update(self.effects)
         return self._adjustments.remember() | ({"editor": self.editor.remember()} if self.editor else {})
 
     def __repr__(self) -> str:

@@ -177,6 +177,18 @@ def test_a_rerun_keeps_an_edit_until_the_code_gives_other_text(shell):
         assert open_viewers()[0].controls["scale"].value == scale
 
 
+def test_a_rerun_before_the_next_frame_survives_a_uniform_that_has_gone(shell):
+    run(
+        shell, CELL.replace("void main", "uniform float more;\nvoid main").replace(", scale)", ", scale + more)"), "one"
+    )
+    (old,), effect = open_viewers(), shell.user_ns["shrunk"]
+    with old._figure.hold():
+        effect.program = gsnb.Program(SHRINK)
+        effect.uniforms["scale"] = 0.5
+        run(shell, CELL, "one")
+    assert old.closed and open_viewers()[0].controls["scale"].value == 0.5
+
+
 def test_without_cell_ids_an_unchanged_cell_keeps_an_edit(shell):
     source = "viewer = gsnb.show(effect_of(), size=(96, 72), editor=True)"
     run(shell, source)

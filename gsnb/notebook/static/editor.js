@@ -63,9 +63,12 @@ function render ({ model, el }) {
     }
   })
   Object.assign(input, { spellcheck: false, wrap: 'off', autocapitalize: 'off', ariaLabel: 'Shader source' })
-  // Keeps JupyterLab's shortcuts, undo among them, away from the text.
-  const suppressShortcuts = (suppress) => el.toggleAttribute('data-lm-suppress-shortcuts', suppress)
-  suppressShortcuts(true)
+  // Keeps Jupyter's shortcuts, undo among them, away from the text; all but the one that saves. The window hears a key
+  // before Jupyter does.
+  const suppressShortcuts = ({ ctrlKey, metaKey, key }) => {
+    el.toggleAttribute('data-lm-suppress-shortcuts', !((ctrlKey || metaKey) && key?.toLowerCase() === 's'))
+  }
+  window.addEventListener('keydown', suppressShortcuts, true)
 
   const drafts = new Drafts(model, el)
   let stage = null
@@ -140,8 +143,6 @@ function render ({ model, el }) {
   input.onbeforeinput = (event) => event.stopImmediatePropagation()
 
   input.onkeydown = (event) => {
-    // JupyterLab reads this when the key has bubbled up to it.
-    suppressShortcuts(!((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === 's'))
     const lineStart = input.value.slice(0, input.selectionStart).split('\n').at(-1)
     const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing)
     // insertText keeps the browser's undo history.
@@ -158,7 +159,10 @@ function render ({ model, el }) {
   model.on('change:sources', load)
   model.on('change:fault', repaint)
   load()
-  return send
+  return () => {
+    window.removeEventListener('keydown', suppressShortcuts, true)
+    send()
+  }
 }
 
 export default { render }
