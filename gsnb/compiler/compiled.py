@@ -14,7 +14,7 @@ from gsnb.compiler.front import SourceOptions, compile_stages, spelt_as
 from gsnb.compiler.front.stages import Given
 from gsnb.compiler.interface import interface_of
 from gsnb.compiler.passes.link import Linked, link
-from gsnb.compiler.passes.pairs import Pair, other_streams
+from gsnb.compiler.passes.pairs import StagePair, other_streams
 from gsnb.compiler.plan import ALL_OPTIMISATIONS, Optimisations, Plan, make_plan
 from gsnb.compiler.scheduling import SectionWriter
 from gsnb.lru import LruCache
@@ -92,11 +92,13 @@ class CompiledProgram:
             modules["draw"] = self.drawing(DrawRequest(plan.layout, plan.geometry.topology)).module
         return {name: module.code for name, module in modules.items()}
 
-    def _pair(self, primitive: str, draw_mode: str) -> Pair:
+    def _pair(self, primitive: str, draw_mode: str) -> StagePair:
         geometry = self.linked.geometry_for(primitive, draw_mode)
-        return self._pairs.get(geometry, lambda: Pair.of(self.linked, geometry))
+        return self._pairs.get(geometry, lambda: StagePair.of(self.linked, geometry))
 
-    def _plan(self, pair: Pair, stream: int = 0, keep: tuple[str, ...] | None = None, provoking: str = "last") -> Plan:
+    def _plan(
+        self, pair: StagePair, stream: int = 0, keep: tuple[str, ...] | None = None, provoking: str = "last"
+    ) -> Plan:
         return self._plans.get(
             (pair, stream, keep, provoking), lambda: make_plan(pair, stream, keep, provoking, self._optimisations)
         )

@@ -12,7 +12,7 @@ from gsnb.compiler.ir.nodes import Block, Emit, Expression, Loop, Repeat, Statem
 from gsnb.compiler.ir.walk import map_blocks, statements
 from gsnb.compiler.passes.dependence import Dependences, sliced
 from gsnb.compiler.passes.fuse import Fused, echo_inputs, fuse, stream_outputs
-from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.passes.pairs import StagePair
 from gsnb.compiler.passes.recipes import find_recipes
 from gsnb.compiler.passes.shape import Scale, output_events
 from gsnb.compiler.passes.simplify import UNROLL_BUDGET, simplify
@@ -50,7 +50,7 @@ class Plan:
     kind: Literal["fixed", "uniform", "data"]
     form: Form
     reason: str
-    pair: Pair
+    pair: StagePair
     geometry: GeometryLayout
     layout: VertexLayout
     provoking: str
@@ -72,13 +72,13 @@ class Plan:
         return f"<Plan: {self.kind} ({', '.join(self.passes)}). {self.reason}>"
 
 
-def fuse_stream(pair: Pair, stream: int, keep: tuple[str, ...] | None) -> tuple[Fused, VertexLayout]:
+def fuse_stream(pair: StagePair, stream: int, keep: tuple[str, ...] | None) -> tuple[Fused, VertexLayout]:
     outputs = tuple(output for output in stream_outputs(pair.geometry, stream) if keep is None or output.name in keep)
     layout = VertexLayout.pack((output.name, output.type, varying_of(output)) for output in outputs)
     return fuse(pair, outputs, stream), layout
 
 
-def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True, is_table: bool = False) -> Block:
+def per_primitive(block: Block, fused: Fused, pair: StagePair, *, unroll: bool = True, is_table: bool = False) -> Block:
     repeat = Repeat(block, inputs=tuple(fused.sources))
     # A table's code is simplified again for its probe, and precise code must agree with other streams and programs.
     is_only_copy = not (is_table or pair.vertex.precise or pair.geometry.precise)
@@ -86,7 +86,7 @@ def per_primitive(block: Block, fused: Fused, pair: Pair, *, unroll: bool = True
 
 
 def make_plan(
-    pair: Pair,
+    pair: StagePair,
     stream: int = 0,
     keep: tuple[str, ...] | None = None,
     provoking: str = "last",
@@ -166,7 +166,7 @@ def _straight_plan(plan: Plan, code: Block) -> Plan:
     return replace(plan, form="straight", pattern=pattern, write=tidy(sliced((*setup, replace(repeat, body=body)))))
 
 
-def _idle_loops(fused: Fused, whole: Block, pair: Pair) -> set[int]:
+def _idle_loops(fused: Fused, whole: Block, pair: StagePair) -> set[int]:
     """Loops that may never end and that no output needs. Slicing would hide the fault, so the count pass runs them."""
     if not pair.resources.guarded:
         return set()

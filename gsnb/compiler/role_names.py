@@ -132,7 +132,7 @@ def _matrix_role(name: str) -> str | None:
         del words[0]  # "m" for matrix or member, as in m_proj and mWorld
     if len(words) == 3 and words[1] == link and {words[0], words[2]} <= _SPACES.keys():
         start, end = (_SPACES[word] for word in words[:: -2 if link == "from" else 2])
-        return "_".join(FACTORS[min(start, end) : max(start, end)]) + "_inverse" * (start > end)
+        return "_".join(FACTORS[min(start, end) : max(start, end)]) + ("_inverse" if start > end else "")
     meanings = [_meanings(word) for word in words]
     if not meanings or None in meanings:
         return None

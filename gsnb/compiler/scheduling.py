@@ -14,10 +14,10 @@ from gsnb.compiler.back.kernels.patterned import patterned_kernel, row_layouts
 from gsnb.compiler.ir.host_variables import texture_behind
 from gsnb.compiler.ir.nodes import Block, Once, Storage
 from gsnb.compiler.ir.walk import statements
-from gsnb.compiler.passes.bulk import zeroed_once
 from gsnb.compiler.passes.cost import cost_of
 from gsnb.compiler.passes.dependence import Dependences
 from gsnb.compiler.passes.fuel import iterations
+from gsnb.compiler.passes.large_arrays import zeroed_once
 from gsnb.compiler.plan import Plan, trace_code
 from gsnb.schedule.cost import Cost
 from gsnb.schedule.formulas import Formula
@@ -28,10 +28,10 @@ from gsnb.schedule.steps import (
     ALL_FUEL,
     USUAL_FUEL,
     Buffer,
-    Copy,
-    Dispatch,
-    Read,
-    ReadJournal,
+    CopyStep,
+    DispatchStep,
+    JournalStep,
+    ReadStep,
     Section,
     Step,
     WorkShape,
@@ -117,7 +117,7 @@ class SectionWriter:
         self._buffer("stored", "storage", ("*", "items", 4 * layout.stride), "vertex")
         self._buffer("vertex_results", f"table{layout.width}", "stored", "vertex")
         self._write_patterned("vertex", "stored")
-        self._steps.append(Copy("vertex", "stored", "vertex_results"))
+        self._steps.append(CopyStep("vertex", "stored", "vertex_results"))
         return self._section()
 
     def trace(self) -> Section:
@@ -213,7 +213,7 @@ class SectionWriter:
         self._buffer("block_starts", "storage", ("*", "blocks", 8), "scan")
         self._buffer("sums", "storage", 16, "scan")
         scan("scan", "one", totals, "block_starts", "sums")
-        self._steps.append(Read("scan", "sums", ("vertex_count", "primitive_count", "stranded_bits", "dropped")))
+        self._steps.append(ReadStep("scan", "sums", ("vertex_count", "primitive_count", "stranded_bits", "dropped")))
         self._numbers["stranded"] = ("floor/", "stranded_bits", 1 << PLACE_BITS)
 
     def _write_counted(self) -> None:
@@ -249,7 +249,7 @@ class SectionWriter:
         rows = most_emits * self._plan.geometry.invocations
         self._buffer(buffer, "storage", 4 * (JOURNAL_HEADER_WORDS + rows * kernel.row_words), name)
         self._run_user_code(name, kernel.source, code, [], [(buffer, "write")], threads="one")
-        self._steps.append(ReadJournal(name, buffer, kernel.row_words, kernel.sites, layout, **recipes))
+        self._steps.append(JournalStep(name, buffer, kernel.row_words, kernel.sites, layout, **recipes))
 
     def _buffer(self, name: str, kind: str, size: Formula, filled_by: str) -> None:
         self._buffers[name], self._numbers[name] = Buffer(kind, filled_by), size
@@ -276,8 +276,8 @@ class SectionWriter:
 
     def _dispatch(
         self, pass_name: str, name: str, module: Module, groups: Sequence[Sequence[Binding]], threads: str, size: int
-    ) -> Dispatch:
+    ) -> DispatchStep:
         layouts = (compute_layout(*(kind for _, kind in group)) for group in groups)
         self._modules[self._prefix + name] = replace(module, layouts=(*module.layouts, *layouts))
         resources = tuple(tuple(resource for resource, _ in group) for group in groups)
-        return Dispatch(pass_name, self._prefix + name, resources, threads, size)
+        return DispatchStep(pass_name, self._prefix + name, resources, threads, size)

@@ -33,7 +33,8 @@ def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) 
         bound = next((name for name in (variable.name, *variable.aliases) if name in bind), None)
         if role := guesses.get(variable) if bound is None else _checked_role(variable, bind[bound]):
             roles[variable] = role
-            spelt_out.update([variable] * (bound is not None and role.endswith("_transpose")))
+            if bound is not None and role.endswith("_transpose"):
+                spelt_out.add(variable)
     roles |= {variable: transposed_role(roles[variable]) for variable in for_row_vectors(reads, roles) - spelt_out}
     uniforms = {}
     for variable in variables:

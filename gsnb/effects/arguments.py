@@ -24,7 +24,8 @@ def number(
     if value is None and default is not None:
         return default
     if not isinstance(value, Real) or not max(least, -_LARGEST) <= float(value) <= min(most, _LARGEST):
-        within = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}" * (least > -math.inf)
+        at_least = f" of at least {least:g}" if least > -math.inf else ""
+        within = f" from {least:g} to {most:g}" if most < math.inf else at_least
         raise DataError(f"{label} must be a finite number{within}, but got {value!r}.")
     return float(value)
 

@@ -74,7 +74,7 @@ class Buffer:
 
 
 @dataclass(frozen=True, slots=True)
-class Dispatch:
+class DispatchStep:
     """`groups` names the resource at each binding. One that runs the user's code has a `cost`, and can be sliced."""
 
     pass_name: str
@@ -87,7 +87,7 @@ class Dispatch:
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class CopyStep:
     """From a buffer into a table."""
 
     pass_name: str
@@ -96,7 +96,7 @@ class Copy:
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
+class ReadStep:
     """Gives names to the first words of a buffer."""
 
     pass_name: str
@@ -105,7 +105,7 @@ class Read:
 
 
 @dataclass(frozen=True, slots=True)
-class ReadJournal:
+class JournalStep:
     """Reads the emits of one item: see `pattern.Journal`.
 
     In the pass "pattern", the host then finds the pattern, and gives the numbers and resources that `Pattern` does.
@@ -120,7 +120,7 @@ class ReadJournal:
     recipe_words: int = 0  # in a row of its table
 
 
-Step: TypeAlias = Dispatch | Copy | Read | ReadJournal
+Step: TypeAlias = DispatchStep | CopyStep | ReadStep | JournalStep
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -144,8 +144,8 @@ class Section:
     def passes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step.pass_name for step in self.steps))
 
-    def first_dispatch(self, pass_name: str) -> Dispatch:
-        return next(step for step in self.steps if step.pass_name == pass_name and isinstance(step, Dispatch))
+    def first_dispatch(self, pass_name: str) -> DispatchStep:
+        return next(step for step in self.steps if step.pass_name == pass_name and isinstance(step, DispatchStep))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

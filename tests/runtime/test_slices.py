@@ -24,10 +24,10 @@ def slices(monkeypatch):
     """The items of each dispatch that ran to its end."""
     ranges, submit = [], Interpreter._submit
 
-    def recording(interpreter, frame, steps, first_thread, threads, fuel):
-        submit(interpreter, frame, steps, first_thread, threads, fuel)
+    def recording(interpreter, workspace, steps, first_thread, threads, fuel):
+        submit(interpreter, workspace, steps, first_thread, threads, fuel)
         if steps[0].cost:
-            ranges.append(frame.numbers["first_item"] + first_thread + np.array([0, threads]))
+            ranges.append(workspace.numbers["first_item"] + first_thread + np.array([0, threads]))
 
     monkeypatch.setattr(Interpreter, "_submit", recording)
     return ranges
@@ -56,7 +56,7 @@ def test_a_gpu_starts_with_a_slice_that_windows_would_not_reset():
     job = expansion.prepare(gsnb.Primitives({}, topology="points", count=1 << 26), {"n": 1}, 1)
     launch = expansion.launches(job)["0"]
     cost = next(step.cost for step in launch.section.steps if step.pass_name == "write")
-    slicer = Slicer(cost, launch.frame(items=1 << 26).numbers, GPU_TUNING)
+    slicer = Slicer(cost, launch.workspace(items=1 << 26).numbers, GPU_TUNING)
     sizes = []
     for _ in range(40):
         part = slicer.next(1 << 26)

@@ -54,12 +54,18 @@ def fragment_stage(linked: Linked, interpolants: Interpolants, writer: Writer) -
     if request.pick:
         members.append("@location(1) pick: vec4u,")
         lines.append("gsnb_result.pick = gsnb_draw.pick;")
-    lines += ["gsnb_result.color.a = 1.0;"] * request.opaque + _DECODE_SRGB * request.srgb + writer.leave()
+    if request.opaque:
+        lines.append("gsnb_result.color.a = 1.0;")
+    if request.srgb:
+        lines += _DECODE_SRGB
+    lines += writer.leave()
     if interpolants.clip:
         # Last, so that derivatives along the cut are still taken between whole pairs of fragments.
         clipped = (f"gsnb_in.{interpolants.member(word, 'smooth')} < 0.0" for word in interpolants.clip)
         lines.append(f"if {' || '.join(clipped)} {{ discard; }}")
-    facing = ", @builtin(front_facing) gsnb_front: bool" * ("gl_FrontFacing" in interpolants.raster_inputs.values())
+    facing = (
+        ", @builtin(front_facing) gsnb_front: bool" if "gl_FrontFacing" in interpolants.raster_inputs.values() else ""
+    )
     heading = f"@fragment\nfn gsnb_fragment(gsnb_in: gsnb_Carried{facing}) -> gsnb_Result {{"
     function = [heading, *indent([*lines, "return gsnb_result;"]), "}"]
     return "\n".join(["struct gsnb_Result {", *indent(members), "}", "", *function])
@@ -128,9 +134,9 @@ def _raster_input(linked: Linked, interpolants: Interpolants, system: str) -> li
     x, y = (f"gsnb_in.place.{axis} - gsnb_draw.origin.{axis}" for axis in "xy")
     if linked.conventions.origin_upper_left == interpolants.request.bottom_up:
         y = f"gsnb_draw.height - ({y})"
-    shift = " - 0.5" * linked.conventions.pixel_center_integer
+    shift = " - 0.5" if linked.conventions.pixel_center_integer else ""
     # Direct3D gives the clip w itself, and the others its reciprocal.
-    w = "1.0 / " * (linked.fragment is not None and linked.fragment.language == "hlsl") + "gsnb_in.place.w"
+    w = "1.0 / gsnb_in.place.w" if linked.fragment and linked.fragment.language == "hlsl" else "gsnb_in.place.w"
     return [x + shift, y + shift, "gsnb_depth", w]
 
 

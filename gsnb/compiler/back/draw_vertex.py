@@ -66,7 +66,8 @@ def vertex_stage(interpolants: Interpolants, conventions: Conventions) -> str:
     y, z = "-place.y" if request.bottom_up else "place.y", "0.5 * place.w" if request.depth_clamp else "place.z"
     lines += [f"carried.place = vec4f(place.x, {y}, {z}, place.w);", "return carried;"]
     heading = f"@vertex\nfn gsnb_vertex({', '.join(parameters)}) -> gsnb_Carried {{"
-    return _STORAGE * interpolants.pulled + _LINE_END * is_line + "\n".join([heading, *indent(lines), "}"])
+    declarations = (_STORAGE if interpolants.pulled else "") + (_LINE_END if is_line else "")
+    return declarations + "\n".join([heading, *indent(lines), "}"])
 
 
 def _pull(interpolants: Interpolants) -> list[str]:
@@ -78,7 +79,7 @@ def _pull(interpolants: Interpolants) -> list[str]:
         return [*lines, f"let here = gsnb_indices[number] * {stride}u;"]
     # The bits are the x and y of the corners of two triangles that make up the unit square.
     lines.append(f"let square = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(number % {QUAD_VERTICES}u)) & vec2u(1u));")
-    return lines + ["let here = corner0;"] * (corners == 1)
+    return [*lines, "let here = corner0;"] if corners == 1 else lines
 
 
 def _widen_point(interpolants: Interpolants) -> list[str]:

@@ -69,10 +69,10 @@ class Interpolants:
 
         has_point_coord = request.topology == "points" and "gl_PointCoord" in self.raster_inputs.values()
         self.as_quads = self.corners < 3 and (request.as_quads or has_point_coord or self.point_size is not None)
-        self.carried["smooth"] += ["sprite.x", "sprite.y"] * has_point_coord + [
-            "place.z",
-            "place.w",
-        ] * request.depth_clamp
+        if has_point_coord:
+            self.carried["smooth"] += ["sprite.x", "sprite.y"]
+        if request.depth_clamp:
+            self.carried["smooth"] += ["place.z", "place.w"]
         self.spilled = sum(-(-len(items) // 4) for items in self.carried.values()) > request.locations
         if self.spilled:
             self._spill()

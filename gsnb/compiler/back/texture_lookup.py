@@ -99,7 +99,9 @@ class Lookup:
     def _size(self) -> str:
         if self.sampler.dimension == "Buffer":
             return f"i32({self.settings}.x)"
-        size = self._extent("i", "level" if "level" in self.form else "0") + ".x" * (self.sampler.dimension == "1D")
+        size = self._extent("i", "level" if "level" in self.form else "0")
+        if self.sampler.dimension == "1D":
+            size += ".x"
         if not self.sampler.arrayed:
             return size
         faces = " / 6" if self.sampler.dimension == "Cube" and is_emulated(self.sampler) else ""
@@ -147,7 +149,7 @@ class Lookup:
 
     def _where(self, offset: str | None, level: str = "0") -> list[Code]:
         place = f"place + vec{max(size_axes(self.sampler), 2)}f({offset}) / {self._extent('f', level)}"
-        return [Code(place if offset else "place"), *[Code("layer")] * self.sampler.arrayed]
+        return [Code(place if offset else "place"), *([Code("layer")] if self.sampler.arrayed else [])]
 
     def _nearest_level(self, level: str) -> str:
         return f"clamp(i32(ceil({level} - 0.5)), 0, i32(textureNumLevels({self.texture})) - 1)"
@@ -190,7 +192,7 @@ class Lookup:
         if "dx" in self.form:
             return self._level_from_gradients("across", "down")
         if self.has_derivatives and "Gather" not in self.name:
-            return self._level_from_gradients("dpdx(place)", "dpdy(place)") + " + bias" * ("bias" in self.form)
+            return self._level_from_gradients("dpdx(place)", "dpdy(place)") + (" + bias" if "bias" in self.form else "")
         return "bias" if "bias" in self.form else "0.0"
 
     def _emulate(self, result: str) -> str:
@@ -198,12 +200,12 @@ class Lookup:
         sampler, axes = self.sampler, max(size_axes(self.sampler), 2)
         self._let("mip", self._nearest_level(self._level()))
         self._let("size", self._extent("i", "mip"))
-        place, modes, layer = "place", self.settings, "layer, " * sampler.arrayed
+        place, modes, layer = "place", self.settings, "layer, " if sampler.arrayed else ""
         if sampler.dimension == "Cube":
             self._let("face", self._on_face("place"))
             face = self.module.helper("cube_face", {"direction": VEC3}, INT, _FACE)
             place, modes = "(0.5 * face.xy / face.z + 0.5)", "vec3u(1u)"
-            layer = f"{'6 * layer + ' * sampler.arrayed}{face}(place), "
+            layer = f"{'6 * layer + ' if sampler.arrayed else ''}{face}(place), "
         self._let("scaled", f"{place} * vec{axes}f(size)")
         shift = f" + {self._offset()}" if "offset" in self.form else ""
 

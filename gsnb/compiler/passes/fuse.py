@@ -28,7 +28,7 @@ from gsnb.compiler.ir.nodes import (
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import variables_read, variables_written
 from gsnb.compiler.passes.inline import STATEFUL, Inliner, local_copy, zero_of
-from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.passes.pairs import StagePair
 from gsnb.compiler.passes.shape import is_plain_block
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.stages import INPUT_VERTICES, GeometryLayout
@@ -36,7 +36,7 @@ from gsnb.schedule.types import BOOL, INT, Array, Type
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class KernelInput:
     """What a kernel loads into one input of the fused block: an attribute or a system value, of one corner."""
 
     variable: Variable
@@ -47,7 +47,7 @@ class Source:
 class Fused:
     vertex_part: Block
     geometry_part: Block
-    sources: Mapping[Variable, Source]
+    sources: Mapping[Variable, KernelInput]
     # The locals that stand for the outputs of both stages, and for the inputs of the geometry stage.
     results: tuple[Variable, ...]
     geometry_inputs: Mapping[Variable, Variable]
@@ -67,16 +67,16 @@ def stream_outputs(geometry: Shader, stream: int) -> tuple[Variable, ...]:
     )
 
 
-def fuse(pair: Pair, outputs: tuple[Variable, ...], stream: int) -> Fused:
+def fuse(pair: StagePair, outputs: tuple[Variable, ...], stream: int) -> Fused:
     vertex, geometry, feeds = pair.vertex, pair.geometry, pair.feeds
     layout = geometry.layout
     assert layout is not None
-    sources: dict[Variable, Source] = {}
+    sources: dict[Variable, KernelInput] = {}
 
     def kernel_input(variable: Variable, corner: int) -> Expression:
         name = f"{variable.name}_{corner}" if variable in vertex.variables else variable.name
         loaded = Variable(name, variable.type, Storage.INPUT, variable.span)
-        sources[loaded] = Source(variable, corner)
+        sources[loaded] = KernelInput(variable, corner)
         return Load(loaded)
 
     vertex_part: list[Statement] = []

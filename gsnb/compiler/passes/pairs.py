@@ -17,7 +17,7 @@ from gsnb.schedule.vertex_layout import Varying
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class StagePair:
     vertex: Shader
     geometry: Shader
     feeds: Mapping[Variable, Variable]
@@ -25,24 +25,24 @@ class Pair:
     is_one_invocation: bool = False  # whether the kernel says which invocation to run, in place of running them all
 
     @classmethod
-    def of(cls, linked: Linked, geometry: Shader) -> Pair:
+    def of(cls, linked: Linked, geometry: Shader) -> StagePair:
         """The vertex stage is compiled for each corner, and the geometry stage for each stream, so both are pinned."""
         vertex = replace(linked.vertex, entry=pinned(linked.vertex.entry, everything=True))
         precise = geometry.precise or bool(other_streams(geometry))
         return cls(vertex, _pinned(geometry, precise), linked.feeds(geometry), linked.resources)
 
-    def precise(self) -> Pair:
+    def precise(self) -> StagePair:
         """The same pair, with every operation of the geometry stage pinned."""
         return replace(self, geometry=_pinned(self.geometry, precise=True))
 
     @cached_property
-    def one_invocation(self) -> Pair:
+    def one_invocation(self) -> StagePair:
         assert self.geometry.layout is not None
         geometry = replace(self.geometry, layout=replace(self.geometry.layout, invocations=1))
         return replace(self, geometry=geometry, is_one_invocation=True)
 
     @cached_property
-    def halves(self) -> tuple[Pair, Pair]:
+    def halves(self) -> tuple[StagePair, StagePair]:
         """One pair that stores each vertex's results as a point, and one that takes those as its attributes."""
         results = tuple(dict.fromkeys(self.feeds.values()))
         stored = tuple(

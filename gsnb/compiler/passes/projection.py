@@ -9,7 +9,7 @@ from gsnb.compiler.ir.nodes import Call, Emit, Expression, Index, Load, Storage,
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, statements, variables_read
 from gsnb.compiler.passes.fuse import fuse
 from gsnb.compiler.passes.link import Linked
-from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.passes.pairs import StagePair
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.types import BOOL
 
@@ -30,7 +30,7 @@ def projecting_uniform(linked: Linked) -> str | None:
     outputs = tuple(each for each in geometry.stored_in(Storage.OUTPUT) if varying_of(each).system == "gl_Position")
     sources: defaultdict[Variable, set[Variable]] = defaultdict(set)
     pending: list[Variable] = []
-    for statement in statements(fuse(Pair.of(linked, geometry), outputs, 0).block):
+    for statement in statements(fuse(StagePair.of(linked, geometry), outputs, 0).block):
         read = set(_values_read(evaluated(statement), matrices))
         if isinstance(statement, Call):
             read |= variables_read(statement.function)

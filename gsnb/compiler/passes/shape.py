@@ -65,7 +65,7 @@ def assigned_from_outside(block: Block) -> list[Variable]:
 def own_weight(statement: Statement) -> int:
     """The operations of the statement itself, without those of inner blocks or a callee."""
     operations = sum(isinstance(part, Apply) for part in subexpressions(*evaluated(statement)))
-    return 1 + operations + _EMIT_WEIGHT * isinstance(statement, Emit)
+    return 1 + operations + (_EMIT_WEIGHT if isinstance(statement, Emit) else 0)
 
 
 def loop_count(block: Block) -> int:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gsnb.errors import LimitError
 from gsnb.runtime import compute, staging
-from gsnb.runtime.expansion.interpreter import Frame
+from gsnb.runtime.expansion.interpreter import Workspace
 from gsnb.runtime.expansion.launch import Batch, Launch
 from gsnb.runtime.expansion.resources import Table
 from gsnb.runtime.expansion.tuning import check_part
@@ -55,23 +55,23 @@ def run_counted(launch: Launch) -> Output:
         (written,) if written else tuple(_write_all(launch, batches)),
         _total(batches, "dropped"),
         _total(batches, "stranded"),
-        lambda: np.concatenate([first + _items(frame) for frame, first in batches]),
+        lambda: np.concatenate([first + _items(workspace) for workspace, first in batches]),
     )
 
 
 def _total(batches: list[Batch], name: str) -> int:
-    return sum(frame.numbers[name] for frame, _ in batches)
+    return sum(workspace.numbers[name] for workspace, _ in batches)
 
 
-def _largest_buffer(frame: Frame) -> int:
-    return max(frame.numbers["vertices"], frame.numbers["indices"])
+def _largest_buffer(workspace: Workspace) -> int:
+    return max(workspace.numbers["vertices"], workspace.numbers["indices"])
 
 
 def _check_memory(launch: Launch, batches: list[Batch]) -> None:
     last, first = batches[-1]
     seen, topology = first + last.numbers["items"], launch.section.geometry.topology
     check_memory(
-        sum(frame.numbers[name] for frame, _ in batches for name in _OUTPUTS),
+        sum(workspace.numbers[name] for workspace, _ in batches for name in _OUTPUTS),
         lambda: f"{_total(batches, 'primitive_count'):,} {topology} from {seen:,} primitives",
     )
     if last.numbers["vertex_count"] == _MOST_VERTICES:
@@ -79,11 +79,11 @@ def _check_memory(launch: Launch, batches: list[Batch]) -> None:
 
 
 def _count(launch: Launch) -> list[Batch]:
-    items, whole = launch.items, launch.frame(items=launch.items).numbers
+    items, whole = launch.items, launch.workspace(items=launch.items).numbers
     check_memory(whole["records"], lambda: f"the counts of {items:,} input primitives")
     batches = []
     for batch in launch.batches(min(launch.interpreter.tuning.batch_items, whole["most_items"])):
-        launch.interpreter.run(batch.frame, "count", "scan")
+        launch.interpreter.run(batch.workspace, "count", "scan")
         batches.append(batch)
         _check_memory(launch, batches)
     return batches
@@ -91,44 +91,48 @@ def _count(launch: Launch) -> list[Batch]:
 
 def _guess(launch: Launch, last: list[Batch]) -> dict[str, int] | None:
     """The size of the next output, if the last one was small and came from one batch of as many items."""
-    frame, tuning = last[0].frame, launch.interpreter.tuning
-    is_small = _largest_buffer(frame) <= min(tuning.guessed_bytes, tuning.part_bytes // 2)
-    if frame.numbers["items"] != launch.items or not frame.numbers["primitive_count"] or not is_small:
+    workspace, tuning = last[0].workspace, launch.interpreter.tuning
+    is_small = _largest_buffer(workspace) <= min(tuning.guessed_bytes, tuning.part_bytes // 2)
+    if workspace.numbers["items"] != launch.items or not workspace.numbers["primitive_count"] or not is_small:
         return None
-    return {name: frame.numbers[name] * 33 // 32 for name in ("vertex_count", "primitive_count")}
+    return {name: workspace.numbers[name] * 33 // 32 for name in ("vertex_count", "primitive_count")}
 
 
 def _count_and_write(launch: Launch, guess: dict[str, int]) -> tuple[list[Batch], Part | None]:
     """The counts, and the whole output if the guess at its size was good."""
-    frame = next(launch.batches(launch.items)).frame.given(**guess)
-    is_written = launch.interpreter.try_at_once(frame, "count", "scan", "write")
+    workspace = next(launch.batches(launch.items)).workspace.given(**guess)
+    is_written = launch.interpreter.try_at_once(workspace, "count", "scan", "write")
     if not is_written:
-        launch.interpreter.run(frame, "count", "scan")
-    batches, stored = [Batch(frame, 0)], [name for name in _OUTPUTS if name in frame.resources]
+        launch.interpreter.run(workspace, "count", "scan")
+    batches, stored = [Batch(workspace, 0)], [name for name in _OUTPUTS if name in workspace.resources]
     _check_memory(launch, batches)
-    is_good = is_written and all(fits(frame.numbers[name], frame.resources[name].binding.size) for name in stored)
-    part = launch.part(frame, launch.section.pattern, 0) if is_good and frame.numbers["primitive_count"] else None
-    # The frame is kept for its counts, and must not hold on to the output.
+    is_good = is_written and all(
+        fits(workspace.numbers[name], workspace.resources[name].binding.size) for name in stored
+    )
+    part = (
+        launch.part(workspace, launch.section.pattern, 0) if is_good and workspace.numbers["primitive_count"] else None
+    )
+    # The workspace is kept for its counts, and must not hold on to the output.
     for name in stored:
-        del frame.resources[name], frame.leases[name]
+        del workspace.resources[name], workspace.leases[name]
     return batches, part
 
 
 def _write_all(launch: Launch, batches: list[Batch]) -> Iterator[Part]:
     before = 0
     for batch in batches:
-        for frame in _split(launch, batch.frame):
+        for workspace in _split(launch, batch.workspace):
             if before:
                 # One part at a time, so that an interrupt stops the rest.
                 staging.wait()
-            frame.resources |= launch.resources
-            launch.interpreter.run(frame, "write")
-            yield launch.part(frame, launch.section.pattern, before)
-            before += frame.numbers["primitive_count"]
+            workspace.resources |= launch.resources
+            launch.interpreter.run(workspace, "write")
+            yield launch.part(workspace, launch.section.pattern, before)
+            before += workspace.numbers["primitive_count"]
 
 
-def _split(launch: Launch, counted: Frame) -> Iterator[Frame]:
-    """A frame for each part, which takes a run of whole blocks of threads."""
+def _split(launch: Launch, counted: Workspace) -> Iterator[Workspace]:
+    """A workspace for each part, which takes a run of whole blocks of threads."""
     tuning, section = launch.interpreter.tuning, launch.section
     if _largest_buffer(counted) <= tuning.part_bytes:
         if counted.numbers["primitive_count"]:
@@ -141,7 +145,7 @@ def _split(launch: Launch, counted: Frame) -> Iterator[Frame]:
     while starts[first, 1] < starts[-1, 1]:
         end = min(int(np.searchsorted(starts[:, k], starts[first, k] + most[k], "right")) for k in (0, 1)) - 1
         before, counts = np.diff(starts[[0, first, max(end, first + 1)]], axis=0).tolist()
-        frame = counted.given(
+        workspace = counted.given(
             first_thread=first * tuning.shape.block_threads,
             end_thread=end * tuning.shape.block_threads,
             vertices_before=before[0],
@@ -151,20 +155,26 @@ def _split(launch: Launch, counted: Frame) -> Iterator[Frame]:
         )
         if end == first and tuning != tuning.cautious():
             raise CrowdedBlockError
-        check_part(_largest_buffer(frame), tuning, "what one primitive emits")
+        check_part(_largest_buffer(workspace), tuning, "what one primitive emits")
         if counts[1]:
-            yield frame
+            yield workspace
         first = end
 
 
-def _read(frame: Frame, totals: str) -> NDArray[np.uint32]:
-    return compute.submit((), [compute.Read(frame.resources[totals].binding, frame.numbers[totals])]).reshape(-1, 4)
+def _read(workspace: Workspace, totals: str) -> NDArray[np.uint32]:
+    return compute.submit((), [compute.Read(workspace.resources[totals].binding, workspace.numbers[totals])]).reshape(
+        -1, 4
+    )
 
 
-def _items(frame: Frame) -> NDArray[np.int64]:
-    """For each output primitive, the item of the frame that it came from. schedule/tables.py has the records."""
-    mask, per_thread, table = (1 << PLACE_BITS) - 1, frame.numbers["items_per_thread"], frame.resources["records"]
+def _items(workspace: Workspace) -> NDArray[np.int64]:
+    """For each output primitive, the item of the workspace that it came from. schedule/tables.py has the records."""
+    mask, per_thread, table = (
+        (1 << PLACE_BITS) - 1,
+        workspace.numbers["items_per_thread"],
+        workspace.resources["records"],
+    )
     assert isinstance(table, Table)
-    threads, places = np.nonzero(np.arange(per_thread) < (_read(frame, "totals")[:, 2:3] & mask))
+    threads, places = np.nonzero(np.arange(per_thread) < (_read(workspace, "totals")[:, 2:3] & mask))
     records = table.read()[threads * per_thread + places]
     return np.repeat(threads * per_thread + (records[:, 0] & mask), records[:, 1])

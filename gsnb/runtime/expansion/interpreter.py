@@ -23,14 +23,14 @@ from gsnb.runtime.expansion.tuning import Tuning
 from gsnb.runtime.memory import Lease, create_buffer
 from gsnb.schedule.formulas import Numbers
 from gsnb.schedule.pattern import JOURNAL_HEADER_WORDS, Journal, Words
-from gsnb.schedule.steps import ALL_FUEL, Copy, Dispatch, Read, ReadJournal, Schedule, Section, Step
+from gsnb.schedule.steps import ALL_FUEL, CopyStep, DispatchStep, JournalStep, ReadStep, Schedule, Section, Step
 
 # Most journals are read with their header, in one go.
 _FIRST_READ = 16384
 
 
 @dataclass(slots=True)
-class Frame:
+class Workspace:
     """The numbers and resources that some steps of one section run with. They add their own results to it."""
 
     section: Section
@@ -39,9 +39,9 @@ class Frame:
     leases: dict[str, Lease[Resource]] = field(default_factory=dict)
     journal: Journal | None = None
 
-    def given(self, **numbers: int) -> Frame:
+    def given(self, **numbers: int) -> Workspace:
         """A copy with more numbers given."""
-        return Frame(self.section, self.numbers.given(**numbers), dict(self.resources), dict(self.leases))
+        return Workspace(self.section, self.numbers.given(**numbers), dict(self.resources), dict(self.leases))
 
     def resource(self, name: str) -> Resource:
         """It is taken from the pool on first use."""
@@ -81,45 +81,45 @@ class Interpreter:
     tuning: Tuning
     timings: dict[str, float] | None = None
 
-    def run(self, frame: Frame, *passes: str) -> None:
+    def run(self, workspace: Workspace, *passes: str) -> None:
         """The first step goes to the device in slices, if it may take long. The rest go with its last slice."""
-        steps = [step for step in frame.section.steps if step.pass_name in passes]
+        steps = [step for step in workspace.section.steps if step.pass_name in passes]
         if self.timings is None:
-            return self._run_in_slices(frame, steps)
+            return self._run_in_slices(workspace, steps)
         for name, group in itertools.groupby(steps, lambda step: step.pass_name):
             with _timed(self.timings, name):
-                self._run_in_slices(frame, list(group))
+                self._run_in_slices(workspace, list(group))
         return None
 
-    def try_at_once(self, frame: Frame, *passes: str) -> bool:
+    def try_at_once(self, workspace: Workspace, *passes: str) -> bool:
         """Runs the passes in one submit, unless that may take long. Returns whether they ran to their end."""
-        steps = [step for step in frame.section.steps if step.pass_name in passes]
-        assert isinstance(steps[0], Dispatch) and steps[0].cost
-        threads = frame.numbers["threads"]
-        part = Slicer(steps[0].cost, frame.numbers, self.tuning).next(threads)
+        steps = [step for step in workspace.section.steps if step.pass_name in passes]
+        assert isinstance(steps[0], DispatchStep) and steps[0].cost
+        threads = workspace.numbers["threads"]
+        part = Slicer(steps[0].cost, workspace.numbers, self.tuning).next(threads)
         if part.threads < threads:
             return False
         try:
-            self._submit(frame, steps, 0, threads, part.fuel)
+            self._submit(workspace, steps, 0, threads, part.fuel)
         except LoopError:
             return False
         return True
 
-    def _run_in_slices(self, frame: Frame, steps: Sequence[Step]) -> None:
-        numbers, first = frame.numbers, steps[0]
-        assert isinstance(first, Dispatch)
+    def _run_in_slices(self, workspace: Workspace, steps: Sequence[Step]) -> None:
+        numbers, first = workspace.numbers, steps[0]
+        assert isinstance(first, DispatchStep)
         # One part of an output may take only some of the threads that count and write.
         is_partial = first.threads == "threads"
         start, end = (numbers["first_thread"], numbers["end_thread"]) if is_partial else (0, numbers[first.threads])
         if first.cost is None:
-            return self._submit(frame, steps, 0, end, ALL_FUEL)
+            return self._submit(workspace, steps, 0, end, ALL_FUEL)
         slicer = Slicer(first.cost, numbers, self.tuning)
         while True:
             began, part = time.perf_counter(), slicer.next(end - start)
             try:
                 if start + part.threads == end:
-                    return self._submit(frame, steps, start, part.threads, part.fuel)
-                self._submit(frame, [first], start, part.threads, part.fuel)
+                    return self._submit(workspace, steps, start, part.threads, part.fuel)
+                self._submit(workspace, [first], start, part.threads, part.fuel)
             except LoopError:
                 if part.fuel == ALL_FUEL:
                     raise
@@ -129,52 +129,52 @@ class Interpreter:
             slicer.finished(time.perf_counter() - began)
             start += part.threads
 
-    def _submit(self, frame: Frame, steps: Sequence[Step], first_thread: int, threads: int, fuel: int) -> None:
+    def _submit(self, workspace: Workspace, steps: Sequence[Step], first_thread: int, threads: int, fuel: int) -> None:
         """`threads` are those of the first step. If a loop is guarded, this waits, and raises if it was stopped."""
-        numbers, job = frame.numbers, _job_buffer(len(self.schedule.job))
-        frame.resources["job"] = job.resource
+        numbers, job = workspace.numbers, _job_buffer(len(self.schedule.job))
+        workspace.resources["job"] = job.resource
         commands: list[compute.Command] = []
-        reading: Read | ReadJournal | None = None
+        reading: ReadStep | JournalStep | None = None
         for step in steps:
-            if isinstance(step, Dispatch):
-                commands.append(self._dispatch(frame, step, numbers[step.threads] if commands else threads))
-            elif isinstance(step, Copy):
-                source, table = frame.resource(step.source), frame.resource(step.target)
+            if isinstance(step, DispatchStep):
+                commands.append(self._dispatch(workspace, step, numbers[step.threads] if commands else threads))
+            elif isinstance(step, CopyStep):
+                source, table = workspace.resource(step.source), workspace.resource(step.target)
                 assert isinstance(table, Table)
-                commands.append(functools.partial(table.copy_from, source.binding, size=frame.numbers[step.source]))
+                commands.append(functools.partial(table.copy_from, source.binding, size=workspace.numbers[step.source]))
             else:
                 reading = step
         reads = []
         if reading:
-            size = 4 * len(reading.numbers) if isinstance(reading, Read) else frame.numbers[reading.buffer]
-            reads.append(compute.Read(frame.resource(reading.buffer).binding, min(size, _FIRST_READ)))
-        watchdog = self.bound.watchdog if isinstance(steps[0], Dispatch) and steps[0].cost else None
+            size = 4 * len(reading.numbers) if isinstance(reading, ReadStep) else workspace.numbers[reading.buffer]
+            reads.append(compute.Read(workspace.resource(reading.buffer).binding, min(size, _FIRST_READ)))
+        watchdog = self.bound.watchdog if isinstance(steps[0], DispatchStep) and steps[0].cost else None
         is_whole = first_thread == numbers["first_thread"] and fuel == ALL_FUEL
         of_slice = numbers if is_whole else numbers.given(first_thread=first_thread, fuel=fuel)
         job.hold(list(map(of_slice.__getitem__, self.schedule.job)))
         words = compute.submit(commands, [*reads, watchdog.fuel] if watchdog else reads)
         if watchdog and words[-1] == 0:
             watchdog.check()
-        if isinstance(reading, Read):
-            frame.numbers = numbers.given(**dict(zip(reading.numbers, words.tolist(), strict=False)))
+        if isinstance(reading, ReadStep):
+            workspace.numbers = numbers.given(**dict(zip(reading.numbers, words.tolist(), strict=False)))
         elif reading:
-            frame.journal = _journal(reading, frame, words[: reads[0].size // 4])
+            workspace.journal = _journal(reading, workspace, words[: reads[0].size // 4])
 
-    def _dispatch(self, frame: Frame, step: Dispatch, threads: int) -> compute.Dispatch:
+    def _dispatch(self, workspace: Workspace, step: DispatchStep, threads: int) -> compute.Dispatch:
         module = self.schedule.modules[step.module]
         if step.module not in self.pipelines:
             self.pipelines[step.module] = compute.pipeline_of(module)
         groups = [
-            self.bound.group if names == ("uniforms",) else bind_group(layout, [*map(frame.resource, names)])
+            self.bound.group if names == ("uniforms",) else bind_group(layout, [*map(workspace.resource, names)])
             for names, layout in zip(step.groups, module.layouts, strict=True)
         ]
         return compute.Dispatch(self.pipelines[step.module], groups, -(-threads // step.workgroup_size))
 
 
-def _journal(step: ReadJournal, frame: Frame, words: Words) -> Journal:
+def _journal(step: JournalStep, workspace: Workspace, words: Words) -> Journal:
     used = JOURNAL_HEADER_WORDS + int(words[0]) * step.row_words
     if used > len(words):
-        words = compute.submit((), [compute.Read(frame.resource(step.buffer).binding, 4 * used)])
+        words = compute.submit((), [compute.Read(workspace.resource(step.buffer).binding, 4 * used)])
     return Journal(np.reshape(words[JOURNAL_HEADER_WORDS:used], (-1, step.row_words)), int(words[1]))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gsnb.lru import LruCache
 from gsnb.runtime.expansion.inputs import Inputs
-from gsnb.runtime.expansion.interpreter import Frame, Interpreter
+from gsnb.runtime.expansion.interpreter import Interpreter, Workspace
 from gsnb.runtime.expansion.kept_indices import kept_indices
 from gsnb.runtime.expansion.resources import Resource
 from gsnb.runtime.output import Output
@@ -33,7 +33,7 @@ class KeptResults:
 
 
 class Batch(NamedTuple):
-    frame: Frame
+    workspace: Workspace
     first_of_run: int  # the number, in the whole run, of its first item
 
 
@@ -54,11 +54,11 @@ class Launch:
         """Equal for two runs on the same inputs only if the pass gives both the same results."""
         return self.interpreter.bound.key(self.section.first_dispatch(pass_name).stale_with)
 
-    def frame(self, chunk: int = 0, **given: int) -> Frame:
+    def workspace(self, chunk: int = 0, **given: int) -> Workspace:
         data, kept = self.inputs.chunks[chunk], self.kept
         given |= {"primitives": data.primitives, "first_primitive": data.first_primitive}
         numbers = kept.by_batch.get(tuple(given.items()), lambda: kept.numbers.given(**given))
-        return Frame(self.section, numbers, dict(zip(INPUT_TABLES, data.tables, strict=True), **self.resources))
+        return Workspace(self.section, numbers, dict(zip(INPUT_TABLES, data.tables, strict=True), **self.resources))
 
     def batches(self, most: int, **numbers: int) -> Iterator[Batch]:
         """Every item in OpenGL's order, at most `most` at a time."""
@@ -69,15 +69,17 @@ class Launch:
                 items = chunk.primitives * min(together, self.instances - instance) * each
                 for first in range(0, items, most):
                     place = {"first_item": first, "items": min(most, items - first), "first_instance": instance}
-                    frame = self.frame(number, **place, **numbers)
-                    yield Batch(frame, (instance * primitives + chunk.first_primitive) * each + first)
+                    workspace = self.workspace(number, **place, **numbers)
+                    yield Batch(workspace, (instance * primitives + chunk.first_primitive) * each + first)
 
-    def part(self, frame: Frame, pattern: Pattern | None, first_primitive: int) -> Part:
-        """What the write pass has stored in `frame`. With a pattern, the indices are those that repeat it."""
-        indices = kept_indices(self.interpreter, frame, pattern) if pattern else frame.resources["indices"].binding
-        leases = tuple(lease for name, lease in frame.leases.items() if name in ("vertices", "indices"))
-        counts = frame.numbers["vertex_count"], frame.numbers["primitive_count"], first_primitive
-        return Part(frame.resources["vertices"].binding, indices, *counts, leases)
+    def part(self, workspace: Workspace, pattern: Pattern | None, first_primitive: int) -> Part:
+        """What the write pass has stored in `workspace`. With a pattern, the indices are those that repeat it."""
+        indices = (
+            kept_indices(self.interpreter, workspace, pattern) if pattern else workspace.resources["indices"].binding
+        )
+        leases = tuple(lease for name, lease in workspace.leases.items() if name in ("vertices", "indices"))
+        counts = workspace.numbers["vertex_count"], workspace.numbers["primitive_count"], first_primitive
+        return Part(workspace.resources["vertices"].binding, indices, *counts, leases)
 
     def output(
         self, parts: tuple[Part, ...], dropped: int, stranded: int, items: Callable[[], NDArray[np.int64]]

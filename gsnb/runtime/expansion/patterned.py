@@ -14,7 +14,7 @@ from gsnb.runtime.memory import check_memory
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
 from gsnb.schedule.pattern import Pattern, find_pattern
-from gsnb.schedule.steps import ReadJournal
+from gsnb.schedule.steps import JournalStep
 
 
 class _Found(NamedTuple):
@@ -46,18 +46,18 @@ def run_patterned(launch: Launch) -> Output:
 
 
 def _find(launch: Launch) -> _Found:
-    section, frame = launch.section, launch.frame(items=1, pattern_vertices=1)
-    step = next(step for step in section.steps if isinstance(step, ReadJournal))
+    section, workspace = launch.section, launch.workspace(items=1, pattern_vertices=1)
+    step = next(step for step in section.steps if isinstance(step, JournalStep))
     check_part(
-        frame.numbers[step.buffer], launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
+        workspace.numbers[step.buffer], launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
     )
-    launch.interpreter.run(frame, "pattern")
-    assert frame.journal
-    pattern = find_pattern(frame.journal, section.geometry, section.provoking)
+    launch.interpreter.run(workspace, "pattern")
+    assert workspace.journal
+    pattern = find_pattern(workspace.journal, section.geometry, section.provoking)
     if not step.recipes or not len(pattern.emits):
         return _Found(pattern, pattern.numbers, {})
     # An emit of a table plan carries the number of its recipe, and then its row.
-    chosen = frame.journal.values[pattern.emits]
+    chosen = workspace.journal.values[pattern.emits]
     rows = np.zeros((len(chosen), step.recipe_words), np.uint32)
     rows[:, : chosen.shape[1] - 1] = chosen[:, 1:]
     ends = np.searchsorted(chosen[:, 0], np.arange(step.recipes), side="right").tolist()
@@ -69,11 +69,11 @@ def _write(launch: Launch, found: _Found, item_bytes: int) -> tuple[Part, ...]:
     interpreter = launch.interpreter
     check_part(item_bytes, interpreter.tuning, "what one primitive emits")
     parts: list[Part] = []
-    for frame, first in launch.batches(interpreter.tuning.part_bytes // item_bytes, **found.numbers):
+    for workspace, first in launch.batches(interpreter.tuning.part_bytes // item_bytes, **found.numbers):
         if parts:
             # One part at a time, so that an interrupt stops the rest.
             staging.wait()
-        frame.resources |= found.resources
-        interpreter.run(frame, "write")
-        parts.append(launch.part(frame, found.pattern, first * len(found.pattern.indices)))
+        workspace.resources |= found.resources
+        interpreter.run(workspace, "write")
+        parts.append(launch.part(workspace, found.pattern, first * len(found.pattern.indices)))
     return tuple(parts)

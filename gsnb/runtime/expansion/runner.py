@@ -37,7 +37,7 @@ _ROUND_TRIP = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class PreparedRun:
     """A run whose arguments are checked and uploaded. `variant` has the fields of a `Request` that are not usual."""
 
     inputs: Inputs
@@ -47,7 +47,7 @@ class Job:
     variant: Mapping[str, Any]
     timings: dict[str, float] | None = None
 
-    def varied(self, **fields: Any) -> Job:
+    def varied(self, **fields: Any) -> PreparedRun:
         return replace(self, variant={**self.variant, **fields})
 
 
@@ -79,7 +79,7 @@ class Expansion:
         given = resolve_data(data, self._primitive)
         return given, self._primitive or primitive_of(given)
 
-    def prepare(self, data: object, uniforms: Mapping[str, Any] | None, instances: int, **variant: Any) -> Job:
+    def prepare(self, data: object, uniforms: Mapping[str, Any] | None, instances: int, **variant: Any) -> PreparedRun:
         """Checks and uploads everything, and runs nothing."""
         given, primitive = self.resolve(data)
         uploaded, provoking = self._inputs.setdefault(given, {}), variant.get("provoking", "last")
@@ -91,84 +91,86 @@ class Expansion:
             raise DataError(
                 f"instances is {instances}, but the per-instance attributes have {inputs.most_instances} rows."
             )
-        job = Job(inputs, instances, self.bindings.prepare(uniforms), self._tuning or device_tuning(), variant)
-        return job.varied(vertex_pass=True) if self._vertex_pass_pays(job) else job
+        run = PreparedRun(inputs, instances, self.bindings.prepare(uniforms), self._tuning or device_tuning(), variant)
+        return run.varied(vertex_pass=True) if self._vertex_pass_pays(run) else run
 
-    def run(self, job: Job) -> Output:
+    def run(self, run: PreparedRun) -> Output:
         with suppress(LoopError, CrowdedBlockError):
-            return self._run(job)
+            return self._run(run)
         # Items that share a thread share lavapipe's budget of loop turns, and those in a block share a part.
-        cautious = job.tuning.cautious()
+        cautious = run.tuning.cautious()
         with suppress(LoopError):
-            return self._run(replace(job, tuning=cautious))
+            return self._run(replace(run, tuning=cautious))
         # The slowest way, in which no corner, invocation or neighbour uses up another's loop turns.
-        job = job.varied(splits_invocations=True, vertex_pass=self._has_room_for_vertex_pass(job))
-        return self._run(replace(job, tuning=cautious.solitary()))
+        run = run.varied(splits_invocations=True, vertex_pass=self._has_room_for_vertex_pass(run))
+        return self._run(replace(run, tuning=cautious.solitary()))
 
-    def launches(self, job: Job) -> dict[str, Launch]:
+    def launches(self, run: PreparedRun) -> dict[str, Launch]:
         """For each stream. The vertex pass, if there is one, is run first."""
-        inputs, shape, instanced = job.inputs, job.tuning.shape, job.instances > 1
+        inputs, shape, instanced = run.inputs, run.tuning.shape, run.instances > 1
 
         def load() -> _Loaded:
-            request = Request(inputs.format, shape, inputs.primitive, inputs.draw_mode, instanced, **job.variant)
+            request = Request(inputs.format, shape, inputs.primitive, inputs.draw_mode, instanced, **run.variant)
             return _Loaded(self._compiled.schedule(request))
 
-        loaded = self._loaded.get((inputs.kind, shape, instanced, *job.variant.items()), load)
-        interpreter = Interpreter(loaded.schedule, loaded.pipelines, job.bound, job.tuning, job.timings)
+        loaded = self._loaded.get((inputs.kind, shape, instanced, *run.variant.items()), load)
+        interpreter = Interpreter(loaded.schedule, loaded.pipelines, run.bound, run.tuning, run.timings)
 
         def launch(section: Section, resources: dict[str, Resource]) -> Launch:
-            return Launch(interpreter, section, loaded.kept[section], inputs, job.instances, resources)
+            return Launch(interpreter, section, loaded.kept[section], inputs, run.instances, resources)
 
         first = loaded.schedule.vertex_pass
         resources = _vertex_results(launch(first, {})) if first and inputs.primitives else {}
         return {number: launch(section, resources) for number, section in loaded.schedule.streams.items()}
 
-    def footprint(self, job: Job) -> dict[str, int]:
+    def footprint(self, run: PreparedRun) -> dict[str, int]:
         """The bytes that each pass fills."""
-        output, launch = self.run(job), self.launches(job)["0"]
+        output, launch = self.run(run), self.launches(run)["0"]
         section, first = launch.section, launch.interpreter.schedule.vertex_pass
         sizes = dict.fromkeys((*(first.passes if first else ()), *section.passes), 0)
         if launch.items:
-            frame = launch.frame(items=launch.items, vertex_count=output.vertex_count, primitive_count=len(output))
+            workspace = launch.workspace(
+                items=launch.items, vertex_count=output.vertex_count, primitive_count=len(output)
+            )
             for name, buffer in section.buffers.items():
-                sizes[buffer.filled_by] += frame.numbers[name]
+                sizes[buffer.filled_by] += workspace.numbers[name]
             if first:
-                sizes["vertex"] = 4 * first.layout.stride * job.inputs.chunks[0].vertices
+                sizes["vertex"] = 4 * first.layout.stride * run.inputs.chunks[0].vertices
         return sizes
 
-    def _run(self, job: Job) -> Output:
-        outputs = {int(number): _run_stream(launch) for number, launch in self.launches(job).items()}
+    def _run(self, run: PreparedRun) -> Output:
+        outputs = {int(number): _run_stream(launch) for number, launch in self.launches(run).items()}
         first = outputs.pop(0)
         return first.with_streams(outputs) if outputs else first
 
-    def _has_room_for_vertex_pass(self, job: Job) -> bool:
-        chunks = job.inputs.chunks
-        if job.instances != 1 or len(chunks) != 1:
+    def _has_room_for_vertex_pass(self, run: PreparedRun) -> bool:
+        chunks = run.inputs.chunks
+        if run.instances != 1 or len(chunks) != 1:
             return False
-        return 4 * self.interface.vertex_words * chunks[0].vertices <= job.tuning.part_bytes
+        return 4 * self.interface.vertex_words * chunks[0].vertices <= run.tuning.part_bytes
 
-    def _vertex_pass_pays(self, job: Job) -> bool:
+    def _vertex_pass_pays(self, run: PreparedRun) -> bool:
         """Fused into the geometry stage, the vertex stage runs for each corner: six times a vertex in a usual mesh."""
-        cost, inputs = self.interface.vertex_cost, job.inputs
+        cost, inputs = self.interface.vertex_cost, run.inputs
         # A loop that may run away stays fused, so that a vertex which no primitive uses cannot fail the run.
-        if cost.is_guarded or cost.total() <= _CHEAP or not inputs.format.indices or "traces" in job.variant:
+        if cost.is_guarded or cost.total() <= _CHEAP or not inputs.format.indices or "traces" in run.variant:
             return False
-        if not self._has_room_for_vertex_pass(job):
+        if not self._has_room_for_vertex_pass(run):
             return False
         vertices = inputs.chunks[0].vertices
         repeats = inputs.primitives * inputs.format.indices.fields[0].words - vertices
-        return repeats * (cost.total() - _CHEAP) - vertices * _ROUND_TRIP > job.tuning.pass_cost
+        return repeats * (cost.total() - _CHEAP) - vertices * _ROUND_TRIP > run.tuning.pass_cost
 
 
 def _vertex_results(launch: Launch) -> dict[str, Resource]:
     """They are kept until a uniform of the vertex stage changes."""
-    key, (last_key, frame) = launch.key("vertex"), launch.kept.by_inputs.pop(launch.inputs, (None, None))
-    if frame is None or key != last_key or launch.interpreter.timings is not None:
-        del frame  # so that its buffers can serve again
-        frame = launch.frame(items=launch.inputs.chunks[0].vertices)
-        launch.interpreter.run(frame, "vertex")
-    launch.kept.by_inputs[launch.inputs] = key, frame
-    return {"vertex_results": frame.resources["vertex_results"]}
+    key, (last_key, workspace) = launch.key("vertex"), launch.kept.by_inputs.pop(launch.inputs, (None, None))
+    if workspace is None or key != last_key or launch.interpreter.timings is not None:
+        del workspace  # so that its buffers can serve again
+        workspace = launch.workspace(items=launch.inputs.chunks[0].vertices)
+        launch.interpreter.run(workspace, "vertex")
+    launch.kept.by_inputs[launch.inputs] = key, workspace
+    return {"vertex_results": workspace.resources["vertex_results"]}
 
 
 def _run_stream(launch: Launch) -> Output:

@@ -14,7 +14,7 @@ from gsnb.runtime.decode import decode_field
 from gsnb.runtime.expansion.launch import Launch
 from gsnb.runtime.expansion.tuning import check_part
 from gsnb.schedule.pattern import Journal
-from gsnb.schedule.steps import ReadJournal
+from gsnb.schedule.steps import JournalStep
 from gsnb.schedule.vertex_layout import VertexLayout
 
 
@@ -44,17 +44,19 @@ def trace(launch: Launch, primitive: int, instance: int) -> Trace:
     primitive = whole_number(primitive, "primitive", 0, launch.inputs.primitives - 1)
     instance = whole_number(instance, "instance", 0, launch.instances - 1)
     chunk = max(number for number, chunk in enumerate(chunks) if chunk.first_primitive <= primitive)
-    frame = launch.frame(chunk, first_item=primitive - chunks[chunk].first_primitive, first_instance=instance)
+    workspace = launch.workspace(chunk, first_item=primitive - chunks[chunk].first_primitive, first_instance=instance)
 
-    def read(step: ReadJournal) -> tuple[Journal, VertexLayout]:
+    def read(step: JournalStep) -> tuple[Journal, VertexLayout]:
         check_part(
-            frame.numbers[step.buffer], launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
+            workspace.numbers[step.buffer],
+            launch.interpreter.tuning,
+            "the emits that max_vertices allows one primitive",
         )
-        launch.interpreter.run(frame, step.pass_name)
-        assert frame.journal and step.layout
-        return frame.journal, step.layout
+        launch.interpreter.run(workspace, step.pass_name)
+        assert workspace.journal and step.layout
+        return workspace.journal, step.layout
 
-    inputs, emits = (step for step in section.steps if isinstance(step, ReadJournal))
+    inputs, emits = (step for step in section.steps if isinstance(step, JournalStep))
     (received, input_layout), (journal, layout) = read(inputs), read(emits)
     accepted, primitives = journal.accepted(section.geometry), journal.primitives(section.geometry)
     values = journal.values if len(accepted) else np.zeros((0, layout.stride), np.uint32)

@@ -7,7 +7,7 @@ import pytest
 import gsnb
 from gsnb.compiler.ir.printer import printed
 from gsnb.compiler.passes.dependence import Dependences, sliced
-from gsnb.compiler.passes.pairs import Pair
+from gsnb.compiler.passes.pairs import StagePair
 from gsnb.compiler.passes.recipes import find_recipes
 from gsnb.compiler.plan import fuse_stream, per_primitive
 
@@ -33,7 +33,7 @@ SHADERS = {
 
 def stages_of(source):
     linked = gsnb.Program(source, vertex=VERTEX).compiled.linked
-    pair = Pair.of(linked, linked.geometry)
+    pair = StagePair.of(linked, linked.geometry)
     fused, _ = fuse_stream(pair, 0, None)
     simplified = per_primitive(fused.block, fused, pair)
     deciding = Dependences(sliced(simplified)).deciding_emits()

@@ -11,7 +11,7 @@ from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Block, Expression, Repeat
 from gsnb.compiler.ir.walk import evaluated, loaded, statements
-from gsnb.compiler.passes.bulk import without, zeroed_once
+from gsnb.compiler.passes.large_arrays import without, zeroed_once
 from gsnb.compiler.plan import Plan
 from gsnb.schedule.stages import INPUT_VERTICES
 from gsnb.schedule.types import scalar_kinds

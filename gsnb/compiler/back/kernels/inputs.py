@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.fold import zero
 from gsnb.compiler.ir.nodes import Constant, Variable
-from gsnb.compiler.passes.fuse import Source
+from gsnb.compiler.passes.fuse import KernelInput
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.tables import INPUT_TABLES, TABLE_FORMATS, TABLE_WIDTH, InputFormat
 from gsnb.schedule.types import Kind, Scalar, Vector, scalar_kinds
@@ -91,7 +91,7 @@ class Row:
 
 
 def load_inputs(
-    writer: Writer, sources: Mapping[Variable, Source], read: Container[Variable], corners: int, items: ItemFormat
+    writer: Writer, sources: Mapping[Variable, KernelInput], read: Container[Variable], corners: int, items: ItemFormat
 ) -> list[str]:
     """Lines that fill the inputs that are `read`, for the item `gsnb_item`."""
     lines, format_ = list(_place_of_item(items)), items.tables

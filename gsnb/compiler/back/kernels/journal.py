@@ -27,7 +27,8 @@ def journal_kernel(builder: KernelBuilder, code: Block, most_emits: int) -> Jour
 
     def hook(event: Emit | EndStrip) -> list[str]:
         if isinstance(event, EndStrip):
-            return ["gsnb_strip += 1u;", *(["gsnb_invocation += 1u;", "gsnb_emitted = 0u;"] * event.ends_invocation)]
+            next_invocation = ["gsnb_invocation += 1u;", "gsnb_emitted = 0u;"] if event.ends_invocation else []
+            return ["gsnb_strip += 1u;", *next_invocation]
         lines, words = builder.words(event.values)
         row = [f"{emits.index(event)}u", "gsnb_strip", "gsnb_invocation", "gsnb_emitted", *words]
         row += ["0u"] * (row_words - len(row))

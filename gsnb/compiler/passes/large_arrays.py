@@ -13,20 +13,20 @@ from gsnb.compiler.ir.nodes import Block, Constant, Declare, Loop, Repeat, State
 from gsnb.compiler.ir.walk import inner_blocks, map_blocks
 from gsnb.schedule.types import scalar_count
 
-_BULKY_SCALARS = 256
+_LARGE_SCALARS = 256
 
 
-def _is_bulky(statement: Declare) -> bool:
+def _is_large_and_zero(statement: Declare) -> bool:
     """Whether the statement declares a large variable as zero."""
     return (
         isinstance(value := statement.value, Constant)
-        and scalar_count(value.type) > _BULKY_SCALARS
+        and scalar_count(value.type) > _LARGE_SCALARS
         and value.value == zero(value.type)
     )
 
 
 def zeroed_once(code: Block) -> list[Declare]:
-    """The bulky declarations of a plan's code that run at most once for an item."""
+    """The declarations of large arrays of a plan's code that run at most once for an item."""
     return [found for repeat in code if isinstance(repeat, Repeat) for found in _outside_loops(repeat.body)]
 
 
@@ -36,7 +36,7 @@ def without(block: Block, left_out: Container[Statement]) -> Block:
 
 def _outside_loops(block: Block) -> Iterator[Declare]:
     for statement in block:
-        if isinstance(statement, Declare) and _is_bulky(statement):
+        if isinstance(statement, Declare) and _is_large_and_zero(statement):
             yield statement
         elif not isinstance(statement, Loop):
             for inner in inner_blocks(statement):
