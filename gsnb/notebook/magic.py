@@ -44,6 +44,7 @@ _EFFECT_OPTIONS = {
     "material": "a pygfx material",
     "blend": "how the fragment shader's colours are blended",
     "cull": "which faces are not drawn",
+    "origin": "'auto' for data that is too far from zero for float32",
 }
 _SHOW_OPTIONS = {
     "size": "width, height",

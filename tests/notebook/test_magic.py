@@ -128,6 +128,15 @@ def test_a_later_cell_redraws_the_figure_only_if_it_changed_it(shell, change, re
     assert len(shell.user_ns["draws"]) == redraws
 
 
+def test_origin_lets_a_shader_run_on_map_coordinates(shell):
+    near = gsnb.shapes.icosphere(subdivisions=1)
+    shell.user_ns["far"] = gsnb.Primitives({"positions": near.positions + np.array([4e5, 5.4e6, 0])}, near.indices)
+    run(shell, CELL)
+    run(shell, CELL.replace("shrunk", "mapped --data far --origin 'auto'", 1))
+    near_picture, far_picture = (viewer.snapshot().astype(int) for viewer in open_viewers())
+    assert np.abs(near_picture - far_picture).mean() < 0.5
+
+
 def test_drawing_options(shell):
     options = "--fragment 'out vec4 c; void main() { c = vec4(0.2); }' --space object --blend 'additive' --cull 'back'"
     run(shell, CELL.replace("--size", f"{options} --controls False --background '#000' --size"))
