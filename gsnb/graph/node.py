@@ -1,92 +1,106 @@
-"""A program bound to its data and uniforms, which runs again only when something that it reads has changed."""
+"""`Node`: one pass of a figure. It runs its program again only when something that the program reads has changed."""
 
 from __future__ import annotations
 
 import contextlib
 import copy
-import itertools
+import math
+import numbers
 import time
 import weakref
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from gsnb.errors import DataError, Error
+from gsnb.geometry.arrays import choice, flag, frozen, point
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.clock import Clock
-from gsnb.graph.role_values import TIME_ROLES, Space, Viewpoint, follows_camera, role_values
-from gsnb.graph.runs import Run, RunInputs
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.role_values import TIME_ROLES, Space, Viewpoint, follows_camera, role_values, usual_space
+from gsnb.graph.runs import LastRun, Run, RunInputs
+from gsnb.graph.transforms import Matrix, translation
+from gsnb.graph.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
-from gsnb.runtime.output import Output
+from gsnb.runtime.draw.repack import edges
+from gsnb.runtime.output import Output, OutputSource
 from gsnb.runtime.rounding import refuse_origin
+from gsnb.schedule.interface import Uniform
 
-# A revision is never used twice, even after `restoring` has gone back to an earlier one.
-_revisions = itertools.count(1)
+# A node with a view runs no program. It shows the vertices of its source in another way.
+View: TypeAlias = Literal["points", "edges", "centered"]
+_VIEWS: Mapping[View, Callable[[Output], Output]] = {
+    "points": Output.points,
+    "edges": edges,
+    "centered": Output.centered,
+}
+_NO_DATA = Primitives({}, topology="points", count=0)
 
 
-class Node:
-    def __init__(self, program: Program, uniforms: Uniforms, space: Space, *, feedback: bool) -> None:
-        self.program, self.uniforms, self.space, self.feedback = program, uniforms, space, feedback
-        self.source: Primitives | Output | Node = Primitives({}, topology="points", count=0)
+class Node(OutputSource):
+    """A program with its uniforms and its source, which may be another node. The arguments are those of `Effect`."""
+
+    def __init__(
+        self,
+        program: Program,
+        uniforms: Mapping[str, Any] | None = None,
+        *,
+        space: Space | None = None,
+        origin: Any = None,
+        feedback: bool = False,
+        controls: ControlChanges | None = None,
+    ) -> None:
+        if not (space is None or (isinstance(space, str) and space in ("object", "clip"))):
+            raise DataError(f"space must be 'object', 'clip' or None, but got {space!r}.")
+        self.program, self.uniforms = program, Uniforms(program, uniforms)
+        self.controls = checked_controls(controls, program.uniforms)
+        self.feedback = flag(feedback, "feedback")
+        self.given_space, self.space = space, space or usual_space(program.interface)
+        self.given_origin = _given_origin(origin, program)  # None follows the source's
+        self.source: Primitives | Output | Node = _NO_DATA
         self.instances = 1
-        self.redraw: Callable[[Output], Output] | None = None  # takes the place of the program
+        self.view: View | None = None
+        self.passes: list[Node] = []
+        self.is_pass = self.shares_source = False  # of the node that has this one among its passes
         # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
         self.before_run: weakref.WeakMethod[Callable[[RunInputs], RunInputs]] | None = None
-        self.given_origin: Matrix | None = NO_ORIGIN  # None follows the data's
         self.is_solid = False
         self.camera_only_refines = False  # whether the camera decides no more than how finely a surface is cut
         self.clock = Clock()
         self.model: Matrix = np.eye(4)
         self.viewpoint: Viewpoint | None = None
-        self.last_output: Output | None = None
+        self.last = LastRun()
         self.last_run_seconds = 0.0
         self.runs = 0
-        self.is_released = False
-        self._revision = 0
-        self._key: Hashable = None
-        self._failure: Error | None = None
-        # The time of `last_output`, the step that led there, and with feedback the Output that it was made from.
-        self._seconds: float | None = None
-        self._step = 0.0
-        self._state: Output | None = None
+        self.is_closed = False
         self._unrefined: Node | None = None
 
-    def restart(self) -> None:
-        """To be called when the program, the source or the number of instances has changed."""
-        self._revision = next(_revisions)
-        self._seconds, self._step, self._state = None, 0.0, None
-        self.is_solid, self._unrefined = False, None
-
-    @contextlib.contextmanager
-    def restoring(self) -> Iterator[None]:
-        """Puts back the time, the camera and the last run, from which feedback goes on."""
-        seconds, is_held, viewpoint = self.clock.seconds, self.clock.is_held, self.viewpoint
-        program, source, instances = self.program, self.source, self.instances
-        names = ("last_output", "_revision", "_key", "_failure", "_seconds", "_step", "_state", "is_solid")
-        last_run = {name: getattr(self, name) for name in names}
-        try:
-            yield
-        finally:
-            self.viewpoint = viewpoint
-            self.clock.set(seconds)
-            if not is_held:
-                self.clock.set(None)
-            if self.program is program and self.source is source and self.instances == instances:
-                vars(self).update(last_run)
-            else:
-                self.restart()
+    # Links to other nodes
 
     @property
-    def origin(self) -> Matrix:
-        """The point in object space from which the program measures positions."""
-        if self.given_origin is not None:
-            return self.given_origin
-        is_on_screen = isinstance(self.source, Node) and self.source.space == "clip"
-        return NO_ORIGIN if is_on_screen else self.source.origin
+    def chain(self) -> tuple[Node, ...]:
+        """The nodes that this one is made from, the furthest upstream first, and then itself."""
+        return (*self.source.chain, self) if isinstance(self.source, Node) else (self,)
+
+    @property
+    def links(self) -> list[Node]:
+        """This node, its passes and all that they are made from, once each."""
+        return list(dict.fromkeys(link for node in (self, *self.passes) for link in node.chain))
+
+    @property
+    def emitter(self) -> Node:
+        """The node whose program emitted this one's vertices: itself, unless it is a view."""
+        return self.source.emitter if self.view and isinstance(self.source, Node) else self
+
+    def takers(self, source: Primitives | Output | Node) -> list[Node]:
+        """The nodes that `connect` would give `source` to. None of them may be upstream of it."""
+        takers = [self, *(each for each in self.passes if each.shares_source)]
+        if isinstance(source, Node) and not set(takers).isdisjoint(source.chain):
+            raise DataError("data: an Effect cannot be made from itself. To feed it its own output, use feedback=True.")
+        return takers
 
     def check(self, data: Primitives | Output) -> None:
         """Raises now what a run would raise about the primitives and attributes of `data`."""
@@ -96,6 +110,191 @@ class Node:
         self.program.match(data)
         if self.program.layout and isinstance(data, Primitives):
             data.assemble(self.program.layout.input)
+
+    def connect(self, source: Primitives | Output | Node) -> None:
+        for node in self.takers(source):
+            if source is not node.source:
+                node.source = source
+                node.restart()
+                node.uniforms.move_origin(node.origin)
+        if isinstance(source, Node) and self.clock.is_held:
+            source.set_time(self.clock.seconds)
+
+    def add_pass(self, node: Node, *, shares_source: bool) -> None:
+        """`node` gets this one's clock, and its values for the uniforms that both declare."""
+        node.is_pass, node.shares_source, node.clock = True, shares_source, self.clock
+        self.uniforms.lead(node.uniforms)
+        self.passes.append(node)
+
+    def close(self) -> None:
+        """Lets go of the data, the textures and the last output."""
+        self.restart()
+        self.uniforms.release()
+        self.source, self.passes, self.last, self.is_closed = _NO_DATA, [], LastRun(), True
+
+    # Controls
+
+    @property
+    def tunable(self) -> dict[str, Uniform]:
+        """The uniforms that deserve a control. Those of a pass are listed by the node that it belongs to."""
+        nodes = () if self.is_pass else (self, *self.passes)
+        return tunable_uniforms([(node.program, node.uniforms, node.controls) for node in nodes])
+
+    def change_controls(self, controls: ControlChanges | None) -> None:
+        nodes = self, *self.passes
+        present = {name: changes for node in reversed(nodes) for name, changes in node.controls.items()}
+        names = {name for node in nodes for name in node.program.uniforms}
+        for name, changes in checked_controls(controls, names).items():
+            merged = None if changes is None else {**(present.get(name) or {}), **changes}
+            self.controls = {**self.controls, name: merged}
+
+    # Time and feedback
+
+    def set_time(self, seconds: float | None) -> None:
+        """Holds the clocks of all links at one time. None lets them run on."""
+        if not (seconds is None or (isinstance(seconds, numbers.Real) and math.isfinite(seconds))):
+            raise DataError(f"time must be a finite number of seconds or None, but got {seconds!r}.")
+        for link in self.links:
+            link.clock.set(seconds)
+
+    def tick(self, wall_seconds: float) -> None:
+        for link in self.chain:
+            link.clock.tick(wall_seconds)
+
+    @property
+    def animated(self) -> bool:
+        return any(link.feedback or not TIME_ROLES.isdisjoint(link.roles.values()) for link in self.links)
+
+    def restart(self) -> None:
+        """To be called when the program, the source or the number of instances has changed."""
+        self.last, self.is_solid, self._unrefined = LastRun(output=self.last.output), False, None
+
+    def reset_feedback(self) -> None:
+        for link in self.links:
+            if link.feedback:
+                link.restart()
+
+    @contextlib.contextmanager
+    def restoring(self) -> Iterator[None]:
+        """Puts back the time, the camera and the last run of all links, so that feedback goes on where it was."""
+        with contextlib.ExitStack() as stack:
+            for link in self.links:
+                stack.enter_context(link._restoring_itself())
+            yield
+
+    @contextlib.contextmanager
+    def _restoring_itself(self) -> Iterator[None]:
+        seconds, is_held, viewpoint = self.clock.seconds, self.clock.is_held, self.viewpoint
+        program, source, instances, last, is_solid = self.program, self.source, self.instances, self.last, self.is_solid
+        try:
+            yield
+        finally:
+            self.viewpoint = viewpoint
+            self.clock.set(seconds)
+            if not is_held:
+                self.clock.set(None)
+            if self.program is program and self.source is source and self.instances == instances:
+                self.last, self.is_solid = last, is_solid
+            else:
+                self.restart()
+
+    # Where the output is
+
+    @property
+    def origin(self) -> Matrix:
+        """The point in object space from which the program measures positions."""
+        if self.given_origin is not None:
+            return self.given_origin
+        is_on_screen = isinstance(self.source, Node) and self.source.space == "clip"
+        return NO_ORIGIN if is_on_screen else self.source.origin
+
+    @property
+    def is_in_world(self) -> bool:
+        """Whether the camera moves the output. Otherwise it has a fixed place on the screen."""
+        return self.space == "object" or follows_camera(self.emitter.program.uniforms.values())
+
+    def place(self, transforms: Mapping[Node, Matrix], viewpoint: Viewpoint | None = None) -> None:
+        """Hands the camera up the chain. A node that has no transform takes that of the node that it feeds."""
+        to_world, viewpoint = np.eye(4), viewpoint or self.viewpoint
+        for link in reversed(self.chain):
+            to_world = transforms.get(link, to_world)
+            link.model = to_world @ translation(link.origin)
+            link.uniforms.move_origin(link.origin)
+            link.viewpoint = viewpoint or link.viewpoint
+
+    def bounds(self) -> Matrix | None:
+        """The box around the output in object space; or around the input, where the output has none to give."""
+        if self.space == "object":
+            with contextlib.suppress(Error):
+                if (box := self.output.bounds) is not None:
+                    return box
+        box = self.source.bounds() if isinstance(self.source, Node) else self.source.bounds
+        return box if box is None or self.given_origin is None else box + self.given_origin
+
+    # Running
+
+    @property
+    def topology(self) -> str:
+        return self.topology_under(self.program)
+
+    def topology_under(self, program: Program) -> str:
+        """That of the output, if this were the program. Nothing runs for it."""
+        if self.view in ("points", "edges"):
+            return "points" if self.view == "points" else "lines"
+        if program.layout:
+            return program.layout.topology
+        source = self.source
+        return source.primitive.removesuffix("_adjacency") if isinstance(source, Primitives) else source.topology
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The uniforms that are read, have a role and have not been given a value."""
+        return {
+            name: uniform.role
+            for name, uniform in self.program.uniforms.items()
+            if uniform.role and uniform.stages and name not in self.uniforms.given
+        }
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What to run or draw the program with now."""
+        return self.uniforms.captured | self._role_values()
+
+    @property
+    def output(self) -> Output:
+        """A run that failed raises again, without being repeated, until something changes."""
+        if self.is_closed:
+            raise DataError("This Effect, or one that it is made from, has been closed.")
+        if (key := self._present_key()) != self.last.key:
+            try:
+                self._run(key)
+            except Error as error:
+                self.last = replace(self.last, key=key, failure=error)
+        if self.last.failure:
+            raise self.last.failure.with_traceback(None)
+        assert self.last.output is not None
+        return self.last.output
+
+    def present_run(self) -> Run:
+        output = self.output.centered()
+        inputs = RunInputs(self.program, output, self.values) if self.view else self._inputs(self.last.fed_back)
+        to_view = to_clip = np.eye(4)
+        if self.viewpoint and self.is_in_world:
+            to_view = self.viewpoint.view @ self.model
+            to_clip = self.viewpoint.projection_in(self.emitter.program.interface.conventions) @ to_view
+        matrices = self.model, to_view, to_clip
+        return Run(inputs.program, inputs.data, inputs.values, output.instances, output, self.space, *matrices)
+
+    def change_program(self, program: Program) -> None:
+        """Runs the new program at once. If that raises, nothing has changed."""
+        trial = copy.copy(self)
+        trial.program, trial.uniforms = program, copy.copy(self.uniforms)
+        trial.space = self.given_space or usual_space(program.interface)
+        trial.uniforms.adopt(program)
+        trial.restart()
+        _ = trial.output
+        self.uniforms.adopt(program)
+        vars(self).update(vars(trial), uniforms=self.uniforms)
 
     def unrefined(self) -> Node:
         """A twin whose surfaces are cut as if there were no camera. Without such surfaces, this one itself."""
@@ -110,87 +309,6 @@ class Node:
         twin.viewpoint = None if self.camera_only_refines else self.viewpoint
         return twin
 
-    def change_program(self, program: Program, space: Space) -> None:
-        """Runs the new program at once. If that raises, nothing has changed."""
-        trial = copy.copy(self)
-        trial.program, trial.space, trial.uniforms = program, space, copy.copy(self.uniforms)
-        trial.uniforms.adopt(program)
-        trial.restart()
-        trial.output()
-        self.uniforms.adopt(program)
-        vars(self).update(vars(trial), uniforms=self.uniforms)
-
-    def bounds(self) -> Matrix | None:
-        """The box around the output in object space; or around the input, where the output has none to give."""
-        if self.space == "object":
-            with contextlib.suppress(Error):
-                if (box := self.output().bounds) is not None:
-                    return box
-        box = self.source.bounds() if isinstance(self.source, Node) else self.source.bounds
-        return box if box is None or self.given_origin is None else box + self.given_origin
-
-    def release(self) -> None:
-        self.restart()
-        self.uniforms.release()
-        self.is_released = True
-        self.source = Primitives({}, topology="points", count=0)
-        self.last_output = self._key = self._failure = None
-
-    @property
-    def roles(self) -> dict[str, str]:
-        return {
-            name: uniform.role
-            for name, uniform in self.program.uniforms.items()
-            if uniform.role and uniform.stages and name not in self.uniforms.given
-        }
-
-    @property
-    def reads_time(self) -> bool:
-        return self.feedback or any(role in TIME_ROLES for role in self.roles.values())
-
-    def values(self) -> dict[str, Any]:
-        """What to run or draw the program with now."""
-        return self.uniforms.captured | self._role_values()
-
-    def output(self) -> Output:
-        """A run that failed raises again, without being repeated, until something changes."""
-        if self.is_released:
-            raise DataError("This Effect, or one that it is made from, has been closed.")
-        key = self._present_key()
-        if key != self._key:
-            try:
-                self._run()
-                self._failure = None
-            except Error as error:
-                self._failure = error
-            self._key = key
-        if self._failure:
-            raise self._failure.with_traceback(None)
-        assert self.last_output is not None
-        return self.last_output
-
-    def present_run(self) -> Run:
-        output = self.output().centered()
-        inputs = RunInputs(self.program, output, self.values()) if self.redraw else self._inputs(self._state)
-        to_view = to_clip = np.eye(4)
-        if self.viewpoint and (self.space == "object" or follows_camera(self.program.uniforms.values())):
-            to_view = self.viewpoint.view @ self.model
-            to_clip = self.viewpoint.projection_in(self.program.interface.conventions) @ to_view
-        matrices = self.model, to_view, to_clip
-        return Run(inputs.program, inputs.data, inputs.values, output.instances, output, self.space, *matrices)
-
-    def _inputs(self, state: Output | None) -> RunInputs:
-        data = self.source if state is None else state.centered()
-        data = data.output() if isinstance(data, Node) else data
-        inputs = RunInputs(self.program, data.centered() if self.given_origin is None else data, self.values())
-        before_run = self.before_run and self.before_run()
-        return before_run(inputs) if before_run else inputs
-
-    def _present_step(self) -> float:
-        if self._seconds is None or self.clock.seconds < self._seconds:
-            return 0.0
-        return self._step if self.clock.seconds == self._seconds else self.clock.seconds - self._seconds
-
     def _role_values(self) -> dict[str, Any]:
         return role_values(
             self.program.uniforms,
@@ -201,39 +319,52 @@ class Node:
             origin=self.origin,
             viewpoint=self.viewpoint,
             seconds=self.clock.seconds,
-            step=self._present_step(),
+            step=self.last.step_to(self.clock.seconds),
         )
 
     def _present_key(self) -> Hashable:
         """Equal keys give equal outputs. Nothing runs for it, here or upstream."""
-        return tuple(self._key_parts())
+        reads = self.program.expansion_reads
+        roles = [role for name, role in self.roles.items() if name in reads]
+        return (
+            self.last.revision,
+            self.uniforms.version(reads, self._role_values() if roles else None),
+            self.clock.seconds if self.feedback or "time_step" in roles else None,
+            self.source._present_key() if isinstance(self.source, Node) else None,
+        )
 
-    def _key_parts(self) -> Iterator[Hashable]:
-        reads, roles = self.program.expansion_reads, self.roles
-        yield self._revision, self.uniforms.version(reads)
-        if not reads.isdisjoint(roles):
-            yield tuple(np.asarray(value).tobytes() for name, value in self._role_values().items() if name in reads)
-        if self.feedback or any(roles.get(name) == "time_step" for name in reads):
-            yield self.clock.seconds
-        if isinstance(self.source, Node):
-            yield self.source._present_key()
+    def _inputs(self, fed_back: Output | None) -> RunInputs:
+        data = self.source if fed_back is None else fed_back.centered()
+        data = data.output if isinstance(data, Node) else data
+        inputs = RunInputs(self.program, data.centered() if self.given_origin is None else data, self.values)
+        before_run = self.before_run and self.before_run()
+        return before_run(inputs) if before_run else inputs
 
-    def _run(self) -> None:
-        seconds, step, state = self.clock.seconds, self._present_step(), None
-        if self.feedback and self._seconds is not None and seconds >= self._seconds:
-            # At the same time again, a uniform has changed: the last step is redone.
-            state = self._state if seconds == self._seconds else self.last_output
-        inputs = self._inputs(state)
+    def _run(self, key: Hashable) -> None:
+        seconds, step = self.clock.seconds, self.last.step_to(self.clock.seconds)
+        fed_back = self.last.feedback_at(seconds) if self.feedback else None
+        inputs = self._inputs(fed_back)
         started = time.perf_counter()
-        if self.redraw and isinstance(inputs.data, Output):
-            output = self.redraw(inputs.data)
+        if self.view and isinstance(inputs.data, Output):
+            output = _VIEWS[self.view](inputs.data)
         else:
-            instances = self.instances if state is None else 1
+            instances = self.instances if fed_back is None else 1
             output = inputs.program.run(inputs.data, inputs.values, instances=instances, for_drawing=True)
             if self.space == "object":
                 # The user has said so, whatever the shader multiplies by.
                 output.projection, output.has_fragment_shader = None, False
-        self.last_output = output.moved(self.origin) if self.space == "object" and self.origin.any() else output
+        if self.space == "object" and self.origin.any():
+            output = output.moved(self.origin)
+        self.last = LastRun(self.last.revision, key, output, seconds, step, fed_back)
         self.last_run_seconds = time.perf_counter() - started
         self.runs += 1
-        self._seconds, self._step, self._state = seconds, step, state
+
+
+def _given_origin(origin: Any, program: Program) -> Matrix | None:
+    """None where it follows the data's, which is the default if there is no shader to see the difference."""
+    if origin is None:
+        return NO_ORIGIN if program.sources else None
+    if isinstance(origin, str):
+        choice(origin, "origin", ["auto"])
+        return None
+    return frozen(point(origin, "origin"))

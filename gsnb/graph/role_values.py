@@ -1,4 +1,4 @@
-"""The values that a scene gives to the uniforms with a role: camera matrices, the eye, the viewport and the time."""
+"""The values that are given to the uniforms with a role: camera matrices, the eye, the viewport and the time."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from gsnb.schedule.stages import Conventions
 
 Space: TypeAlias = Literal["object", "clip"]
 
-TIME_ROLES = ("time", "time_step")
+TIME_ROLES = frozenset({"time", "time_step"})
 # pygfx's clip z runs from 0 to w, and OpenGL's from -w to w.
 _TO_SIGNED_DEPTH = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 2, -1], [0, 0, 0, 1]], float)
 _NEGATE_Y = np.diag([1.0, -1, 1, 1])

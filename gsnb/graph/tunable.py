@@ -10,7 +10,8 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from gsnb.errors import DataError, suggestion
-from gsnb.graph.node import Node
+from gsnb.graph.uniform_values import Uniforms
+from gsnb.program import Program
 from gsnb.schedule.interface import Control, Uniform
 
 # For each uniform: some fields of its `Control`, or None for no control at all.
@@ -37,13 +38,13 @@ def checked_controls(controls: ControlChanges | None, uniforms: Collection[str])
     return checked
 
 
-def tunable_uniforms(team: Sequence[tuple[Node, ControlChanges]]) -> dict[str, Uniform]:
-    """The numbers that some stage reads and no scene fills, for an effect and its passes."""
-    controls = ChainMap(*(dict(changes) for _, changes in team))
+def tunable_uniforms(passes: Sequence[tuple[Program, Uniforms, ControlChanges]]) -> dict[str, Uniform]:
+    """The numbers that some stage reads and no scene fills, over passes that share one set of controls."""
+    controls = ChainMap(*(dict(changes) for _, _, changes in passes))
     found: dict[str, Uniform] = {}
-    for node, _ in team:
-        for name, uniform in node.program.uniforms.items():
-            is_free = uniform.stages and not uniform.role and not node.uniforms.is_pinned(name)
+    for program, values, _ in passes:
+        for name, uniform in program.uniforms.items():
+            is_free = uniform.stages and not uniform.role and not values.is_pinned(name)
             if is_free and uniform.default is not None and (changes := controls.get(name, {})) is not None:
                 found.setdefault(name, replace(uniform, control=replace(uniform.control, **changes)))
     return found

@@ -15,11 +15,11 @@ import numpy as np
 from gsnb.errors import DataError, UnknownNameError
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.program import Program
-from gsnb.runtime.bindings import same_bits
+from gsnb.runtime.bindings import UniformState, same_bits
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uniforms import Target, UniformPacker
 from gsnb.runtime.words import innermost, numeric_form
-from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, factors_of
+from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, is_derived_from
 from gsnb.schedule.types import Array, Matrix, Sampler, Struct
 
 Observer: TypeAlias = Callable[[str, Any], None]
@@ -112,13 +112,11 @@ class Uniforms(MutableMapping[str, Any]):
         self._observers, self._followers, self._items = [], [], {}
         self._refresh()
 
-    def version(self, names: Iterable[str]) -> Hashable:
-        """Equal at two times only if the named uniforms have the same values at both."""
-        names = frozenset(names)
-        uniforms, slots = self._program.uniforms.values(), self._words.view(np.uint8)
-        parts = [slots[uniform.extent].tobytes() for uniform in uniforms if uniform.name in names]
-        serials = frozenset(item.serial for item in self._items.values() if item.uniform in names)
-        return tuple(parts), serials - {None}
+    def version(self, names: Iterable[str], filled: Mapping[str, Any] | None = None) -> Hashable:
+        """Equal at two times only if the named uniforms have the same values at both. `filled` are those of roles."""
+        if not filled:
+            return self._state.key(names)
+        return self._state._replace(slots=bytes(self._packer.pack({**self.captured, **filled}).slots)).key(names)
 
     def is_pinned(self, name: str) -> bool:
         return _root(name) in self._pinned
@@ -201,12 +199,14 @@ class Uniforms(MutableMapping[str, Any]):
 
     def _refresh(self) -> None:
         self.captured = {key: item.value for key, item in self._items.items()}
-        self._words = np.frombuffer(self._packer.pack(self.captured).slots, np.uint32)
+        serials: dict[str, tuple[int, ...]] = {}
+        for _, item in sorted(self._items.items()):
+            if item.serial is not None:
+                serials[item.uniform] = (*serials.get(item.uniform, ()), item.serial)
+        uniforms = self._program.uniforms
+        self._state = UniformState(uniforms, bytes(self._packer.pack(self.captured).slots), serials)
         self.given = {item.uniform for item in self._items.values()}
-        for source, factors in FIXED_FUNCTION_MATRICES.items():
-            if source in self._items:
-                uniforms = self._program.uniforms.items()
-                self.given |= {name for name, u in uniforms if name.startswith("gl_") and factors <= factors_of(u.role)}
+        self.given |= {name for name, uniform in uniforms.items() if is_derived_from(name, uniform.role, self._items)}
 
     def _notify(self, name: str, value: Any) -> None:
         for callback in list(self._observers):
@@ -239,7 +239,7 @@ class Uniforms(MutableMapping[str, Any]):
         form = numeric_form(target.type)
         assert form is not None
         kind, shape = form
-        values = self._words[target.places[: math.prod(shape)]].view(_DTYPES[kind])
+        values = np.frombuffer(self._state.slots, np.uint32)[target.places[: math.prod(shape)]].view(_DTYPES[kind])
         if isinstance(innermost(target.type), Matrix):
             return values.reshape(*shape[:-2], shape[-1], shape[-2]).swapaxes(-1, -2)
         values = values.astype(bool) if kind == "bool" else values

@@ -7,7 +7,7 @@ import os
 import struct
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
@@ -39,6 +39,18 @@ class _Held:
     serial: int = field(default_factory=lambda: next(_serials))
 
 
+class UniformState(NamedTuple):
+    """The values of a program's uniforms at one moment. Every cache of results tells a change by `key`."""
+
+    uniforms: Mapping[str, Uniform]
+    slots: bytes  # the packed numbers
+    serials: Mapping[str, tuple[int, ...]]  # a serial number for each texture or buffer of a uniform
+
+    def key(self, names: Iterable[str]) -> Hashable:
+        """Equal for two states from one owner only if these uniforms have the same values in both."""
+        return tuple((self.slots[self.uniforms[name].extent], self.serials.get(name)) for name in names)
+
+
 @dataclass(slots=True)
 class Bound:
     """Valid for work that is submitted before the next `prepare`. Its keys stay valid."""
@@ -46,13 +58,10 @@ class Bound:
     group: wgpu.GPUBindGroup
     watchdog: Watchdog | None
     has_levels: bool  # whether the size of a pixel changes what any texture gives
-    _uniforms: Mapping[str, Uniform]
-    _slots: bytes
-    _serials: Mapping[str, tuple[int, ...]]
+    state: UniformState
 
     def key(self, names: Iterable[str]) -> Hashable:
-        """Equal for two Bounds of one Bindings only if these uniforms have the same values."""
-        return tuple((self._slots[self._uniforms[name].extent], self._serials.get(name)) for name in names)
+        return self.state.key(names)
 
 
 class Bindings:
@@ -85,10 +94,10 @@ class Bindings:
         slots = bytes(packed.slots)
         # Forgotten meanwhile, so that an interrupt cannot leave it out of step with the buffer.
         last, self._bound = self._bound, None
-        if last is None or slots != last._slots:
+        if last is None or slots != last.state.slots:
             get_device().queue.write_buffer(self._slots, 0, slots)
         if last and held == self._held:
-            self._bound = Bound(last.group, self._watchdog, last.has_levels, last._uniforms, slots, last._serials)
+            self._bound = Bound(last.group, self._watchdog, last.has_levels, last.state._replace(slots=slots))
         else:
             self._bound, self._held = self._bind(held, slots), held
         return self._bound
@@ -144,7 +153,7 @@ class Bindings:
             serials[texture.uniform] = (*serials.get(texture.uniform, ()), held[texture.key].serial)
         resources += (held[buffer.name].resource for buffer in self._buffers)
         group = bind_group(interface.layout, *resources)
-        return Bound(group, self._watchdog, has_levels, interface.uniforms, slots, serials)
+        return Bound(group, self._watchdog, has_levels, UniformState(interface.uniforms, slots, serials))
 
 
 def _label(sampler: TextureBinding) -> str:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
 from gsnb.geometry.arrays import columns, frozen, pieces, point, whole_number
-from gsnb.geometry.plain_mesh import FILLS, PlainMesh, plain_rows, shading_sources
+from gsnb.geometry.plain_mesh import FILLS, PlainMesh, plain_rows
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
@@ -25,13 +25,21 @@ from gsnb.runtime.decode import decode_field
 from gsnb.runtime.memory import spell_bytes
 from gsnb.runtime.parts import Part, counting_indices, part_bounds
 from gsnb.schedule.stages import INPUT_VERTICES
-from gsnb.schedule.types import Array, Scalar, Vector, scalar_count
+from gsnb.schedule.types import Scalar, Vector
 from gsnb.schedule.vertex_layout import Field, VertexLayout
 from gsnb.summary import count_of, summary_html
 
 _PIECE_WORDS = 2**18  # what the staging buffer that is kept between reads holds
 _SAME_W = 1e-4
 _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
+
+
+class OutputSource:
+    """Something whose output changes, such as an `Effect`. A program that gets one as data takes its present output."""
+
+    @property
+    def output(self) -> Output:
+        raise NotImplementedError
 
 
 @dataclass(eq=False, repr=False)
@@ -68,8 +76,8 @@ class Output:
         size = 4 * (self.vertex_count * self.layout.stride + len(self) * self.corners)
         notes = (
             f"From {count_of(self.input_count, 'input primitives')}; {spell_bytes(size)} on the GPU.",
-            f"{count_of(self.dropped, 'emits')} past max_vertices." * bool(self.dropped),
-            f"{count_of(self.stranded, 'emits')} in strips that were too short." * bool(self.stranded),
+            f"{count_of(self.dropped, 'emits')} past max_vertices." if self.dropped else "",
+            f"{count_of(self.stranded, 'emits')} in strips that were too short." if self.stranded else "",
         )
         sections = {
             "outputs": [(stored.name, str(stored.type), "") for stored in self.layout.fields],
@@ -178,7 +186,8 @@ class Output:
 
     def _lookup(self, name: str) -> NDArray[Any]:
         part = re.fullmatch(r"(.+)(?:\.(\w+)|\[(\d+)\])", name)
-        if part and not self._find(name) and (self._find(re.split(r"[.\[]", name)[0]) or self._find(part[1])):
+        named = self.layout.named
+        if part and not named(name) and (named(re.split(r"[.\[]", name)[0]) or named(part[1])):
             whole = self._lookup(part[1])
             if part[2] in (whole.dtype.names or ()):
                 return whole[part[2]]
@@ -186,24 +195,16 @@ class Output:
                 return whole[:, int(part[3])]
         return decode_field(self._words, self._field(name))
 
-    def _find(self, name: str) -> Field | None:
-        """By name, by system value or semantic, or as the one member of any block that ends so."""
-        fields = self.layout.fields
-        # A semantic has no case, and its number is 0 if it has none.
-        keys = name, name.upper() + "0" * name[-1:].isalpha()
-        known_as = (f for f in fields if f.varying and (f.varying.system == name or f.varying.key in keys))
-        members = [stored for stored in fields if stored.name.endswith("." + name.rpartition(".")[2])]
-        return self.layout.find(name) or next(known_as, members[0] if len(members) == 1 else None)
-
     def _field(self, name: str) -> Field:
-        if found := self._find(name):
+        if found := self.layout.named(name):
             return found
         raise UnknownNameError(f"There is no output '{name}'; there are {self.keys()}.{suggestion(name, self.keys())}")
 
     @property
     def position_field(self) -> Field | None:
-        floats = [f.name for f in self.layout.fields if isinstance(f.type, Vector) and f.type.kind == "float"]
-        return self.layout.find_system("gl_Position") or self.layout.find(match_attribute(["positions"], floats) or "")
+        """The output that holds one position for each vertex, if there is one."""
+        found = self.layout.by_role.get("positions")
+        return found if found in self.layout.fields else None
 
     @cached_property
     def positions(self) -> NDArray[Any]:
@@ -303,19 +304,15 @@ class Output:
                 "screen, so they are not the model's shape. Use a program that emits object space, such as this one "
                 f"with bind={{'{self.projection}': None}} and identity matrices. viewer.save() saves the picture."
             )
-        types = {f.name: f.type.element if isinstance(f.type, Array) else f.type for f in self.layout.fields}
-        floats = {name: t for name, t in types.items() if isinstance(t, Scalar | Vector) and t.kind == "float"}
-        names = shading_sources({name: scalar_count(each) for name, each in floats.items()}, roles)
-        shading = {role: self._field(name) for role, name in names.items()}
+        shading = {role: self.layout.by_role[role] for role in roles if role in self.layout.by_role}
         fields = {"positions": self._placing_field, **shading}
         arrays = {role: np.empty((self.vertex_count, len(FILLS[role])), np.float32) for role in fields}
         for place, rows in self._vertex_pieces():
             self._refuse_perspective(decode_field(rows, fields["positions"]))
             for role, stored in fields.items():
-                values = decode_field(rows, stored)
-                arrays[role][place] = plain_rows(role, values[:, 0] if isinstance(stored.type, Array) else values)
+                arrays[role][place] = plain_rows(role, decode_field(rows, stored))
         mesh = PlainMesh(self._read_indices(), arrays, self.origin)
-        mesh.make_flat([role for role, f in shading.items() if f.varying and f.varying.interpolation == "flat"])
+        mesh.make_flat([role for role, stored in shading.items() if stored.is_flat])
         return mesh
 
     def _refuse_perspective(self, positions: NDArray[Any]) -> None:

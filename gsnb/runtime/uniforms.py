@@ -22,7 +22,7 @@ from gsnb.runtime.uploads import room_for
 from gsnb.runtime.words import Words, innermost, numeric_form, to_words
 from gsnb.schedule.derived_state import rules_for
 from gsnb.schedule.interface import Interface, Uniform
-from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, MATRIX_ROLES, role_matrix
+from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, fixed_function_matrix, is_fixed_function
 from gsnb.schedule.slots import slot_count_of
 from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, part_types
 
@@ -82,9 +82,7 @@ class UniformPacker:
             self._add_aliases(whole)
         self._names = tuple(self._targets)
         self._derived = [
-            self._targets[name]
-            for name, uniform in self._uniforms.items()
-            if name.startswith("gl_") and uniform.role in MATRIX_ROLES
+            self._targets[name] for name, uniform in self._uniforms.items() if is_fixed_function(name, uniform.role)
         ]
         self._fixed_function = frozenset(FIXED_FUNCTION_MATRICES if interface.takes_fixed_function else ())
         self._rules = [
@@ -207,18 +205,15 @@ class UniformPacker:
         return bool(due)
 
     def _derive_matrices(self, slots: bytearray, uniforms: Mapping[str, Any]) -> None:
-        def given(name: str, otherwise: NDArray[Any]) -> NDArray[Any]:
+        def matrix(name: str) -> NDArray[np.float64]:
             label = f"uniforms['{name}']"
-            columns = _flattened(numeric(uniforms.get(name, otherwise), label), MAT4, label)
-            return columns.reshape(4, 4).T.astype(np.float64)
+            return _flattened(numeric(uniforms[name], label), MAT4, label).reshape(4, 4).T.astype(np.float64)
 
-        view, projection = (given(name, np.eye(4)) for name in ("gl_ModelViewMatrix", "gl_ProjectionMatrix"))
-        whole = {"projection": given("gl_ModelViewProjectionMatrix", projection @ view)}
+        given = {name: matrix(name) for name in FIXED_FUNCTION_MATRICES if name in uniforms}
         for target in self._derived:
             role, declared = target.uniform.role, target.type
             assert role and isinstance(declared, Matrix)
-            factors = whole if "view_projection" in role else {"view": view, "projection": projection}
-            _store(slots, target, role_matrix(role, factors)[: declared.rows, : declared.columns])
+            _store(slots, target, fixed_function_matrix(role, given)[: declared.rows, : declared.columns])
 
 
 def _fingerprint(value: Any) -> Hashable:

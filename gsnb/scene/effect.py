@@ -1,39 +1,36 @@
-"""`Effect`: a program bound to its data, as an object in a pygfx scene."""
+"""`Effect`: a node of the graph of passes, as an object in a pygfx scene."""
 
 from __future__ import annotations
 
 import contextlib
 import logging
-import math
-import numbers
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pygfx
 
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import choice, flag, frozen, point, whole_number
+from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
-from gsnb.graph.node import Node
-from gsnb.graph.role_values import Space, follows_camera, usual_space
+from gsnb.graph.node import Node, View
+from gsnb.graph.role_values import Space, usual_space
 from gsnb.graph.runs import Run, RunInputs
-from gsnb.graph.transforms import Matrix, translation
-from gsnb.graph.tunable import ControlChanges, checked_controls, tunable_uniforms
+from gsnb.graph.transforms import Matrix
+from gsnb.graph.tunable import ControlChanges
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import finite_numbers
-from gsnb.runtime.output import Output
+from gsnb.runtime.output import Output, OutputSource
 from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene import internals
-from gsnb.scene.columns import expected_columns
 from gsnb.scene.fragment import FragmentMaterial
-from gsnb.scene.frame import Drawing, Frame
+from gsnb.scene.frame import Frame, PreparedDraw
+from gsnb.scene.materials import MaterialRecipe, check_material, default_recipe
 from gsnb.scene.options import check_keywords
-from gsnb.scene.painter import Painter, check_material, default_material
-from gsnb.scene.repack import edges
+from gsnb.scene.painter import EffectPainter
 from gsnb.scene.tinting import Tint, material_tint, tinted
 from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
@@ -41,7 +38,7 @@ from gsnb.summary import count_of, summary_html
 _logger = logging.getLogger("gsnb")
 
 
-class Effect(internals.Guest):
+class Effect(internals.Guest, OutputSource):
     """A program and its data, as a pygfx world object. It runs again only when something that it reads has changed.
 
     program: a `gsnb.Program`.
@@ -83,29 +80,18 @@ class Effect(internals.Guest):
         self.cast_shadow, self.receive_shadow = flag(cast_shadow, "cast_shadow"), flag(receive_shadow, "receive_shadow")
         _check_program(program)
         check_keywords(settings, Effect, uniforms=program.uniforms)
-        if not (space is None or (isinstance(space, str) and space in ("object", "clip"))):
-            raise DataError(f"space must be 'object', 'clip' or None, but got {space!r}.")
         if settings and material is not None:
             raise DataError(f"{next(iter(settings))} is for a fragment shader. With material=, set it on the material.")
         self.error: Error | None = None  # what went wrong in the last frame
         self.quiet = False  # whether someone shows `error`, so that it need not be logged
         self._logged = ""
-        self._given_space = space
-        self._controls = checked_controls(controls, program.uniforms)
-        self._passes: list[Effect] = []
-        self._leader_shares_data = self._is_pass = False
-        self.node = Node(
-            program,
-            Uniforms(program, uniforms),
-            space or usual_space(program.interface),
-            feedback=flag(feedback, "feedback"),
-        )
+        self.node = Node(program, uniforms, space=space, origin=origin, feedback=feedback, controls=controls)
         self.node.before_run = weakref.WeakMethod(self.before_run)
-        self.node.given_origin = _given_origin(origin, program)
-        self._painter = Painter()
-        self._default_for: object = None
+        self._upstream: Effect | None = None  # the effect of the node's source
+        self._passes: list[Effect] = []
+        self._painter = EffectPainter()
+        self._default_recipe: MaterialRecipe | None = None  # None while the material is the user's
         self._tinted: weakref.WeakKeyDictionary[Output, tuple[Tint, Output]] = weakref.WeakKeyDictionary()
-        self._data: Any = None
         self.instances = instances
         self.data = data
         self.material = FragmentMaterial(**{**program.interface.settings, **settings}) if settings else material
@@ -126,14 +112,15 @@ class Effect(internals.Guest):
             return None
         last, tunable, given = self.last_output, self.tunable, self.uniforms.given
         made = self.topology if last is None else count_of(len(last), last.topology)
+        upstream = " → ".join(link.name or "an effect" for link in self.chain[:-1])
         notes = (
-            f"Made from {' → '.join(link.name or 'an effect' for link in self.chain[:-1])}." * (len(self.chain) > 1),
+            f"Made from {upstream}." if upstream else "",
             str(self.error or ""),
             "gsnb.show(effect) draws it, and gsnb.inspect(effect) steps through it.",
         )
         filled = [(name, str(self.program.uniforms[name].type), role) for name, role in self.roles.items()]
         rows = [(name, str(u.type), u.remark(self.uniforms[name], is_set=name in given)) for name, u in tunable.items()]
-        headline = f"{self.name}{': ' * bool(self.name)}{made} in {self.space} space"
+        headline = (f"{self.name}: " if self.name else "") + f"{made} in {self.space} space"
         return summary_html("Effect", headline, notes, {"uniforms": rows, "from the scene": filled})
 
     # What it computes
@@ -147,38 +134,32 @@ class Effect(internals.Guest):
     def program(self, program: Program) -> None:
         _check_program(program)
         self._check_open()
-        space = self._given_space or usual_space(program.interface)
-        if self._default_for is None:
-            check_material(self.material, space, self._expected(program)[0])
+        if self._default_recipe is None:
+            space = self.node.given_space or usual_space(program.interface)
+            check_material(self.material, space, self.node.topology_under(program))
         self._place()
-        self.node.change_program(program, space)
-        self._painter = Painter()
+        self.node.change_program(program)
         self._renew_default_material()
 
     @property
     def data(self) -> Primitives | Output | Effect:
         self._check_open()
-        data: Primitives | Output | Effect = self._data
+        data = self._upstream or self.node.source
+        assert not isinstance(data, Node)
         return data
 
     @data.setter
     def data(self, data: Any) -> None:
         self._check_open()
         data = data if isinstance(data, Output | Effect) else current_primitives(data)
-        followers = [self, *(each for each in self._passes if each._leader_shares_data)]
-        if isinstance(data, Effect) and not set(followers).isdisjoint(data.chain):
-            raise DataError("data: an Effect cannot be made from itself. To feed it its own output, use feedback=True.")
-        for effect in followers:
+        upstream, source = (data, data.node) if isinstance(data, Effect) else (None, data)
+        takers = [each for each in (self, *self._passes) if each.node in self.node.takers(source)]
+        for effect in takers:
             effect._check_data(data)
-        for effect in followers:
-            if data is not effect._data:
-                effect._data = data
-                effect.node.source = data.node if isinstance(data, Effect) else data
-                effect.node.restart()
-                effect.uniforms.move_origin(effect.origin)
-                effect._renew_default_material()
-        if isinstance(data, Effect) and self.node.clock.is_held:
-            data.time = self.time
+        self.node.connect(source)
+        for effect in takers:
+            effect._upstream = upstream
+            effect._renew_default_material()
 
     @property
     def origin(self) -> Matrix:
@@ -207,7 +188,7 @@ class Effect(internals.Guest):
     def output(self) -> Output:
         """The Output for the present values, and the camera of the last frame. It is saved in the material's colour."""
         self._place()
-        return self._with_tint(self.node.output())
+        return self._with_tint(self.node.output)
 
     def present_run(self, link: Effect | None = None) -> Run:
         """`output` with all that it was made from; or that of a link of `chain`, as this effect uses it."""
@@ -218,12 +199,12 @@ class Effect(internals.Guest):
     def unrefined_output(self) -> Output:
         """`output`, with any terrain in the chain cut as it is before a camera has seen it."""
         self._place()
-        return self.node.unrefined().output()
+        return self.node.unrefined().output
 
     @property
     def last_output(self) -> Output | None:
         """The Output of the last run that succeeded. Asking for it runs nothing."""
-        last = self.node.last_output
+        last = self.node.last.output
         return None if last is None else self._with_tint(last)
 
     @property
@@ -241,7 +222,7 @@ class Effect(internals.Guest):
     @property
     def topology(self) -> str:
         """That of the output: "points", "lines" or "triangles"."""
-        return self._expected(self.program)[0]
+        return self.node.topology
 
     @property
     def roles(self) -> dict[str, str]:
@@ -252,25 +233,21 @@ class Effect(internals.Guest):
     def values(self) -> dict[str, Any]:
         """The uniforms that were set or are filled by role, as the shader gets them."""
         self._place()
-        return self.node.values()
+        return self.node.values
 
     @property
     def tunable(self) -> dict[str, Uniform]:
         """The uniforms that deserve a control. Those of a pass are listed by the effect that it belongs to."""
-        return {} if self._is_pass else tunable_uniforms([(each.node, each._controls) for each in self._team])
+        return self.node.tunable
 
     def change_controls(self, controls: ControlChanges | None) -> None:
         """Lays more changes over those of `controls=`, for the passes' uniforms too. Figures made later show them."""
-        present = {name: changes for each in reversed(self._team) for name, changes in each._controls.items()}
-        names = {name for each in self._team for name in each.program.uniforms}
-        for name, changes in checked_controls(controls, names).items():
-            merged = None if changes is None else {**(present.get(name) or {}), **changes}
-            self._controls = {**self._controls, name: merged}
+        self.node.change_controls(controls)
 
     @property
     def chain(self) -> tuple[Effect, ...]:
         """The effects that this one is made from, the furthest upstream first, and then itself."""
-        return (*self._data.chain, self) if isinstance(self._data, Effect) else (self,)
+        return (*self._upstream.chain, self) if self._upstream else (self,)
 
     # Time
 
@@ -281,31 +258,22 @@ class Effect(internals.Guest):
 
     @time.setter
     def time(self, seconds: float | None) -> None:
-        if not (seconds is None or (isinstance(seconds, numbers.Real) and math.isfinite(seconds))):
-            raise DataError(f"time must be a finite number of seconds or None, but got {seconds!r}.")
-        for link in self._links():
-            link.node.clock.set(seconds)
+        self.node.set_time(seconds)
 
     @property
     def animated(self) -> bool:
-        return any(link.node.reads_time for link in self._links())
+        return self.node.animated
 
     def reset(self) -> None:
         """Starts any feedback, here and upstream, again from its data."""
-        for link in self._links():
-            if link.node.feedback:
-                link.node.restart()
+        self.node.reset_feedback()
 
-    @contextlib.contextmanager
-    def restoring(self) -> Iterator[None]:
+    def restoring(self) -> contextlib.AbstractContextManager[None]:
         """On exit the time, held or running, and any feedback are as they were, here, in the passes and upstream.
 
         Uniforms stay as they are set. A new program, new data or a new number of instances starts feedback again.
         """
-        with contextlib.ExitStack() as stack:
-            for link in self._links():
-                stack.enter_context(link.node.restoring())
-            yield
+        return self.node.restoring()
 
     # How it looks
 
@@ -317,13 +285,13 @@ class Effect(internals.Guest):
     @material.setter
     def material(self, material: pygfx.Material | None) -> None:
         if not hasattr(self, "node"):
-            self._set_material(None)
+            self._set_material(None)  # from pygfx's constructor
         elif material is None:
-            self._default_for = ()
-            self._renew_default_material()
+            self._default_recipe = default_recipe(self.node)
+            self._set_material(self._default_recipe.make())
         else:
             check_material(material, self.space, self.topology)
-            self._default_for = None
+            self._default_recipe = None
             self._set_material(material)
 
     @property
@@ -367,28 +335,26 @@ class Effect(internals.Guest):
             has_own = given is None or getattr(data, "origin", NO_ORIGIN).any()
             options.setdefault("origin", "auto" if has_own else given)
         child = Effect(program, self.data if data is None else data, uniforms, **options)
-        child._is_pass, child._leader_shares_data = True, data is None
-        child.node.clock = self.node.clock
-        self.uniforms.lead(child.uniforms)
+        self.node.add_pass(child.node, shares_source=data is None)
         self._passes.append(child)
         self.add(child)
         return child
 
     def points(self) -> Effect:
         """The vertices of the output as points, for a shader that takes those. It follows this effect."""
-        return _Redrawn(self, "points")
+        return self._view("points")
 
     def edges(self) -> Effect:
         """The three sides of each triangle as lines, for a shader that takes those. It follows this effect."""
         if self.topology == "points":
             raise DataError("Points have no edges.")
-        return _Redrawn(self, "lines")
+        return self._view("edges")
 
     def centered(self) -> Effect:
         """The output with a zero origin, so that its positions are near zero. It follows this effect."""
-        link = _Redrawn(self, self.topology)
-        link.node.redraw, link.node.given_origin = Output.centered, NO_ORIGIN
-        return link
+        view = self._view("centered")
+        view.node.given_origin = NO_ORIGIN
+        return view
 
     def before_run(self, inputs: RunInputs) -> RunInputs:
         """For subclasses: called before each run. It may give other data, or a variant of the program, to run."""
@@ -403,22 +369,20 @@ class Effect(internals.Guest):
             child.close()
         if self.parent is not None:
             self.parent.remove(self)
-        self.node.release()
-        self._passes, self._data, self.error = [], self.node.source, None
-        self._painter = Painter()
+        self.node.close()
+        self._passes, self._upstream, self.error, self._painter = [], None, None, EffectPainter()
 
     # Behind the scenes
 
     @property
     def _is_closed(self) -> bool:
-        return self.node.is_released
+        return self.node.is_closed
 
-    @property
-    def _team(self) -> tuple[Effect, ...]:
-        return (self, *self._passes)
-
-    def _links(self) -> Iterator[Effect]:
-        return iter(dict.fromkeys(link for member in self._team for link in member.chain))
+    def _view(self, view: View) -> Effect:
+        effect = Effect(Program(None), self, space=self.space)
+        effect.node.view = view
+        effect._renew_default_material()
+        return effect
 
     def _check_open(self) -> None:
         if self._is_closed:
@@ -438,40 +402,25 @@ class Effect(internals.Guest):
     def _check_data(self, data: Primitives | Output | Effect) -> None:
         self.node.check(data.output if isinstance(data, Effect) else data)
 
-    def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
-        data = self._data
-        return expected_columns(program.interface, data if isinstance(data, Primitives) else data.topology)
-
     def _renew_default_material(self) -> None:
         """A default material, with what the user changed in it, stays for as long as it suits the output."""
-        if self._default_for is None:
-            return
-        has_fragment = self.space == "clip" or self.program.interface.source("fragment") is not None
-        wanted = None if has_fragment else self._expected(self.program)
-        settings = self.program.interface.settings
-        if (wanted or settings) != self._default_for:
-            self._default_for = wanted or settings
-            self._set_material(default_material(*wanted) if wanted else FragmentMaterial(**settings))
+        if self._default_recipe not in (None, default_recipe(self.node)):
+            self.material = None
 
     def _place(self, frame: Frame | None = None) -> None:
-        """Hands the transform and the camera upstream. An effect that is in a scene itself keeps its own transform."""
-        model, viewpoint = self.world.matrix, frame.viewpoint if frame else self.node.viewpoint
-        for link in reversed(self.chain):
-            model = link.world.matrix if link.parent is not None else model
-            link.node.model = model @ translation(link.origin)
-            link.uniforms.move_origin(link.origin)
-            link.node.viewpoint = viewpoint or link.node.viewpoint
-            if frame:
-                link.node.clock.tick(frame.started)
+        """Tells the graph of the camera, and of the transform of each effect upstream that is in a scene itself."""
+        placed = (link for link in self.chain if link is self or link.parent is not None)
+        self.node.place({link.node: link.world.matrix for link in placed}, frame.viewpoint if frame else None)
 
-    def _prepare(self, frame: Frame) -> Drawing | None:
+    def _prepare(self, frame: Frame) -> PreparedDraw | None:
         self.error = None
         if self._is_closed:
             return None
         self._place(frame)
+        self.node.tick(frame.started)
         try:
             self.before_draw(frame)
-            self.node.output()
+            _ = self.node.output
         except Error as error:
             self._fail(error)
         drawing = self._painter.paint(self, self.node, frame, self._fail)
@@ -489,32 +438,10 @@ class Effect(internals.Guest):
         self._logged = message
 
     def _local_bounds(self) -> Matrix | None:
-        if self._is_closed or (self.space == "clip" and not follows_camera(self.program.uniforms.values())):
+        if self._is_closed or not self.node.is_in_world:
             return None
         self._place()
         return self.node.bounds()
-
-
-class _Redrawn(Effect):
-    """Another effect's vertices, as other primitives."""
-
-    def __init__(self, source: Effect, topology: str) -> None:
-        self._topology = topology
-        super().__init__(Program(None), source, space=source.space)
-        self.node.redraw = Output.points if topology == "points" else edges
-
-    def _expected(self, program: Program) -> tuple[str, frozenset[str]]:
-        return self._topology, self._data._expected(self._data.program)[1]
-
-
-def _given_origin(origin: Any, program: Program) -> Matrix | None:
-    """None where it follows the data's, which is the default if there is no shader to see the difference."""
-    if origin is None:
-        return NO_ORIGIN if program.sources else None
-    if isinstance(origin, str):
-        choice(origin, "origin", ["auto"])
-        return None
-    return frozen(point(origin, "origin"))
 
 
 def _check_program(program: object) -> None:

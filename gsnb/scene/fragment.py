@@ -14,11 +14,13 @@ from gsnb.graph.transforms import Matrix
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw.drawer import guards_fragment_loops
+from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene import opengl_pass
-from gsnb.scene.frame import Drawing, Frame
-from gsnb.scene.repack import edges
+from gsnb.scene.frame import Frame, PreparedDraw
+from gsnb.schedule.stages import Conventions
 
 
 class FragmentMaterial(pygfx.Material):  # type: ignore[misc]
@@ -63,12 +65,23 @@ def _with_coverage(color: Blend, alpha: Blend) -> tuple[Blend, Blend]:
     return color, Blend("zero", "one", "add") if only_tints else Blend("one", "one-minus-src-alpha", "add")
 
 
+@functools.cache
+def plain_program(conventions: Conventions) -> Program:
+    """Draws stored vertices with the default shading, in the clip space of some API. Its vertex stage never runs."""
+    if conventions.clip_y_down:
+        return Program(vertex="void main() { gl_Position = vec4(0); }", language="vulkan")
+    if conventions.clip_depth_from_zero:
+        return Program(vertex="float4 main() : SV_Position { return 0; }", language="hlsl")
+    return Program(None)
+
+
 class FragmentPainter:
     """Has bindings of its own, since another effect may draw the same program with other values in one frame."""
 
     def __init__(self, program: Program) -> None:
         self._bindings = Bindings(program.interface)
         self._drawer = Drawer(program.compiled)
+        self._is_guarded = guards_fragment_loops(program.interface)
         self._edges = functools.lru_cache(maxsize=1)(edges)
 
     def prepare(
@@ -83,10 +96,10 @@ class FragmentPainter:
         *,
         is_mirrored: bool,
         hides_back: bool,
-    ) -> Drawing:
+    ) -> PreparedDraw:
         settings = material.settings
         if not (settings.color_write or settings.writes_depth or settings.stencil or material.pick_write):
-            return Drawing(lambda render_pass: None)
+            return PreparedDraw(lambda render_pass: None)
         if hides_back:
             settings = replace(settings, cull="back")
         if is_mirrored:
@@ -95,6 +108,8 @@ class FragmentPainter:
             output = self._edges(output)
         uses_stencil = settings.stencil is not None
         apart = uses_stencil or settings.blend is not None
+        if apart:
+            frame.opengl_pass.reserve(frame.target_size, stencil=uses_stencil)
         target = Target(
             color=opengl_pass.COLOR_FORMAT if apart else frame.formats["color"],
             depth=opengl_pass.DEPTH_FORMAT if uses_stencil else frame.formats["depth"],
@@ -122,6 +137,6 @@ class FragmentPainter:
             except Error as error:
                 on_error(error)
 
-        if self._drawer.guarded:
+        if self._is_guarded:
             frame.after_submit.append(check_loops)
-        return Drawing(draw, apart=apart, uses_stencil=uses_stencil, writes_depth=settings.writes_depth)
+        return PreparedDraw(draw, apart=apart, uses_stencil=uses_stencil, writes_depth=settings.writes_depth)

@@ -14,6 +14,7 @@ import wgpu
 
 from gsnb.graph.role_values import Viewpoint
 from gsnb.graph.transforms import Matrix
+from gsnb.scene.opengl_pass import OpenGLPass
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Frame:
     lights: tuple[pygfx.Light, ...]  # all but the ambient ones
     formats: Mapping[str, str]  # of the targets "color", "depth" and "pick"
     anchor: Matrix  # the point in the world that pygfx's shaders take as zero
+    target_size: tuple[int, int]
+    opengl_pass: OpenGLPass  # the renderer's
     state: Any  # pygfx's own, for `internals`
     started: float = field(default_factory=time.perf_counter)
     after_submit: list[Callable[[], None]] = field(default_factory=list)
@@ -53,7 +56,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class PreparedDraw:
     """One object's part in one frame."""
 
     draw: Callable[[wgpu.GPURenderPassEncoder], None]

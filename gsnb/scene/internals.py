@@ -27,8 +27,9 @@ from pygfx.resources._base import resource_update_registry
 from pygfx.utils.bounds import Bounds
 
 from gsnb.graph.transforms import Matrix, inverse, translation
+from gsnb.runtime.uploads import fill_level, room_for
 from gsnb.scene.anchoring import Anchoring
-from gsnb.scene.frame import Drawing, Frame
+from gsnb.scene.frame import Frame, PreparedDraw
 from gsnb.scene.opengl_pass import OpenGLPass
 
 
@@ -44,7 +45,7 @@ class Guest(pygfx.WorldObject):  # type: ignore[misc]
     def _set_material(self, material: pygfx.Material | None) -> None:
         self._material = material
 
-    def _prepare(self, frame: Frame) -> Drawing | None:
+    def _prepare(self, frame: Frame) -> PreparedDraw | None:
         """What to draw in this frame. Called once the camera is known, before anything is recorded."""
         raise NotImplementedError
 
@@ -73,7 +74,7 @@ class _Slot:
 
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
-        self.drawing: Drawing | None = None
+        self.drawing: PreparedDraw | None = None
         self.render_containers = [self]
         self.bake_functions = [self._see]
 
@@ -106,7 +107,7 @@ def _wrap_renderer() -> None:
         slots = [slot for slot in map(_slot_of, flat._wobject_wrappers) if slot]
         if not slots:
             return stock_record(self, state, flat, viewport)
-        frame = _frame(slots, state, flat, viewport)
+        frame = _frame(self, slots, state, flat, viewport)
         try:
             for slot in slots:
                 slot.guest._slot = slot
@@ -114,7 +115,7 @@ def _wrap_renderer() -> None:
             with _anchored(self, flat, frame):
                 for resource in resource_update_registry.get_syncable_resources(flush=True):
                     update.update_resource(resource)
-                commands = list(_record(self, flat, frame, lambda part: stock_record(self, state, part, viewport)))
+                commands = list(_record(flat, frame, lambda part: stock_record(self, state, part, viewport)))
                 self.device.queue.submit(commands)
             for callback in frame.after_submit:
                 callback()
@@ -134,7 +135,7 @@ def _slot_of(wrapper: Any) -> _Slot | None:
     return wrapper.render_containers[0] if isinstance(wrapper.wobject, Guest) else None
 
 
-def _frame(slots: Sequence[_Slot], state: Any, flat: Any, viewport: Sequence[float]) -> Frame:
+def _frame(host: Any, slots: Sequence[_Slot], state: Any, flat: Any, viewport: Sequence[float]) -> Frame:
     x, y, width, height = viewport[:4]
     slot, is_far = slots[0], any(each.guest.origin.any() for each in slots)
     return Frame(
@@ -147,6 +148,8 @@ def _frame(slots: Sequence[_Slot], state: Any, flat: Any, viewport: Sequence[flo
         lights=(*flat.lights["directional_lights"], *flat.lights["point_lights"], *flat.lights["spot_lights"]),
         formats={name: info["format"] for name, info in state.blender.texture_info.items()},
         anchor=np.array(slot.camera.world.position) if is_far else np.zeros(3),
+        target_size=state.blender.size,
+        opengl_pass=vars(host).setdefault("_gsnb_pass", OpenGLPass()),
         state=state,
     )
 
@@ -168,7 +171,7 @@ def _anchored(host: Any, flat: Any, frame: Frame) -> Iterator[None]:
 
 
 def _record(
-    host: Any, flat: Any, frame: Frame, record_stock: Callable[[Any], list[wgpu.GPUCommandBuffer]]
+    flat: Any, frame: Frame, record_stock: Callable[[Any], list[wgpu.GPUCommandBuffer]]
 ) -> Iterator[wgpu.GPUCommandBuffer]:
     """Commands for the whole scene in its sorted order, leaving pygfx's passes for the drawings that need to."""
 
@@ -187,10 +190,8 @@ def _record(
     for apart, run in itertools.groupby(wrappers, is_apart):
         if apart:
             drawings = [wrapper.render_containers[0].drawing for wrapper in run]
-            if "_gsnb_pass" not in vars(host):
-                host._gsnb_pass = OpenGLPass()
             targets = {name: frame.state.blender.get_texture(name) for name in ("color", "depth", "pick")}
-            yield host._gsnb_pass.record(drawings, frame.viewport, targets, keep_stencil=stencil_in_use)
+            yield frame.opengl_pass.record(drawings, frame.viewport, targets, keep_stencil=stencil_in_use)
             stencil_in_use = stencil_in_use or any(drawing.uses_stencil for drawing in drawings)
         else:
             part._wobject_wrappers = list(run)
@@ -247,16 +248,6 @@ def gpu_texture(texture: pygfx.Texture) -> wgpu.GPUTexture:
 
 def generate_mipmaps(texture: pygfx.Texture) -> None:
     mipmapsutil.generate_texture_mipmaps(texture)
-
-
-def color_targets(frame: Frame, alpha_config: dict[str, Any]) -> list[Any]:
-    """The targets of pygfx's pass, for a pipeline that does not pick."""
-    targets: list[Any] = frame.state.blender.get_color_descriptors(False, alpha_config)
-    return targets
-
-
-def depth_state(frame: Frame, material: pygfx.Material) -> Any:
-    return frame.state.blender.get_depth_descriptor(material.depth_test, material.depth_compare, material.depth_write)
 
 
 def shadow_matrix_layout() -> wgpu.GPUBindGroupLayout:
@@ -347,10 +338,11 @@ class SampleRenderer(pygfx.WgpuRenderer):  # type: ignore[misc]
         self.__dict__.pop("_gsnb_pass", None)
 
     def _render_recording(self, renderstate: Any, flat: Any, physical_viewport: tuple[float, ...]) -> Any:
-        # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.
-        color = self._blender.get_texture_view("color", wgpu.TextureUsage.RENDER_ATTACHMENT, create_if_not_exist=True)
-        layout = {"bytes_per_row": self._backdrop.strides[0]}
-        self.device.queue.write_texture({"texture": color.texture}, self._backdrop, layout, color.size)
+        with room_for(f"a picture of {self.physical_size[0]} x {self.physical_size[1]}"):
+            for name in ("color", "depth", "pick"):
+                self._blender.get_texture_view(name, wgpu.TextureUsage.RENDER_ATTACHMENT, create_if_not_exist=True)
+            # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.
+            fill_level(self._blender.get_texture("color"), 0, self._backdrop[None])
         self._blender.texture_info["color"]["clear"] = False
         # Moving the viewport, not the camera, shifts the picture without changing any uniform that a shader reads.
         left, top, *rest = physical_viewport

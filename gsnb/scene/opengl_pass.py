@@ -9,13 +9,17 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import wgpu
 
 from gsnb.runtime.device import get_device
-from gsnb.scene.frame import Drawing
-from gsnb.scene.gpu import shader_module
+from gsnb.runtime.draw.pipeline import shader_module
+from gsnb.runtime.uploads import room_for
+from gsnb.schedule.modules import kernel_source
+
+if TYPE_CHECKING:
+    from gsnb.scene.frame import PreparedDraw
 
 COLOR_FORMAT = "rgba8unorm"
 DEPTH_FORMAT = "depth24plus-stencil8"
@@ -28,9 +32,17 @@ class OpenGLPass:
     def __init__(self) -> None:
         self._textures: dict[str, wgpu.GPUTexture] = {}
 
+    def reserve(self, size: tuple[int, int], *, stencil: bool) -> None:
+        """Makes the targets before anything is recorded, so that a lack of memory is the error of one effect."""
+        usages = {COLOR_FORMAT: _USAGE | wgpu.TextureUsage.COPY_DST} | ({DEPTH_FORMAT: _USAGE} if stencil else {})
+        for name, usage in usages.items():
+            if name not in self._textures or self._textures[name].size[:2] != size:
+                with room_for(f"a copy of a picture of {size[0]} x {size[1]}"):
+                    self._textures[name] = get_device().create_texture(size=(*size, 1), format=name, usage=usage)
+
     def record(
         self,
-        drawings: Sequence[Drawing],
+        drawings: Sequence[PreparedDraw],
         viewport: tuple[float, float, float, float],
         targets: Mapping[str, wgpu.GPUTexture],
         *,
@@ -38,15 +50,14 @@ class OpenGLPass:
     ) -> wgpu.GPUCommandBuffer:
         """`targets` are pygfx's "color", "depth" and "pick"."""
         encoder = get_device().create_command_encoder()
-        size = targets["color"].size
-        color = self._texture(COLOR_FORMAT, size, _USAGE | wgpu.TextureUsage.COPY_DST)
-        encoder.copy_texture_to_texture({"texture": targets["color"]}, {"texture": color}, size)
+        color = self._textures[COLOR_FORMAT]
+        encoder.copy_texture_to_texture({"texture": targets["color"]}, {"texture": color}, color.size)
         attachments = [_color_attachment(color), _color_attachment(targets["pick"])]
         for uses_stencil, group in itertools.groupby(drawings, lambda drawing: drawing.uses_stencil):
             run = list(group)
             depth = targets["depth"]
             if uses_stencil:
-                depth = self._texture(DEPTH_FORMAT, size, _USAGE)
+                depth = self._textures[DEPTH_FORMAT]
                 _transfer(encoder, targets["depth"], depth, keep_stencil=keep_stencil)
                 keep_stencil = True
             render_pass = encoder.begin_render_pass(
@@ -60,13 +71,6 @@ class OpenGLPass:
                 _transfer(encoder, depth, targets["depth"])
         _transfer(encoder, color, targets["color"])
         return encoder.finish()
-
-    def _texture(self, texture_format: str, size: tuple[int, int, int], usage: int) -> wgpu.GPUTexture:
-        texture = self._textures.get(texture_format)
-        if texture is None or texture.size != size:
-            texture = get_device().create_texture(size=size, format=texture_format, usage=usage)
-            self._textures[texture_format] = texture
-        return texture
 
 
 def _color_attachment(texture: wgpu.GPUTexture) -> Any:
@@ -102,7 +106,7 @@ def _transfer(
 
 @functools.cache
 def _transfer_pipeline(target_format: str) -> wgpu.GPURenderPipeline:
-    module = shader_module("transfer", "srgb")
+    module = shader_module(kernel_source("transfer", "srgb"))
     stages: dict[str, Any] = {"vertex": {"module": module, "entry_point": "vertex"}}
     if target_format.startswith("depth"):
         stages["fragment"] = {"module": module, "entry_point": "depth", "targets": []}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import operator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,43 +13,15 @@ import pygfx
 
 from gsnb.errors import DataError, Error
 from gsnb.graph.node import Node
-from gsnb.graph.role_values import Space, follows_camera
 from gsnb.graph.transforms import translation
 from gsnb.runtime.draw import Settings
 from gsnb.runtime.output import Output
 from gsnb.scene import internals, surface
-from gsnb.scene.columns import find_columns
-from gsnb.scene.fragment import FragmentMaterial, FragmentPainter
-from gsnb.scene.frame import Drawing, Frame
+from gsnb.scene.fragment import FragmentMaterial, FragmentPainter, plain_program
+from gsnb.scene.frame import Frame, PreparedDraw
+from gsnb.scene.materials import object_space_recipe
 from gsnb.scene.shadows import ShadowCaster
-from gsnb.scene.stock import StockPainter, object_class
-
-DEFAULT_COLOR = "#7ab5f0"
-
-
-def default_material(topology: str, columns: Collection[str]) -> pygfx.Material:
-    """For object-space primitives with these columns."""
-    color = "#fff" if "colors" in columns else DEFAULT_COLOR
-    if topology == "triangles":
-        return surface.SurfaceMaterial(color)
-    color_mode = "vertex" if "colors" in columns else "uniform"
-    if topology == "lines":
-        return pygfx.LineSegmentMaterial(thickness=2, color=color, color_mode=color_mode)
-    size_mode = "vertex" if "sizes" in columns else "uniform"
-    return pygfx.PointsMaterial(size=5, size_mode=size_mode, color=color, color_mode=color_mode)
-
-
-def check_material(material: Any, space: Space, topology: str) -> None:
-    if not isinstance(material, pygfx.Material):
-        raise DataError(f"material must be a pygfx material or None, but got {material!r}.")
-    if isinstance(material, FragmentMaterial):
-        return
-    if space == "clip":
-        raise DataError(
-            "material: a pygfx material needs positions in object space, but a program with a fragment shader or a "
-            "projection matrix is taken to emit clip space. If this one does not, pass space='object'."
-        )
-    object_class(material, topology)
+from gsnb.scene.stock import StockPainter
 
 
 def _is_opaque(material: pygfx.Material) -> bool:
@@ -59,26 +32,28 @@ def _is_opaque(material: pygfx.Material) -> bool:
     return bool(is_plain and material.depth_write and material.color.a * material.opacity == 1)
 
 
-class Painter:
+class EffectPainter:
     def __init__(self) -> None:
         self._way: Any = None
+        self._arguments: tuple[Any, ...] = ()
         self._shadows: ShadowCaster | None = None
 
     def paint(
         self, owner: internals.Guest, node: Node, frame: Frame, on_error: Callable[[Error], None]
-    ) -> Drawing | None:
+    ) -> PreparedDraw | None:
         """The last good output, with the default material if the owner's own cannot draw it."""
-        output = node.last_output
+        output = node.last.output
         if output is None:
             return None
         try:
             return self._prepare(owner, owner.material, node, output, frame, on_error)
         except Error as error:
             on_error(error)
-        columns = find_columns(output.layout)
-        if isinstance(owner.material, FragmentMaterial) or "positions" not in columns:
+        roles = output.layout.by_role
+        if isinstance(owner.material, FragmentMaterial) or "positions" not in roles:
             return None
-        return self._prepare(owner, default_material(output.topology, columns), node, output, frame, on_error)
+        material = object_space_recipe(output.topology, roles).make()
+        return self._prepare(owner, material, node, output, frame, on_error)
 
     def _prepare(
         self,
@@ -88,29 +63,30 @@ class Painter:
         output: Output,
         frame: Frame,
         on_error: Callable[[Error], None],
-    ) -> Drawing:
-        if "positions" not in find_columns(output.layout):
+    ) -> PreparedDraw:
+        if "positions" not in output.layout.by_role:
             raise DataError("The program never writes gl_Position, so it has nothing to draw. See `effect.output`.")
         assert node.viewpoint is not None
         program, is_placed = node.program, node.space == "object"
-        to_clip = node.viewpoint.projection_in(program.interface.conventions) @ node.viewpoint.view
-        is_in_world = is_placed or follows_camera(program.uniforms.values())
+        conventions = node.emitter.program.interface.conventions
+        to_clip = node.viewpoint.projection_in(conventions) @ node.viewpoint.view
         model, output = owner._model, output.centered()
         is_solid = node.is_solid and _is_opaque(material)
         # The back of a solid shows only if the camera is in it, or the near plane cuts it open.
         hides_back = is_solid and frame.box_on_screen(output.bounds, model) is not None
         if isinstance(material, FragmentMaterial):
-            looks = {"is_mirrored": is_in_world and frame.mirrors(model), "hides_back": hides_back}
+            looks = {"is_mirrored": node.is_in_world and frame.mirrors(model), "hides_back": hides_back}
             transform = to_clip @ model if is_placed else None
-            drawing: Drawing = self._use(FragmentPainter, program).prepare(
-                owner, material, output, node.values(), frame, transform, on_error, **looks
+            program = plain_program(conventions) if node.view else program
+            drawing: PreparedDraw = self._use(FragmentPainter, program).prepare(
+                owner, material, output, node.values, frame, transform, on_error, **looks
             )
         elif surface.suits(owner, material, output, frame):
             painter = self._use(surface.SurfacePainter, program.interface)
-            drawing = Drawing(painter.prepare(model, material, output, frame, hides_back=hides_back))
+            drawing = PreparedDraw(painter.prepare(model, material, output, frame, hides_back=hides_back))
         else:
-            drawing = Drawing(self._use(StockPainter).prepare(owner, material, output, frame))
-        if not (owner.cast_shadow and is_in_world):
+            drawing = PreparedDraw(self._use(StockPainter).prepare(owner, material, output, frame))
+        if not (owner.cast_shadow and node.is_in_world):
             return drawing
         self._shadows = self._shadows or ShadowCaster()
         from_anchor = translation(frame.anchor)
@@ -118,6 +94,6 @@ class Painter:
         return replace(drawing, cast_shadow=partial(self._shadows.cast, output))
 
     def _use(self, way: type, *arguments: Any) -> Any:
-        if type(self._way) is not way:
-            self._way = way(*arguments)
+        if type(self._way) is not way or not all(map(operator.is_, arguments, self._arguments)):
+            self._way, self._arguments = way(*arguments), arguments
         return self._way

@@ -11,11 +11,20 @@ import pygfx
 import wgpu
 
 from gsnb.errors import DataError
+from gsnb.runtime import compute
+from gsnb.runtime.draw.repack import (
+    EDGE_ENDS,
+    Operation,
+    PackBatch,
+    Packing,
+    batches,
+    capacity_for,
+    pack,
+    packed_buffer,
+)
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.columns import find_columns
 from gsnb.scene.frame import Frame
-from gsnb.scene.repack import EDGE_ENDS, NO_COLUMN, Batch, Job, Operation, PackedGeometry, batches, capacity_for
 from gsnb.scene.surface import SurfaceMaterial
 
 
@@ -35,15 +44,15 @@ def object_class(material: pygfx.Material, topology: str) -> type:
 class StockPainter:
     def __init__(self) -> None:
         self._stand_ins: list[_StandIn] = []
-        self._filled: tuple[weakref.ref[Output], type, dict[str, Job]] | None = None
+        self._filled: tuple[weakref.ref[Output], type, dict[str, Packing]] | None = None
 
     def prepare(
         self, owner: internals.Guest, material: pygfx.Material, output: Output, frame: Frame
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
         kind = object_class(material, output.topology)
-        jobs = _jobs(kind, material, output)
-        if not (self._filled and self._filled[0]() is output and self._filled[1:] == (kind, jobs)):
-            self._fill(owner, kind, jobs, output)
+        packings = _packings(kind, material, output)
+        if not (self._filled and self._filled[0]() is output and self._filled[1:] == (kind, packings)):
+            self._fill(owner, kind, packings, output)
         try:
             pipelines = [stand_in.pipelines(owner, material, frame) for stand_in in self._stand_ins]
         except (AssertionError, AttributeError, RuntimeError, TypeError, ValueError) as error:
@@ -51,7 +60,7 @@ class StockPainter:
             self._stand_ins, self._filled = [], None
             raise DataError(
                 f"material: pygfx cannot use this {type(material).__name__} on outputs that give "
-                f"{', '.join(name for name in jobs if name != 'indices')}: {error}"
+                f"{', '.join(name for name in packings if name != 'indices')}: {error}"
             ) from None
 
         def draw(render_pass: wgpu.GPURenderPassEncoder) -> None:
@@ -60,26 +69,31 @@ class StockPainter:
 
         return draw
 
-    def _fill(self, owner: internals.Guest, kind: type, jobs: dict[str, Job], output: Output) -> None:
+    def _fill(self, owner: internals.Guest, kind: type, packings: dict[str, Packing], output: Output) -> None:
         earlier, self._stand_ins, self._filled = iter(self._stand_ins), [], None
-        rows = jobs["positions"].rows_per_primitive
+        rows = packings["positions"].rows_per_primitive
         for batch in batches(output, rows):
             stand_in = next(earlier, None)
-            if not (stand_in and stand_in.fits(kind, jobs, batch.count)):
-                stand_in = _StandIn(owner, kind, jobs, capacity_for(batch.count, rows))
+            if not (stand_in and stand_in.fits(kind, packings, batch.count)):
+                stand_in = _StandIn(owner, kind, packings, capacity_for(batch.count, rows))
             stand_in.fill(output, batch)
             self._stand_ins.append(stand_in)
-        self._filled = weakref.ref(output), kind, jobs
+        self._filled = weakref.ref(output), kind, packings
 
 
 class _StandIn:
-    """The pygfx object for one batch."""
+    """The pygfx object for one batch. Its geometry has room for `capacity` primitives, and is reused."""
 
-    def __init__(self, owner: internals.Guest, kind: type, jobs: dict[str, Job], capacity: int) -> None:
-        self._packed = PackedGeometry(jobs, capacity)
-        self._object = kind(self._packed.geometry)
+    def __init__(self, owner: internals.Guest, kind: type, packings: dict[str, Packing], capacity: int) -> None:
+        self._packings, self._capacity, self._count = packings, capacity, 0
+        self._buffers = {name: packed_buffer(packing, capacity) for name, packing in packings.items()}
+        attributes = {
+            name: internals.adopt_buffer(buffer, *(("u4", 3) if name == "indices" else ("f4", packings[name].width)))
+            for name, buffer in self._buffers.items()
+        }
+        self._object = kind(pygfx.Geometry(**attributes))
         self._first_primitive = first = [0]
-        reference, rows = weakref.ref(owner), jobs["positions"].rows_per_primitive
+        reference, rows = weakref.ref(owner), packings["positions"].rows_per_primitive
 
         def amend(info: dict[str, Any]) -> dict[str, Any]:
             if "face_index" in info:
@@ -91,12 +105,22 @@ class _StandIn:
 
         internals.amend_picks(self._object, amend)
 
-    def fits(self, kind: type, jobs: dict[str, Job], count: int) -> bool:
-        packed = self._packed
-        return type(self._object) is kind and packed.jobs == jobs and count <= packed.capacity <= 4 * count + 1024
+    def fits(self, kind: type, packings: dict[str, Packing], count: int) -> bool:
+        return type(self._object) is kind and self._packings == packings and count <= self._capacity <= 4 * count + 1024
 
-    def fill(self, output: Output, batch: Batch) -> None:
-        self._packed.fill(output, batch)
+    def fill(self, output: Output, batch: PackBatch) -> None:
+        dispatches = []
+        for name, packing in self._packings.items():
+            if name != "indices" or batch.count > self._count:
+                # MeshNormalLinesMaterial ignores the draw range, so the normals of an earlier output are wiped.
+                count = max(batch.count, self._count) if name == "normals" else batch.count
+                dispatches.append(pack(packing, output, batch, self._buffers[name], count))
+        compute.submit(dispatches)
+        self._count, geometry = batch.count, self._object.geometry
+        if "indices" in self._packings:
+            geometry.indices.draw_range = 0, batch.count
+        else:
+            geometry.positions.draw_range = 0, batch.count * self._packings["positions"].rows_per_primitive
         self._first_primitive[0] = batch.part.first_primitive + batch.first
 
     def pipelines(self, owner: internals.Guest, material: pygfx.Material, frame: Frame) -> internals.StockPipelines:
@@ -106,30 +130,31 @@ class _StandIn:
         return internals.StockPipelines(self._object, owner, frame)
 
 
-def _jobs(kind: type, material: pygfx.Material, output: Output) -> dict[str, Job]:
-    columns = find_columns(output.layout)
+def _packings(kind: type, material: pygfx.Material, output: Output) -> dict[str, Packing]:
+    fields = output.layout.by_role
     is_mesh = kind is pygfx.Mesh
     is_edges = output.topology == "triangles" and issubclass(kind, pygfx.Line)
     rows = EDGE_ENDS if is_edges else output.corners
-    jobs = {name: Job(Operation.COPY, column, column.width, rows) for name, column in columns.items()}
-    jobs["positions"] = Job(Operation.POSITION, columns["positions"], 3, rows)
-    jobs.pop("normals", None)
+    packings = {
+        name: Packing(Operation.COPY, field, field.words, rows, field.is_flat) for name, field in fields.items()
+    }
+    packings["positions"] = Packing(Operation.POSITION, None, 3, rows)
+    normals = packings.pop("normals", Packing(Operation.NORMAL, None, 3, rows))
     if is_mesh:
-        jobs["indices"] = Job(Operation.ROW_NUMBER, columns["positions"], 1, rows)
-        jobs["normals"] = Job(Operation.NORMAL, columns.get("normals", NO_COLUMN), 3, rows)
-    if "texcoords" in jobs:
-        jobs["texcoords"] = replace(jobs["texcoords"], width=material.map.texture.dim if material.map else 2)
-    if "colors" in jobs and isinstance(material, SurfaceMaterial):
-        jobs["colors"] = replace(jobs["colors"], operation=Operation.LINEAR_COLOR)
+        packings["indices"] = Packing(Operation.ROW_NUMBER, None, 1, rows)
+        packings["normals"] = replace(normals, operation=Operation.NORMAL, width=3)
+    if "texcoords" in packings:
+        packings["texcoords"] = replace(packings["texcoords"], width=material.map.texture.dim if material.map else 2)
+    if "colors" in packings and isinstance(material, SurfaceMaterial):
+        packings["colors"] = replace(packings["colors"], operation=Operation.LINEAR_COLOR)
     per_face = {"face": "colors", "face_map": "texcoords"}.get(material.color_mode)
-    if is_mesh and per_face in jobs:
-        job = jobs[per_face]
-        jobs[per_face] = replace(job, rows_per_primitive=1, source=replace(job.source, is_flat=True))
-    _check_needs(material, jobs)
-    return jobs
+    if is_mesh and per_face in packings:
+        packings[per_face] = replace(packings[per_face], rows_per_primitive=1, is_flat=True)
+    _check_needs(material, packings)
+    return packings
 
 
-def _check_needs(material: pygfx.Material, jobs: dict[str, Job]) -> None:
+def _check_needs(material: pygfx.Material, packings: dict[str, Packing]) -> None:
     needs = {
         "texcoords": material.map is not None and material.color_mode in ("auto", "vertex_map", "face_map"),
         "colors": material.color_mode in ("vertex", "face"),
@@ -137,7 +162,7 @@ def _check_needs(material: pygfx.Material, jobs: dict[str, Job]) -> None:
     }
     examples = {"texcoords": "out vec2 texcoord", "colors": "out vec4 color", "sizes": "gl_PointSize"}
     for name, is_needed in needs.items():
-        if is_needed and name not in jobs:
+        if is_needed and name not in packings:
             raise DataError(
                 f"material: this {type(material).__name__} needs {name}, and the program has no such output "
                 f"(`{examples[name]}` would be one)."

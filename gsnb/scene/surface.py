@@ -7,23 +7,26 @@ the same picture in under half the time on a CPU adapter, and leaves the rarer s
 from __future__ import annotations
 
 import functools
-import json
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygfx
 import wgpu
 
 from gsnb.graph.transforms import Matrix
-from gsnb.runtime.device import get_device, is_cpu_adapter
+from gsnb.runtime.device import is_cpu_adapter
+from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw.pipeline import float_vertex_buffer
+from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.columns import draw_indexed, find_columns
 from gsnb.scene.frame import Frame
-from gsnb.scene.gpu import UniformBlock, block_layout, shader_module
+from gsnb.scene.uniform_block import BLOCK_LAYOUT, UniformBlock
+from gsnb.schedule.drawing import Drawing, DrawRequest
 from gsnb.schedule.interface import Interface
+from gsnb.schedule.modules import Module, kernel_source
 
 _MAPS = ("map", "env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
 
@@ -37,7 +40,15 @@ _DENSE_PIXELS = 8
 # With more vertices than this for each pixel, most triangles cover no pixel, and pixels are the cheaper again.
 _MOST_LIT_VERTICES = 2.5
 _BOX_SLACK = 4  # on the screen, a box is this many times larger than what it holds
-_CULL_MODES = {"front": "back", "back": "front", "both": "none"}
+_CULL_MODES = {"front": "back", "back": "front", "both": None}
+_COMPARISONS = {
+    "<": "less",
+    "<=": "less-equal",
+    "==": "equal",
+    "!=": "not-equal",
+    ">=": "greater-equal",
+    ">": "greater",
+}
 
 
 class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
@@ -51,7 +62,7 @@ class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
 
 def suits(wobject: pygfx.WorldObject, material: pygfx.Material, output: Output, frame: Frame) -> bool:
     """Whether `SurfacePainter` has all that this object asks for."""
-    columns = find_columns(output.layout)
+    roles = output.layout.by_role
     return isinstance(material, SurfaceMaterial) and not (
         output.topology != "triangles"
         or material.wireframe
@@ -61,16 +72,38 @@ def suits(wobject: pygfx.WorldObject, material: pygfx.Material, output: Output, 
         or material.alpha_mode not in ("auto", "solid", "blend", "add", "subtract", "multiply")
         or material.color_mode not in ("auto", "uniform")
         or any(getattr(material, name, None) is not None for name in _MAPS)
-        or any(columns[name].is_flat for name in ("normals", "colors") if name in columns)
+        or any(roles[name].is_flat for name in ("normals", "colors") if name in roles)
         or wobject.nonlinear_transform
         or (wobject.receive_shadow and any(light.cast_shadow for light in frame.lights))
         or len(frame.lights) > _MAX_LIGHTS
     )
 
 
+class _SurfaceShaders(NamedTuple):
+    """One variant of the look, for a `Drawer`. The fields after the first are the constants of surface.wgsl."""
+
+    lighting: str  # the file with the entry points
+    directional_lights: int
+    placed_lights: int
+    has_normals: bool
+    has_colors: bool
+    is_opaque: bool
+    shows_front: bool
+    shows_back: bool
+
+    def drawing(self, request: DrawRequest) -> Drawing:
+        constants = self._asdict()
+        module = Module(kernel_source("surface", constants.pop("lighting"), "srgb"), (BLOCK_LAYOUT,) * 2, constants)
+        buffers = (float_vertex_buffer(request.layout, ("positions", "normals", "colors")),)
+        return Drawing(request, module, buffers, "triangle-list", 3, provoking=0, turned=False, writes_color=True)
+
+
+_drawer = functools.lru_cache(maxsize=32)(Drawer)  # all effects share the pipelines of a variant
+
+
 class SurfacePainter:
     def __init__(self, interface: Interface) -> None:
-        # Without a stage of the user's, normals that the data lacks arrive as zeros, and only pixels can mend those.
+        # With no shader of the user's, data without normals arrives with zeros. Only per-pixel lighting handles those.
         self._has_own_normals = bool(interface.source("vertex") or interface.geometry)
         self._block = UniformBlock(16 * _ROWS)
 
@@ -79,67 +112,56 @@ class SurfacePainter:
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
         lights, side = _light_rows(frame), "front" if hides_back else material.side
         self._block.write(_look(material, model, frame, lights))
-
-        columns = find_columns(output.layout)
         placed = sum(not isinstance(light, pygfx.DirectionalLight) for light in frame.lights)
-        front_face = "cw" if frame.mirrors(model) else "ccw"
-        # The shader ignores the inputs that it is told are missing, so any column can stand in for them.
-        attributes = [
-            columns.get(name, columns["positions"]).vertex_attribute(location)
-            for location, name in enumerate(("positions", "normals", "colors"))
-        ]
-        constants = {
-            "directional_lights": len(lights) - placed,
-            "placed_lights": placed,
-            "has_normals": "normals" in columns and not material.flat_shading,
-            "has_colors": "colors" in columns and material.color_mode == "auto",
-            "is_opaque": material.alpha_method == "opaque",
-            "shows_front": side != "back",
-            "shows_back": side != "front",
-        }
-        description = {
-            "vertex": {
-                "constants": constants,
-                "buffers": [{"array_stride": 4 * output.layout.stride, "attributes": attributes}],
-            },
-            "primitive": {"cull_mode": _CULL_MODES[side], "front_face": front_face},
-            "depth_stencil": internals.depth_state(frame, material),
-            "fragment": {"constants": constants, "targets": internals.color_targets(frame, material.alpha_config)},
-        }
-        key = json.dumps(description, default=dict)
-        pipeline = _pipeline(key, "")
-        if is_cpu_adapter() and constants["has_normals"] and self._has_own_normals:
-            # Made even while it is not needed, so that a slider that adds triangles builds nothing.
-            dense = _pipeline(key, "dense_")
-            most = len(output) * _DENSE_PIXELS
-            is_dense = output.vertex_count / _MOST_LIT_VERTICES < math.prod(frame.size) < most
-            # Close up, the same triangles are large.
-            if is_dense and _box_pixels(output, model, frame) < _BOX_SLACK * most:
-                pipeline = dense
+        per_pixel = _SurfaceShaders(
+            "surface_per_pixel",
+            directional_lights=len(lights) - placed,
+            placed_lights=placed,
+            has_normals="normals" in output.layout.by_role and not material.flat_shading,
+            has_colors="colors" in output.layout.by_role and material.color_mode == "auto",
+            is_opaque=material.alpha_method == "opaque",
+            shows_front=side != "back",
+            shows_back=side != "front",
+        )
+        settings = Settings(
+            depth_test=_COMPARISONS[material.depth_compare] if material.depth_test else "always",
+            depth_write=bool(material.depth_write),
+            blend=None if per_pixel.is_opaque else _blend(material.alpha_config),
+            cull=_CULL_MODES[side],
+            front_face="cw" if frame.mirrors(model) else "ccw",
+        )
+        target = Target(
+            frame.formats["color"], frame.formats.get("depth"), "masked" if "pick" in frame.formats else None
+        )
 
-        def draw(render_pass: wgpu.GPURenderPassEncoder) -> None:
-            render_pass.set_pipeline(pipeline)
-            render_pass.set_bind_group(0, self._block.group)
-            draw_indexed(render_pass, output)
+        def prepare(shaders: _SurfaceShaders) -> Callable[[wgpu.GPURenderPassEncoder], None]:
+            return _drawer(shaders).prepare(output, self._block, target, settings, viewport=(0, 0, *frame.size))
 
-        return draw
+        draw = prepare(per_pixel)
+        if not (is_cpu_adapter() and per_pixel.has_normals and self._has_own_normals):
+            return draw
+        # Both are prepared, so that a slider that adds triangles builds no pipeline.
+        draw_per_vertex = prepare(per_pixel._replace(lighting="surface_per_vertex"))
+        return draw_per_vertex if _has_tiny_triangles(output, model, frame) else draw
 
 
-def _box_pixels(output: Output, model: Matrix, frame: Frame) -> float:
-    """The area of the rectangle that the output's bounds take up, on the screen and beyond it."""
-    if (corners := frame.box_on_screen(output.bounds, model)) is None:
-        return math.inf
-    return float(np.ptp(corners, axis=0).prod()) / 4 * math.prod(frame.size)
+def _blend(config: Mapping[str, str]) -> tuple[Blend, Blend]:
+    """From a material's `alpha_config`."""
+    color, alpha = (
+        Blend(config[f"{part}_src"], config[f"{part}_dst"], config.get(f"{part}_op", "add"))
+        for part in ("color", "alpha")
+    )
+    return color, alpha
 
 
-@functools.lru_cache(maxsize=32)
-def _pipeline(description: str, prefix: str) -> wgpu.GPURenderPipeline:
-    """The description comes as JSON, so that it can be the cache's key."""
-    device, stages = get_device(), json.loads(description)
-    for stage in ("vertex", "fragment"):
-        stages[stage] |= {"module": shader_module("surface", "srgb"), "entry_point": prefix + stage}
-    layout = device.create_pipeline_layout(bind_group_layouts=[block_layout()])
-    return device.create_render_pipeline(layout=layout, **stages)
+def _has_tiny_triangles(output: Output, model: Matrix, frame: Frame) -> bool:
+    """Whether lighting the vertices is cheaper than lighting the pixels, and looks the same."""
+    pixels, most = math.prod(frame.size), len(output) * _DENSE_PIXELS
+    if not output.vertex_count / _MOST_LIT_VERTICES < pixels < most:
+        return False
+    # Close up, the same triangles are large, and their bounds reach far beyond the screen.
+    corners = frame.box_on_screen(output.bounds, model)
+    return corners is not None and float(np.ptp(corners, axis=0).prod()) / 4 * pixels < _BOX_SLACK * most
 
 
 def _look(material: SurfaceMaterial, model: Matrix, frame: Frame, lights: list[Matrix]) -> Matrix:

@@ -11,7 +11,7 @@ import pygfx
 
 from gsnb.geometry.plain_mesh import PlainMesh
 from gsnb.runtime.output import Output
-from gsnb.scene.painter import DEFAULT_COLOR
+from gsnb.scene.materials import DEFAULT_COLOR
 
 
 class Tint(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -61,3 +61,22 @@ def role_matrix(role: str, factors: Mapping[str, NDArray[np.float64]]) -> NDArra
         elif word in factors:
             matrix = factors[word] @ matrix
     return matrix
+
+
+def is_fixed_function(name: str, role: str | None) -> bool:
+    """Whether a uniform is one of the matrices that OpenGL works out from `FIXED_FUNCTION_MATRICES`."""
+    return name.startswith("gl_") and role in MATRIX_ROLES
+
+
+def is_derived_from(name: str, role: str | None, given: Container[str]) -> bool:
+    """Whether a uniform is a fixed-function matrix that one of the `given` ones goes into."""
+    sources = (factors for source, factors in FIXED_FUNCTION_MATRICES.items() if source in given)
+    return is_fixed_function(name, role) and any(factors <= factors_of(role) for factors in sources)
+
+
+def fixed_function_matrix(role: str, given: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
+    """The 4 x 4 value of a matrix role, from any of the `FIXED_FUNCTION_MATRICES`."""
+    if "view_projection" in role and "gl_ModelViewProjectionMatrix" in given:
+        return role_matrix(role, {"projection": given["gl_ModelViewProjectionMatrix"]})
+    names = {"view": "gl_ModelViewMatrix", "projection": "gl_ProjectionMatrix"}
+    return role_matrix(role, {factor: given[name] for factor, name in names.items() if name in given})

@@ -1,14 +1,29 @@
-"""How the values of one vertex lie side by side in a buffer, in 32-bit words."""
+"""How the values of one vertex lie side by side in a buffer, in 32-bit words, and how one is found."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from gsnb.schedule.types import Type, scalar_count
+from gsnb.geometry.roles import match_attribute
+from gsnb.schedule.types import Array, Scalar, Type, Vector, scalar_count
 
 Interpolation: TypeAlias = Literal["smooth", "flat", "noperspective"]
+
+# For each role, under pygfx's name for it: the names that an output may go by, and its least number of floats.
+_ROLES = {
+    "positions": (("gl_Position", "positions"), 2),
+    "normals": (("normals",), 3),
+    "colors": (("colors",), 3),
+    "texcoords": (("texcoords",), 1),
+    "sizes": (("gl_PointSize", "sizes", "size"), 1),
+    "tangents": (("tangents", "tangent"), 4),
+    "rotations": (("rotations", "rotation"), 1),
+    "edge_colors": (("edge_colors", "edge_color"), 3),
+    "texcoords1": (("texcoords1",), 2),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +59,10 @@ class Field:
     def words(self) -> int:
         return scalar_count(self.type)
 
+    @property
+    def is_flat(self) -> bool:
+        return self.varying is not None and self.varying.interpolation == "flat"
+
 
 @dataclass(frozen=True, slots=True)
 class VertexLayout:
@@ -70,3 +89,52 @@ class VertexLayout:
 
     def find_system(self, system: str) -> Field | None:
         return next((field for field in self.fields if field.varying and field.varying.system == system), None)
+
+    def named(self, name: str) -> Field | None:
+        """The field that a user means: by its own name, its system value, its semantic or its name in a block."""
+        aliases = _aliases(self.fields)
+        # A semantic has no case, and its number is 0 if it has none.
+        semantic = name.upper() + ("0" if name[-1:].isalpha() else "")
+        member = aliases.get(name.rpartition(".")[2])
+        by_semantic = next((field for field in self.fields if field.varying and field.varying.key == semantic), None)
+        return aliases.get(name) or by_semantic or (member if member and "." in member.name else None)
+
+    def feeding(self, names: Sequence[str]) -> Field | None:
+        """The field for a later program's input that goes by `names`."""
+        aliases = _aliases(self.fields)
+        if positions := self.by_role.get("positions"):
+            aliases.setdefault("positions", positions)
+        return aliases.get(match_attribute(names, aliases) or "")
+
+    @property
+    def by_role(self) -> Mapping[str, Field]:
+        """The "positions", "normals", "colors" and so on, for drawing and saving. Of an array, the first element."""
+        return _by_role(self.fields)
+
+
+def _aliases(fields: Sequence[Field]) -> dict[str, Field]:
+    """Every name that a field goes by. Own names come first, and a block member that is ambiguous is left out."""
+    members = [field.name.rpartition(".")[2] for field in fields]
+    names = [(field.name, field) for field in fields]
+    names += [(field.varying.system, field) for field in fields if field.varying and field.varying.system]
+    names += [(field.varying.key, field) for field in fields if field.varying]
+    names += [(member, field) for member, field in zip(members, fields, strict=True) if members.count(member) == 1]
+    aliases: dict[str, Field] = {}
+    for name, field in names:
+        aliases.setdefault(name, field)
+    return aliases
+
+
+@functools.lru_cache(maxsize=64)
+def _by_role(fields: tuple[Field, ...]) -> Mapping[str, Field]:
+    firsts = [replace(field, type=field.type.element) if isinstance(field.type, Array) else field for field in fields]
+    aliases = _aliases(
+        [each for each in firsts if isinstance(each.type, Scalar | Vector) and each.type.kind == "float"]
+    )
+    if "TEXCOORD0" in aliases and aliases["TEXCOORD0"].words != 2:
+        del aliases["TEXCOORD0"]  # HLSL passes values of any kind under this semantic
+    found = {}
+    for role, (names, least) in _ROLES.items():
+        if match := match_attribute(names, [name for name, field in aliases.items() if field.words >= least]):
+            found[role] = aliases[match]
+    return found

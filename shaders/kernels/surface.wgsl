@@ -41,12 +41,6 @@ struct Corner {
     @location(2) color: vec4f,
 }
 
-struct LitCorner {
-    @builtin(position) clip: vec4f,
-    @location(0) front: vec4f,
-    @location(1) back: vec4f,
-}
-
 fn place(emitted: vec4f, normal: vec3f, color: vec4f) -> Corner {
     let position = vec4f(emitted.xyz / select(emitted.w, 1.0, emitted.w == 0.0), 1.0);
     var corner = Corner(look.to_clip * position, (look.to_eye * position).xyz, vec3f(), vec4f());
@@ -94,39 +88,4 @@ fn shade(corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
         sum += light.color * strength * reflected(toward, normal, view, color.rgb);
     }
     return vec4f(sum, select(color.a, 1.0, is_opaque));
-}
-
-@vertex
-fn vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> Corner {
-    return place(position, normal, color);
-}
-
-@fragment
-fn fragment(corner: Corner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let view = toward_viewer(corner);
-    // A normal of zero is what a program passes on from data that has none.
-    let face = cross(dpdx(corner.position), dpdy(corner.position));
-    let is_smooth = has_normals && any(corner.normal != vec3f());
-    let normal = normalize(select(face, corner.normal, is_smooth));
-    return shade(corner, select(-normal, normal, select(dot(face, view) > 0.0, is_front, is_smooth)), view);
-}
-
-// For triangles of a few pixels. A CPU adapter shades a block of 16 pixels for each, so lighting corners is cheaper.
-@vertex
-fn dense_vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> LitCorner {
-    let corner = place(position, normal, color);
-    let view = toward_viewer(corner);
-    var lit = LitCorner(corner.clip, vec4f(), vec4f());
-    if shows_front {
-        lit.front = shade(corner, corner.normal, view);
-    }
-    if shows_back {
-        lit.back = shade(corner, -corner.normal, view);
-    }
-    return lit;
-}
-
-@fragment
-fn dense_fragment(corner: LitCorner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return select(corner.back, corner.front, shows_front && (is_front || !shows_back));
 }

@@ -34,3 +34,8 @@ def test_changes_that_wait_to_be_uploaded_are_seen():
     geometry = written()
     geometry.positions.set_data(np.full((100, 3), 7, "f4"))
     assert (gsnb.Program().run(geometry).positions == 7).all()
+
+
+def test_effects_read_it_so_too():
+    np.testing.assert_array_equal(gsnb.Effect(gsnb.Program(), written()).output.positions, COUNTED)
+    np.testing.assert_array_equal(gsnb.effects.sprites(written()).data.positions, COUNTED)

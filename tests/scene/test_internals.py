@@ -1,8 +1,9 @@
-"""Fails by name when pygfx moves something private that `gsnb/scene/internals.py` uses."""
+"""What `gsnb/scene/internals.py` needs of pygfx's private parts, tested by what it does.
+
+Stock materials, picking, shadows and far origins rest on it too, and have test files of their own.
+"""
 
 import ast
-import functools
-import inspect
 import subprocess
 import sys
 from pathlib import Path
@@ -11,70 +12,91 @@ import numpy as np
 import pygfx
 import pytest
 import wgpu
-from pygfx.renderers.wgpu import engine, shaders
 
 import gsnb
+from gsnb.runtime.device import get_device
 from gsnb.scene import internals
+from gsnb.scene.frame import PreparedDraw
+from tests.scene.studio import BARE, MVP, SIZE, TINT, covered, program, square
 
 TEXTURE_USAGE = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
 
-# Each function's parameters, and the names that its body must still go through for the wrapping to work.
-FUNCTIONS = {
-    "renderer.WgpuRenderer.render": (None, ["self._render_recording(", "call_bake_functions", "_renders_since_last"]),
-    "renderer.WgpuRenderer._render_recording": ("self renderstate flat physical_viewport", ["flat.shadow_objects"]),
-    "renderer.WgpuRenderer._update_stdinfo_buffer": (None, ["self._shared.uniform_buffer", '"cam_transform_inv"']),
-    "renderstate.CombinedRenderState.__init__": (None, ["self.light_renderstate"]),
-    "renderstate.LightRenderState.prepare_for_draw": (
-        None,
-        ["self.directional_lights_buffer", "self.point_lights_buffer", "self.spot_lights_buffer"],
-    ),
-    "shadowutil.render_shadow_maps": (None, ["_gfx_matrix_buffer"]),
-    "renderer.FlatScene.__init__": (None, ["_wobject_wrappers", "ambient_color", "spot_lights", "self.scene"]),
-    "renderer.FlatScene.add_scene": (None, ["wobject._material", "wobject.geometry is not None"]),
-    "renderer.FlatScene._iter_scene": (None, ["._children"]),
-    "renderer.FlatScene.collect_pipelines_container_groups": (
-        "self renderstate",
-        ["get_pipeline_container_group(", "_compute_pipeline_containers", "render_containers", "bake_functions"],
-    ),
-    "renderer.FlatScene.call_bake_functions": (None, ["func(wobject, camera, logical_size)"]),
-    "renderer.WobjectWrapper.__init__": ("self wobject sort_key pass_type", []),
-    "renderer.WgpuRenderer.get_pick_info": (None, ["_wgpu_get_pick_info", "info.update(", "1048575"]),
-    "pipeline.get_pipeline_container_group": ("wobject scene renderstate", []),
-    "pipeline.RenderPipelineContainer.draw": ("self render_pass renderstate", []),
-    "pipeline.get_cached_bind_group": (None, ["BINDING_CACHE"]),
-    "utils.GpuCache.set": (None, ["self._enabled"]),
-    "shadowutil.render_wobject_shadow": ("device light wobject shadow_pass", []),
-    "shadowutil.render_shadow_map": (None, ["render_wobject_shadow(", "set_bind_group(0"]),
-    "shadowutil.create_shadow_pipeline": (None, ["global_bind_group_layout", "depth32float"]),
-    "blender.Blender.get_color_descriptors": ("self material_pick_write alpha_config", []),
-    "blender.Blender.get_depth_descriptor": ("self depth_test depth_compare depth_write", []),
-    "blender.Blender.get_texture_view": ("self name usage create_if_not_exist", ['texinfo["usage"]']),
-    "blender.Blender.get_color_attachments": (None, ['texinfo["clear"]']),
-    "blender.Blender.get_texture": ("self name", []),
-    "update.ensure_wgpu_object": ("resource", ["_wgpu_object"]),
-    "update.update_resource": ("resource", []),
-    "mipmapsutil.generate_texture_mipmaps": ("target", []),
-}
+
+class Witness(internals.Guest):
+    """Draws nothing, and notes each call that it gets."""
+
+    origin = np.zeros(3)
+
+    def __init__(self, calls, **options):
+        super().__init__(**options)
+        self._set_material(pygfx.Material())
+        self.calls = calls
+
+    def _prepare(self, frame):
+        self.frame = frame
+        self.calls.append(f"prepare {self.name}")
+        return PreparedDraw(
+            lambda render_pass: self.calls.append(f"draw {self.name}"),
+            lambda shadow_pass, cull_mode: self.calls.append(f"shadow {self.name} {cull_mode}"),
+        )
 
 
-@pytest.mark.parametrize("path", FUNCTIONS)
-def test_private_function(path):
-    function = functools.reduce(getattr, path.split("."), engine)
-    function = inspect.unwrap(function)
-    parameters, names = FUNCTIONS[path]
-    assert parameters in (None, " ".join(inspect.signature(function).parameters))
-    assert [name for name in names if name not in inspect.getsource(function)] == []
+def test_all_guests_prepare_and_then_cast_shadows_and_draw_in_pygfxs_order(studio):
+    calls, studio.sun.cast_shadow, studio.sun.shadow.cull_mode = [], True, "back"
+    late, early = Witness(calls, name="late", render_order=1), Witness(calls, name="early")
+    late.cast_shadow = True
+    studio.draw(late, early, Witness(calls, name="hidden", visible=False))
+    assert calls == ["prepare early", "prepare late", "shadow late back", "draw early", "draw late"]
 
 
-def test_private_attributes():
-    assert {"_data", "_wgpu_object"} <= vars(pygfx.Buffer(np.zeros(1, "f4"))).keys()
-    assert "self._get_bounds_from_geometry()" in inspect.getsource(pygfx.WorldObject.get_bounding_box)
-    assert {"world_transform", "world_transform_inv", "renderer_id"} <= pygfx.WorldObject.uniform_type.keys()
-    assert "direction" in pygfx.DirectionalLight.uniform_type.keys() & pygfx.SpotLight.uniform_type.keys()
-    source = inspect.getsource(shaders.lineshader.LineShader.__init__)
-    assert all(name in source for name in ("line_loop_buffer", "line_distance_buffer", '"loop"'))
-    formats = {name: target[0] for name, target in engine.blender.default_targets.items()}
-    assert (formats["color"], formats["depth"], formats["pick"]) == ("rgba8unorm-srgb", "depth32float", "rgba16uint")
+def test_a_guest_is_told_of_the_frame(studio):
+    witness, bulb = Witness([]), pygfx.PointLight()
+    studio.scene.add(witness, bulb)
+    studio.renderer.render(studio.scene, studio.camera, rect=(8, 4, 40, 30), flush=False)
+    frame = witness.frame
+    assert (frame.scene, frame.camera, frame.lights) == (studio.scene, studio.camera, (studio.sun, bulb))
+    assert (frame.viewport, frame.target_size, frame.pixel_ratio) == ((8, 4, 40, 30), SIZE, 1)
+    assert frame.ambient == pytest.approx((0.4,) * 3)
+    formats = [frame.formats[name] for name in ("color", "depth", "pick")]
+    assert formats == ["rgba8unorm-srgb", "depth32float", "rgba16uint"]
+
+
+@pytest.mark.parametrize("alpha_mode", ["solid", "blend", "weighted_blend"])
+def test_a_guest_changes_nothing_in_the_picture_of_other_objects(studio, alpha_mode):
+    box = pygfx.Mesh(pygfx.box_geometry(), pygfx.MeshPhongMaterial(opacity=0.6, alpha_mode=alpha_mode))
+    alone = studio.draw(box)
+    assert covered(alone).any()
+    assert np.array_equal(studio.draw(box, Witness([])), alone)
+
+
+def test_a_sample_shows_guests_over_its_backdrop_and_at_its_offset(studio):
+    renderer, backdrop = internals.SampleRenderer(SIZE), np.full((*SIZE[::-1], 4), (9, 99, 199, 255), np.uint8)
+    home, effect = pygfx.Group(), gsnb.Effect(program(BARE), square(half=0.5))
+    home.add(effect)
+    still, moved = (renderer.sample(studio.scene, [effect], studio.camera, backdrop, (x, 0)) for x in (0, 3))
+    assert effect.parent is home
+    assert (still[0, 0] == backdrop[0, 0]).all()
+    assert (still != backdrop).any(axis=-1).sum() > 100
+    assert np.abs(np.roll(still, 3, axis=1).astype(int) - moved).max() <= 1
+
+
+def test_targets_that_find_no_memory_are_errors_and_can_be_tried_again(studio, monkeypatch):
+    def refuse(*arguments, **keywords):
+        raise wgpu.GPUOutOfMemoryError("no room")
+
+    effect = gsnb.Effect(program(BARE, MVP, TINT), square(), blend=True)
+    renderer, backdrop = internals.SampleRenderer(SIZE), np.zeros((*SIZE[::-1], 4), np.uint8)
+    studio.draw(gsnb.Effect(program(BARE, MVP, TINT), effect.data))
+    _ = effect.output
+    with monkeypatch.context() as patch:
+        patch.setattr(type(get_device()), "create_texture", refuse)
+        assert not covered(studio.draw(effect)).any()
+        assert isinstance(effect.error, gsnb.LimitError)
+        assert "96 x 64" in str(effect.error)
+        with pytest.raises(gsnb.LimitError, match="96 x 64"):
+            renderer.sample(pygfx.Scene(), [], studio.camera, backdrop, (0, 0))
+    assert covered(studio.draw(effect)).any()
+    assert covered(renderer.sample(studio.scene, [effect], studio.camera, backdrop, (0, 0))).any()
 
 
 def test_a_light_is_aimed_at_its_target_or_where_its_camera_looks():

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
-from gsnb.scene import repack
+from gsnb.runtime.draw import repack
 from tests.scene.studio import BARE, DOTS, PUSH, SPIKES, Studio, assert_alike, ball, covered, program, square, uploaded
 
 

@@ -6,7 +6,7 @@ import pytest
 import gsnb
 from tests.runtime.draw import test_vulkan as drawing
 from tests.runtime.draw.pictures import scatter
-from tests.scene.studio import SIZE, assert_alike, ball, square
+from tests.scene.studio import SIZE, assert_alike, ball, covered, square
 
 VERTEX = """{layout} uniform Camera {{ mat4 model, view, projection; }};
 in vec3 position, normal; out vec3 n, place;
@@ -53,3 +53,36 @@ def test_a_program_with_no_camera_looks_as_it_renders(studio):
     data = scatter(12, seed=3)
     expected = program.render(data, size=SIZE, background=(0, 0, 0, 0), cull="back")
     assert_alike(studio.draw(gsnb.Effect(program, data, cull="back")), expected.astype(int))
+
+
+# Each puts the triangle in the upper half of the screen, and its third corner in front of the near plane.
+CLIP_SPACES = {
+    "opengl": """in vec3 position; flat out vec4 color; void main() {
+        gl_Position = vec4(position.xy, 2 * position.z - 1, 1);
+        color = vec4(1, position.x < 0, 0, 1);
+    }""",
+    "vulkan": """in vec3 position; flat out vec4 color; void main() {
+        gl_Position = vec4(position * vec3(1, -1, 1), 1);
+        color = vec4(1, position.x < 0, 0, 1);
+    }""",
+    "hlsl": """float4 main(float3 p : POSITION, out nointerpolation float4 c : COLOR) : SV_Position {
+        c = float4(1, p.x < 0, 0, 1);
+        return float4(p, 1);
+    }""",
+}
+
+
+@pytest.mark.parametrize("language", ["vulkan", "hlsl"])
+@pytest.mark.parametrize("view", ["points", "edges"])
+def test_points_and_edges_keep_the_clip_space_of_their_effect(studio, language, view):
+    data = gsnb.Primitives({"positions": [[-0.8, 0.2, 0.5], [0.8, 0.2, 0.5], [0.1, 0.9, -0.5]]})
+
+    def picture(language):
+        effect = gsnb.Effect(gsnb.Program(vertex=CLIP_SPACES[language], language=language), data, space="clip")
+        return studio.draw(getattr(effect, view)())
+
+    image, expected = picture(language), picture("opengl")
+    assert covered(expected)[: SIZE[1] // 2].sum() == covered(expected).sum() >= 2
+    assert (covered(image) == covered(expected)).all()
+    if view == "edges":  # the level edge takes its flat colour from its first end, and in OpenGL from its last
+        assert (image[25, 48, 1], expected[25, 48, 1]) == (255, 0)

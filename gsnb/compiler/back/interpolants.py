@@ -10,10 +10,9 @@ from gsnb.compiler.ir.walk import variables_read
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.errors import ShaderError
-from gsnb.geometry.roles import attribute_role
 from gsnb.schedule.drawing import DrawRequest
 from gsnb.schedule.stages import INPUT_VERTICES
-from gsnb.schedule.types import Kind, Vector, scalar_count, scalar_kinds
+from gsnb.schedule.types import Kind, scalar_count, scalar_kinds
 from gsnb.schedule.vertex_layout import Field, Interpolation, VertexLayout
 
 # Fragment inputs that the rasteriser makes, whatever the vertices hold.
@@ -118,10 +117,10 @@ class Interpolants:
             self._carry(words, mode)
 
     def _add_default_inputs(self) -> None:
-        self.color = _with_role(self.request.layout.fields, "colors")
+        self.color = self.request.layout.by_role.get("colors")
         self._carry(words_of(self.color), interpolation_of(self.color))
         if self.corners == 3:
-            self.normal = _with_role(self.request.layout.fields, "normals")
+            self.normal = self.request.layout.by_role.get("normals")
             self._carry(words_of(self.normal)[:3], interpolation_of(self.normal))
             self.carried["smooth"] += ["place.x", "place.y", "distance"]
 
@@ -172,19 +171,11 @@ def drawn_outputs(linked: Linked) -> frozenset[str]:
     names = {field.name for field in fields if field.varying and field.varying.system}
     names |= {output.name for output in linked.fragment_feeds.values()}
     if linked.fragment is None:
-        names |= {field.name for role in ("colors", "normals") if (field := _with_role(fields, role))}
+        by_role = VertexLayout(tuple(fields), stride=0).by_role
+        names |= {by_role[role].name for role in ("colors", "normals") if role in by_role}
     if linked.geometry is None:
         names.add("gl_PrimitiveID")
     return frozenset(names)
-
-
-def _with_role(fields: Iterable[Field], role: str) -> Field | None:
-    for field in fields:
-        names = (field.name, field.varying.key) if field.varying else (field.name,)
-        fits = isinstance(field.type, Vector) and field.type.kind == "float" and field.type.size >= 3
-        if fits and role in map(attribute_role, names):
-            return field
-    return None
 
 
 def _position(linked: Linked, layout: VertexLayout) -> Field:

@@ -15,7 +15,6 @@ from gsnb.notebook.navigation import FIELD_OF_VIEW, Floats
 from gsnb.notebook.sketch import Sketch, rgba
 from gsnb.notebook.stage import as_size
 from gsnb.notebook.viewer import Viewer
-from gsnb.scene.columns import find_columns
 from gsnb.scene.effect import Effect
 
 _MARK_COLOR = "#ff4fa3"
@@ -25,7 +24,7 @@ class Pictures:
     def __init__(self, effect: Effect, size: tuple[int, int], view: ArrayLike | None, up: ArrayLike) -> None:
         width, height = as_size(size)
         shown: list[object] = [effect]
-        if "positions" not in find_columns(effect.program.plan.layout):
+        if "positions" not in effect.program.plan.layout.by_role:
             # It cannot be drawn, so its input is.
             run = effect.present_run()
             shown = [run.data] if places.input_mesh(run) else []

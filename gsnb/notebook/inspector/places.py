@@ -9,14 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import columns
-from gsnb.geometry.roles import match_attribute
 from gsnb.graph.runs import Run
 from gsnb.notebook.diagram import ball_around, own_corners
 from gsnb.notebook.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output
-from gsnb.schedule.types import Array, Vector
 from gsnb.schedule.vertex_layout import VertexLayout
 
 Mesh = tuple[Floats, NDArray[Any]]  # points, and the points of each primitive
@@ -156,6 +154,5 @@ def _inverse(matrix: Floats) -> Floats:
 
 
 def _received_positions(layout: VertexLayout, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any] | None:
-    vectors = [f.name for f in layout.fields if isinstance(f.type, Array) and isinstance(f.type.element, Vector)]
-    field = layout.find_system("gl_Position") or layout.find(match_attribute(["positions"], vectors) or "")
+    field = layout.by_role.get("positions")
     return inputs[field.name] if field else None

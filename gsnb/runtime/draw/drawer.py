@@ -7,14 +7,13 @@ import struct
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import wgpu
 from numpy.typing import ArrayLike
 
 from gsnb.lru import LruCache
-from gsnb.runtime.bindings import Bound
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.draw.pipeline import Target, build_pipeline
@@ -22,10 +21,10 @@ from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
-from gsnb.schedule.compiled import Compiled
 from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, Drawing, DrawRequest
+from gsnb.schedule.interface import Interface
 
-_PIPELINES_KEPT = 16
+_PIPELINES_KEPT = 32
 _NO_TRANSFORM = (0.0,) * 16
 
 
@@ -41,19 +40,36 @@ class Selection(NamedTuple):
 _EVERYTHING = Selection()
 
 
-class Drawer:
-    """Draws the outputs of one program. `guarded` says whether the watchdog must be checked after a submit."""
+class DrawShaders(Protocol):
+    """A compiled program, or one of a scene's default looks."""
 
-    def __init__(self, compiled: Compiled) -> None:
-        self.guarded = any(span.stage == "fragment" for span in compiled.interface.guarded_loops)
-        self._compiled = compiled
+    def drawing(self, request: DrawRequest) -> Drawing: ...
+
+
+class DrawUniforms(Protocol):
+    """Bind group 0 of those shaders, such as a program's `Bound`."""
+
+    group: wgpu.GPUBindGroup
+    has_levels: bool
+
+
+def guards_fragment_loops(interface: Interface) -> bool:
+    """Whether the program's watchdog must be checked after a draw is submitted."""
+    return any(span.stage == "fragment" for span in interface.guarded_loops)
+
+
+class Drawer:
+    """Draws outputs with one set of shaders, and keeps the pipelines that this takes."""
+
+    def __init__(self, shaders: DrawShaders) -> None:
+        self._shaders = shaders
         self._pipelines, self._groups = LruCache(_PIPELINES_KEPT), LruCache(32)
         self._sorted: weakref.WeakKeyDictionary[Output, tuple[Hashable, list[Sorted]]] = weakref.WeakKeyDictionary()
 
     def prepare(
         self,
         output: Output,
-        bound: Bound,
+        bound: DrawUniforms,
         target: Target,
         settings: Settings,
         *,
@@ -120,7 +136,7 @@ class Drawer:
         self, request: DrawRequest, target: Target, settings: Settings
     ) -> tuple[Drawing, wgpu.GPURenderPipeline]:
         def build() -> tuple[Drawing, wgpu.GPURenderPipeline]:
-            drawing = self._compiled.drawing(request)
+            drawing = self._shaders.drawing(request)
             return drawing, build_pipeline(drawing, target, settings)
 
         return self._pipelines.get((request, target, settings), build)

@@ -15,7 +15,7 @@ from gsnb.errors import DataError, LimitError
 from gsnb.geometry.arrays import numeric, whole_number
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.drawer import Drawer, Selection
+from gsnb.runtime.draw.drawer import Drawer, Selection, guards_fragment_loops
 from gsnb.runtime.draw.pipeline import Target
 from gsnb.runtime.draw.rendered import RenderedTexture, read_layers
 from gsnb.runtime.draw.settings import Settings, finite_numbers
@@ -94,7 +94,7 @@ def render_image(
         if resolved:
             encoder.copy_texture_to_texture({"texture": resolved}, {"texture": color, "origin": (0, 0, layer)}, sheet)
     get_device().queue.submit([encoder.finish()])
-    if drawer.guarded and bound.watchdog:
+    if guards_fragment_loops(compiled.interface) and bound.watchdog:
         bound.watchdog.check()
     if as_texture:
         return RenderedTexture(color, layered=layers is not None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from gsnb.runtime.compute import as_wgpu, pipeline_layout, unbuildable
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import Settings
 from gsnb.schedule.drawing import Drawing
+from gsnb.schedule.vertex_layout import VertexLayout
 
 _PICK_FORMAT = "rgba16uint"
 
@@ -35,21 +37,31 @@ def build_pipeline(drawing: Drawing, target: Target, settings: Settings) -> wgpu
         counterclockwise = (settings.front_face == "ccw") != target.bottom_up
         primitive |= {"front_face": "ccw" if counterclockwise else "cw", "cull_mode": settings.cull or "none"}
     try:
-        module = _shader_module(drawing.module.code)
+        stage = {"module": shader_module(drawing.module.code), "constants": dict(drawing.module.constants)}
         return get_device().create_render_pipeline(
             layout=pipeline_layout(drawing.module),
-            vertex={"module": module, "entry_point": "gsnb_vertex", "buffers": as_wgpu(drawing.vertex_buffers)},
+            vertex={**stage, "entry_point": "gsnb_vertex", "buffers": as_wgpu(drawing.vertex_buffers)},
             primitive=primitive,
             depth_stencil=_depth_stencil(has_faces, target.depth, settings) if target.depth else None,
             multisample={"count": target.samples},
-            fragment={"module": module, "entry_point": "gsnb_fragment", "targets": _targets(drawing, target, settings)},
+            fragment={**stage, "entry_point": "gsnb_fragment", "targets": _targets(drawing, target, settings)},
         )
     except wgpu.GPUError as error:
         raise unbuildable(error) from None
 
 
+def float_vertex_buffer(layout: VertexLayout, roles: Sequence[str]) -> dict[str, Any]:
+    """A GPUVertexBufferLayout with these roles at locations 0, 1 and so on. Positions stand in for any missing."""
+    fields = (layout.by_role.get(role) or layout.by_role["positions"] for role in roles)
+    attributes = tuple(
+        {"format": f"float32x{field.words}", "offset": 4 * field.offset, "shaderLocation": location}
+        for location, field in enumerate(fields)
+    )
+    return {"arrayStride": 4 * layout.stride, "attributes": attributes}
+
+
 @functools.lru_cache(maxsize=32)
-def _shader_module(code: str) -> wgpu.GPUShaderModule:
+def shader_module(code: str) -> wgpu.GPUShaderModule:
     return get_device().create_shader_module(code=code)
 
 

@@ -101,7 +101,8 @@ def finite_numbers(value: Any, label: str, counts: Collection[int]) -> tuple[flo
     numbers = numeric(value, label)
     if numbers.ndim > 1 or numbers.size not in counts or not (np.abs(numbers) < 2**31).all():
         wanted = " or ".join(map(str, counts))
-        raise DataError(f"{label} must be {wanted} finite number{'s' * (wanted != '1')}, but got {value!r}.")
+        noun = "number" if wanted == "1" else "numbers"
+        raise DataError(f"{label} must be {wanted} finite {noun}, but got {value!r}.")
     return tuple(map(float, numbers.flat))
 
 
@@ -126,7 +127,7 @@ def _cull(value: Any, label: str) -> str | None:
 
 def _color_write(value: Any, label: str) -> str:
     if not isinstance(value, str):
-        return "rgba" * flag(value, label)
+        return "rgba" if flag(value, label) else ""
     if not set(value) <= set("rgba"):
         raise DataError(f"{label} must be True, False or some of the letters 'rgba', but got {value!r}.")
     return value

@@ -18,7 +18,7 @@ from gsnb.geometry.topologies import provoking_first
 from gsnb.lru import LruCache
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion.resources import Table, empty_table
-from gsnb.runtime.output import Output
+from gsnb.runtime.output import Output, OutputSource
 from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.schedule.interface import Attribute, Interface
 from gsnb.schedule.tables import NO_FIELDS, InputFormat, index_layout
@@ -61,8 +61,8 @@ class Inputs:
 
 def resolve_data(data: object, primitive: str | None) -> Primitives | Output:
     """An Output stays on the GPU, unless it has to be assembled anew."""
-    if not isinstance(data, Primitives | Output) and hasattr(type(data), "output"):
-        data = data.output  # type: ignore[attr-defined]
+    if isinstance(data, OutputSource):
+        data = data.output
     if isinstance(data, Output):
         return data if primitive in (None, data.topology) else data.to_primitives()
     return current_primitives(data)
@@ -96,15 +96,9 @@ def match_inputs(interface: Interface, data: Primitives | Output) -> dict[Attrib
 
 
 def _match(names: tuple[str, ...], available: list[str], data: Primitives | Output) -> str | None:
-    """An earlier run's outputs also go by their semantics and block members, and its position by its role."""
-    if not isinstance(data, Output):
-        return match_attribute(names, available)
-    aliases = {name.rpartition(".")[2]: name for name in available}
-    aliases |= {stored.varying.key: stored.name for stored in data.layout.fields if stored.varying}
-    if data.position_field:
-        aliases["positions"] = data.position_field.name
-    aliases |= {name: name for name in available}
-    return aliases.get(match_attribute(names, aliases) or "")
+    if isinstance(data, Output):
+        return stored.name if (stored := data.layout.feeding(names)) else None
+    return match_attribute(names, available)
 
 
 def upload_inputs(interface: Interface, data: Primitives | Output, primitive: str, provoking: str) -> Inputs:

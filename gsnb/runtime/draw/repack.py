@@ -7,12 +7,11 @@ points, face normals and flat values all come out of one kernel.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
-import pygfx
 import wgpu
 
 from gsnb.runtime import compute
@@ -20,11 +19,9 @@ from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
-from gsnb.scene import internals
-from gsnb.scene.columns import Column
+from gsnb.schedule.vertex_layout import Field
 
 EDGE_ENDS = 6  # of a triangle
-NO_COLUMN = Column(0, 0, is_flat=False)
 
 _WORKGROUP = 256
 _KINDS = ("uniform", "read", "read", "write")
@@ -43,17 +40,18 @@ class Operation(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
-    """How one attribute of the pygfx geometry is made."""
+class Packing:
+    """How one packed attribute is made."""
 
     operation: Operation
-    source: Column
+    source: Field | None
     width: int
     rows_per_primitive: int
+    is_flat: bool = False  # whether all rows of a primitive come from its last corner
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class PackBatch:
     """Primitives of one part, few enough for each of their attributes to fit one binding."""
 
     part: Part
@@ -72,51 +70,22 @@ def capacity_for(count: int, rows_per_primitive: int) -> int:
     return min(count + count // 4 + 64, _largest_batch(rows_per_primitive))
 
 
-def batches(output: Output, rows_per_primitive: int) -> Iterator[Batch]:
+def batches(output: Output, rows_per_primitive: int) -> Iterator[PackBatch]:
     most = _largest_batch(rows_per_primitive)
     for part in output.parts:
         for first in range(0, part.primitive_count, most):
-            yield Batch(part, first, min(most, part.primitive_count - first))
-
-
-class PackedGeometry:
-    """A pygfx geometry with room for `capacity` primitives, which is filled again and again."""
-
-    def __init__(self, jobs: Mapping[str, Job], capacity: int) -> None:
-        self.jobs, self.capacity = jobs, capacity
-        self._buffers = {name: _buffer(job, capacity) for name, job in jobs.items()}
-        attributes = {
-            name: internals.adopt_buffer(buffer, *(("u4", 3) if name == "indices" else ("f4", jobs[name].width)))
-            for name, buffer in self._buffers.items()
-        }
-        self.geometry = pygfx.Geometry(**attributes)
-        self._count = 0
-
-    def fill(self, output: Output, batch: Batch) -> None:
-        positions = self.jobs["positions"]
-        dispatches = []
-        for name, job in self.jobs.items():
-            if name != "indices" or batch.count > self._count:
-                # MeshNormalLinesMaterial ignores the draw range, so the normals of an earlier output are wiped.
-                count = max(batch.count, self._count) if name == "normals" else batch.count
-                dispatches.append(_dispatch(job, positions.source, output, batch, self._buffers[name], count))
-        compute.submit(dispatches)
-        self._count = batch.count
-        if "indices" in self.jobs:
-            self.geometry.indices.draw_range = 0, batch.count
-        else:
-            self.geometry.positions.draw_range = 0, batch.count * positions.rows_per_primitive
+            yield PackBatch(part, first, min(most, part.primitive_count - first))
 
 
 def edges(output: Output) -> Output:
     """The three sides of each triangle, as lines on the same vertices. Lines and points stay as they are."""
     if output.topology != "triangles":
         return output
-    job = Job(Operation.VERTEX_NUMBER, NO_COLUMN, 1, EDGE_ENDS)
+    packing = Packing(Operation.VERTEX_NUMBER, None, 1, EDGE_ENDS)
     parts, dispatches = [], []
     for batch in batches(output, EDGE_ENDS):
-        indices, first = _buffer(job, batch.count), 3 * (batch.part.first_primitive + batch.first)
-        dispatches.append(_dispatch(job, NO_COLUMN, output, batch, indices, batch.count))
+        indices, first = packed_buffer(packing, batch.count), 3 * (batch.part.first_primitive + batch.first)
+        dispatches.append(pack(packing, output, batch, indices, batch.count))
         parts.append(replace(batch.part, indices=indices, primitive_count=3 * batch.count, first_primitive=first))
     compute.submit(dispatches)
     count = len(output)
@@ -124,22 +93,25 @@ def edges(output: Output) -> Output:
     return replace(lines, projection=output.projection)
 
 
-def _buffer(job: Job, primitives: int) -> wgpu.GPUBuffer:
-    return create_buffer(4 * job.width * job.rows_per_primitive * primitives, _USAGE)
+def packed_buffer(packing: Packing, primitives: int) -> wgpu.GPUBuffer:
+    return create_buffer(4 * packing.width * packing.rows_per_primitive * primitives, _USAGE)
 
 
-def _dispatch(
-    job: Job, positions: Column, output: Output, batch: Batch, target: wgpu.GPUBuffer, count: int
-) -> compute.Dispatch:
+def pack(packing: Packing, output: Output, batch: PackBatch, target: wgpu.GPUBuffer, count: int) -> compute.Dispatch:
     """Writes `count` primitives' rows, with zeros for those past the batch."""
-    rows = job.rows_per_primitive
+    rows = packing.rows_per_primitive
+    offset, width = _extent(packing.source)
     parameters = (
-        *(count * rows, batch.count * rows, batch.first, output.corners, rows, job.source.is_flat),
-        *(output.layout.stride, job.source.offset, positions.offset, positions.width, 0, 0),
+        *(count * rows, batch.count * rows, batch.first, output.corners, rows, packing.is_flat),
+        *(output.layout.stride, offset, *_extent(output.layout.by_role.get("positions")), 0, 0),
     )
     given = get_device().create_buffer_with_data(data=np.array(parameters, np.uint32), usage="UNIFORM")
-    kernel = _kernel(job.operation, job.source.width, job.width)
+    kernel = _kernel(packing.operation, width, packing.width)
     return kernel.dispatch(-(-count * rows // _WORKGROUP), given, batch.part.vertices, batch.part.indices, target)
+
+
+def _extent(field: Field | None) -> tuple[int, int]:
+    return (field.offset, field.words) if field else (0, 0)
 
 
 @functools.cache
