@@ -14,6 +14,7 @@ from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.projection import projecting_uniform
 from gsnb.compiler.passes.varyings import varying_of
+from gsnb.compiler.passes.y_direction import negates_projected_y
 from gsnb.compiler.resources import ResourceLayout
 from gsnb.geometry.roles import attribute_role
 from gsnb.schedule.interface import Attribute, Interface, Port, SlotValue, Source, TextureBinding, Uniform
@@ -28,13 +29,13 @@ _SAMPLE_TYPES = {"float": "float", "int": "sint", "uint": "uint"}
 
 
 def interface_of(linked: Linked) -> Interface:
-    resources, vertex = linked.resources, linked.vertex
+    resources, vertex, conventions = linked.resources, linked.vertex, linked.conventions
     loops = tuple(resources.guarded.values())
     vertex_outputs = VertexLayout.pack((v.name, v.type, None) for v in vertex.stored_in(Storage.OUTPUT))
     return Interface(
         sources=tuple(Source(shader.stage, shader.language, shader.text, shader.entry.span) for shader in linked.given),
         geometry=linked.geometry.layout if linked.geometry else None,
-        conventions=linked.conventions,
+        conventions=replace(conventions, negates_y=conventions.clip_y_down and negates_projected_y(linked)),
         inputs=tuple(map(_port, _attribute_inputs(linked))),
         attributes=tuple(_attributes(linked)),
         outputs=tuple(map(_port, (linked.geometry or vertex).stored_in(Storage.OUTPUT))),

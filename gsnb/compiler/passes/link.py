@@ -38,7 +38,7 @@ class Linked:
         written = [_substitute(shader, shared) for shader in split]
         vertex, self.geometry, self.fragment = map({shader.stage: shader for shader in written}.get, get_args(Stage))
         self.uniforms: Mapping[Variable, Uniform] = reflect_uniforms(written, self.bind)
-        self.conventions = program_conventions(written, self.uniforms.values())
+        self.conventions = program_conventions(written)
         self.settings: dict[str, Any] = program_settings(written, self.uniforms.values())
 
         samples = any(uniform.stages and sampler_count_of(uniform.type) for uniform in self.uniforms.values())

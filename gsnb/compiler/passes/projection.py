@@ -7,11 +7,27 @@ from collections.abc import Collection, Iterable, Iterator
 
 from gsnb.compiler.ir.nodes import Call, Emit, Expression, Index, Load, Storage, Swizzle, Variable
 from gsnb.compiler.ir.walk import assigned, evaluated, operands, statements, variables_read
-from gsnb.compiler.passes.fuse import fuse
+from gsnb.compiler.passes.fuse import Fused, fuse
 from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.pairs import StagePair
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.types import BOOL
+
+
+def projections(linked: Linked) -> dict[Variable, str]:
+    """The uniforms that hold the projection, or a product with it, each with its name."""
+    return {
+        variable: uniform.name
+        for variable, uniform in linked.uniforms.items()
+        if uniform.stages and "projection" in (role := uniform.role or "") and "inverse" not in role
+    }
+
+
+def position_code(linked: Linked) -> Fused:
+    """The vertex and geometry stages as one block, whose emits give `gl_Position` alone."""
+    geometry = linked.geometry_for("points")
+    outputs = tuple(each for each in geometry.stored_in(Storage.OUTPUT) if varying_of(each).system == "gl_Position")
+    return fuse(StagePair.of(linked, geometry), outputs, 0)
 
 
 def projecting_uniform(linked: Linked) -> str | None:
@@ -19,18 +35,11 @@ def projecting_uniform(linked: Linked) -> str | None:
 
     A matrix that only decides a branch, or whose elements are only looked at, as for a level of detail, is not one.
     """
-    matrices = {
-        variable: uniform.name
-        for variable, uniform in linked.uniforms.items()
-        if uniform.stages and "projection" in (role := uniform.role or "") and "inverse" not in role
-    }
-    if not matrices:
+    if not (matrices := projections(linked)):
         return None
-    geometry = linked.geometry_for("points")
-    outputs = tuple(each for each in geometry.stored_in(Storage.OUTPUT) if varying_of(each).system == "gl_Position")
     sources: defaultdict[Variable, set[Variable]] = defaultdict(set)
     pending: list[Variable] = []
-    for statement in statements(fuse(StagePair.of(linked, geometry), outputs, 0).block):
+    for statement in statements(position_code(linked).block):
         read = set(_values_read(evaluated(statement), matrices))
         if isinstance(statement, Call):
             read |= variables_read(statement.function)

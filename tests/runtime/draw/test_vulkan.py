@@ -125,8 +125,34 @@ def test_one_stage_tells_for_all_unless_the_host_says_otherwise():
         ("gl_Position = mvp * p * vec4(1, -1, 1, 1);", True),
         ("gl_Position = mvp * p; gl_Position.x = -gl_Position.x;", False),
         ("gl_Position = p; gl_Position.y = -gl_Position.y;", False),
+        ("vec4 q = mvp * p; q.y = -q.y; gl_Position = q;", True),
+        ("vec4 q = mvp * p; gl_Position = vec4(q.x, 0.0 - q.y, q.zw);", True),
+        ("vec4 q = mvp * p; gl_Position = vec4(q.xyz / q.w * vec3(1, -1, 1), 1);", True),
+        ("const mat4 fix = mat4(1,0,0,0, 0,-1,0,0, 0,0,0.5,0, 0,0,0.5,1); gl_Position = fix * mvp * p;", True),
+        ("mat4 m = mvp; m[1] *= -1.0; gl_Position = m * p;", False),
+        ("mat4 m = mvp; m[1][1] *= -1.0; gl_Position = m * p;", True),
+        ("gl_Position = turned(mvp * p);", True),
+        ("gl_Position = turned(turned(mvp * p));", False),
+        ("gl_Position = mvp * turned(p);", False),
+        ("gl_Position = turned(mvp * turned(p + texture(heights, p.xy)));", True),
     ],
 )
 def test_a_program_that_turns_y_itself_is_noticed(body, negates):
-    vertex = f"layout(push_constant) uniform Camera {{ mat4 mvp; }}; in vec4 p; void main() {{ {body} }}"
+    vertex = f"""layout(push_constant) uniform Camera {{ mat4 mvp; }}; uniform sampler2D heights; in vec4 p;
+    vec4 turned(vec4 q) {{ q.y = -q.y; return q; }}
+    void main() {{ {body} }}"""
     assert gsnb.Program(vertex=vertex).interface.conventions.negates_y is negates
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("test", ["<", ">"])
+def test_y_may_be_turned_in_a_geometry_stage_that_culls(sign, test):
+    vertex = """layout(push_constant) uniform Camera { mat4 mvp; }; in vec3 p; out vec4 clip;
+    void main() { clip = mvp * vec4(p, 1); gl_Position = vec4(p, 1); }"""
+    geometry = f"""layout(triangles) in; layout(points, max_vertices = 3) out; in vec4 clip[];
+    void main() {{
+        if (gl_in[0].gl_Position.x {test} 0.0) {{
+            for (int i = 0; i < 3; i++) {{ gl_Position = clip[i] * vec4(1, {sign}, 1, 1); EmitVertex(); }}
+        }}
+    }}"""
+    assert gsnb.Program(geometry, vertex=vertex).interface.conventions.negates_y is (sign < 0)

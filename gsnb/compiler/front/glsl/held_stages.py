@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -63,13 +64,15 @@ def holds_stage(source: Source, options: SourceOptions) -> bool:
 def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collection[Stage]) -> None:
     """Refuses a stage behind a macro that nothing defines: one that cannot run, or one of those that are `missing`."""
     named = other_stage_macros(source, options)
-    macros = list(dict.fromkeys((*named, *_macros_around_mains(source, options))))[: limits.STAGE_MACROS]
-    if not macros:
+    choices = list(dict.fromkeys((*named, *_choices_around_mains(source, options))))[: limits.STAGE_MACROS]
+    if not choices:
         return
     views = (_view_if_valid(Source(source.text, stage, source.path), options) for stage in get_args(Stage))
     seen = {place for view in views if view for place in view.places}
-    for macro in macros:
-        if not (view := _view_if_valid(source, options, [macro])):
+    for choice in choices:
+        macro, _, value = choice.partition(" == ")
+        with_value = replace(options, defines={**(options.defines or {}), macro: value})
+        if not (view := _view_if_valid(source, with_value, ()) if value else _view_if_valid(source, options, [macro])):
             continue
         code = _spelt([token for token in view.tokens if _place(token) not in seen])
         mains, told = view.entry_points("main"), evident_stage(code)
@@ -78,13 +81,13 @@ def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collec
         if told in OTHER_STAGE_NAMES:
             stage = told if is_own or "layout" in code else None
         else:
-            stage = named.get(macro, told or "fragment") if is_own and not is_variant else None
-        subject = f"the code behind '{macro}'"
+            stage = named.get(choice, told or "fragment") if is_own and not is_variant else None
+        subject = f"the code behind '{choice}'"
         if stage and stage in OTHER_STAGE_NAMES:
             raise ShaderError(refusal(subject, stage), where_tested(macro, source))
         if stage and stage in missing:
-            advice = f"Call the macro {stage.upper()}_SHADER, or pass that code as {stage}=."
-            message = f"{subject} seems to be a {stage} shader, but the name does not say so. {advice}"
+            advice = f"Put it behind the macro {stage.upper()}_SHADER, or pass that code as {stage}=."
+            message = f"{subject} seems to be a {stage} shader, but no macro's name says so. {advice}"
             raise ShaderError(message, where_tested(macro, source))
 
 
@@ -95,17 +98,19 @@ def _view_if_valid(source: Source, options: SourceOptions, macros: Collection[st
         return None
 
 
-def _macros_around_mains(source: Source, options: SourceOptions) -> Iterator[str]:
-    """The undefined macros in the conditions that any `main` stands under, less those that name a stage."""
+def _choices_around_mains(source: Source, options: SourceOptions) -> Iterator[str]:
+    """What the conditions over any `main` test: each "MACRO == VALUE", and the undefined macros that name no stage."""
     for file in source.with_includes():
         unknown = set(tested_macros(file.text, options)).difference(*stage_macros(file.text, options).values())
         conditions: list[list[str]] = []
-        code = without_comments(file.text) if unknown else ""
+        code = without_comments(file.text) if unknown or options.defines else ""
         for directive, condition in re.findall(r"#[ \t]*(if|elif|endif)(.*)|\bmain\s*\(", code):
             if directive in ("elif", "endif"):
                 del conditions[-1:]
             if directive in ("if", "elif"):
-                conditions.append([name for name in re.findall(r"\w+", condition) if name in unknown])
+                compared = re.findall(r"\b([A-Za-z_]\w*)\s*[=!]=\s*(\w+)", condition)
+                names = [name for name in re.findall(r"\w+", condition) if name in unknown]
+                conditions.append([*names, *map(" == ".join, compared)])
             elif not directive:
                 yield from (
                     name for names in conditions[-limits.STAGE_MACROS :] for name in names[: limits.STAGE_MACROS]

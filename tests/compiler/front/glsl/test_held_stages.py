@@ -96,7 +96,11 @@ def test_the_stages_that_a_text_holds(template, stages):
             {"defines": {"SECOND": 1}},
             "'FIRST' seems to be a vertex",
         ),
-        ("{geometry}\n#ifdef SHADING\n{fragment}\n#endif", {}, "Call the macro FRAGMENT_SHADER, or pass that code as"),
+        (
+            "{geometry}\n#ifdef SHADING\n{fragment}\n#endif",
+            {},
+            "behind the macro FRAGMENT_SHADER, or pass that code as",
+        ),
         ("-- Vertex\nvoid place() {{}}\n-- Geometry\n{geometry}", {}, "vertex shader: there is no function 'main'"),
         ("void emit() {{ EmitVertex(); }}\n" + BY_MACRO, {}, "vertex shader, line 1: 'EmitVertex' works only in a"),
     ],

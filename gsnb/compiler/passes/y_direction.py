@@ -1,0 +1,119 @@
+"""Whether a Vulkan program turns clip y downward itself, however it spells that.
+
+The program is walked once with made-up inputs, and a projection that puts every point far above the screen. If the
+emitted position is then far below it, the program has negated y after projecting.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gsnb.compiler.ir.builtins.rows import components
+from gsnb.compiler.ir.fold import outermost, zero
+from gsnb.compiler.ir.nodes import (
+    Apply,
+    Assign,
+    Block,
+    Call,
+    Constant,
+    Declare,
+    Emit,
+    Expression,
+    If,
+    Index,
+    Load,
+    Member,
+    Return,
+    Swizzle,
+    Variable,
+)
+from gsnb.compiler.ir.walk import inner_blocks, map_operands, statements
+from gsnb.compiler.passes.link import Linked
+from gsnb.compiler.passes.projection import position_code, projections
+from gsnb.schedule.types import MAT4, Array, Matrix, Sampler, Scalar, Type, Value, part_types
+
+_FAR = 1024.0
+# By columns. Both y and w are multiples of the y that goes in, so a mirror before the projection makes no difference.
+_LIFTING = (1.0, 0.0, 0.0, 0.0), (0.0, _FAR, 0.0, 1.0), (0.0, 0.0, 1.0, 0.0), (0.0, 0.0, 0.0, 0.0)
+
+
+def negates_projected_y(linked: Linked) -> bool:
+    fused = position_code(linked)
+    values: dict[Variable, Value] = {each: _LIFTING for each in projections(linked) if each.type == MAT4}
+    for number, variable in enumerate(fused.sources):
+        # Corners that coincide would have no normal.
+        values[variable] = _made_up(variable.type, 0.37 + 0.11 * number)
+    for _, y, _, w in (components(position) for position in _Walk(values).results(fused.block)):
+        if isinstance(y, float) and isinstance(w, float) and abs(y) > abs(w) * _FAR / 8:
+            return y * w < 0
+    return False
+
+
+def _made_up(value_type: Type, number: float = 1.0) -> Value:
+    match value_type:
+        case Matrix(columns, rows):
+            return tuple(tuple(float(row == column) for row in range(rows)) for column in range(columns))
+        case Array(element, length):
+            return (_made_up(element, number),) * (length or 1)
+        case Scalar(kind):
+            return number if kind == "float" else zero(value_type)
+        case Sampler():
+            return ()
+    return tuple(_made_up(part, number ** (place + 1)) for place, part in enumerate(part_types(value_type)))
+
+
+class _Walk:
+    """Takes one turn of each loop, and goes on past every jump."""
+
+    def __init__(self, values: dict[Variable, Value]) -> None:
+        self._values = values
+
+    def results(self, block: Block) -> Iterator[Value]:
+        """What the block emits or returns, with what the branches that are not taken would, as after a culling test."""
+        for statement in block:
+            match statement:
+                case Declare(variable, value):
+                    self._values[variable] = self._value(value).value
+                case Assign(target, value):
+                    self._store(target, self._value(value).value)
+                case Call(function, arguments, result):
+                    self._values.update(
+                        zip(function.parameters, (self._value(a).value for a in arguments), strict=True)
+                    )
+                    returned = next(self.results(function.body), None)
+                    if result and returned is not None:
+                        self._values[result] = returned
+                case Return(value) if value:
+                    yield self._value(value).value
+                case Emit(values=[position]):
+                    yield self._value(position).value
+                case If(condition, accept, reject):
+                    taken, other = (accept, reject) if self._value(condition).value else (reject, accept)
+                    yield from self.results(taken)
+                    if any(isinstance(each, Emit) for each in statements(other)):
+                        yield from _Walk(dict(self._values)).results(other)
+                case _:
+                    for inner in inner_blocks(statement):
+                        yield from self.results(inner)
+
+    def _value(self, expression: Expression) -> Constant:
+        if isinstance(expression, Load):
+            variable = expression.variable
+            value = self._values.get(variable, variable.initializer)
+            return Constant(variable.type, _made_up(variable.type) if value is None else value)
+        operands = map_operands(expression, self._value)
+        folded = outermost(replace(operands, hidden=()) if isinstance(operands, Apply) else operands)
+        return folded if isinstance(folded, Constant) else Constant(expression.type, _made_up(expression.type))
+
+    def _store(self, target: Expression, value: Value) -> None:
+        if isinstance(target, Load):
+            self._values[target.variable] = value
+            return
+        assert isinstance(target, Member | Index | Swizzle)
+        if isinstance(target, Swizzle):
+            changed: dict[object, Value] = dict(zip(target.components, components(value), strict=True))
+        else:
+            changed = {target.index if isinstance(target, Member) else self._value(target.index).value: value}
+        parts = components(self._value(target.base).value)
+        self._store(target.base, tuple(changed.get(place, part) for place, part in enumerate(parts)))
