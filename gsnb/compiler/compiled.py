@@ -10,7 +10,7 @@ from gsnb.compiler.back.draw import drawing_of
 from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.inputs import ItemFormat
 from gsnb.compiler.capacity import check_capacity
-from gsnb.compiler.front import SourceOptions, compile_stages, spelt_as
+from gsnb.compiler.front import SourceOptions, compile_stages
 from gsnb.compiler.front.stages import Given
 from gsnb.compiler.interface import interface_of
 from gsnb.compiler.passes.link import Linked, link
@@ -35,10 +35,9 @@ def compile_program(
     geometry: Given, vertex: Given, fragment: Given, options: SourceOptions, bind: Mapping[str, str | None]
 ) -> CompiledProgram:
     stages = compile_stages(geometry, vertex, fragment, options)
-    with spelt_as(stages):
-        for shader in stages.values():
-            check_capacity(shader)
-        return CompiledProgram(link(stages, bind))
+    for shader in stages.values():
+        check_capacity(shader)
+    return CompiledProgram(link(stages, bind))
 
 
 class CompiledProgram:

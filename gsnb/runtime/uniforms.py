@@ -24,6 +24,7 @@ from gsnb.schedule.derived_state import rules_for
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, fixed_function_matrix, is_fixed_function
 from gsnb.schedule.slots import slot_count_of
+from gsnb.schedule.type_printers import TypePrinter
 from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, part_types
 
 _REMEMBERED_BYTES = 1 << 16
@@ -38,13 +39,14 @@ class Target:
     uniform: Uniform
     type: Type
     slot: int
+    printer: TypePrinter
     # For an element of an array: the rest of that array, which a longer value runs on into, as in OpenGL.
     rest: Array | None = None
     member: str | None = None  # of a buffer
 
     @cached_property
     def label(self) -> str:
-        return f"uniforms['{self.key}'] ({self.type})"
+        return f"uniforms['{self.key}'] ({self.printer.name(self.type)})"
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -77,7 +79,8 @@ class UniformPacker:
         self._scalars: dict[tuple[str, type], tuple[str, int]] = {}
         self._recent: dict[str, tuple[Hashable, slice, bytearray]] = {}
         for uniform in self._uniforms.values():
-            self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, uniform.slot or 0)
+            printer = interface.type_printer(*uniform.stages)
+            self._targets[uniform.name] = Target(uniform.name, uniform, uniform.type, uniform.slot or 0, printer)
         for whole in list(self._targets.values()):
             self._add_aliases(whole)
         self._names = tuple(self._targets)
@@ -174,7 +177,7 @@ class UniformPacker:
         uniform = whole.uniform
         if uniform.buffer and isinstance(uniform.type, Struct):
             for name, member in uniform.type.members:
-                target = Target(f"{uniform.name}.{name}", whole.uniform, member, 0, member=name)
+                target = Target(f"{uniform.name}.{name}", whole.uniform, member, 0, whole.printer, member=name)
                 for key in (name, *(f"{prefix}.{name}" for prefix in (uniform.name, *uniform.aliases))):
                     self._targets.setdefault(key, target)
         for alias in uniform.aliases:
@@ -251,19 +254,20 @@ def _stored_floats(slots: bytearray, target: Target) -> NDArray[np.float64]:
 
 def _step(container: Target, step: str | int) -> Target:
     """A member of a struct, or an element of an array."""
-    declared, key = container.type, container.key
+    declared, key, printer = container.type, container.key, container.printer
     if isinstance(declared, Array) and isinstance(step, int):
         if step >= (declared.length or 0):
-            raise DataError(f"uniforms: '{key}[{step}]' is past the end of '{key}', which is a {declared}.")
+            raise DataError(f"uniforms: '{key}[{step}]' is past the end of '{key}', which is {printer.a(declared)}.")
         slot = container.slot + step * slot_count_of(declared.element)
         rest = Array(declared.element, (declared.length or 0) - step)
-        return Target(f"{key}[{step}]", container.uniform, declared.element, slot, rest)
+        return Target(f"{key}[{step}]", container.uniform, declared.element, slot, printer, rest)
     members = dict(declared.members) if isinstance(declared, Struct) else {}
     if not isinstance(step, str) or step not in members:
-        hint = suggestion(str(step), members) or " Set it as a whole." * (not members)
-        raise DataError(f"uniforms: '{key}' is a {declared}, which has no part {step!r} to set.{hint}")
+        hint = suggestion(str(step), members) if members else " Set it as a whole."
+        raise DataError(f"uniforms: '{key}' is {printer.a(declared)}, which has no part {step!r} to set.{hint}")
     before = part_types(declared)[: list(members).index(step)]
-    return Target(f"{key}.{step}", container.uniform, members[step], container.slot + sum(map(slot_count_of, before)))
+    slot = container.slot + sum(map(slot_count_of, before))
+    return Target(f"{key}.{step}", container.uniform, members[step], slot, printer)
 
 
 def _parts(target: Target, value: Any) -> Iterator[tuple[str, Any]]:

@@ -14,6 +14,7 @@ from gsnb.schedule.modules import GroupLayout
 from gsnb.schedule.samplers import Sampling
 from gsnb.schedule.slots import slot_count_of
 from gsnb.schedule.stages import Conventions, GeometryLayout, Language, Stage
+from gsnb.schedule.type_printers import TYPE_PRINTERS, TypePrinter
 from gsnb.schedule.types import Sampler, Scalar, Type, Value, Vector
 from gsnb.schedule.vertex_layout import Varying
 
@@ -163,3 +164,8 @@ class Interface:
 
     def source(self, stage: Stage) -> Source | None:
         return next((source for source in self.sources if source.stage == stage), None)
+
+    def type_printer(self, *stages: Stage) -> TypePrinter:
+        """For the language of the first of these stages that was given, or else for that of the program's first."""
+        sources = (*filter(None, map(self.source, stages)), *self.sources)
+        return TYPE_PRINTERS[sources[0].language if sources else "glsl"]

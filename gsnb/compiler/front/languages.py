@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from gsnb.compiler.front.glsl import held_stages
 from gsnb.compiler.front.glsl.language import compile_glsl
 from gsnb.compiler.front.hlsl import language as hlsl
-from gsnb.compiler.front.hlsl.types import respell as respell_hlsl
 from gsnb.compiler.front.options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import Source, without_comments
 from gsnb.compiler.front.wgsl import language as wgsl
-from gsnb.compiler.front.wgsl.advice import respell as respell_wgsl
 from gsnb.compiler.ir.shader import Shader
 from gsnb.schedule.stages import Language, Stage
 
@@ -25,23 +23,19 @@ class FrontEnd:
     compile: Callable[[Source, SourceOptions], Shader]
     # Whether a text that was given as the geometry shader also holds the source's stage.
     holds_stage: Callable[[Source, SourceOptions], bool]
-    respell: Callable[[str], str] = str  # puts its own names for types into a message
     # Raises if a compiled text hides a stage behind a macro: one that cannot run, or one of those named.
     refuse_hidden_stages: Callable[[Source, SourceOptions, Collection[Stage]], None] = lambda *_: None
 
 
 # Signs are tried in this order, and a text with none of them is GLSL.
 FRONT_ENDS: dict[Language, FrontEnd] = {
-    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage, respell_wgsl),
-    "cg": FrontEnd(
-        (".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage, respell_hlsl, hlsl.refuse_hidden_stages
-    ),
+    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage),
+    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage, hlsl.refuse_hidden_stages),
     "hlsl": FrontEnd(
         (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc"),
         hlsl.SIGNS,
         hlsl.compile_hlsl,
         hlsl.holds_stage,
-        respell_hlsl,
         hlsl.refuse_hidden_stages,
     ),
     "glsl": FrontEnd(

@@ -6,13 +6,11 @@ import inspect
 import os
 import warnings
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TypeAlias, get_args
 
-from gsnb.compiler.front.languages import FRONT_ENDS, front_end_of, may_be_cg
+from gsnb.compiler.front.languages import front_end_of, may_be_cg
 from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source, read_source
 from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.errors import ShaderError
@@ -32,12 +30,6 @@ def compile_stages(geometry: Given, vertex: Given, fragment: Given, options: Sou
     for message in dict.fromkeys(message for source in sources.values() for message in source.warnings):
         _warn_at_users_line(message)
     return {stage: shaders[stage] for stage in get_args(Stage) if stage in shaders}
-
-
-def spelt_as(stages: Stages) -> AbstractContextManager[None]:
-    """Within it, errors name types as the program's language does."""
-    languages = {shader.language for shader in stages.values()}
-    return respelled(FRONT_ENDS[languages.pop() if len(languages) == 1 else "glsl"].respell)
 
 
 def _warn_at_users_line(message: str) -> None:

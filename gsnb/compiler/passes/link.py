@@ -21,6 +21,7 @@ from gsnb.errors import DataError, ShaderError, suggestion
 from gsnb.schedule.interface import Uniform
 from gsnb.schedule.slots import sampler_count_of
 from gsnb.schedule.stages import Stage
+from gsnb.schedule.type_printers import TYPE_PRINTERS
 from gsnb.schedule.types import Array, scalar_count
 
 # The triangles that a quad or a polygon is cut into share its gl_PrimitiveID.
@@ -99,7 +100,7 @@ def _shared_uniforms(shaders: Iterable[Shader]) -> dict[Variable, Variable]:
             fits = other.type == longest.type or _is_start_of(other, longest, owners[other])
             if not fits or other.storage is not longest.storage:
                 first, second = sorted((longest, other), key=same_name.index)
-                raise ShaderError(_disagreement(first, second), second.span)
+                raise ShaderError(_disagreement(first, second, owners), second.span)
             merged.initializer = other.initializer if merged.initializer is None else merged.initializer
             merged.comment = merged.comment or other.comment
             merged.aliases = tuple(dict.fromkeys(merged.aliases + other.aliases))
@@ -117,10 +118,11 @@ def _is_start_of(array: Variable, longer: Variable, shader: Shader) -> bool:
     return array.initializer is None and elements == nodes.count(Load(array))
 
 
-def _disagreement(first: Variable, other: Variable) -> str:
+def _disagreement(first: Variable, other: Variable, owners: Mapping[Variable, Shader]) -> str:
     where = f"the {first.span.stage} shader (line {first.span.line})" if first.span else "an earlier stage"
-    there = "with other members" if str(first.type) == str(other.type) else f"as {first.type}"
-    return f"the uniform '{other.name}' is declared as {other.type} here, but {there} in {where}."
+    earlier, later = (TYPE_PRINTERS[owners[each].language].name(each.type) for each in (first, other))
+    there = "with other members" if str(first.type) == str(other.type) else f"as {earlier}"
+    return f"the uniform '{other.name}' is declared as {later} here, but {there} in {where}."
 
 
 def _substitute(shader: Shader, replacements: Mapping[Variable, Variable]) -> Shader:

@@ -10,6 +10,7 @@ from gsnb.compiler.ir.nodes import Assign, Constant, Declare, Expression, Load, 
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.ir.walk import assigned, evaluated, loaded, reachable_statements, variables_read
 from gsnb.errors import ShaderError, suggestion
+from gsnb.schedule.type_printers import TYPE_PRINTERS
 from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, scalar_count
 from gsnb.schedule.vertex_layout import Varying
 
@@ -36,7 +37,7 @@ def match_varyings(producer: Shader, consumer: Shader) -> dict[Variable, Variabl
             continue
         varying = varying_of(variable)
         if output := _find_output(varying, wanted, outputs):
-            _check_types(variable, wanted, output, producer)
+            _check_types(variable, wanted, consumer, output, producer)
             feeds[variable] = output
         elif not varying.system and not varying.key.startswith("gl_") and has_effect(variable, consumer):
             raise _unfed(variable, producer, consumer)
@@ -96,7 +97,7 @@ def has_effect(variable: Variable, shader: Shader, unread: Collection[Variable] 
     return False
 
 
-def _check_types(variable: Variable, wanted: Type, output: Variable, producer: Shader) -> None:
+def _check_types(variable: Variable, wanted: Type, consumer: Shader, output: Variable, producer: Shader) -> None:
     if same_shape(output.type, wanted):
         return
     varying = varying_of(variable)
@@ -104,10 +105,11 @@ def _check_types(variable: Variable, wanted: Type, output: Variable, producer: S
     by_register = producer.language != "glsl" or varying.key != varying_of(output).key or varying.system
     if by_register and resized(Load(output), wanted).type == wanted and _kind(output.type) == _kind(wanted):
         return
+    written = TYPE_PRINTERS[producer.language].name(output.type)
     where = f" (line {output.span.line})" if output.span else ""
     raise ShaderError(
-        f"the input '{variable.name}' is declared as {wanted}, "
-        f"but the {producer.stage} shader writes '{output.name}' as {output.type}{where}.",
+        f"the input '{variable.name}' is declared as {TYPE_PRINTERS[consumer.language].name(wanted)}, "
+        f"but the {producer.stage} shader writes '{output.name}' as {written}{where}.",
         variable.span,
     )
 

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from gsnb.compiler.front.core.access import article
-from gsnb.compiler.front.core.calls import fill_sizes
-from gsnb.compiler.front.core.lowering import Lowering
-from gsnb.compiler.front.core.scopes import Instance, Symbol
+from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.sizing import fill_sizes
+from gsnb.compiler.front.builder.typed import TypedBuilder
 from gsnb.compiler.front.glsl import fixed_function
 from gsnb.compiler.front.glsl.fixed_function import CAMERA_MATRICES, LIMITS, state_uniforms
 from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir.nodes import Constant, Load, Storage, Variable
 from gsnb.schedule.derived_state import TEXTURE_COORDINATES, sources_of
 from gsnb.schedule.stages import Stage
@@ -64,7 +64,7 @@ _CONSTANTS: dict[Stage, dict[str, Constant]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _BuiltinVarying:
     name: str
     type: Type
     storage: Storage
@@ -72,15 +72,15 @@ class _Entry:
     per_vertex: bool = False
 
 
-def _entry(name: str, value_type: Type, storage: Storage, key: str | None = None) -> _Entry:
+def _entry(name: str, value_type: Type, storage: Storage, key: str | None = None) -> _BuiltinVarying:
     key = key or name
     flat = value_type in (INT, BOOL)
     varying = Varying(key, None if key in _ORDINARY else key, interpolation="flat" if flat else "smooth")
-    return _Entry(name, value_type, storage, varying)
+    return _BuiltinVarying(name, value_type, storage, varying)
 
 
 @cache
-def _entries(stage: Stage) -> dict[str, _Entry]:
+def _entries(stage: Stage) -> dict[str, _BuiltinVarying]:
     """By the name that the user writes."""
     routing = ("gl_Layer", "gl_ViewportIndex")
     entries = []
@@ -94,7 +94,9 @@ def _entries(stage: Stage) -> dict[str, _Entry]:
         ]
         entries.append(_entry("gl_FragDepth", FLOAT, Storage.OUTPUT))
         colors: dict[str, Type] = {"gl_FragColor": VEC4, "gl_FragData": Array(VEC4, None)}
-        entries += [_Entry(name, color, Storage.OUTPUT, Varying(name, location=0)) for name, color in colors.items()]
+        entries += [
+            _BuiltinVarying(name, color, Storage.OUTPUT, Varying(name, location=0)) for name, color in colors.items()
+        ]
     else:
         outputs = PER_VERTEX | dict.fromkeys(routing, INT)
         entries += [_entry(name, value_type, Storage.OUTPUT) for name, value_type in outputs.items()]
@@ -102,7 +104,9 @@ def _entries(stage: Stage) -> dict[str, _Entry]:
         attributes: dict[str, Type] = {"gl_Vertex": VEC4, "gl_Normal": VEC3, "gl_FogCoord": FLOAT}
         attributes |= dict.fromkeys(("gl_Color", "gl_SecondaryColor"), VEC4)
         attributes |= {f"gl_MultiTexCoord{unit}": VEC4 for unit in range(TEXTURE_COORDINATES)}
-        entries += [_Entry(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()]
+        entries += [
+            _BuiltinVarying(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()
+        ]
         entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_VertexID", "gl_InstanceID")]
     if stage == "geometry":
         entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_PrimitiveIDIn", "gl_InvocationID")]
@@ -115,12 +119,11 @@ def _entries(stage: Stage) -> dict[str, _Entry]:
 
 
 class BuiltinVariables:
-    """`input_vertices` tells how many vertices a geometry shader's primitive has, or fails at the given token."""
+    """Declares each of GLSL's `gl_` variables when it is first used."""
 
-    def __init__(self, lowering: Lowering, input_vertices: Callable[[Token], int]) -> None:
-        self._lowering = lowering
-        self._input_vertices = input_vertices
-        self._stage = lowering.stage
+    def __init__(self, builder: TypedBuilder, settings: LayoutSettings) -> None:
+        self._builder, self._stage = builder, builder.stage
+        self._input_vertices = settings.input_vertices
         self._entries = dict(_entries(self._stage))
         self._made: dict[str, Variable] = {}
 
@@ -138,17 +141,17 @@ class BuiltinVariables:
         if self._stage == "geometry" and name == "gl_in":
             return self.input_block(where)
         if self._stage == "geometry" and name == "gl_VerticesIn":
-            return Constant(INT, self._input_vertices(where))
+            return Constant(INT, self._input_vertices(where.span))
         if name not in _CONSTANTS[self._stage]:
             self._refuse_from_other_stage(name, where)
         return _CONSTANTS[self._stage].get(name)
 
     def input_block(self, where: Token) -> Instance:
-        return Instance(PER_VERTEX, lambda member: self.load(f"{member}In", where), (self._input_vertices(where),))
+        return Instance(PER_VERTEX, lambda member: self.load(f"{member}In", where), (self._input_vertices(where.span),))
 
     def load(self, name: str, where: Token) -> Load:
         if name not in self._made:
-            self._made[name] = self._lowering.add_global(self._make(name, where), where)
+            self._made[name] = self._builder.add_global(self._make(name, where), where.span)
             for source in sources_of(name):  # so that the host can set them
                 self.load(source, where)
         return Load(self._made[name])
@@ -161,11 +164,11 @@ class BuiltinVariables:
         entry = self._entries[name]
         variable = Variable(entry.name, self._full_type(entry, where), entry.storage, where.span, varying=entry.varying)
         if entry.name in _ARRAY_MAXIMA:
-            self._lowering.array_maxima[variable] = _ARRAY_MAXIMA[entry.name]
+            self._builder.array_maxima[variable] = _ARRAY_MAXIMA[entry.name]
         return variable
 
-    def _full_type(self, entry: _Entry, where: Token) -> Type:
-        return Array(entry.type, self._input_vertices(where)) if entry.per_vertex else entry.type
+    def _full_type(self, entry: _BuiltinVarying, where: Token) -> Type:
+        return Array(entry.type, self._input_vertices(where.span)) if entry.per_vertex else entry.type
 
     def is_known(self, name: str) -> bool:
         return name.startswith("gl_") and _SYNONYMS.get(name, name) in self.names()
@@ -176,7 +179,7 @@ class BuiltinVariables:
         if entry is None:
             return
         if fill_sizes(entry.type, declared) != declared and fill_sizes(declared, entry.type) != entry.type:
-            raise where.error(f"'{where.value}' is built in, as {article(entry.type)}.")
+            raise where.error(f"'{where.value}' is built in, as {self._builder.printer.a(entry.type)}.")
         declared = fill_sizes(declared, entry.type)
         if isinstance(declared, Array) and (declared.length or 0) > _ARRAY_MAXIMA[entry.name]:
             raise where.error(f"'{where.value}' has at most {_ARRAY_MAXIMA[entry.name]} elements.")

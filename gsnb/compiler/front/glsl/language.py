@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gsnb.compiler.front.glsl.interface import GlslLowering
+from gsnb.compiler.front.glsl.lowering import GlslLowering
 from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
+from gsnb.compiler.front.glsl.translation_unit import GlslUnit
 from gsnb.compiler.front.glsl.vulkan import VULKAN, needs_vulkan
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text.parser import Parser
@@ -36,7 +37,7 @@ def compile_glsl(source: Source, options: SourceOptions) -> Shader:
     preprocessor = GlslPreprocessor(source, options)
     tokens = _without_extension_syntax(preprocessor.run())
     unit = Parser(tokens, QUALIFIERS).unit()
-    shader = GlslLowering(source, options).lower(unit, options.entry_of(source.stage) or "main")
+    shader = GlslUnit(GlslLowering(source, options)).lower(unit, options.entry_of(source.stage) or "main")
     precise = preprocessor.all_invariant or any(token.value in ("precise", "invariant") for token in tokens)
     if options.dialect == "vulkan" or (options.dialect != "opengl" and needs_vulkan(unit, tokens)):
         shader = replace(shader, conventions=VULKAN)

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from gsnb.compiler.front.core import access
-from gsnb.compiler.front.core.builder import Builder
-from gsnb.compiler.front.core.constructors import regroup, zero
-from gsnb.compiler.front.core.conversions import Conversions, width, with_kind
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.constructors import regroup
+from gsnb.compiler.front.builder.conversions import Conversions
+from gsnb.compiler.front.builder.sequencer import Sequencer
+from gsnb.compiler.front.builder.values import with_kind, zero
 from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression
+from gsnb.schedule.type_printers import TypePrinter
 from gsnb.schedule.types import (
     VEC4,
     Array,
@@ -25,6 +28,7 @@ from gsnb.schedule.types import (
     part_types,
     scalar_count,
     vector,
+    width,
 )
 
 Numeric = Scalar | Vector | Matrix
@@ -44,7 +48,7 @@ class HlslConversions(Conversions):
         step = _RANKS.index(kind_of(target)) - _RANKS.index(kind_of(source))
         cost = step if step >= 0 else 3 - step
         if isinstance(source, Scalar):
-            return cost + _SPREAD * (not isinstance(target, Scalar))
+            return cost if isinstance(target, Scalar) else cost + _SPREAD
         if isinstance(target, Scalar):
             return cost + _TRUNCATE * scalar_count(source)
         if isinstance(source, Matrix) != isinstance(target, Matrix):
@@ -74,12 +78,11 @@ class HlslConversions(Conversions):
             return access.swizzle(with_kind(value, target.kind), [0] * wanted)
         return with_kind(access.swizzle(value, range(wanted)), target.kind)
 
-    def advice(self, source: Type, target: Type) -> str:
-        return super().advice(source, target) if scalar_count(source) < scalar_count(target) else ""
+    def advice(self, source: Type, target: Type, printer: TypePrinter) -> str:
+        return super().advice(source, target, printer) if scalar_count(source) < scalar_count(target) else ""
 
 
-def kind_of(numeric: Type) -> Kind:
-    return numeric.kind if isinstance(numeric, Scalar | Vector) else "float"
+HLSL_CONVERSIONS = HlslConversions()
 
 
 def _shape(numeric: Type) -> tuple[int, int]:
@@ -115,8 +118,8 @@ def transposed(matrix: Expression) -> Expression:
 class Flattened:
     """Values taken as one run of numbers, from which others are put together. A matrix goes row by row."""
 
-    def __init__(self, builder: Builder, values: Iterable[Expression]) -> None:
-        self._builder = builder
+    def __init__(self, code: Sequencer, values: Iterable[Expression]) -> None:
+        self._code = code
         self._pieces = deque(values)
 
     def take(self, target: Type) -> Expression:
@@ -135,8 +138,8 @@ class Flattened:
                 parts.append(piece)
                 missing -= size
             else:
-                self._pieces.extendleft(reversed(self._parts(self._builder.share(piece), missing)))
-        return regroup(self._builder, parts, target.kind, scalar_count(target), 1)[0]
+                self._pieces.extendleft(reversed(self._parts(self._code.share(piece), missing)))
+        return regroup(self._code, parts, target.kind, scalar_count(target), 1)[0]
 
     def _parts(self, whole: Expression, wanted: int) -> list[Expression]:
         match whole.type:

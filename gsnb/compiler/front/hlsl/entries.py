@@ -12,7 +12,7 @@ from gsnb.compiler.front.hlsl import semantics
 from gsnb.compiler.front.hlsl.host_notes import Compiled
 from gsnb.compiler.front.hlsl.parser import (
     INPUT_WORDS,
-    Function,
+    HlslFunction,
     StructName,
     Typedef,
     arguments_of,
@@ -44,7 +44,7 @@ _MOST_SEMANTICS = 256
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    function: Function
+    function: HlslFunction
     arguments: Sequence[Token] = ()  # what a technique gives its uniform parameters
 
 
@@ -59,7 +59,7 @@ class Entries:
         options: SourceOptions,
     ) -> None:
         self._options, self._pass = options, named
-        functions = [node for node in unit if isinstance(node, Function)]
+        functions = [node for node in unit if isinstance(node, HlslFunction)]
         self._functions = [node for node in functions if node.body is not None and not is_bundled(node.token)]
         mentions = Counter(first.value for first, second in pairwise(tokens) if second.value == "(")
         self._called = mentions - Counter(node.token.value for node in functions)
@@ -94,24 +94,24 @@ class Entries:
         advice = "To run without one, pass None, and this text as vertex= and fragment=."
         return ShaderError(f"{message} {advice if others else f'Or name one with {_example(stage)}.'}", stage=stage)
 
-    def _named(self, name: str, stage: Stage, where: Token | None) -> Function:
+    def _named(self, name: str, stage: Stage, where: Token | None) -> HlslFunction:
         overloads = [function for function in self._functions if function.token.value == name]
         if not overloads:
             hint = suggestion(name, (function.token.value for function in self._functions))
             raise ShaderError(f"there is no function '{name}'.{hint}", where.span if where else None, stage=stage)
         return max(overloads, key=self._test(stage))
 
-    def _test(self, stage: Stage) -> Callable[[Function], bool]:
+    def _test(self, stage: Stage) -> Callable[[HlslFunction], bool]:
         return {"vertex": self._is_vertex, "geometry": _is_geometry, "fragment": self._is_fragment}[stage]
 
-    def _inferred(self, stage: Stage, optional: bool) -> Function | None:
+    def _inferred(self, stage: Stage, optional: bool) -> HlslFunction | None:
         uncalled = [function for function in self._functions if function.token.value not in self._called]
         candidates = list(filter(self._test(stage), uncalled))
         if not candidates:
             # The stage is faulty or bare, and its name picks it so that the fault can be told.
             plain = [f for f in uncalled if not any(self._test(other)(f) for other in _STAGE_WORDS)]
             candidates = [f for f in plain if _has_usual_name(f, stage) or (f.token.value == "main" and not optional)]
-        tests: list[Callable[[Function], bool]] = []
+        tests: list[Callable[[HlslFunction], bool]] = []
         if stage != "geometry" and (optional or len(candidates) > 1) and any(map(_is_geometry, uncalled)):
             geometry = self.find("geometry")
             assert geometry is not None
@@ -125,7 +125,7 @@ class Entries:
             raise candidates[1].token.error(f"there are several {stage} shaders: {names}. Choose with {example}.")
         return candidates[0] if candidates else None
 
-    def _comes_after(self, function: Function, geometry: Function) -> bool:
+    def _comes_after(self, function: HlslFunction, geometry: HlslFunction) -> bool:
         """Whether it turns the geometry shader's input into its output, as a helper that is left over may."""
         taken = {parameter.type.token.value for parameter in geometry.parameters} & self._structs.keys()
         result = function.result.token.value
@@ -152,18 +152,18 @@ class Entries:
     def _keys_of(self, named: syntax.TypeName, semantic: Token | None) -> list[str | None]:
         return [semantics.key_of(semantic.value)] if semantic else self._structs.get(named.token.value, [None])
 
-    def _outputs(self, function: Function) -> list[str | None]:
+    def _outputs(self, function: HlslFunction) -> list[str | None]:
         written = (p for p in function.parameters if p.qualifiers.words.keys() & {"out", "inout"})
         result = [] if function.result.token.value == "void" else self._keys_of(function.result, function.semantic)
         return [*result, *(key for parameter in written for key in self._keys(parameter))]
 
-    def _is_fragment(self, function: Function) -> bool:
+    def _is_fragment(self, function: HlslFunction) -> bool:
         targets = (*semantics.COLOR_TARGETS, *semantics.DEPTH_TARGETS, "SV_COVERAGE")
         outputs = self._outputs(function)
         is_drawn = bool(outputs) and all(key and semantics.split(key)[0] in targets for key in outputs)
         return is_drawn and not _has_usual_name(function, "vertex")
 
-    def _is_vertex(self, function: Function) -> bool:
+    def _is_vertex(self, function: HlslFunction) -> bool:
         read = (p for p in function.parameters if not p.qualifiers.words.keys() & {"out", "uniform"})
         inputs, outputs = [key for parameter in read for key in self._keys(parameter)], self._outputs(function)
         if _is_geometry(function) or self._is_fragment(function) or function.attributes.keys() & _OTHER_STAGES:
@@ -179,24 +179,24 @@ def tessellation_stage(words: set[str]) -> str | None:
     return TESSELLATION_EVALUATION if "OutputPatch" in words else None
 
 
-def _is_geometry(function: Function) -> bool:
+def _is_geometry(function: HlslFunction) -> bool:
     words = qualifier_words(function).keys()
     has_arrays = any(parameter.type.token.value == "AttribArray" for parameter in function.parameters)
     return "maxvertexcount" in function.attributes or has_arrays or not words.isdisjoint(INPUT_WORDS)
 
 
-def _has_usual_name(function: Function, stage: Stage) -> bool:
+def _has_usual_name(function: HlslFunction, stage: Stage) -> bool:
     pattern = rf"(main_?)?({_STAGE_WORDS[stage]})_?(main|shader|program|func(tion)?|stage)*"
     return bool(re.fullmatch(pattern, function.token.value, re.IGNORECASE))
 
 
-def _stem(function: Function) -> str:
+def _stem(function: HlslFunction) -> str:
     """What GSParticles shares with VSParticles."""
     words = "|".join(_STAGE_WORDS.values())
     return re.sub(rf"^({words})|({words})$|_", "", function.token.value.lower())
 
 
-def _joins(function: Function, geometry: Function) -> bool:
+def _joins(function: HlslFunction, geometry: HlslFunction) -> bool:
     """Whether the function gives the struct that the geometry shader takes, or takes the one that it emits."""
     taken = {parameter.type.token.value for parameter in geometry.parameters}
     if function.semantic is None and function.result.token.value in taken:
@@ -204,7 +204,7 @@ def _joins(function: Function, geometry: Function) -> bool:
     return any(parameter.type.token.value in _emitted(geometry) for parameter in function.parameters)
 
 
-def _emitted(geometry: Function) -> set[str]:
+def _emitted(geometry: HlslFunction) -> set[str]:
     types = (parameter.type.token for parameter in geometry.parameters)
     return {argument.value for name in types if name.value in STREAMS for argument in arguments_of(name)}
 

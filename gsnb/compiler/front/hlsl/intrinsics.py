@@ -5,21 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeAlias
+from functools import partial, reduce
+from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
-from gsnb.compiler.front.core import access
-from gsnb.compiler.front.core.constructors import zero
-from gsnb.compiler.front.core.conversions import width, with_kind
-from gsnb.compiler.front.core.overloads import spell_call
-from gsnb.compiler.front.hlsl.accesses import Accesses
-from gsnb.compiler.front.hlsl.conversions import Numeric, balanced, kind_of, transposed
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.values import bitcast, float_constant, joined, with_kind, zero
+from gsnb.compiler.front.hlsl.conversions import Numeric, balanced, transposed
 from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.ir import builtins, fold
-from gsnb.compiler.ir.nodes import Assign, Constant, Discard, Expression, If
-from gsnb.schedule.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, vector
+from gsnb.compiler.ir.builtins.rows import kind_of
+from gsnb.compiler.ir.nodes import Expression, If
+from gsnb.schedule.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, width
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering
+
 
 # A row's name and its arguments, each of which is a formula, the position of an operand, or a number.
 Formula: TypeAlias = "tuple[str, *tuple[Formula | int | float, ...]]"
@@ -58,12 +59,6 @@ _COMPONENTWISE = {
 # These take whole vectors of floats, all of one size.
 _GEOMETRIC = {"length": 1, "normalize": 1, "distance": 2, "reflect": 2, "faceforward": 3}
 _OPERAND_TYPES: dict[str, Type] = {"cross": VEC3, "lit": FLOAT, "dst": VEC4, "D3DCOLORtoUBYTE4": VEC4}
-_BIT_CASTS = {
-    ("float", "int"): "floatBitsToInt",
-    ("float", "uint"): "floatBitsToUint",
-    ("int", "float"): "intBitsToFloat",
-    ("uint", "float"): "uintBitsToFloat",
-}
 _COUNTS = {
     **{name: row.count for name, row in _COMPONENTWISE.items()},
     **_GEOMETRIC,
@@ -75,39 +70,36 @@ _COUNTS = {
 INTRINSICS = tuple(_COUNTS)
 
 
-def float_constant(value: float) -> Constant:
-    with np.errstate(over="ignore"):
-        return Constant(FLOAT, float(np.float32(value)))
-
-
-class Intrinsics(Accesses):
-    is_cg = False
+class Intrinsics(Walker):
+    parts: HlslLowering
 
     def intrinsic(self, node: syntax.Invocation, arguments: list[Expression]) -> Expression | None:
         name, types = node.token, [argument.type for argument in arguments]
         count = _COUNTS[name.value]
         if len(arguments) != count:
-            raise name.error(f"'{name.value}' takes {count} argument{'s' * (count > 1)}, but got {len(arguments)}.")
+            wanted = "1 argument" if count == 1 else f"{count} arguments"
+            raise name.error(f"'{name.value}' takes {wanted}, but got {len(arguments)}.")
         if name.value == "select":
-            return self.choose(name, *arguments)
+            return self.parts.operators.choose(name.value, arguments, name.span)
         if all(isinstance(given, Numeric) for given in types):
             if name.value in ("clip", "sincos"):
                 (self._clip if name.value == "clip" else self._sincos)(node, arguments)
                 return None
             if result := self._with_value(node, arguments):
                 return result
-        raise name.error(f"there is no {spell_call(name.value, types)}.")
+        raise name.error(f"there is no {self.printer.call(name.value, types)}.")
 
     def _with_value(self, node: syntax.Invocation, arguments: list[Expression]) -> Expression | None:
         name, first, convert = node.token.value, arguments[0], self.conversions.convert
         if row := _COMPONENTWISE.get(name):
-            if builtins.fragment_only(row.formula[0]) and self.stage != "fragment":
-                raise node.token.error(f"'{name}' works only in a fragment shader.")
-            return self.componentwise(partial(self._by_formula, row), arguments, row.least)
+            if builtins.fragment_only(row.formula[0]):
+                self.builder.require_stage("fragment", name, node.token.span)
+            return self.parts.operators.componentwise(partial(self._by_formula, row), arguments, row.least)
         if name in ("modf", "frexp"):
-            return self.table_call(name, node, [with_kind(first, "float"), arguments[1]]) if width(first.type) else None
+            table_call = self.parts.calls.table_call
+            return table_call(name, node, [with_kind(first, "float"), arguments[1]]) if width(first.type) else None
         if name in ("and", "or"):
-            return self.binary("&&" if name == "and" else "||", first, arguments[1], node.token)
+            return self.parts.operators.binary("&&" if name == "and" else "||", first, arguments[1], node.token.span)
         if name in ("any", "all"):
             return self._reduce(name, first)
         if name == "mul":
@@ -116,27 +108,29 @@ class Intrinsics(Accesses):
             if not isinstance(first.type, Matrix):
                 return first if name == "transpose" else None
             is_square = first.type.rows == first.type.columns
-            return transposed(first) if name == "transpose" else self.row(name, first) if is_square else None
+            return transposed(first) if name == "transpose" else self.builder.row(name, first) if is_square else None
         if operation := self._one_operand(name):
-            return self.componentwise(operation, arguments, "int")
+            return self.parts.operators.componentwise(operation, arguments, "int")
         common = balanced([argument.type for argument in arguments[: 2 if name == "refract" else 3]], "float")
         if not isinstance(common, Scalar | Vector):
             return None
         if name == "dot":
             return self._dot(first, arguments[1])
         if name == "refract":
-            return self.row(name, convert(first, common), convert(arguments[1], common), convert(arguments[2], FLOAT))
+            return self.builder.row(
+                name, convert(first, common), convert(arguments[1], common), convert(arguments[2], FLOAT)
+            )
         wanted = _OPERAND_TYPES.get(name, common)
         if self.conversions.cost(common, wanted) is None:
             return None
         operands = [convert(argument, wanted) for argument in arguments]
         lighting = {"lit": self._lit, "dst": self._distances, "D3DCOLORtoUBYTE4": self._color_bytes}.get(name)
-        return lighting(list(map(self.builder.share, operands))) if lighting else self.row(name, *operands)
+        return lighting(list(map(self.code.share, operands))) if lighting else self.builder.row(name, *operands)
 
     def _by_formula(self, row: _Componentwise, *operands: Expression) -> Expression:
         def evaluate(term: Formula | int | float) -> Expression:
             if isinstance(term, tuple):
-                return self.row(term[0], *map(evaluate, term[1:]))
+                return self.builder.row(term[0], *map(evaluate, term[1:]))
             return operands[term] if isinstance(term, int) else float_constant(term)
 
         result = evaluate(row.formula)
@@ -144,64 +138,54 @@ class Intrinsics(Accesses):
 
     def _one_operand(self, name: str) -> Callable[[Expression], Expression] | None:
         operations: dict[str, Callable[[Expression], Expression]] = {
-            "abs": lambda x: x if kind_of(x.type) == "uint" else self.row("abs", x),
+            "abs": lambda x: x if kind_of(x.type) == "uint" else self.builder.row("abs", x),
             "sign": self._sign,
             "isfinite": self._is_finite,
-            "asfloat": partial(self._reinterpret, "float"),
-            "asint": partial(self._reinterpret, "int"),
-            "asuint": partial(self._reinterpret, "uint"),
-            "f16tof32": partial(self._each, lambda x: access.element(self.row("unpackHalf2x16", x), 0)),
+            "asfloat": partial(bitcast, kind="float"),
+            "asint": partial(bitcast, kind="int"),
+            "asuint": partial(bitcast, kind="uint"),
+            "f16tof32": partial(self._each, lambda x: access.element(self.builder.row("unpackHalf2x16", x), 0)),
             "f32tof16": partial(self._each, self._half_bits),
         }
         return operations.get(name)
 
     def _sign(self, value: Expression) -> Expression:
-        signs = self.row("sign", with_kind(value, "float") if kind_of(value.type) == "uint" else value)
-        return signs if self.is_cg else with_kind(signs, "int")
+        signs = self.builder.row("sign", with_kind(value, "float") if kind_of(value.type) == "uint" else value)
+        return signs if self.parts.is_cg else with_kind(signs, "int")
 
     def _is_finite(self, value: Expression) -> Expression:
-        value = self.builder.share(with_kind(value, "float"))
-        odd = self.logical("||", self.row("isnan", value), self.row("isinf", value))
-        return self.row("!" if odd.type == BOOL else "not", odd)
-
-    def _reinterpret(self, kind: Kind, value: Expression) -> Expression:
-        row = _BIT_CASTS.get((kind_of(value.type), kind))
-        return self.row(row, value) if row else with_kind(value, kind)
+        value = self.code.share(with_kind(value, "float"))
+        odd = self.parts.operators.logical("||", self.builder.row("isnan", value), self.builder.row("isinf", value))
+        return self.builder.row("!" if odd.type == BOOL else "not", odd)
 
     def _half_bits(self, value: Expression) -> Expression:
-        return self.row("packHalf2x16", fold.apply("construct", VEC2, with_kind(value, "float"), zero(FLOAT)))
+        return self.builder.row("packHalf2x16", fold.apply("construct", VEC2, with_kind(value, "float"), zero(FLOAT)))
 
     def _each(self, operation: Callable[[Expression], Expression], value: Expression) -> Expression:
-        parts = [operation(component) for component in self._components(value)]
-        return fold.apply("construct", vector(kind_of(parts[0].type), len(parts)), *parts) if parts[1:] else parts[0]
-
-    def _components(self, value: Expression) -> list[Expression]:
-        value = self.builder.share(value)
-        return [access.swizzle(value, [component]) for component in range(width(value.type) or 1)]
+        return joined(map(operation, access.scalars(self.code.share(value))))
 
     def _reduce(self, name: str, value: Expression) -> Expression:
         if isinstance(value.type, Matrix):
             columns = [self._reduce(name, access.element(value, column)) for column in range(value.type.columns)]
             value = fold.apply("construct", Vector("bool", len(columns)), *columns)
         value = with_kind(value, "bool")
-        return value if value.type == BOOL else self.row(name, value)
+        return value if value.type == BOOL else self.builder.row(name, value)
 
     def _dot(self, left: Expression, right: Expression) -> Expression:
         common = balanced((left.type, right.type), "int")
         assert common is not None
         left, right = self.conversions.convert(left, common), self.conversions.convert(right, common)
         if kind_of(common) == "float":
-            return self.row("dot", left, right)
-        total, *products = self._components(self.row("*", left, right))
-        for product in products:
-            total = self.row("+", total, product)
-        return total
+            return self.builder.row("dot", left, right)
+        return reduce(
+            partial(self.builder.row, "+"), access.scalars(self.code.share(self.builder.row("*", left, right)))
+        )
 
     def _multiply(self, left: Expression, right: Expression) -> Expression | None:
         """A vector is a row on the left and a column on the right. The longer of the two inner sizes is cut short."""
         first, second = left.type, right.type
         if isinstance(first, Scalar) or isinstance(second, Scalar):
-            return self.componentwise(partial(self.row, "*"), (left, right), "int")
+            return self.parts.operators.componentwise(partial(self.builder.row, "*"), (left, right), "int")
         if isinstance(first, Vector) and isinstance(second, Vector):
             return self._dot(left, right)
         assert isinstance(first, Vector | Matrix) and isinstance(second, Vector | Matrix)
@@ -211,33 +195,37 @@ class Intrinsics(Accesses):
         )
         first = Matrix(inner, first.rows) if isinstance(first, Matrix) else Vector("float", inner)
         second = Matrix(second.columns, inner) if isinstance(second, Matrix) else Vector("float", inner)
-        return self.row("*", self.conversions.convert(left, first), self.conversions.convert(right, second))
+        return self.builder.row("*", self.conversions.convert(left, first), self.conversions.convert(right, second))
 
     def _lit(self, operands: Sequence[Expression]) -> Expression:
         light, half, power = operands
-        is_lit = self.row(">", self.row("min", light, half), float_constant(0))
-        specular = fold.apply("select", FLOAT, is_lit, self.row("pow", half, power), float_constant(0))
-        return fold.apply(
-            "construct", VEC4, float_constant(1), self.row("max", light, float_constant(0)), specular, float_constant(1)
+        is_lit = self.builder.row(">", self.builder.row("min", light, half), float_constant(0))
+        specular = fold.apply("select", FLOAT, is_lit, self.builder.row("pow", half, power), float_constant(0))
+        return joined(
+            (float_constant(1), self.builder.row("max", light, float_constant(0)), specular, float_constant(1))
         )
 
     def _distances(self, operands: Sequence[Expression]) -> Expression:
-        first, second = map(self._components, operands)
-        return fold.apply("construct", VEC4, float_constant(1), self.row("*", first[1], second[1]), first[2], second[3])
+        first, second = map(access.scalars, operands)
+        return fold.apply(
+            "construct", VEC4, float_constant(1), self.builder.row("*", first[1], second[1]), first[2], second[3]
+        )
 
     def _color_bytes(self, operands: Sequence[Expression]) -> Expression:
-        return with_kind(self.row("*", access.swizzle(operands[0], (2, 1, 0, 3)), float_constant(255.001953)), "int")
+        return with_kind(
+            self.builder.row("*", access.swizzle(operands[0], (2, 1, 0, 3)), float_constant(255.001953)), "int"
+        )
 
     def _clip(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> None:
-        if self.stage != "fragment":
-            raise node.token.error("'clip' works only in a fragment shader. To drop a primitive, emit nothing.")
-        negative = self.binary("<", arguments[0], float_constant(0), node.token)
-        self.builder.add(If(self._reduce("any", negative), (Discard(node.token.span),), (), node.token.span))
+        span = node.token.span
+        with self.code.block() as discard:
+            self.parts.flow.discard("clip", span)
+        negative = self.parts.operators.binary("<", arguments[0], float_constant(0), span)
+        self.code.add(If(self._reduce("any", negative), tuple(discard), (), span))
 
     def _sincos(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> None:
-        angle = self.builder.temporary("angle", arguments[0])
+        angle = self.code.temporary("angle", arguments[0])
         for row, argument, place in zip(("sin", "cos"), node.arguments[1:], arguments[1:], strict=True):
-            self.check_writable(argument, place)
-            result = self.componentwise(partial(self.row, row), [angle], "float")
+            result = self.parts.operators.componentwise(partial(self.builder.row, row), [angle], "float")
             assert result is not None
-            self.builder.add(Assign(place, self.coerce(result, place.type, argument.token, "this"), node.token.span))
+            self.parts.expressions.store_result(argument, place, result, "this", node.token.span)

@@ -11,16 +11,15 @@ from gsnb.compiler.front import limits
 from gsnb.compiler.front.hlsl import unity
 from gsnb.compiler.front.hlsl.effect_files import shader_code
 from gsnb.compiler.front.hlsl.entries import Entries, tessellation_stage
+from gsnb.compiler.front.hlsl.entry_point import HlslEntryPoint
 from gsnb.compiler.front.hlsl.host_notes import chosen_pass, left_out_warning
 from gsnb.compiler.front.hlsl.lowering import HlslLowering
 from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
 from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
 from gsnb.compiler.front.hlsl.render_state import draw_settings
 from gsnb.compiler.front.hlsl.states import States
-from gsnb.compiler.front.hlsl.types import respell
 from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import refusal
-from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.stage_macros import other_stage_macros, where_tested
 from gsnb.compiler.front.text.syntax import Node
@@ -63,18 +62,18 @@ class _Text:
 
 
 def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False) -> Shader:
-    with respelled(respell):
-        text = _Text(source, options)
-        entry = text.entries.find(source.stage)
-        if entry is None:
-            raise text.entries.missing(source.stage)
-        lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
-        lowering.is_unity = text.is_unity
-        precise = any(token.value == "precise" for token in text.tokens)
-        shader = replace(lowering.lower(text.unit, entry), settings=draw_settings(text.states), precise=precise)
-        if text.is_shaderlab and text.states:
-            return replace(shader, engine="unity")
-        return replace(shader, engine="direct3d") if "cullmode" in text.states else shader
+    text = _Text(source, options)
+    entry = text.entries.find(source.stage)
+    if entry is None:
+        raise text.entries.missing(source.stage)
+    lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
+    lowering.is_unity = text.is_unity
+    precise = any(token.value == "precise" for token in text.tokens)
+    shader = HlslEntryPoint(lowering).lower(text.unit, entry)
+    shader = replace(shader, settings=draw_settings(text.states), precise=precise)
+    if text.is_shaderlab and text.states:
+        return replace(shader, engine="unity")
+    return replace(shader, engine="direct3d") if "cullmode" in text.states else shader
 
 
 def compile_cg(source: Source, options: SourceOptions) -> Shader:

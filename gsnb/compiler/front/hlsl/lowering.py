@@ -1,306 +1,78 @@
-"""An entry point: its parameters become inputs, uniforms and streams, and its results become outputs."""
+"""The parts that lower a stage of HLSL or Cg."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from gsnb.compiler.front import limits
-from gsnb.compiler.front.core.builder import holds_sampler
-from gsnb.compiler.front.core.constructors import zero
-from gsnb.compiler.front.hlsl import parser, semantics, unity
-from gsnb.compiler.front.hlsl.entries import Entry
-from gsnb.compiler.front.hlsl.functions import Use
-from gsnb.compiler.front.hlsl.intrinsics import float_constant
-from gsnb.compiler.front.hlsl.outputs import Leaf, Outputs, position_key
-from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, OUTPUT_WORDS, HlslParser, semantic_of
-from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
+from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.typed import TypedBuilder
+from gsnb.compiler.front.hlsl import parser
+from gsnb.compiler.front.hlsl.calls import HlslCalls
+from gsnb.compiler.front.hlsl.conversions import HLSL_CONVERSIONS
+from gsnb.compiler.front.hlsl.declarations import HlslDeclarations
+from gsnb.compiler.front.hlsl.expressions import HlslExpressions
+from gsnb.compiler.front.hlsl.global_variables import HlslGlobals
+from gsnb.compiler.front.hlsl.host_notes import HostNotes
+from gsnb.compiler.front.hlsl.intrinsics import Intrinsics
+from gsnb.compiler.front.hlsl.matrix_rows import ScatteringSequencer
+from gsnb.compiler.front.hlsl.names import AFTER_LOOP, HlslNames
+from gsnb.compiler.front.hlsl.operators import HlslConstructors, HlslOperators
+from gsnb.compiler.front.hlsl.outputs import HlslOutputs
+from gsnb.compiler.front.hlsl.texture_reads import TextureReads
+from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.tokens import NUMBER, Place, Token
-from gsnb.compiler.ir import fold, walk
-from gsnb.compiler.ir.nodes import (
-    Apply,
-    Assign,
-    Block,
-    Call,
-    Constant,
-    Declare,
-    Expression,
-    Function,
-    Index,
-    Load,
-    Member,
-    Statement,
-    Storage,
-    Variable,
-)
-from gsnb.compiler.ir.shader import Shader
-from gsnb.compiler.passes.varyings import resized
-from gsnb.schedule.stages import MAX_VERTICES, Conventions, GeometryLayout
-from gsnb.schedule.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type
-from gsnb.schedule.vertex_layout import Varying
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.walkers.lowering import Lowering
+from gsnb.compiler.front.walkers.statements import StatementWalker
+from gsnb.errors import ShaderError, Span
+from gsnb.schedule.type_printers import HlslTypePrinter
+from gsnb.schedule.types import Type
 
-_DIRECT3D = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
-# What a Cg program emits if it does not say.
-_USUAL_OUTPUTS = {"points": "points", "lines": "line_strip", "triangles": "triangle_strip"}
+_HOW_TO_DECLARE = {"input": "triangle Vertex corners[3]", "output": "inout TriangleStream<Vertex> stream"}
+_HOW_TO_DECLARE_IN_CG = {"input": "TRIANGLE void main(...)", "output": "TRIANGLE TRIANGLE_OUT void main(...)"}
 
 
-@dataclass(slots=True)
-class _Input:
-    """A parameter that the pipeline fills. `values` has what stands behind each of its leaves, by the leaf's path."""
+class HlslStatements(StatementWalker):
+    parts: HlslLowering
 
-    parameter: Variable
-    leaves: list[Leaf]
-    per_vertex: bool
-    values: dict[tuple[int, ...], Expression]
+    def statement(self, node: syntax.Node) -> None:
+        if isinstance(node, parser.HlslFunction):
+            self.parts.calls.note_function(node)
+        elif isinstance(node, parser.Typedef):
+            self.parts.declarations.typedef(node.declaration)
+        elif isinstance(node, syntax.ForLoop) and isinstance(node.start, syntax.Declaration):
+            with self.scopes.nested():
+                self.statement(node.start)
+                counters = self.scopes.innermost.copy()
+                super().statement(replace(node, start=None))
+            self.scopes.innermost.update({name + AFTER_LOOP: symbol for name, symbol in counters.items()})
+        else:
+            super().statement(node)
 
 
-class HlslLowering(Outputs):
-    def lower(self, unit: Sequence[syntax.Node], entry: Entry) -> Shader:
-        node = entry.function
-        for item in unit:
-            self.declare_global(item)
-        layout = None
-        if self.stage == "geometry":
-            self._declare_input_primitive(node)
-            node = replace(node, parameters=list(map(self._with_vertex_count, node.parameters)))
-        function, declarations = self._entry_function(node)
-        if self.stage == "geometry":
-            layout = self._layout(node)
-        with self.builder.block() as body:
-            self._call_entry(entry, node, function, declarations)
-        for lowered in self.defined:
-            lowered.body = _map_statements(lowered.body, _filled_up)
-        self.builder.statements[:0] = self.prologue
-        main = Function("main", (), None, tuple(body), function.span)
-        return self.finish("cg" if self.is_cg else "hlsl", main, layout, Conventions() if self.is_cg else _DIRECT3D)
-
-    def _declare_input_primitive(self, node: parser.Function) -> None:
-        for word, token in parser.qualifier_words(node).items():
-            if word in INPUT_WORDS:
-                self.settings.input.declare(INPUT_WORDS[word], token)
-            elif word in OUTPUT_WORDS:
-                self.settings.output.declare(OUTPUT_WORDS[word], token)
-        self.input_vertices(node.token)
-
-    def _with_vertex_count(self, parameter: syntax.Declaration) -> syntax.Declaration:
-        if parameter.qualifiers.words.keys().isdisjoint(INPUT_WORDS) or not parameter.declarators:
-            return parameter
-        declarator = parameter.declarators[0]
-        count = syntax.Literal(Token(NUMBER, str(self.input_vertices(parameter.token)), parameter.token.shown))
-        dimensions: syntax.Dimensions = [size or count for size in declarator.dimensions]
-        return replace(parameter, declarators=[replace(declarator, dimensions=dimensions)])
-
-    def _entry_function(self, node: parser.Function) -> tuple[Function, list[syntax.Declaration]]:
-        """The function, and the declaration of each parameter that it keeps. The outputs of streams are declared."""
-        known: list[Constant | None] = []
-        for declaration in node.parameters:
-            declared, where = self.parameter(declaration).type, declaration.token
-            known.append(zero(declared) if declared == SAMPLER_STATE else None)
-            if declared not in self.streams:
-                continue
-            number, (output, vertex) = len(self.stream_leaves), self.streams[declared]
-            if self.stage != "geometry" or number >= limits.STREAMS:
-                raise where.error(f"only a geometry shader takes streams, and at most {limits.STREAMS}.")
-            if number and {output, self.settings.output.own} != {"points"}:
-                raise where.error("with several streams, each must be a PointStream.")
-            self.settings.output.declare(output, declaration.type.token)
-            known[-1] = Constant(declared, (number,))
-            leaves = self.leaves(_whole(declaration, vertex))
-            self.stream_leaves = [*self.stream_leaves, leaves]
-            self.declare_outputs(leaves, number)
-        kept = [declaration for declaration, value in zip(node.parameters, known, strict=True) if value is None]
-        return self.lowered(Use(node, tuple(known))), kept
-
-    def _layout(self, node: parser.Function) -> GeometryLayout:
-        settings = self.settings
-        counts = (
-            ("maxvertexcount", settings.max_vertices, range(MAX_VERTICES + 1)),
-            ("instance", settings.invocations, range(1, limits.INVOCATIONS + 1)),
-        )
-        for name, setting, allowed in counts:
-            if attribute := node.attributes.get(name):
-                if len(attribute.arguments) != 1:
-                    raise attribute.token.error(f"'{name}' needs one number, as in [{name}(3)].")
-                setting.declare(self.whole_number(attribute.arguments[0], name, allowed), attribute.token)
-        if settings.output.value is None and self.is_cg:
-            settings.output.own = _USUAL_OUTPUTS[str(settings.input.value).removesuffix("_adjacency")]
-        return settings.layout(node.token)
-
-    def _call_entry(
-        self, entry: Entry, node: parser.Function, function: Function, declarations: Sequence[syntax.Declaration]
+class HlslLowering(Lowering):
+    def __init__(
+        self, source: Source, options: SourceOptions, tokens: Sequence[Token], notes: HostNotes, *, is_cg: bool
     ) -> None:
-        pairs = list(zip(function.parameters, declarations, strict=True))
-        given = self._technique_arguments(entry)
-        arguments: dict[Variable, Expression] = {}
-        inputs: list[_Input] = []
-        for parameter, declaration in pairs:
-            if "uniform" in declaration.qualifiers.words or holds_sampler(parameter.type):
-                arguments[parameter] = self._uniform_argument(parameter, declaration, given.pop(0) if given else None)
-            elif parameter.direction != "out":
-                inputs.append(self._input(parameter, declaration))
-        self.lower_waiting()
-        self._declare_inputs(inputs)
+        super().__init__(TypedBuilder(source.stage, HlslTypePrinter(), HLSL_CONVERSIONS, ScatteringSequencer()))
+        self.source, self.is_cg, self.is_unity = source, is_cg, False
+        self.settings = LayoutSettings(options, _HOW_TO_DECLARE_IN_CG if is_cg else _HOW_TO_DECLARE)
+        self.streams: dict[Type, tuple[str, Type]] = {}  # the output primitive and the vertex of each type of stream
+        self.operators: HlslOperators = HlslOperators(self.builder)
+        self.constructors: HlslConstructors = HlslConstructors(self.builder)
+        self.names = HlslNames(self)
+        self.expressions = HlslExpressions(self)
+        self.calls: HlslCalls = HlslCalls(self)
+        self.declarations: HlslDeclarations = HlslDeclarations(self)
+        self.statements = HlslStatements(self)
+        self.intrinsics = Intrinsics(self)
+        self.textures = TextureReads(self)
+        self.globals = HlslGlobals(self, tokens, notes)
+        self.outputs = HlslOutputs(self)
 
-        span, results = function.span, []
-        result = Variable("result", function.result, Storage.LOCAL, span) if function.result else None
-        if result:
-            semantic = node.semantic.value if node.semantic else None
-            results.append((Leaf(semantic or "result", result.type, node.token, semantic), result))
-        copies = {p: Variable(p.name, p.type, Storage.LOCAL, span) for p, _ in pairs if p.direction != "in"}
-        results += [(_whole(declaration, p.type), copies[p]) for p, declaration in pairs if p in copies]
-        if results and self.stage == "geometry":
-            raise results[0][0].where.error("a geometry shader gives nothing back: it emits its vertices.")
-        stored = [(leaf, leaf.of(Load(variable))) for whole, variable in results for leaf in self.leaves(whole)]
-        self.declare_outputs([leaf for leaf, _ in stored])
-
-        members = self._members_read([value for _, value in stored])
-        written = {variable for statement in walk.statements(function.body) for variable in walk.assigned(statement)}
-        direct = {part.parameter: part for part in inputs if part.parameter not in (*written, *copies)}
-        arguments |= {part.parameter: _value(part, members) for part in inputs if part.parameter not in direct}
-        _read_directly(function, direct, members)
-        for parameter, copy in copies.items():
-            self.builder.add(Declare(copy, arguments.get(parameter) or zero(copy.type), span))
-            arguments[parameter] = Load(copy)
-        self.builder.add(Call(function, tuple(arguments[parameter] for parameter in function.parameters), result, span))
-        self.store_outputs(stored, 0, node.token)
-
-    def _technique_arguments(self, entry: Entry) -> list[syntax.Node]:
-        if not entry.arguments:
-            return []
-        listed = HlslParser(entry.arguments).expression()
-        return listed.parts if isinstance(listed, syntax.Comma) else [listed]
-
-    def _uniform_argument(self, parameter: Variable, node: syntax.Declaration, given: syntax.Node | None) -> Expression:
-        """A technique's argument stands in for a uniform parameter. Without one, the host sets it."""
-        if given:
-            return self.coerce(self.value(given), parameter.type, given.token, f"'{parameter.name}'")
-        if not node.declarators:
-            raise node.token.error("a uniform parameter needs a name.")
-        name = node.declarators[0].token
-        if any(v.name == name.value and v.storage is Storage.UNIFORM for v in self.variables):
-            return self.coerce(self.name(name), parameter.type, name, f"'{name.value}'")
-        value = self.host_value(node, node.declarators[0], parameter.type, _end_of_parameter(name))
-        if not isinstance(value, Expression) or value.type != parameter.type:
-            raise name.error(f"'{name.value}' cannot be a parameter. Declare it outside the function.")
-        return value
-
-    def _input(self, parameter: Variable, node: syntax.Declaration) -> _Input:
-        is_marked = not node.qualifiers.words.keys().isdisjoint(INPUT_WORDS)
-        per_vertex = self.stage == "geometry" and (is_marked or isinstance(parameter.type, Array))
-        declared = parameter.type
-        if per_vertex:
-            count = self.input_vertices(node.token)
-            if not isinstance(declared, Array) or declared.length != count:
-                primitive = self.settings.input.value
-                raise node.token.error(f"{primitive} have {count} vertices here, so write {parameter.name}[{count}].")
-            declared = declared.element
-        return _Input(parameter, self.leaves(_whole(node, declared)), per_vertex, {})
-
-    def _declare_inputs(self, inputs: Sequence[_Input]) -> None:
-        position = position_key([leaf for part in inputs for leaf in part.leaves])
-        made: dict[str, Variable] = {}
-        for part in inputs:
-            for leaf in part.leaves:
-                is_position = leaf.key == position and self.stage != "vertex"
-                key = "SV_POSITION0" if is_position and leaf.type == VEC4 else leaf.key
-                if not part.per_vertex and key in semantics.SYSTEM_INPUTS[self.stage]:
-                    system, declared = semantics.SYSTEM_INPUTS[self.stage][key]
-                    declared = UINT if (declared, leaf.type, self.stage) == (INT, UINT, "fragment") else declared
-                    if system not in made:
-                        made[system] = self.add_varying(leaf, declared, Storage.INPUT, Varying(system, system))
-                    part.values[leaf.path] = self._system_value(leaf, Load(made[system]))
-                elif self.stage == "geometry" and not part.per_vertex:
-                    raise leaf.where.error(f"'{leaf.name}' must be uniform, SV_PrimitiveID or SV_GSInstanceID.")
-                else:
-                    part.values[leaf.path] = Load(self._fed_input(leaf, part, is_position and part.per_vertex))
-
-    def _system_value(self, leaf: Leaf, value: Expression) -> Expression:
-        if leaf.key == "VFACE0" and leaf.type == FLOAT:
-            return fold.apply("select", FLOAT, value, float_constant(1), float_constant(-1))
-        return self.coerce(value, leaf.type, leaf.where, f"'{leaf.name}'")
-
-    def _fed_input(self, leaf: Leaf, part: _Input, is_position: bool) -> Variable:
-        declared = Array(leaf.type, self.input_vertices(leaf.where)) if part.per_vertex else leaf.type
-        varying = Varying(leaf.key, "gl_Position" if is_position else None, interpolation=leaf.interpolation)
-        variable = self.add_varying(leaf, declared, Storage.INPUT, varying)
-        variable.aliases = semantics.attribute_names(leaf.semantic) if leaf.semantic else ()
-        if self.is_unity and self.stage == "vertex" and leaf.key in unity.ATTRIBUTE_DEFAULTS:
-            default = Constant(VEC4, unity.ATTRIBUTE_DEFAULTS[leaf.key])
-            if not isinstance(leaf.type, Matrix) and self.conversions.cost(VEC4, leaf.type) is not None:
-                value = self.conversions.convert(default, leaf.type)
-                variable.initializer = value.value if isinstance(value, Constant) else None
-        return variable
-
-    def _members_read(self, stored: Sequence[Expression]) -> set[tuple[Type, int]]:
-        """The members that any value of each struct has read. An input behind another needs no data."""
-        statements = (statement for function in self.defined for statement in walk.statements(function.body))
-        values = [*stored, *(value for statement in statements for value in walk.evaluated(statement))]
-        return {(part.base.type, part.index) for part in walk.subexpressions(*values) if isinstance(part, Member)}
-
-
-def _whole(node: syntax.Declaration, declared: Type) -> Leaf:
-    semantic = semantic_of(node.declarators[0]) if node.declarators else None
-    words = frozenset(node.qualifiers.words)
-    return Leaf(node.token.value, declared, node.token, semantic.value if semantic else None, words)
-
-
-def _end_of_parameter(name: Token) -> Token:
-    """A mark at the end of the code on the parameter's line, where its comment would start."""
-    source, offset, _ = name.shown
-    rest = re.compile(r"(?:(?!//|/\*)[^\n])*").match(source.text, offset)
-    return Token(name.type, name.value, Place(source, offset, len(rest[0]) if rest else 0))
-
-
-def _value(part: _Input, members: set[tuple[Type, int]], vertex: Expression | None = None) -> Expression:
-    """The parameter, put together from its inputs; or of an array of vertices, one."""
-
-    def assembled(declared: Type, path: tuple[int, ...]) -> Expression:
-        if not isinstance(declared, Struct):
-            if path not in part.values:  # the filling of an empty struct
-                return zero(declared)
-            return Index(declared, part.values[path], vertex) if vertex else part.values[path]
-        parts = (
-            assembled(member, (*path, index)) if (declared, index) in members else zero(member)
-            for index, (_, member) in enumerate(declared.members)
-        )
-        return Apply(declared, "construct", tuple(parts))
-
-    whole = part.parameter.type
-    if not (part.per_vertex and isinstance(whole, Array)):
-        return assembled(whole, ())
-    if vertex:
-        return assembled(whole.element, ())
-    return Apply(whole, "construct", tuple(_value(part, members, Constant(INT, i)) for i in range(whole.length or 0)))
-
-
-def _read_directly(function: Function, inputs: dict[Variable, _Input], members: set[tuple[Type, int]]) -> None:
-    """Puts the inputs in place of parameters that never change, so that `corners[i].uv` copies nothing."""
-
-    def change(value: Expression) -> Expression:
-        if isinstance(value, Load):
-            return _value(inputs[value.variable], members) if value.variable in inputs else value
-        if isinstance(value, Index) and isinstance(value.base, Load):
-            part = inputs.get(value.base.variable)
-            if part and part.per_vertex:
-                return _value(part, members, change(value.index))
-        value = walk.map_operands(value, change)
-        if isinstance(value, Member) and isinstance(value.base, Apply) and value.base.operation == "construct":
-            return value.base.arguments[value.index]
-        return value
-
-    function.parameters = tuple(parameter for parameter in function.parameters if parameter not in inputs)
-    function.body = _map_statements(function.body, lambda statement: walk.map_expressions(statement, change))
-
-
-def _filled_up(statement: Statement) -> Statement:
-    if isinstance(statement, Assign) and statement.value.type != statement.target.type:
-        return replace(statement, value=resized(statement.value, statement.target.type))
-    return statement
-
-
-def _map_statements(block: Block, change: Callable[[Statement], Statement]) -> Block:
-    return tuple(
-        walk.map_blocks(change(statement), lambda inner: _map_statements(inner, change)) for statement in block
-    )
+    def input_vertices(self, span: Span) -> int:
+        if self.builder.stage != "geometry":
+            raise ShaderError("only a geometry shader takes the vertices of a primitive.", span)
+        return self.settings.input_vertices(span)

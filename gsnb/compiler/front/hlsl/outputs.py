@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import count
+from typing import TYPE_CHECKING
 
-from gsnb.compiler.front.core import access
-from gsnb.compiler.front.core.builder import holds_sampler
-from gsnb.compiler.front.core.conversions import width, with_kind
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.hlsl import semantics
-from gsnb.compiler.front.hlsl.conversions import Flattened, kind_of
-from gsnb.compiler.front.hlsl.parser import Bound, semantic_of
-from gsnb.compiler.front.hlsl.variables import Variables
+from gsnb.compiler.front.hlsl.conversions import Flattened
+from gsnb.compiler.front.hlsl.parser import SemanticArgument, bound, semantic_of
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.ir.builtins.rows import components
+from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.ir.builtins.rows import components, kind_of
 from gsnb.compiler.ir.nodes import (
     Assign,
     Constant,
@@ -31,8 +31,14 @@ from gsnb.compiler.ir.nodes import (
     Variable,
 )
 from gsnb.errors import suggestion
-from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, scalar_count, scalar_kinds
+from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, holds_sampler, scalar_count, scalar_kinds, width
 from gsnb.schedule.vertex_layout import Interpolation, Varying
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering
+
+
+CG_EMITS = ("emitVertex", "flatAttrib", "restartStrip")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,12 +72,13 @@ def position_key(leaves: Sequence[Leaf]) -> str:
     return "SV_POSITION0" if any(leaf.key == "SV_POSITION0" for leaf in leaves) else "POSITION0"
 
 
-class Outputs(Variables):
+class HlslOutputs(Walker):
+    parts: HlslLowering
     stream_leaves: Sequence[Sequence[Leaf]] = ()
 
     def leaves(self, whole: Leaf) -> list[Leaf]:
         """The members of a struct that has a semantic take its numbers in turn."""
-        if holds_sampler(whole.type) or whole.type in self.streams:
+        if holds_sampler(whole.type) or whole.type in self.parts.streams:
             raise whole.where.error(f"'{whole.name}' cannot pass from stage to stage.")
         if not isinstance(whole.type, Struct):
             return [whole]
@@ -83,13 +90,12 @@ class Outputs(Variables):
 
     def _members(self, whole: Leaf) -> Iterator[Leaf]:
         assert isinstance(whole.type, Struct)
-        for position, (declaration, declarator) in enumerate(self.members.get(whole.type, ())):
+        for position, (declaration, declarator) in enumerate(self.parts.declarations.members.get(whole.type, ())):
             name, declared = whole.type.members[position]
             semantic = semantic_of(declarator)
             words = whole.words | declaration.qualifiers.words.keys()
-            for leaf in self.leaves(
-                Leaf(name, declared, declarator.token, semantic.value if semantic else None, words)
-            ):
+            member = Leaf(name, declared, declarator.token, semantic.value if semantic else None, words)
+            for leaf in self.leaves(member):
                 full_name = f"{name}.{leaf.name}" if isinstance(declared, Struct) else name
                 yield replace(leaf, name=full_name, path=(position, *leaf.path))
 
@@ -98,14 +104,15 @@ class Outputs(Variables):
         if leaf.semantic and leaf.key.startswith("SV_") and semantics.split(leaf.semantic)[0] not in known:
             hint = suggestion(leaf.semantic, semantics.SYSTEM_NAMES)
             raise leaf.where.error(f"'{leaf.semantic}' is not a system value that gsnb knows.{hint}")
-        taken = {
-            v.name for v in self.variables if v.storage is storage and v.varying and v.varying.stream == varying.stream
-        }
+        peers = (v for v in self.builder.variables if v.storage is storage)
+        taken = {v.name for v in peers if v.varying and v.varying.stream == varying.stream}
         name = f"{leaf.name}_{leaf.key}" if leaf.name in taken else leaf.name
-        return self.add_global(Variable(name, declared, storage, leaf.where.span, varying=varying), leaf.where)
+        return self.builder.add_global(
+            Variable(name, declared, storage, leaf.where.span, varying=varying), leaf.where.span
+        )
 
     def _output(self, key: str, stream: int) -> Variable | None:
-        outputs = (v for v in self.variables if v.storage is Storage.OUTPUT)
+        outputs = (v for v in self.builder.variables if v.storage is Storage.OUTPUT)
         return next((v for v in outputs if v.varying and (v.varying.key, v.varying.stream) == (key, stream)), None)
 
     def declare_outputs(self, leaves: Sequence[Leaf], stream: int = 0) -> None:
@@ -127,7 +134,7 @@ class Outputs(Variables):
         """What the pipeline takes an output for, or which colour it is."""
         name, number = semantics.split(leaf.semantic or "")
         is_float = width(leaf.type) is not None and kind_of(leaf.type) == "float"
-        if self.stage == "fragment":
+        if self.builder.stage == "fragment":
             if name in semantics.DEPTH_TARGETS and leaf.type == FLOAT:
                 return "gl_FragDepth", None
             if (name in semantics.COLOR_TARGETS or not name) and width(leaf.type):
@@ -148,13 +155,12 @@ class Outputs(Variables):
         for leaf, value in values:
             output = self._output(leaf.key, stream)
             assert output is not None
-            self.builder.add(Assign(Load(output), value, where.span))
+            self.code.add(Assign(Load(output), value, where.span))
         for name, system in semantics.DISTANCES.items():
             parts = [value for leaf, value in values if _named([leaf], name)]
-            if (joined := self._output(system, stream)) and sum(scalar_count(p.type) for p in parts) == scalar_count(
-                joined.type
-            ):
-                self.builder.add(Assign(Load(joined), Flattened(self.builder, parts).take(joined.type), where.span))
+            whole = self._output(system, stream)
+            if whole and sum(scalar_count(part.type) for part in parts) == scalar_count(whole.type):
+                self.code.add(Assign(Load(whole), Flattened(self.code, parts).take(whole.type), where.span))
 
     def stream_method(self, stream: Constant, node: syntax.Invocation) -> None:
         name, (number,) = node.token, components(stream.value)
@@ -163,42 +169,39 @@ class Outputs(Variables):
         if not (isinstance(number, int) and 0 <= number < len(self.stream_leaves)):
             raise name.error("this is not one of the geometry shader's streams.")
         if name.value == "RestartStrip":
-            self.builder.add(EndStrip(number, name.span))
+            self.code.add(EndStrip(number, name.span))
             return
-        given, wanted = self.value(node.arguments[0]), self.streams[stream.type][1]
-        vertex = self.builder.share(self.coerce(given, wanted, node.arguments[0].token, "the vertex"), "vertex")
+        given, wanted = self.parts.expressions.value(node.arguments[0]), self.parts.streams[stream.type][1]
+        vertex = self.code.share(
+            self.builder.coerce(given, wanted, node.arguments[0].token.span, "the vertex"), "vertex"
+        )
         self.store_outputs([(leaf, leaf.of(vertex)) for leaf in self.stream_leaves[number]], number, name)
-        self.builder.add(Emit(number, name.span))
+        self.code.add(Emit(number, name.span))
 
-    def invocation(self, node: syntax.Invocation) -> Expression | None:
-        name = node.token
-        if not isinstance(node.callee, syntax.Name) or name.value not in ("emitVertex", "flatAttrib", "restartStrip"):
-            return super().invocation(node)
-        arguments = [given if isinstance(given, Bound) else Bound(given.token, given, None) for given in node.arguments]
-        if name.value in self.definitions:
-            return super().invocation(replace(node, arguments=[argument.value for argument in arguments]))
-        if self.stage != "geometry" or self.stream_leaves:
+    def cg_emit(self, node: syntax.Invocation) -> None:
+        """Lowers a call of one of CG_EMITS."""
+        name, arguments = node.token, list(map(bound, node.arguments))
+        if self.builder.stage != "geometry" or self.stream_leaves:
             raise name.error(f"'{name.value}' works only in a Cg geometry program, which takes no stream.")
         if name.value == "restartStrip":
             if arguments:
                 raise name.error("'restartStrip' takes no arguments.")
-            self.builder.add(EndStrip(0, name.span))
-            return None
-        values = self.values([argument.value for argument in arguments])
+            self.code.add(EndStrip(0, name.span))
+            return
+        values = self.parts.expressions.values([argument.value for argument in arguments])
         parts = [part for pair in zip(arguments, values, strict=True) for part in self._bound_parts(*pair, name)]
         self.declare_outputs([leaf for leaf, _ in parts if not self._output(leaf.key, 0)])
         self.store_outputs([(leaf, self._fitted(leaf, value)) for leaf, value in parts], 0, name)
         if name.value == "emitVertex":
-            self.builder.add(Emit(0, name.span))
-        return None
+            self.code.add(Emit(0, name.span))
 
-    def _bound_parts(self, argument: Bound, value: Expression, call: Token) -> list[tuple[Leaf, Expression]]:
+    def _bound_parts(self, argument: SemanticArgument, value: Expression, call: Token) -> list[tuple[Leaf, Expression]]:
         semantic = argument.semantic or self._inherited_semantic(value)
         if semantic is None and not isinstance(value.type, Struct):
             raise argument.token.error(f"say which output this is, as in {call.value}(value : TEXCOORD0).")
         text = semantic.value if semantic else None
-        words = frozenset(["flat"] * (call.value == "flatAttrib"))
-        value = self.builder.share(value)
+        words = frozenset(["flat"] if call.value == "flatAttrib" else [])
+        value = self.code.share(value)
         leaves = self.leaves(Leaf(text or "", value.type, argument.token, text, words))
         # Only the values that the pipeline takes are whole numbers. Others are floats, however they are spelt.
         is_whole = text and semantics.key_of(text) in semantics.SCALAR_OUTPUTS.keys() - {"PSIZE0"}
@@ -211,9 +214,10 @@ class Outputs(Variables):
         """Cg lets a value keep the semantic of the variable or member that it is taken from."""
         while isinstance(value, Index | Swizzle):
             value = value.base
-        if isinstance(value, Member) and isinstance(value.base.type, Struct) and value.base.type in self.members:
-            return semantic_of(self.members[value.base.type][value.index][1])
-        return self.semantics.get(value.variable) if isinstance(value, Load) else None
+        members = self.parts.declarations.members
+        if isinstance(value, Member) and isinstance(value.base.type, Struct) and value.base.type in members:
+            return semantic_of(members[value.base.type][value.index][1])
+        return self.parts.declarations.semantics.get(value.variable) if isinstance(value, Load) else None
 
     def _fitted(self, leaf: Leaf, value: Expression) -> Expression:
         """One output may be given vectors of several sizes. It takes the largest; the rest are filled up later."""
@@ -223,7 +227,7 @@ class Outputs(Variables):
             return value
         have, want = width(value.type), width(output.type)
         if have is None or want is None:
-            raise leaf.where.error(f"{leaf.key} was given {access.article(output.type)} before.")
+            raise leaf.where.error(f"{leaf.key} was given {self.printer.a(output.type)} before.")
         value = with_kind(value, kind_of(output.type))
         output.type = value.type if have > want else output.type
         return value

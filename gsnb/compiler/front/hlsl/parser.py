@@ -73,12 +73,12 @@ class Template(Token):
 
 
 @dataclass(slots=True, eq=False)
-class Declarator(syntax.Declarator):
+class HlslDeclarator(syntax.Declarator):
     semantic: Token | None = None
 
 
 @dataclass(slots=True, eq=False)
-class Function(syntax.FunctionDefinition):
+class HlslFunction(syntax.FunctionDefinition):
     semantic: Token | None = None
     attributes: dict[str, syntax.Invocation] = field(default_factory=dict)  # by their names, in lower case
 
@@ -86,7 +86,7 @@ class Function(syntax.FunctionDefinition):
 @dataclass(slots=True, eq=False)
 class StructName(TypeName):
     base: Token | None = None
-    methods: list[Function] = field(default_factory=list)
+    methods: list[HlslFunction] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
@@ -106,18 +106,22 @@ class Cast(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Bound(Node):
+class SemanticArgument(Node):
     """An argument of Cg's `emitVertex` or `flatAttrib`."""
 
     value: Node
     semantic: Token | None
 
 
+def bound(argument: Node) -> SemanticArgument:
+    return argument if isinstance(argument, SemanticArgument) else SemanticArgument(argument.token, argument, None)
+
+
 def semantic_of(declarator: syntax.Declarator) -> Token | None:
-    return declarator.semantic if isinstance(declarator, Declarator) else None
+    return declarator.semantic if isinstance(declarator, HlslDeclarator) else None
 
 
-def qualifier_words(function: Function) -> dict[str, Token]:
+def qualifier_words(function: HlslFunction) -> dict[str, Token]:
     """Those of the function and of its parameters."""
     listed = [function.qualifiers, *(parameter.qualifiers for parameter in function.parameters)]
     return {word: token for qualifiers in listed for word, token in qualifiers.words.items()}
@@ -134,19 +138,19 @@ class _Builder(TreeBuilder):
 
     def declarator(self, name: Token, dimensions: Dimensions, *rest: Any) -> Node:
         semantic, initializer = rest
-        return Declarator(name, dimensions, initializer, semantic)
+        return HlslDeclarator(name, dimensions, initializer, semantic)
 
     def derived_struct(
         self, keyword: Token, name: Token | None, base: Token | None, members: list[Node], dimensions: Dimensions
     ) -> Node:
         fields = [member for member in members if isinstance(member, Declaration)]
-        methods = [member for member in members if isinstance(member, Function)]
+        methods = [member for member in members if isinstance(member, HlslFunction)]
         return StructName(name or keyword, dimensions, fields, base, methods)
 
     def prototype(self, qualifiers: Qualifiers | None, result: TypeName, name: Token, *rest: Any) -> Node:
         *parameters, semantic = rest
         parameters = [parameter for parameter in parameters if parameter.token.value != "void"]
-        return Function(name, qualifiers or Qualifiers(), result, parameters, semantic=semantic)
+        return HlslFunction(name, qualifiers or Qualifiers(), result, parameters, semantic=semantic)
 
     def hinted(self, _: Node, statement: Node) -> Node:
         return statement
@@ -173,7 +177,7 @@ class _Builder(TreeBuilder):
         return Token(WORD, "_".join(part.value for part in parts), parts[0].shown, parts[0].lineno)
 
     def bound(self, value: Node, semantic: Token | None) -> Node:
-        return Bound(value.token, value, semantic)
+        return SemanticArgument(value.token, value, semantic)
 
 
 @cache

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from gsnb.compiler.front.core import access
-from gsnb.compiler.front.core.conversions import width, with_kind
-from gsnb.compiler.front.hlsl.intrinsics import float_constant
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.typed import BuilderPart, TypedBuilder
+from gsnb.compiler.front.builder.values import float_constant, with_kind
 from gsnb.compiler.front.hlsl.sampler_states import SamplerState
 from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text.tokens import Token
@@ -17,13 +17,10 @@ from gsnb.compiler.ir.builtins.textures import AXES
 from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Storage, Variable
 from gsnb.schedule.samplers import Sampling
-from gsnb.schedule.types import FLOAT, INT, VEC4, Sampler
-
-if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.textures import Textures
+from gsnb.schedule.types import FLOAT, INT, VEC4, Sampler, width
 
 Given: TypeAlias = Mapping[str, Expression]  # the arguments of a read, by their meaning
-Read: TypeAlias = Callable[[Expression, Given], Expression]
+TextureRead: TypeAlias = Callable[[Expression, Given], Expression]
 
 # The device tests "less or equal". Each comparison is a sum of shares of that test, of "less", and of 1.
 _SHARES = {
@@ -41,11 +38,12 @@ _NO_STATE = SamplerState()
 _TINY = float_constant(2**-126)
 
 
-class Samplers:
+class Samplers(BuilderPart):
     """The sampler states of one stage. In the IR each is a constant that only tells it from the others."""
 
-    def __init__(self, lowering: Textures) -> None:
-        self._lowering, self._row = lowering, lowering.row
+    def __init__(self, builder: TypedBuilder, size: Callable[[Expression, Expression, Token], Expression]) -> None:
+        super().__init__(builder)
+        self._size, self._row = size, builder.row
         self._named: dict[Expression, SamplerState] = {}
         self._sampled: dict[str, SampledTexture] = {}
 
@@ -63,7 +61,9 @@ class Samplers:
         self._named[sampled] = state
         return sampled
 
-    def read(self, texture: Expression, named: Expression | None, given: Given, how: Read, where: Token) -> Expression:
+    def read(
+        self, texture: Expression, named: Expression | None, given: Given, how: TextureRead, where: Token
+    ) -> Expression:
         """`how` reads a texture with no regard to any state. `named` is the state that the read names, if any."""
         state = self._named.get(named or texture, _NO_STATE)
         if state.fault:
@@ -72,8 +72,8 @@ class Samplers:
             texture = self._sampled_with(texture, state.sampling, where)
         if "reference" not in given or state.comparison == "less_equal":
             return self._wrapped(texture, state, given, how, where)
-        given = {role: self._lowering.builder.share(value, role) for role, value in given.items()}
-        reference = self._lowering.coerce(given["reference"], FLOAT, where, "the reference")
+        given = {role: self.code.share(value, role) for role, value in given.items()}
+        reference = self.builder.coerce(given["reference"], FLOAT, where.span, "the reference")
         # Less than a depth is no more than that depth, once raised to the next float.
         step = self._row("max", self._row("*", self._row("abs", reference), float_constant(0.75 * 2**-23)), _TINY)
         *shares, constant = _SHARES[state.comparison]
@@ -81,7 +81,7 @@ class Samplers:
         for share, depth in zip(shares, (reference, self._row("+", reference, step)), strict=True):
             passed = self._wrapped(texture, state, {**given, "reference": depth}, how, where)
             total = self._row("+", total, self._row("*", passed, float_constant(share))) if share else total
-        return self._lowering.conversions.convert(total, passed.type)
+        return self.conversions.convert(total, passed.type)
 
     def _sampled_with(self, texture: Expression, sampling: Sampling, where: Token) -> Expression:
         if sampling == Sampling():
@@ -98,17 +98,19 @@ class Samplers:
         if name not in self._sampled:
             self._sampled[name] = sampled = SampledTexture(name, variable.type, variable.storage, variable.span)
             sampled.texture, sampled.sampling = variable.name, sampling
-            self._lowering.add_global(sampled, where)
+            self.builder.add_global(sampled, where.span)
         return Load(self._sampled[name])
 
-    def _wrapped(self, texture: Expression, state: SamplerState, given: Given, how: Read, where: Token) -> Expression:
+    def _wrapped(
+        self, texture: Expression, state: SamplerState, given: Given, how: TextureRead, where: Token
+    ) -> Expression:
         """Adds the ways to wrap that the device lacks. It clamps on those axes."""
         assert isinstance(texture.type, Sampler)
         axes = 0 if texture.type.dimension == "Cube" else AXES[texture.type.dimension]
         bordered, mirrored = ([axis for axis in each if axis < axes] for each in (state.bordered, state.mirrored_once))
         if not (bordered or mirrored):
             return how(texture, given)
-        given = {role: self._lowering.builder.share(value, role) for role, value in given.items()}
+        given = {role: self.code.share(value, role) for role, value in given.items()}
         how(texture, given)  # for its checks of the arguments
         position = with_kind(given["position"], "float")
         parts = [access.swizzle(position, [axis]) for axis in range(width(position.type) or 1)]
@@ -121,7 +123,7 @@ class Samplers:
             border = self._row("step", with_kind(given["reference"], "float"), float_constant(state.border[0]))
         for axis in bordered:
             inside = self._share_inside(texture, state, parts[axis], axis, given, where)
-            value = self._row("mix", self._lowering.conversions.convert(border, value.type), value, inside)
+            value = self._row("mix", self.conversions.convert(border, value.type), value, inside)
         return value
 
     def _share_inside(
@@ -129,7 +131,7 @@ class Samplers:
     ) -> Expression:
         """How much of a sample falls on the texture along one axis, and not on its border."""
         assert isinstance(texture.type, Sampler)
-        size = with_kind(access.swizzle(self._lowering.size(texture, Constant(INT, 0), where), [axis]), "float")
+        size = with_kind(access.swizzle(self._size(texture, Constant(INT, 0), where), [axis]), "float")
         texel = place if texture.type.dimension == "2DRect" else self._row("*", place, size)
         if "offset" in given:
             texel = self._row("+", texel, with_kind(access.swizzle(given["offset"], [axis]), "float"))

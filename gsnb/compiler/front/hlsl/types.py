@@ -38,7 +38,7 @@ _UNSUPPORTED = {
     r"(Append|Consume)StructuredBuffer": "writing to buffers is not supported. Emit points, and read the Output.",
     r"(Input|Output)Patch": "tessellation stages are not supported.",
 }
-_GLSL_PREFIXES = {"": "float", "i": "int", "u": "uint", "b": "bool"}
+_SAMPLER_KINDS: dict[str, Kind] = {"": "float", "i": "int", "u": "uint"}
 
 
 def named_type(name: str) -> Type | None:
@@ -51,7 +51,7 @@ def named_type(name: str) -> Type | None:
         return Sampler(DIMENSIONS[texture[1].upper()] if texture[1] else "Buffer", arrayed=bool(texture[2]))
     if (sampler := _SAMPLER.fullmatch(name)) and (sampler[2] in ("1D", "2D", "CUBE") or not sampler[3]):
         dimension = DIMENSIONS.get(sampler[2] or "2D", "Buffer")
-        return Sampler(dimension, _KINDS[_GLSL_PREFIXES[sampler[1]]], bool(sampler[3]))
+        return Sampler(dimension, _SAMPLER_KINDS[sampler[1]], bool(sampler[3]))
     return _OTHERS.get(name)
 
 
@@ -93,15 +93,3 @@ def literal(token: Token) -> Constant:
     if not text.lower().startswith("0x"):
         text = re.sub(r"(?<=[0-9.])[hHxX]$", "f", text)
     return glsl.literal(Token(token.type, re.sub(r"[lL]([uU]?)$", r"\1", text), token.shown))
-
-
-def respell(message: str) -> str:
-    """The IR's types print as GLSL spells them. What a message quotes is the user's own, and stays."""
-
-    def spelling(match: re.Match[str]) -> str:
-        if match["size"]:
-            return _GLSL_PREFIXES[match["kind"]] + match["size"]
-        return f"float{match['rows'] or match['columns']}x{match['columns']}" if match["columns"] else match[0]
-
-    names = r"\b(?P<kind>[iub]?)vec(?P<size>[234])\b|\bmat(?P<columns>[234])(?:x(?P<rows>[234]))?\b"
-    return re.sub(rf"'\w+'|{names}", spelling, message)

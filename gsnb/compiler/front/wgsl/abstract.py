@@ -13,13 +13,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gsnb.compiler.front.core.conversions import Conversions, width
+from gsnb.compiler.front.builder.conversions import Conversions
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
-from gsnb.schedule.types import BOOL, Array, Kind, Scalar, Type, Value, Vector, vector
+from gsnb.schedule.type_printers import TypePrinter, WgslTypePrinter
+from gsnb.schedule.types import BOOL, Array, Kind, Scalar, Type, Value, Vector, vector, width
 
 _RANGES = {"int": range(-(2**31), 2**31), "uint": range(2**32)}
 _SUFFIXES: dict[str, Kind] = {"i": "int", "u": "uint", "f": "float"}
@@ -35,14 +36,23 @@ _FORMS: tuple[tuple[str, Kind, Callable[[str], float]], ...] = (
 
 @dataclass(frozen=True, slots=True)
 class AbstractScalar(Scalar):
-    def __str__(self) -> str:
-        return "whole number" if self.kind == "int" else "real number"
+    """The type of `1` or of `1.0`."""
 
 
 @dataclass(frozen=True, slots=True)
 class AbstractVector(Vector):
-    def __str__(self) -> str:
-        return f"vector of {self.size} {AbstractScalar(self.kind)}s"
+    """The type of `vec2(1, 2)`."""
+
+
+class AbstractTypePrinter(WgslTypePrinter):
+    """WGSL has no names for the abstract types, so they are described."""
+
+    def name(self, value_type: Type | str) -> str:
+        if isinstance(value_type, AbstractVector):
+            return f"vector of {value_type.size} {self.name(AbstractScalar(value_type.kind))}s"
+        if isinstance(value_type, AbstractScalar):
+            return "whole number" if value_type.kind == "int" else "real number"
+        return super().name(value_type)
 
 
 def abstract(kind: Kind, size: int) -> Scalar | Vector:
@@ -94,7 +104,7 @@ def _fitted(value: Value, target: Type) -> Value:
     if kind != "float" and isinstance(value, float):
         return min(max(int(value), _RANGES[kind][0]), _RANGES[kind][-1])
     if kind == "float" or value not in _RANGES[kind]:
-        raise ShaderError(f"{value} does not fit in {'an' if kind == 'int' else 'a'} {target}.")
+        raise ShaderError(f"{value} does not fit in {WgslTypePrinter().a(target)}.")
     return value
 
 
@@ -160,5 +170,8 @@ class WgslConversions(Conversions):
     def convert(self, value: Expression, target: Type) -> Expression:
         return converted(value, target)
 
-    def advice(self, source: Type, target: Type) -> str:
-        return super().advice(concrete_type(source), concrete_type(target))
+    def advice(self, source: Type, target: Type, printer: TypePrinter) -> str:
+        return super().advice(concrete_type(source), concrete_type(target), printer)
+
+
+WGSL_CONVERSIONS = WgslConversions()

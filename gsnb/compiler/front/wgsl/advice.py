@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
+from gsnb.compiler.front.glsl import types as glsl
 from gsnb.compiler.front.text.tokens import Token
+from gsnb.schedule.type_printers import WgslTypePrinter
 
 FORM = """
 A geometry shader looks like this:
@@ -69,45 +70,5 @@ def is_geometry_guess(name: str) -> bool:
 def own_spelling(name: str) -> str | None:
     """WGSL's word for one of GLSL's or HLSL's."""
     if re.fullmatch(r"[iub]vec[234]|mat[234]|float[234]", name):
-        return respell(name.replace("float", "vec"))
+        return WgslTypePrinter().name(glsl.named_types()[name.replace("float", "vec")])
     return _OTHER_SPELLINGS.get(name)
-
-
-def respell(message: str) -> str:
-    """The IR's types print as GLSL spells them. This gives them WGSL's names."""
-    message = _replace(message, r"\b([iub]?)vec([234])\b(?!<)", _vector)
-    message = _replace(
-        message, r"\bmat([234])(?:x([234]))?\b(?!<)", lambda match: f"mat{match[1]}x{match[2] or match[1]}f"
-    )
-    message = _replace(message, r"\b([iu]?)sampler([123]D|Cube)(Array)?(Shadow)?\b", _texture)
-    message = _replace(message, r"\b(?:(a)n? )?(float|int|uint)\b", _scalar)
-    element = r"(?:whole|real) number|vector of \d \w+ numbers|[\w<>]+"
-    return _replace(message, rf"\b(?:(a)n? )?({element})((?:\[\d*\])+)", _array)
-
-
-def _replace(message: str, pattern: str, spelling: Callable[[re.Match[str]], str]) -> str:
-    """Leaves alone what is quoted, and the example that follows the first line."""
-    return re.sub(
-        rf"{pattern}|(?P<kept>'[^' ]+'|`[^`]*`|\n.*)", lambda match: match["kept"] or spelling(match), message
-    )
-
-
-def _vector(match: re.Match[str]) -> str:
-    return f"vec{match[2]}{'<bool>' if match[1] == 'b' else match[1] or 'f'}"
-
-
-def _scalar(match: re.Match[str]) -> str:
-    name = f"{match[2][0]}32"
-    return f"{match[1]}{'' if name == 'u32' else 'n'} {name}" if match[1] else name
-
-
-def _texture(match: re.Match[str]) -> str:
-    shape = match[2].lower() + "_array" * bool(match[3])
-    return f"texture_depth_{shape}" if match[4] else f"texture_{shape}<{match[1] or 'f'}32>"
-
-
-def _array(match: re.Match[str]) -> str:
-    name = match[2]
-    for length in reversed(re.findall(r"\[(\d*)\]", match[3])):
-        name = f"array<{name}, {length}>" if length else f"array<{name}>"
-    return f"{match[1]}n {name}" if match[1] else name

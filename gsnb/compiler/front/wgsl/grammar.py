@@ -123,7 +123,7 @@ class WgslTreeBuilder(TreeBuilder):
     def alias(self, name: Token, named: Node) -> Node:
         return nodes.Alias(name, named)
 
-    def attributes(self, *given: nodes.Attribute) -> Attributes:
+    def attributes(self, *given: nodes.WgslAttribute) -> Attributes:
         by_name: Attributes = {}
         for attribute in given:
             if by_name.setdefault(attribute.token.value, attribute) is not attribute:
@@ -131,7 +131,7 @@ class WgslTreeBuilder(TreeBuilder):
         return by_name
 
     def attribute(self, name: Token, arguments: list[Node] | None) -> Node:
-        return nodes.Attribute(name, arguments or [])
+        return nodes.WgslAttribute(name, arguments or [])
 
     def slots(self, *parts: Any) -> list[Slot]:
         for slot, comma in zip(parts[::2], parts[1::2], strict=False):

@@ -6,10 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.spelling import respelled
 from gsnb.compiler.front.text.source import Source
-from gsnb.compiler.front.wgsl.advice import respell
-from gsnb.compiler.front.wgsl.interface import Interface
+from gsnb.compiler.front.wgsl.lowering import WgslLowering
 from gsnb.compiler.front.wgsl.parser import WgslParser
 from gsnb.compiler.front.wgsl.scanner import scan
 from gsnb.compiler.ir.shader import Shader
@@ -18,10 +16,9 @@ SIGNS = r"\bfn\s+\w+\s*\(|@(vertex|geometry|fragment|group|location|builtin)\b|\
 
 
 def compile_wgsl(source: Source, options: SourceOptions) -> Shader:
-    with respelled(respell):
-        tokens = scan(source)
-        shader = Interface(source, options).lower(WgslParser(tokens).unit())
-        return replace(shader, precise=("@", "invariant") in pairwise(token.value for token in tokens))
+    tokens = scan(source)
+    shader = WgslLowering(source, options).entry_point.lower(WgslParser(tokens).unit())
+    return replace(shader, precise=("@", "invariant") in pairwise(token.value for token in tokens))
 
 
 def holds_stage(source: Source, options: SourceOptions) -> bool:

@@ -19,11 +19,11 @@ class Templated(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Attribute(Node):
+class WgslAttribute(Node):
     arguments: list[Node]
 
 
-Attributes: TypeAlias = dict[str, Attribute]
+Attributes: TypeAlias = dict[str, WgslAttribute]
 
 
 @dataclass(slots=True, eq=False)

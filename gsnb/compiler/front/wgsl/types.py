@@ -3,23 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 
-from gsnb.compiler.front.core.access import article
-from gsnb.compiler.front.core.builder import holds_sampler
-from gsnb.compiler.front.core.context import is_unsized
-from gsnb.compiler.front.core.lowering import Lowering
-from gsnb.compiler.front.core.scopes import Symbol
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.source import Source
 from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.walkers.names import NameResolver
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.front.wgsl import abstract, advice, nodes
 from gsnb.compiler.ir.builtins.rows import VECTORS, matrices
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
-from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Struct, Type, Vector
+from gsnb.schedule.type_printers import WgslTypePrinter
+from gsnb.schedule.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    UINT,
+    Dimension,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    holds_sampler,
+    is_unsized,
+)
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.wgsl.lowering import WgslLowering
+
 
 # A texture brings its own settings, so a sampler is only a placeholder.
 SAMPLER = Struct("sampler", (("unused", INT),))
@@ -55,20 +70,11 @@ def is_handle(value_type: Type) -> bool:
     return holds_sampler(value_type) or value_type in (SAMPLER, COMPARISON_SAMPLER)
 
 
-@contextmanager
-def located(where: Token) -> Iterator[None]:
-    """Gives a place to the errors of abstract numbers, which know none."""
-    try:
-        yield
-    except ShaderError as error:
-        raise (error if error.span else where.error(error.message)) from None
+class WgslNames(NameResolver):
+    parts: WgslLowering
 
-
-class Types(Lowering):
-    conversions = abstract.WgslConversions()
-
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+    def __init__(self, parts: WgslLowering) -> None:
+        super().__init__(parts)
         self.pointer_aliases: dict[str, tuple[str, Type]] = {}
 
     def literal(self, token: Token) -> Constant:
@@ -77,12 +83,19 @@ class Types(Lowering):
     def builtin_type(self, name: Token) -> Type | None:
         return None if self.is_declared(name) else named_types().get(name.value)
 
-    def builtin_symbol(self, name: Token) -> Symbol | None:
-        return None
+    def builtin_names(self, sort: str) -> Iterable[str]:
+        if sort == "function":
+            return self.parts.calls.builtin_names()
+        return (*named_types(), "array", "texture_2d") if sort == "type" else ()
+
+    def variable(self, name: Token) -> Expression:
+        if isinstance(self.scopes.find(name.value), Pointer):
+            raise name.error(f"'{name.value}' is a pointer. For its value, write *{name.value}.")
+        return super().variable(name)
 
     def is_declared(self, name: Token) -> bool:
         """Whether the user has given the name a meaning, which hides any that WGSL gives it."""
-        return self.scopes.find(name.value) is not None or name.value in self.functions
+        return self.scopes.find(name.value) is not None or name.value in self.parts.functions
 
     def unknown(self, name: Token, sort: str) -> ShaderError:
         advice.refuse_unsupported(name)
@@ -93,10 +106,6 @@ class Types(Lowering):
         if sort != "variable" and (spelling := advice.own_spelling(name.value)):
             return name.error(f"WGSL has no '{name.value}'. Write `{spelling}`.")
         return super().unknown(name, sort)
-
-    def coerce(self, value: Expression, target: Type, where: Token, what: str) -> Expression:
-        with located(where):
-            return super().coerce(value, target, where, what)
 
     def named_type(self, node: syntax.Node) -> Type:
         name = node.token
@@ -116,14 +125,14 @@ class Types(Lowering):
             raise name.error(f"'{name.value}' needs a type in angle brackets, as in `{example}`.")
         if name.value == "array":
             element = self.plain_type(arguments[0], "an array's element")
-            return self.array_of(element, arguments[1:] or [None], name)
+            return self.parts.declarations.array_of(element, arguments[1:] or [None], name)
         return _generated(name.value, self.named_type(arguments[0]), arguments[0].token)
 
     def plain_type(self, node: syntax.Node, what: str) -> Type:
         """A type that a value can be made of."""
         named = self.named_type(node)
         if is_handle(named):
-            raise node.token.error(f"{what} cannot be {article(named)}.")
+            raise node.token.error(f"{what} cannot be {self.printer.a(named)}.")
         if is_unsized(named):
             raise node.token.error(f"{what} needs a size. Only a `var<storage>` can end in an array with none.")
         return named
@@ -150,4 +159,4 @@ def _generated(generator: str, component: Type, where: Token) -> Type:
         if generator.startswith("texture") and component != BOOL:
             dimension, arrayed = _TEXTURE_SHAPES[generator.removeprefix("texture_")]
             return Sampler(dimension, component.kind, arrayed)
-    raise where.error(f"'{generator}' cannot hold {article(component)}.")
+    raise where.error(f"'{generator}' cannot hold {WgslTypePrinter().a(component)}.")

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
-from gsnb.compiler.front.wgsl.functions import functions
+from gsnb.compiler.front.wgsl.builtin_functions import functions
 from gsnb.runtime.device import get_device
 from tests.compiler.front.wgsl.naga import ARGUMENTS, by_gsnb, disagreements
 from tests.devices import is_swiftshader

@@ -1,0 +1,130 @@
+"""Values made from their parts. A scalar, vector or matrix takes its components from any mix of others."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.sequencer import Sequencer
+from gsnb.compiler.front.builder.sizing import fill_sizes
+from gsnb.compiler.front.builder.typed import BuilderPart
+from gsnb.compiler.front.builder.values import joined, with_kind, zero
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.nodes import Constant, Expression, Storage
+from gsnb.errors import ShaderError, Span
+from gsnb.schedule.types import (
+    FLOAT,
+    Array,
+    Kind,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    holds_sampler,
+    part_types,
+    scalar_count,
+    width,
+)
+
+
+class Constructors(BuilderPart):
+    def construct(self, target: Type, arguments: Sequence[Expression], span: Span) -> Expression:
+        if isinstance(target, Array | Struct):
+            return self.compose(target, arguments, span)
+        if isinstance(target, Sampler):
+            raise ShaderError("a sampler cannot be made in a shader. Declare it as a uniform.", span)
+        return self.numeric(target, arguments, span)
+
+    def compose(self, target: Type, parts: Sequence[Expression], span: Span) -> Expression:
+        """A value from its direct parts. These also give an array the sizes that it lacks."""
+        if isinstance(target, Array) and parts:
+            target = Array(fill_sizes(target.element, parts[0].type), target.length or len(parts))
+        if holds_sampler(target):
+            raise ShaderError(f"{self.printer.a(target)} holds a sampler, so it cannot be made in a shader.", span)
+        self.builder.check_size(target, Storage.CONSTANT, span)
+        types = part_types(target)
+        if len(types) != len(parts) or not parts:
+            noun = "member" if isinstance(target, Struct) else "column" if isinstance(target, Matrix) else "element"
+            raise ShaderError(
+                f"{self.printer.a(target)} has {len(types) or 'some'} {noun}(s), but got {len(parts)}.", span
+            )
+        names = (
+            [f"'{name}'" for name, _ in target.members] if isinstance(target, Struct) else ["each part"] * len(parts)
+        )
+        converted = (
+            self.builder.coerce(part, kind, span, name) for part, kind, name in zip(parts, types, names, strict=True)
+        )
+        return fold.apply("construct", target, *converted)
+
+    def numeric(self, target: Scalar | Vector | Matrix, arguments: Sequence[Expression], span: Span) -> Expression:
+        for argument in arguments:
+            if not isinstance(argument.type, Scalar | Vector | Matrix):
+                raise ShaderError(
+                    f"{self.printer.a(target)} cannot be made from {self.printer.a(argument.type)}.", span
+                )
+        only = arguments[0] if len(arguments) == 1 else None
+        if only and only.type == target:
+            return only
+        if only and isinstance(target, Matrix) and not isinstance(only.type, Vector):
+            return self._diagonal(target, only) if isinstance(only.type, Scalar) else self._resize(target, only)
+        if only and isinstance(target, Vector) and isinstance(only.type, Scalar):
+            return fold.apply("construct", target, with_kind(only, target.kind))
+        counts, wanted = [scalar_count(argument.type) for argument in arguments], scalar_count(target)
+        if sum(counts) < wanted or sum(counts[:-1]) >= wanted:
+            raise self.wrong_count(target, sum(counts), span)
+        if isinstance(target, Matrix):
+            return fold.apply("construct", target, *regroup(self.code, arguments, "float", target.rows, target.columns))
+        return regroup(self.code, arguments, target.kind, wanted, 1)[0]
+
+    def _diagonal(self, target: Matrix, value: Expression) -> Expression:
+        entry = self.code.share(with_kind(value, "float"), "diagonal")
+        columns = [[entry if r == c else zero(FLOAT) for r in range(target.rows)] for c in range(target.columns)]
+        return _from_columns(target, columns)
+
+    def _resize(self, target: Matrix, value: Expression) -> Expression:
+        """The top left corner of the matrix, filled up from the identity."""
+        assert isinstance(value.type, Matrix)
+        source, matrix = value.type, self.code.share(value, "matrix")
+        columns = []
+        for column in range(target.columns):
+            kept = min(source.rows, target.rows) if column < source.columns else 0
+            parts = [access.swizzle(access.element(matrix, column), range(kept))] if kept else []
+            columns.append(parts + [Constant(FLOAT, float(row == column)) for row in range(kept, target.rows)])
+        return _from_columns(target, columns)
+
+    def wrong_count(self, target: Type, given: int, span: Span) -> ShaderError:
+        wanted = "1 component" if scalar_count(target) == 1 else f"{scalar_count(target)} components"
+        return ShaderError(f"{self.printer.a(target)} has {wanted}, but got {given}.", span)
+
+
+def regroup(code: Sequencer, arguments: Sequence[Expression], kind: Kind, size: int, count: int) -> list[Expression]:
+    """The first components of the arguments, in order, as `count` scalars or vectors of `size` components."""
+    pieces: list[Expression] = []
+    for argument in arguments:
+        if isinstance(argument.type, Matrix):
+            matrix = code.share(argument, "matrix")
+            pieces += (access.element(matrix, column) for column in range(argument.type.columns))
+        else:
+            pieces.append(argument)
+    pieces.reverse()
+    groups: list[Expression] = []
+    while len(groups) < count:
+        parts, missing = [], size
+        while missing:
+            piece = pieces.pop()
+            available = width(piece.type) or 1
+            if available > missing:
+                if len(groups) + 1 < count:
+                    piece = code.share(piece)
+                    pieces.append(access.swizzle(piece, range(missing, available)))
+                piece, available = access.swizzle(piece, range(missing)), missing
+            parts.append(with_kind(piece, kind))
+            missing -= available
+        groups.append(joined(parts))
+    return groups
+
+
+def _from_columns(target: Matrix, columns: Sequence[Sequence[Expression]]) -> Expression:
+    return fold.apply("construct", target, *map(joined, columns))

@@ -1,0 +1,45 @@
+"""Constants of a given type, and conversions that cannot fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gsnb.compiler.ir import fold
+from gsnb.compiler.ir.builtins.rows import kind_of
+from gsnb.compiler.ir.nodes import Constant, Expression
+from gsnb.schedule.types import FLOAT, Kind, Scalar, Type, Vector, scalar_count, vector, width
+
+
+def zero(value_type: Type) -> Constant:
+    return Constant(value_type, fold.zero(value_type))
+
+
+def float_constant(value: float) -> Constant:
+    with np.errstate(over="ignore"):
+        return Constant(FLOAT, float(np.float32(value)))
+
+
+def with_kind(value: Expression, kind: Kind) -> Expression:
+    """A scalar or a vector, with each component converted."""
+    assert isinstance(value.type, Scalar | Vector)
+    if value.type.kind == kind:
+        return value
+    return fold.apply("convert", vector(kind, width(value.type) or 1), value)
+
+
+def bitcast(value: Expression, kind: Kind) -> Expression:
+    """A scalar or a vector, with the bits of each component read as another kind."""
+    source = kind_of(value.type)
+    if "float" not in (source, kind) or source == kind:
+        return with_kind(value, kind)
+    row = f"floatBitsTo{kind.title()}" if source == "float" else f"{source}BitsToFloat"
+    return fold.apply(row, vector(kind, width(value.type) or 1), value)
+
+
+def joined(parts: Iterable[Expression]) -> Expression:
+    """Scalars and vectors of one kind, end to end."""
+    first, *rest = parts
+    size = sum(scalar_count(part.type) for part in (first, *rest))
+    return fold.apply("construct", vector(kind_of(first.type), size), first, *rest) if rest else first

@@ -1,0 +1,324 @@
+"""What a GLSL stage declares outside its functions: inputs, outputs, uniforms, buffers, blocks and layouts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gsnb.compiler.front import limits
+from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.glsl.qualifiers import check_qualifiers, interpolation_of, location_count, storage_of
+from gsnb.compiler.front.glsl.types import SAMPLER_STATE
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.text.syntax import Qualifiers
+from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.scopes import Instance
+from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
+from gsnb.compiler.ir.shader import Shader
+from gsnb.errors import ShaderError
+from gsnb.schedule.stages import INPUT_VERTICES, OUTPUT_TOPOLOGIES, Conventions
+from gsnb.schedule.types import Array, Matrix, Struct, Type, holds_sampler, is_unsized, scalar_kinds
+from gsnb.schedule.vertex_layout import Varying
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.glsl.lowering import GlslLowering
+
+
+_External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
+
+
+class GlslUnit(Walker):
+    parts: GlslLowering
+
+    def __init__(self, parts: GlslLowering) -> None:
+        super().__init__(parts)
+        self._conventions = Conventions()
+        self._default_stream = 0
+        self._buffer_defaults = Qualifiers()
+        self._open_inputs: dict[str, Type] = {}  # written with [], so they may be declared again with their size
+
+    def lower(self, unit: list[syntax.Node], entry_name: str) -> Shader:
+        # The input primitive gives arrays their size, wherever it is declared.
+        for node in unit:
+            assert isinstance(node, _External)
+            check_qualifiers(node.qualifiers, self.builder.stage)
+            _check_layout_is_ended(node)
+            if isinstance(node, syntax.Defaults):
+                self._declare_primitives(node.qualifiers)
+        self.parts.names.later_functions = {
+            node.token.value for node in unit if isinstance(node, syntax.FunctionDefinition)
+        }
+        for node in unit:
+            self._declare(node)
+        overloads = [
+            function for function in self.parts.functions.get(entry_name, []) if function in self.parts.flow.defined
+        ]
+        if not overloads:
+            others = f" Its functions are {', '.join(list(self.parts.functions)[:8])}." if self.parts.functions else ""
+            raise ShaderError(f"there is no function '{entry_name}' to start at.{others}", stage=self.builder.stage)
+        entry = next((function for function in overloads if not function.parameters and not function.result), None)
+        if entry is None:
+            raise ShaderError(f"it must be declared as `void {entry_name}()`.", overloads[0].span)
+        where = next(node.token for node in unit if node.token.value == entry_name)
+        layout = self.parts.settings.layout(where.span) if self.builder.stage == "geometry" else None
+        return self.parts.flow.finish("glsl", self.parts.source.text, entry, layout, self._conventions)
+
+    def _declare(self, node: syntax.Node) -> None:
+        match node:
+            case syntax.FunctionDefinition():
+                self.parts.statements.declare_function(node)
+            case syntax.Defaults():
+                self._declare_defaults(node.qualifiers)
+            case syntax.InterfaceBlock():
+                self._declare_block(node)
+            case syntax.Declaration():
+                for declarator, declared in self.parts.declarations.declared(node):
+                    self._declare_global(node, declarator, declared)
+
+    def _setting(self, qualifiers: Qualifiers, name: str, allowed: range) -> int | None:
+        setting = qualifiers.layout.get(name)
+        if setting and setting.value is None:
+            raise setting.token.error(f"'{name}' needs a value, as in {name} = {allowed[0] or 1}.")
+        return self.parts.expressions.whole_number(setting.value, name, allowed) if setting and setting.value else None
+
+    def _declare_primitives(self, qualifiers: Qualifiers) -> None:
+        is_input = "in" in qualifiers.words
+        choices = INPUT_VERTICES if is_input else OUTPUT_TOPOLOGIES
+        for name, setting in qualifiers.layout.items():
+            if name in choices:
+                (self.parts.settings.input if is_input else self.parts.settings.output).declare(
+                    name, setting.token.span
+                )
+            elif name in INPUT_VERTICES or name in OUTPUT_TOPOLOGIES:
+                allowed = ", ".join(choices if is_input else ("points", "line_strip", "triangle_strip"))
+                raise setting.token.error(f"the {'input' if is_input else 'output'} must be one of {allowed}.")
+
+    def _declare_defaults(self, qualifiers: Qualifiers) -> None:
+        for setting, allowed in self.parts.settings.counts():
+            if (count := self._setting(qualifiers, setting.name, allowed)) is not None:
+                setting.declare(count, qualifiers.layout[setting.name].token.span)
+        if (stream := self._setting(qualifiers, "stream", range(limits.STREAMS))) is not None:
+            self._default_stream = stream
+        if "buffer" in qualifiers.words:
+            self._buffer_defaults = _merged(self._buffer_defaults, qualifiers)
+
+    def _declare_global(self, node: syntax.Declaration, declarator: syntax.Declarator, declared: Type) -> None:
+        name, qualifiers = declarator.token, node.qualifiers
+        storage = storage_of(
+            qualifiers, self.builder.stage, unsized=isinstance(declared, Array) and declared.length is None
+        )
+        if storage and self.parts.gl.is_known(name.value):
+            if name.value.endswith("In") and isinstance(declared, Array):
+                declared = declared.element
+            self._redeclare(name.value, declared, qualifiers, name)
+        elif storage is None:
+            self.parts.declarations.declare_variable(declarator, declared, constant="const" in qualifiers.words)
+        elif storage is Storage.BUFFER:
+            raise name.error("a buffer must be a block, as in `buffer Data { float values[]; };`.")
+        elif storage is Storage.UNIFORM:
+            self._declare_uniform(declarator, declared, node.token)
+        else:
+            if self._is_per_vertex(storage):
+                is_open, declared = is_unsized(declared), self._with_vertex_count(declared, name)
+                if self._open_inputs.get(name.value) == declared:
+                    return
+                if is_open:
+                    self._open_inputs[name.value] = declared
+            if not self.parts.declarations.give_size(name, declared):
+                location = self._setting(qualifiers, "location", range(4096))
+                variable = self._varying(declarator, name.value, declared, storage, qualifiers, location)
+                self.scopes.declare(name, Load(variable))
+
+    def _declare_uniform(self, node: syntax.Declarator, declared: Type, end: Token) -> None:
+        if (declared.element if isinstance(declared, Array) else declared) == SAMPLER_STATE:
+            self.builder.check_size(declared, Storage.UNIFORM, node.token.span)
+            self.scopes.declare(node.token, zero(declared))
+            return
+        variable = self.parts.declarations.uniform(node, declared, end)
+        if earlier := self.parts.declarations.give_size(node.token, variable.type):
+            self.builder.variables.remove(variable)
+            earlier.initializer, earlier.comment = variable.initializer, variable.comment or earlier.comment
+        else:
+            self.scopes.declare(node.token, Load(variable))
+
+    def _redeclare(self, name: str, declared: Type, qualifiers: Qualifiers, where: Token) -> None:
+        self.parts.gl.redeclare(name, declared, interpolation_of(qualifiers), where)
+        flags = {flag: True for flag in ("origin_upper_left", "pixel_center_integer") if flag in qualifiers.layout}
+        self._conventions = replace(self._conventions, **flags)
+
+    def _is_per_vertex(self, storage: Storage) -> bool:
+        return self.builder.stage == "geometry" and storage is Storage.INPUT
+
+    def _with_vertex_count(self, declared: Type, name: Token) -> Array:
+        count = self.parts.settings.input_vertices(name.span)
+        if not isinstance(declared, Array):
+            raise name.error(f"a geometry shader gets one value for each vertex, so write {name.value}[].")
+        if declared.length not in (None, count):
+            primitive = self.parts.settings.input.value
+            raise name.error(f"'{name.value}' has {declared.length} elements, but {primitive} give {count}. Write [].")
+        return Array(declared.element, count)
+
+    def _varying(
+        self,
+        node: syntax.Declarator,
+        key: str,
+        declared: Type,
+        storage: Storage,
+        qualifiers: Qualifiers,
+        location: int | None,
+    ) -> Variable:
+        name = node.token
+        if node.initializer:
+            raise name.error("an input or an output cannot have an initial value.")
+        if holds_sampler(declared):
+            raise name.error("a sampler can only be a uniform or a function's parameter.")
+        variable = self.builder.add_global(Variable(name.value, declared, storage, name.span), name.span)
+        is_whole = any(kind != "float" for kind in scalar_kinds(_without_arrays(declared)))
+        stream = self._setting(qualifiers, "stream", range(limits.STREAMS))
+        if stream is None:
+            stream = self._default_stream if storage is Storage.OUTPUT else 0
+        if self._setting(qualifiers, "index", range(2)):
+            location = None  # the second source of a blend is no colour to draw
+        component = self._setting(qualifiers, "component", range(4)) or 0
+        interpolation = interpolation_of(qualifiers) or ("flat" if is_whole else "smooth")
+        variable.varying = Varying(key, None, location, interpolation, stream, component)
+        return variable
+
+    def _declare_block(self, node: syntax.InterfaceBlock) -> None:
+        storage = storage_of(node.qualifiers, self.builder.stage)
+        for member in node.members:
+            check_qualifiers(member.qualifiers, self.builder.stage)
+        if storage is None:
+            raise node.token.error("a block must be 'in', 'out', 'uniform' or 'buffer'.")
+        if not any(member.declarators for member in node.members):
+            raise node.token.error("a block needs at least one member.")
+        if node.token.value == "gl_PerVertex" or node.token.value == "gl_PerFragment":
+            self._redeclare_block(node, "In" if self._is_per_vertex(storage) else "")
+        elif storage is Storage.BUFFER:
+            self._declare_buffer(node)
+        elif storage is Storage.UNIFORM and node.instance and node.instance.dimensions:
+            self._declare_uniform_block_array(node, node.instance)
+        else:
+            self._declare_flattened(node, storage)
+
+    def _redeclare_block(self, node: syntax.InterfaceBlock, suffix: str) -> None:
+        for member in node.members:
+            for declarator, declared in self.parts.declarations.declared(member):
+                name = declarator.token
+                if not self.parts.gl.is_known(name.value + suffix):
+                    raise self.parts.names.unknown(name, "variable")
+                self._redeclare(name.value + suffix, declared, member.qualifiers, name)
+        if suffix and node.instance and node.instance.token.value != "gl_in":
+            self.scopes.declare(node.instance.token, self.parts.gl.input_block(node.instance.token))
+
+    def _declare_flattened(self, node: syntax.InterfaceBlock, storage: Storage) -> None:
+        instance, block = node.instance, node.token.value
+        lengths = self._instance_lengths(node, storage)
+        location = self._setting(node.qualifiers, "location", range(4096))
+        members: dict[str, Expression] = {}
+        for member in node.members:
+            own_location = self._setting(member.qualifiers, "location", range(4096))
+            location = location if own_location is None else own_location
+            for declarator, declared in self.parts.declarations.declared(member):
+                name = declarator.token
+                if name.value in members:
+                    raise name.error(f"'{name.value}' is already a member.")
+                key, whole = f"{block}.{name.value}", declared
+                for length in reversed(lengths):
+                    whole = Array(whole, length)
+                if storage is Storage.UNIFORM:
+                    variable = self.parts.declarations.uniform(declarator, whole, member.token)
+                else:
+                    qualifiers = _merged(node.qualifiers, member.qualifiers)
+                    variable = self._varying(declarator, key, whole, storage, qualifiers, location)
+                    location = None if location is None else location + location_count(declared)
+                members[name.value] = Load(variable)
+                if instance:
+                    variable.name, variable.aliases = key, (f"{instance.token.value}.{name.value}",)
+                else:
+                    variable.aliases = (key,)
+                    self.scopes.declare(name, Load(variable))
+        if instance:
+            self.scopes.declare(instance.token, Instance(members, members.__getitem__, lengths))
+
+    def _instance_lengths(self, node: syntax.InterfaceBlock, storage: Storage) -> tuple[int, ...]:
+        if node.instance is None:
+            if self._is_per_vertex(storage):
+                raise node.token.error("a geometry shader's input block needs a name after it, as in `} inputs[];`.")
+            return ()
+        name = node.instance.token
+        shape = self.parts.declarations.array_of(SAMPLER_STATE, node.instance.dimensions, name)
+        if self._is_per_vertex(storage):
+            shape = self._with_vertex_count(shape, name)
+        lengths = []
+        while isinstance(shape, Array):
+            if shape.length is None:
+                raise name.error(f"'{name.value}' needs a size.")
+            lengths.append(shape.length)
+            shape = shape.element
+        return tuple(lengths)
+
+    def _declare_uniform_block_array(self, node: syntax.InterfaceBlock, instance: syntax.Declarator) -> None:
+        declared = self.parts.declarations.array_of(
+            self.parts.declarations.struct_of(node.token, node.members), instance.dimensions, instance.token
+        )
+        variable = self.parts.declarations.uniform(instance, declared, instance.token)
+        variable.name, variable.aliases = node.token.value, (instance.token.value,)
+        self.scopes.declare(instance.token, Load(variable))
+
+    def _words(self, qualifiers: Qualifiers, name: str) -> int:
+        return (self._setting(qualifiers, name, range(1 << 20)) or 0) // 4
+
+    def _declare_buffer(self, node: syntax.InterfaceBlock) -> None:
+        struct = self.parts.declarations.struct_of(node.token, node.members, open_ended=True)
+        qualifiers = _merged(self._buffer_defaults, node.qualifiers)
+        if node.instance and node.instance.dimensions:
+            raise node.instance.token.error("arrays of buffer blocks are not supported.")
+        for layout in (qualifiers.layout, *(member.qualifiers.layout for member in node.members)):
+            for word, setting in layout.items():
+                if word == "scalar" or (word == "row_major" and _holds_matrix(struct)):
+                    raise setting.token.error(f"'{word}' is not supported in a buffer.")
+        layouts = [_merged(qualifiers, member.qualifiers) for member in node.members for _ in member.declarators]
+        if any(each.layout.keys() & {"offset", "align"} for each in layouts):
+            placement = tuple((self._words(each, "align") or 1, 0) for each in layouts)
+            struct = replace(
+                struct, placement=placement, offsets=tuple(self._words(each, "offset") for each in layouts)
+            )
+        variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
+        variable.packing = "std140" if "std140" in qualifiers.layout else "std430"
+        self.builder.add_global(variable, node.token.span)
+        if node.instance:
+            variable.aliases = (node.instance.token.value,)
+            self.scopes.declare(node.instance.token, Load(variable))
+            return
+        names = (declarator.token for member in node.members for declarator in member.declarators)
+        for position, name in enumerate(names):
+            self.scopes.declare(name, access.member(Load(variable), position))
+
+
+def _check_layout_is_ended(node: _External) -> None:
+    """Without its ';', `layout(points) in` would pass for the qualifiers of whatever comes next."""
+    words = list(node.qualifiers.words.values())
+    settings = node.qualifiers.layout.keys() & {*INPUT_VERTICES, *OUTPUT_TOPOLOGIES, "max_vertices", "invocations"}
+    if settings and words and (len(words) > 1 or not isinstance(node, syntax.Defaults)):
+        raise ShaderError("missing ';'.", words[0].span_after)
+
+
+def _merged(outer: Qualifiers, inner: Qualifiers) -> Qualifiers:
+    layout = outer.layout | inner.layout
+    if "std430" in inner.layout:
+        layout.pop("std140", None)
+    return Qualifiers(outer.words | inner.words, layout)
+
+
+def _holds_matrix(value_type: Type) -> bool:
+    part = _without_arrays(value_type)
+    return (
+        any(_holds_matrix(inner) for _, inner in part.members) if isinstance(part, Struct) else isinstance(part, Matrix)
+    )
+
+
+def _without_arrays(value_type: Type) -> Type:
+    return _without_arrays(value_type.element) if isinstance(value_type, Array) else value_type

@@ -1,0 +1,83 @@
+"""What HLSL adds to expressions: casts, rows of matrices, indexed textures, and uniforms that can be written."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gsnb.compiler.front.builder.values import joined, with_kind, zero
+from gsnb.compiler.front.hlsl.conversions import entry, row_of, transposed
+from gsnb.compiler.front.hlsl.matrix_rows import gathered, matrix_swizzle
+from gsnb.compiler.front.hlsl.parser import Cast
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.walkers.expressions import ExpressionWalker
+from gsnb.compiler.ir.nodes import Constant, Expression, Swizzle
+from gsnb.schedule.types import BOOL, FLOAT, INT, Array, Matrix, Sampler, Scalar
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering
+
+
+class HlslExpressions(ExpressionWalker):
+    parts: HlslLowering
+
+    def __init__(self, parts: HlslLowering) -> None:
+        super().__init__(parts)
+        self._rows: dict[Expression, tuple[Expression, Expression]] = {}  # the matrix and the index behind each row
+
+    def expression(self, node: syntax.Node) -> Expression | None:
+        result = super().expression(node)
+        return self.parts.operators.shared_matrix(result) if result else None
+
+    def other_expression(self, node: syntax.Node) -> Expression | None:
+        if isinstance(node, Cast):
+            target = self.parts.declarations.type_of(node.type)
+            return self.parts.constructors.cast(target, self.value(node.operand), node.token.span)
+        return super().other_expression(node)
+
+    def conditional(self, node: syntax.Conditional) -> Expression | None:
+        operands = self.values((node.condition, node.accept, node.reject))
+        return self.parts.operators.choose(node.token.value, operands, node.token.span)
+
+    def index_value(self, node: syntax.Node) -> Expression:
+        index = self.value(node)
+        return with_kind(index, "int") if index.type in (FLOAT, BOOL) else index
+
+    def field(self, node: syntax.Field) -> Expression:
+        if self.instance_in(node.base):
+            return super().field(node)
+        base, name = self.operand(node.base), node.token
+        if isinstance(base.type, Matrix):
+            return joined(entry(base, row, column) for row, column in matrix_swizzle(base.type, name, self.printer))
+        if isinstance(base.type, Array) and base.type.length and name.value in ("length", "Length"):
+            return Constant(INT, base.type.length)
+        picked = self.builder.field(base, name.value, name.span)
+        if isinstance(picked, Swizzle) and (parts := gathered(picked.base)):
+            return joined(parts[component] for component in picked.components)
+        return picked
+
+    def index(self, base: Expression, node: syntax.Subscript) -> Expression:
+        if isinstance(base.type, Sampler) and node.index:
+            return self.parts.textures.fetch(base, {"position": self.value(node.index), "level": zero(INT)}, node.token)
+        if node.index is None or not (isinstance(base.type, Matrix | Scalar) or gathered(base)):
+            return super().index(base, node)
+        since = len(self.code.statements)
+        index = self.code.share(self.index_value(node.index), "index")
+        base = self.code.keep_place(base, since)
+        if isinstance(base.type, Scalar):  # a row of a matrix of one column
+            if not (isinstance(index, Constant) and index.value == 0):
+                raise node.token.error(f"{self.printer.a(base.type)} cannot be indexed.")
+            return base
+        whole = transposed(base) if isinstance(base.type, Matrix) else base
+        checked = self.builder.element(whole, index, node.token.span, node.index.token.span)
+        if isinstance(base.type, Matrix):
+            self._rows[row := row_of(self.code.share(base), index)] = base, index
+            return row
+        return entry(*self._rows[base], index) if base in self._rows else checked
+
+    def check_writable(self, node: syntax.Node, place: Expression) -> None:
+        self.parts.globals.copy_if_uniform(place, node.token)
+        parts = gathered(place)
+        if len(set(parts)) < len(parts):
+            raise node.token.error(f"'.{node.token.value}' names a component twice, so it cannot be assigned to.")
+        for part in parts or (place,):
+            super().check_writable(node, part)

@@ -1,0 +1,45 @@
+"""The parts that lower one stage, and how they reach each other."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gsnb.compiler.front.builder.constructors import Constructors
+from gsnb.compiler.front.builder.flow import ControlFlow
+from gsnb.compiler.front.builder.operators import Operators
+from gsnb.compiler.front.builder.typed import BuilderPart, TypedBuilder
+from gsnb.compiler.front.walkers.scopes import Scopes
+from gsnb.compiler.ir.nodes import Function
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.walkers.calls import CallWalker
+    from gsnb.compiler.front.walkers.declarations import DeclarationWalker
+    from gsnb.compiler.front.walkers.expressions import ExpressionWalker
+    from gsnb.compiler.front.walkers.names import NameResolver
+    from gsnb.compiler.front.walkers.statements import StatementWalker
+
+
+class Lowering:
+    """What the parts share. A language's subclass makes the parts."""
+
+    operators: Operators
+    constructors: Constructors
+    names: NameResolver
+    expressions: ExpressionWalker
+    calls: CallWalker
+    declarations: DeclarationWalker
+    statements: StatementWalker
+
+    def __init__(self, builder: TypedBuilder) -> None:
+        self.builder = builder
+        self.flow = ControlFlow(builder)
+        self.scopes = Scopes()
+        self.functions: dict[str, list[Function]] = {}  # the user's, with their overloads
+
+
+class Walker(BuilderPart):
+    """A part that reads syntax."""
+
+    def __init__(self, parts: Lowering) -> None:
+        super().__init__(parts.builder)
+        self.parts, self.scopes = parts, parts.scopes

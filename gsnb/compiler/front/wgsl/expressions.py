@@ -1,0 +1,184 @@
+"""Parts of values, pointers to them, and assignments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gsnb.compiler.front.builder.typed import located
+from gsnb.compiler.front.builder.values import with_kind
+from gsnb.compiler.front.text import syntax
+from gsnb.compiler.front.walkers.expressions import ExpressionWalker
+from gsnb.compiler.front.walkers.scopes import Pointer
+from gsnb.compiler.front.wgsl import abstract, nodes
+from gsnb.compiler.front.wgsl.types import is_handle
+from gsnb.compiler.ir import walk
+from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Index, Member, Storage
+from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, part_types, scalar_count
+
+if TYPE_CHECKING:
+    from gsnb.compiler.front.wgsl.lowering import WgslLowering
+
+
+_UNCHANGING = (Storage.CONSTANT, Storage.INPUT)
+
+
+class WgslExpressions(ExpressionWalker):
+    """A struct whose members are variables of their own is a "construct" of those, which an access sees through."""
+
+    parts: WgslLowering
+
+    def __init__(self, parts: WgslLowering) -> None:
+        super().__init__(parts)
+        # For each array of input vertices: a struct of the arrays that hold its members.
+        self.vertex_arrays: dict[int, tuple[Expression, Expression]] = {}
+        self._tables: dict[int, tuple[Expression, Expression]] = {}
+
+    def expression(self, node: syntax.Node) -> Expression | None:
+        with located(node.token.span):
+            return super().expression(node)
+
+    def value(self, node: syntax.Node) -> Expression:
+        result = super().value(node)
+        if isinstance(result, Apply | Constant) and isinstance(result.type, Array | Struct):
+            # A short name can stand for a large value, which is written out at each use.
+            self.builder.check_size(result.type, Storage.CONSTANT, node.token.span)
+        return result
+
+    def other_expression(self, node: syntax.Node) -> Expression | None:
+        if isinstance(node, nodes.Dereference):
+            return self.pointed(node.operand, "what follows '*'")
+        if isinstance(node, nodes.AddressOf):
+            raise node.token.error("this is a pointer, but a value is needed here.")
+        self.parts.names.named_type(node)
+        raise node.token.error(f"'{node.token.value}' is a type. To make a value of it, add (...).")
+
+    def is_pointer(self, node: syntax.Node) -> bool:
+        named = isinstance(node, syntax.Name) and isinstance(self.scopes.find(node.token.value), Pointer)
+        return named or isinstance(node, nodes.AddressOf)
+
+    def pointed(self, node: syntax.Node, what: str) -> Expression:
+        """The place that a pointer leads to."""
+        if isinstance(node, nodes.AddressOf):
+            place = self.operand(node.operand)
+            self._check_is_variable(node.operand, place, "has no address")
+            return place
+        pointer = self.scopes.find(node.token.value) if isinstance(node, syntax.Name) else None
+        if not isinstance(pointer, Pointer):
+            self.operand(node)
+            raise node.token.error(f"{what} must be a pointer. Take a variable's address with '&'.")
+        return pointer.place
+
+    def _base(self, node: syntax.Node) -> Expression:
+        return self.pointed(node, "this") if self.is_pointer(node) else self.operand(node)
+
+    def field(self, node: syntax.Field) -> Expression:
+        base = self._base(node.base)
+        if is_handle(base.type):
+            raise node.token.error(f"{self.printer.a(base.type)} has no members.")
+        if isinstance(base.type, Scalar):
+            raise node.token.error(f"{self.printer.a(base.type)} has no components.")
+        part = self.builder.field(base, node.token.value, node.token.span)
+        return seen_through(part) if isinstance(base.type, Struct) else _like(base, part)
+
+    def subscript(self, node: syntax.Subscript) -> Expression:
+        assert node.index is not None
+        base, since = self._base(node.base), len(self.code.statements)
+        index = self.index_value(node.index)
+        if abstract.is_abstract(base.type) and not isinstance(index, Constant):
+            base = self._table(node.base, base)
+        kept = self.code.keep_place(base, since)
+        part = self.builder.element(kept, index, node.token.span, node.index.token.span)
+        if id(base) in self.vertex_arrays:
+            self.builder.check_size(part.type, Storage.INPUT, node.token.span)
+            return vertex_of(self.vertex_arrays[id(base)][1], self.code.share(index, "corner"), part.type)
+        return _like(base, part)
+
+    def _table(self, node: syntax.Node, value: Expression) -> Expression:
+        """An abstract array is stored once, under its name, if it is ever indexed while the shader runs."""
+        if id(value) not in self._tables:
+            name, table = _root(node).token, abstract.concrete(value)
+            assert isinstance(table, Constant)
+            self._tables[id(value)] = value, self.builder.named_constant(name.value, table, name.span)
+        return self._tables[id(value)][1]
+
+    def index_value(self, node: syntax.Node) -> Expression:
+        return abstract.concrete(self.value(node))
+
+    def _check_is_variable(self, node: syntax.Node, place: Expression, consequence: str) -> None:
+        root, variable = _root(node), walk.root_variable(place)
+        if self.is_pointer(root):
+            return
+        if not isinstance(root, syntax.Name):
+            raise root.token.error(f"this is not a variable, so it {consequence}.")
+        is_var = variable and variable not in self.builder.read_only and variable.storage not in _UNCHANGING
+        if not is_var and not _reads_only(place, Storage.UNIFORM):
+            raise root.token.error(f"'{root.token.value}' is not a 'var', so it {consequence}.")
+
+    def check_writable(self, node: syntax.Node, place: Expression) -> None:
+        self._check_is_variable(node, place, "cannot be changed")
+        name = syntax.Name(_root(node).token)
+        # A flattened uniform is refused as its first member is.
+        while isinstance(place, Apply):
+            place = place.arguments[0]
+        super().check_writable(syntax.Field(node.token, name), place)
+
+    def assignment(self, node: syntax.Assignment, *, wanted: bool) -> Expression:
+        """In `a += f()`, `a` is read before `f` runs."""
+        target = self.value(node.target)
+        self.check_writable(node.target, target)
+        since, operator = len(self.code.statements), node.token.value[:-1]
+        value = self.value(node.value)
+        if operator:
+            value = self.parts.operators.binary(operator, self.code.keep(target, since), value, node.token.span)
+        value = self.builder.coerce(value, target.type, node.token.span, "the assigned value")
+        self.code.add(Assign(self.code.keep_place(target, since), value, node.token.span))
+        return target
+
+
+def seen_through(part: Expression) -> Expression:
+    """A member of a struct that is made on the spot is the value that it is made from."""
+    if isinstance(part, Member) and isinstance(part.base, Apply) and part.base.operation == "construct":
+        return part.base.arguments[part.index]
+    return part
+
+
+def vertex_of(arrays: Expression, index: Expression, vertex_type: Type) -> Expression:
+    """One input vertex. `arrays` has an array over the vertices for each member that the vertex stage feeds."""
+    pairs = zip(walk.operands(arrays), part_types(vertex_type), strict=True)
+    return Apply(vertex_type, "construct", tuple(value_at(array, index, wanted) for array, wanted in pairs))
+
+
+def value_at(array: Expression, index: Expression, wanted: Type) -> Expression:
+    """One vertex's share of an input. An input that is no array is the same for all of them."""
+    value = Index(array.type.element, array, index) if isinstance(array.type, Array) else array
+    return value if value.type == wanted else with_kind(value, "uint")
+
+
+def is_fixed(value: Expression) -> bool:
+    """Whether the value is a struct made only of inputs and uniforms, so that it can be read where it is used."""
+    is_struct = isinstance(value, Apply) and value.operation == "construct" and isinstance(value.type, Struct)
+    return is_struct and all(_is_fixed_part(part) for part in walk.operands(value))
+
+
+def _is_fixed_part(part: Expression) -> bool:
+    root = walk.root_variable(part)
+    is_given = root is not None and root.storage in (Storage.INPUT, Storage.UNIFORM)
+    return is_given or isinstance(part, Constant) or is_fixed(part)
+
+
+def _reads_only(value: Expression, storage: Storage) -> bool:
+    return isinstance(value, Apply) and all(variable.storage is storage for variable in walk.loaded(value))
+
+
+def _root(node: syntax.Node) -> syntax.Node:
+    """What a chain of accesses starts from. `*&a` starts from `a`."""
+    while isinstance(node, syntax.Field | syntax.Subscript | nodes.Dereference | nodes.AddressOf):
+        node = node.base if isinstance(node, syntax.Field | syntax.Subscript) else node.operand
+    return node
+
+
+def _like(whole: Expression, part: Expression) -> Expression:
+    """A part of an abstract vector is abstract too."""
+    if isinstance(whole.type, Vector) and isinstance(part, Constant):
+        return Constant(abstract.resized(whole.type, scalar_count(part.type)), part.value)
+    return part

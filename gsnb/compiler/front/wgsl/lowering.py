@@ -1,0 +1,34 @@
+"""The parts that lower a WGSL stage."""
+
+from __future__ import annotations
+
+from gsnb.compiler.front.builder.sequencer import Sequencer
+from gsnb.compiler.front.builder.typed import TypedBuilder
+from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.walkers.lowering import Lowering
+from gsnb.compiler.front.wgsl.abstract import WGSL_CONVERSIONS, AbstractTypePrinter
+from gsnb.compiler.front.wgsl.calls import WgslCalls
+from gsnb.compiler.front.wgsl.constructors import WgslConstructors
+from gsnb.compiler.front.wgsl.declarations import WgslDeclarations
+from gsnb.compiler.front.wgsl.entry_point import WgslEntryPoint
+from gsnb.compiler.front.wgsl.expressions import WgslExpressions
+from gsnb.compiler.front.wgsl.module_scope import ModuleScope
+from gsnb.compiler.front.wgsl.operators import WgslOperators
+from gsnb.compiler.front.wgsl.statements import WgslStatements
+from gsnb.compiler.front.wgsl.types import WgslNames
+
+
+class WgslLowering(Lowering):
+    def __init__(self, source: Source, options: SourceOptions) -> None:
+        super().__init__(TypedBuilder(source.stage, AbstractTypePrinter(), WGSL_CONVERSIONS, Sequencer()))
+        self.source = source
+        self.operators = WgslOperators(self.builder)
+        self.constructors: WgslConstructors = WgslConstructors(self.builder)
+        self.names: WgslNames = WgslNames(self)
+        self.expressions: WgslExpressions = WgslExpressions(self)
+        self.calls: WgslCalls = WgslCalls(self)
+        self.declarations: WgslDeclarations = WgslDeclarations(self)
+        self.statements = WgslStatements(self)
+        self.module = ModuleScope(self)
+        self.entry_point = WgslEntryPoint(self, options)
