@@ -43,8 +43,9 @@ CPU_TUNING = Tuning(
         block_threads=1,
         packs_indices=True,
     ),
+    # Slices do not grow: a quick one may only have had cheap primitives, and waiting for the next costs little.
     first_slice=1 << 31,
-    largest_slice=1 << 33,
+    largest_slice=1 << 31,
     pass_cost=4 * 10**7,
     guessed_bytes=4 << 20,
 )

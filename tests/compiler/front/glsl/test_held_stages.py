@@ -101,6 +101,16 @@ def test_the_stages_that_a_text_holds(template, stages):
             {},
             "behind the macro FRAGMENT_SHADER, or pass that code as",
         ),
+        (
+            "#if STAGE == 0\n{vertex}\n#elif STAGE == 1\n{geometry}\n#endif",
+            {"defines": {"STAGE": 1}},
+            "'STAGE == 0' seems to be a vertex",
+        ),
+        (
+            "#define GS 1\n#define TES 2\n#if STAGE == GS\n{geometry}\n#elif STAGE == TES\n{evaluation}\n#endif",
+            {"defines": {"STAGE": 1}},
+            "'STAGE == TES' is a tessellation evaluation shader",
+        ),
         ("-- Vertex\nvoid place() {{}}\n-- Geometry\n{geometry}", {}, "vertex shader: there is no function 'main'"),
         ("void emit() {{ EmitVertex(); }}\n" + BY_MACRO, {}, "vertex shader, line 1: 'EmitVertex' works only in a"),
     ],
