@@ -186,14 +186,14 @@ class Program:
     ) -> Output:
         """Expands `data` on the GPU. `keep` names the only outputs of stream 0 worth storing.
 
-        Transform feedback has one order of corners. `for_drawing` starts each triangle of a strip at the corner that
-        gives its flat values, where the shader's API takes those from the first.
+        Transform feedback has one order of corners. `for_drawing` starts each triangle of a strip at its provoking
+        vertex, the one that gives its flat values, where the shader's API takes those from the first.
         """
         if isinstance(keep, str) or not isinstance(keep, Iterable | None):
             raise DataError(f"keep must be a list of the names of outputs, but got {keep!r}.")
         with RUN_LOCK:
             variant: dict[str, Any] = {} if keep is None else {"keep": tuple(sorted(map(str, keep)))}
-            if for_drawing and self.interface.first_vertex_shows:
+            if for_drawing and self.interface.needs_first_provoking:
                 variant["provoking"] = "first"
             given = self._accepted(data)
             # Only a program without shaders accepts data with an origin, which it carries through.
@@ -215,7 +215,14 @@ class Program:
     ) -> Any:
         """The whole pipeline as OpenGL draws it: `(height, width, 4)` uint8, top row first."""
         with RUN_LOCK:
-            output = self.run(data, uniforms, instances=instances, keep=self.interface.drawn_outputs, for_drawing=True)
+            drawn = self.interface.drawn_outputs
+            # With nothing to leave out, the schedule and the counts of a plain run serve here too.
+            keep = (
+                None
+                if all(port.name in drawn and not port.varying.stream for port in self.interface.outputs)
+                else drawn
+            )
+            output = self.run(data, uniforms, instances=instances, keep=keep, for_drawing=True)
             refuse_origin(output)
             settings = {**self.interface.settings, **settings}
             return render_image(

@@ -63,7 +63,7 @@ class CompiledProgram:
 
         pair, items = self._pair(request.primitive, request.draw_mode), ItemFormat(request.format, request.instanced)
         vertex_pass = None
-        # A loop that leads nowhere and may never end makes a data plan, and then the vertex stage stays fused.
+        # A vertex pass needs a fixed plan. It has none if a loop that may never end must be run in a count pass.
         if request.vertex_pass and pair.feeds and (first := self._plan(pair.halves[0])).pattern:
             vertex_pass = writer(first, replace(items, takes_vertices=True)).vertex_pass()
             pair, items = pair.halves[1], ItemFormat(InputFormat(first.layout, NO_FIELDS, request.format.indices))

@@ -40,7 +40,7 @@ def interface_of(linked: Linked) -> Interface:
         attributes=tuple(_attributes(linked)),
         outputs=tuple(map(_port, (linked.geometry or vertex).stored_in(Storage.OUTPUT))),
         drawn_outputs=tuple(sorted(drawn_outputs(linked))),
-        first_vertex_shows=_first_vertex_shows(linked),
+        needs_first_provoking=_needs_first_provoking(linked),
         projection=projecting_uniform(linked),
         uniforms={uniform.name: uniform for uniform in _placed_uniforms(linked)},
         takes_fixed_function=_takes_fixed_function(linked),
@@ -101,7 +101,7 @@ def _places_vertices(variable: Variable, linked: Linked) -> bool:
     )
 
 
-def _first_vertex_shows(linked: Linked) -> bool:
+def _needs_first_provoking(linked: Linked) -> bool:
     outputs = (linked.geometry or linked.vertex).stored_in(Storage.OUTPUT)
     is_flat = any(varying_of(variable).interpolation == "flat" for variable in (*outputs, *linked.fragment_feeds))
     return linked.conventions.first_vertex_provokes and is_flat

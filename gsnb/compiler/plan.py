@@ -80,9 +80,10 @@ def fuse_stream(pair: StagePair, stream: int, keep: tuple[str, ...] | None) -> t
 
 def per_primitive(block: Block, fused: Fused, pair: StagePair, *, unroll: bool = True, is_table: bool = False) -> Block:
     repeat = Repeat(block, inputs=tuple(fused.sources))
-    # A table's code is simplified again for its probe, and precise code must agree with other streams and programs.
-    is_only_copy = not (is_table or pair.vertex.precise or pair.geometry.precise)
-    return simplify((repeat,), pair.resources.guarded, unrolls=unroll, is_only_copy=is_only_copy)
+    # Pinned operations may be folded only if no other copy of them is compiled. A table's probe is such a copy, and
+    # precise code must agree with other streams and programs.
+    folds_pinned = not (is_table or pair.vertex.precise or pair.geometry.precise)
+    return simplify((repeat,), pair.resources.guarded, unrolls=unroll, folds_pinned=folds_pinned)
 
 
 def make_plan(
@@ -102,24 +103,24 @@ def make_plan(
     from_data = {v for v in deciding if v.storage is not Storage.UNIFORM or sampler_count_of(v.type)}
     plan = Plan("fixed", "sequence", "", pair, geometry.layout, layout, provoking, fused, tidy(code))
 
-    idle = _idle_loops(fused, whole, pair)
-    if from_data or idle or not optimisations.patterns:
+    unneeded = _unneeded_loops(fused, whole, pair)
+    if from_data or unneeded or not optimisations.patterns:
         names = _listed({fused.sources[v].variable if v in fused.sources else v for v in from_data})
         reason = f"What is emitted depends on {names}" if from_data else "A loop may never end"
         counting = _without_values(whole)
-        count = sliced(counting, [s for s in statements(counting) if isinstance(s, Loop) and s.id in idle])
+        count = sliced(counting, [s for s in statements(counting) if isinstance(s, Loop) and s.id in unneeded])
         return replace(
             plan,
             kind="data",
             form="counted",
             reason=f"{reason}, so emits are counted before they are written.",
             count=tidy(count),
-            strip_length=strip_length(_body_of(code), geometry.layout) if optimisations.kept_indices else None,
+            strip_length=strip_length(_repeat_of(code).body, geometry.layout) if optimisations.kept_indices else None,
         )
 
     reason = f"What is emitted depends only on {_listed(deciding)}." if deciding else "Every primitive emits alike."
     plan = replace(plan, kind="uniform" if deciding else "fixed", reason=reason)
-    body = _body_of(code)
+    body = _repeat_of(code).body
     straight = _straight_plan(plan, code) if all(event in body for event in output_events(body)) else None
     is_light = straight is not None and Scale().weight(straight.write) <= UNROLL_BUDGET
     if optimisations.recipes and not is_light and (recipes := find_recipes(fused, deciding, guarded)):
@@ -146,16 +147,16 @@ def trace_code(plan: Plan) -> Iterator[tuple[str, Block, VertexLayout]]:
 
 def _straight_plan(plan: Plan, code: Block) -> Plan:
     """No emit is in a branch or a loop, so the pattern is known now, and emits of equal values can be merged."""
-    *setup, repeat = code
-    assert isinstance(repeat, Repeat)
+    setup, repeat = code[:-1], _repeat_of(code)
     events = output_events(repeat.body)
     emits, rows = [event for event in events if isinstance(event, Emit)], []
     values: dict[tuple[Expression, ...], int] = {}
     strip = number = 0
     for event in events:
         if isinstance(event, Emit):
-            # Its first value is the same for all, so that the vertices keep the order of their emits.
-            rows.append((0, strip, 0, number, 0, values.setdefault(event.values, len(values))))
+            # A journal's row, as a table plan with one recipe would leave it. Equal values get one number.
+            site = invocation = recipe = 0
+            rows.append((site, strip, invocation, number, recipe, values.setdefault(event.values, len(values))))
             number += 1
         else:
             strip, number = strip + 1, 0 if event.ends_invocation else number
@@ -166,19 +167,18 @@ def _straight_plan(plan: Plan, code: Block) -> Plan:
     return replace(plan, form="straight", pattern=pattern, write=tidy(sliced((*setup, replace(repeat, body=body)))))
 
 
-def _idle_loops(fused: Fused, whole: Block, pair: StagePair) -> set[int]:
+def _unneeded_loops(fused: Fused, whole: Block, pair: StagePair) -> set[int]:
     """Loops that may never end and that no output needs. Slicing would hide the fault, so the count pass runs them."""
     if not pair.resources.guarded:
         return set()
     needed = Dependences(fused.block).needed_by([*output_events(fused.block), *fused.results])
-    idle = {s.id for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
-    return {s.id for s in statements(whole) if isinstance(s, Loop) and s.id in idle & pair.resources.guarded.keys()}
+    unneeded = {s.id for s in statements(fused.block) if isinstance(s, Loop) and s not in needed}
+    return {s.id for s in statements(whole) if isinstance(s, Loop) and s.id in unneeded & pair.resources.guarded.keys()}
 
 
-def _body_of(code: Block) -> Block:
-    repeat = code[-1]
-    assert isinstance(repeat, Repeat)
-    return repeat.body
+def _repeat_of(code: Block) -> Repeat:
+    assert isinstance(code[-1], Repeat)
+    return code[-1]
 
 
 def _without_values(block: Block) -> Block:

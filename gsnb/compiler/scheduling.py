@@ -86,11 +86,12 @@ class SectionWriter:
         self._pattern = plan.pattern
         self._buffers: dict[str, Buffer] = {}
         self._steps: list[Step] = []
+        self._draw_arguments: tuple[str, int] | None = None
         self._numbers: dict[str, Formula] = {
             **dict.fromkeys(job.WORDS, 0),
             "one": 1,
             "items_per_thread": 1,
-            "lanes": 1,
+            "threads_per_item": 1,
             "rows_per_thread": 1,
             "end_thread": "threads",
             "fuel": ALL_FUEL,
@@ -115,7 +116,7 @@ class SectionWriter:
     def vertex_pass(self) -> Section:
         layout = self._plan.layout
         self._buffer("stored", "storage", ("*", "items", 4 * layout.stride), "vertex")
-        self._buffer("vertex_results", f"table{layout.width}", "stored", "vertex")
+        self._buffer("vertex_results", f"table{layout.width}", "stored_bytes", "vertex")
         self._write_patterned("vertex", "stored")
         self._steps.append(CopyStep("vertex", "stored", "vertex_results"))
         return self._section()
@@ -137,6 +138,7 @@ class SectionWriter:
             tuple(self._steps),
             self._pattern,
             self._items.invocations,
+            self._draw_arguments,
         )
 
     # Fixed and uniform plans
@@ -155,17 +157,15 @@ class SectionWriter:
         if is_table:
             for_rows = ("ceil/", "pattern_vertices", shape.rows_per_thread)
             to_keep_busy = ("floor/", shape.busy_threads, "items")
-            self._numbers["lanes"] = ("max", 1, ("min", "pattern_vertices", ("max", for_rows, to_keep_busy)))
-            self._numbers["rows_per_thread"] = ("ceil/", "pattern_vertices", "lanes")
-            # Threads that share an item take only that one.
-            per_thread = ("max", 1, ("*", per_thread, ("floor/", 1, "lanes")))
+            self._numbers["threads_per_item"] = ("max", 1, ("min", "pattern_vertices", ("max", for_rows, to_keep_busy)))
+            self._numbers["rows_per_thread"] = ("ceil/", "pattern_vertices", "threads_per_item")
+            # Threads that share an item take only that one: the quotient is 1 or 0.
+            per_thread = ("max", 1, ("*", per_thread, ("floor/", 1, "threads_per_item")))
         self._numbers |= {
             "items_per_thread": per_thread,
-            "threads": ("*", ("ceil/", "items", "items_per_thread"), "lanes"),
+            "threads": ("*", ("ceil/", "items", "items_per_thread"), "threads_per_item"),
             "vertex_count": ("*", "items", "pattern_vertices"),
             "primitive_count": ("*", "items", "pattern_primitives"),
-            "dropped": ("*", "items", "pattern_dropped"),
-            "stranded": ("*", "items", "pattern_stranded"),
         }
         wgsl = patterned_kernel(self._builder(plan.write), shape.workgroup_size)
         scratch = [("row_table", "table4")] if is_table else []
@@ -173,7 +173,7 @@ class SectionWriter:
 
     def _repeat_indices(self) -> None:
         corners = self._plan.geometry.corners
-        # The kernel stores whole vectors. A thread stores the same one of several periods, each of four patterns.
+        # The kernel stores four indices at once, so its period is four patterns. See repeat_indices.wgsl.
         self._buffer("indices", "indices", ("*", ("ceil/", ("*", "primitive_count", corners), 4), 16), "indices")
         runs = ("ceil/", "primitive_count", ("*", "pattern_primitives", 4 * _PERIODS_PER_THREAD))
         self._numbers["index_threads"] = ("*", runs, "pattern_primitives", corners)
@@ -198,11 +198,11 @@ class SectionWriter:
         self._run_user_code("count", wgsl, plan.count, [("records", "write_table2"), ("totals", "write")], [])
 
     def _scan(self) -> None:
-        size, totals = self._shape.block_threads, "totals"
+        size, totals, corners = self._shape.block_threads, "totals", self._plan.geometry.corners
 
         def scan(name: str, threads: str, *buffers: str) -> None:
             code = f"{job.declarations(0)}\n{kernel_source('scan_totals')}"
-            module = Module(code, (), {"SIZE": size, "ACROSS_BLOCKS": int(name == "scan")})
+            module = Module(code, (), {"SIZE": size, "ACROSS_BLOCKS": int(name == "scan"), "CORNERS": corners})
             bindings = [_JOB, *zip(buffers, ("read", "write", "write"), strict=True)]
             self._steps.append(self._dispatch("scan", name, module, [bindings], threads, size))
 
@@ -211,10 +211,16 @@ class SectionWriter:
             self._buffer("block_totals", "storage", ("*", "blocks", 16), "scan")
             scan("scan_blocks", "threads", "totals", "thread_starts", totals := "block_totals")
         self._buffer("block_starts", "storage", ("*", "blocks", 8), "scan")
-        self._buffer("sums", "storage", 16, "scan")
+        self._buffer("sums", "arguments", 48, "scan")
         scan("scan", "one", totals, "block_starts", "sums")
-        self._steps.append(ReadStep("scan", "sums", ("vertex_count", "primitive_count", "stranded_bits", "dropped")))
-        self._numbers["stranded"] = ("floor/", "stranded_bits", 1 << PLACE_BITS)
+        sums = "vertex_count", "primitive_count", "stranded_bits", "dropped", "overflows"
+        self._steps.append(ReadStep("scan", "sums", sums))
+        self._draw_arguments = "sums", 4 * len(sums)
+        self._numbers |= {
+            "vertex_count": "vertex_room",
+            "primitive_count": "primitive_room",
+            "stranded": ("floor/", "stranded_bits", 1 << PLACE_BITS),
+        }
 
     def _write_counted(self) -> None:
         plan = self._plan
@@ -252,7 +258,7 @@ class SectionWriter:
         self._steps.append(JournalStep(name, buffer, kernel.row_words, kernel.sites, layout, **recipes))
 
     def _buffer(self, name: str, kind: str, size: Formula, filled_by: str) -> None:
-        self._buffers[name], self._numbers[name] = Buffer(kind, filled_by), size
+        self._buffers[name], self._numbers[f"{name}_bytes"] = Buffer(kind, filled_by), size
 
     def _builder(self, code: Block) -> KernelBuilder:
         return KernelBuilder(self._plan, code, self._items)

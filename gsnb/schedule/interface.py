@@ -144,9 +144,8 @@ class Interface:
     attributes: tuple[Attribute, ...]
     outputs: tuple[Port, ...]
     drawn_outputs: tuple[str, ...]  # those that a picture can depend on
-    first_vertex_shows: (
-        bool  # whether a picture takes a flat value from the first vertex, where OpenGL's takes the last
-    )
+    # Whether it has flat outputs, and its API's provoking vertex is the first, where OpenGL's is the last.
+    needs_first_provoking: bool
     projection: str | None  # a uniform that puts the positions into clip space
 
     uniforms: Mapping[str, Uniform]

@@ -68,8 +68,6 @@ class Pattern:
         return {
             "pattern_vertices": len(self.emits),
             "pattern_primitives": len(self.indices),
-            "pattern_dropped": self.dropped,
-            "pattern_stranded": self.stranded,
         }
 
     @cached_property

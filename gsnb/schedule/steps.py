@@ -38,9 +38,8 @@ class WorkShape:
     """How work is shared out among threads. Software devices and GPUs want opposite things."""
 
     workgroup_size: int
-    # Threads are given up to this many items each, once there are this many of them.
-    items_per_thread: int
-    busy_threads: int
+    items_per_thread: int  # at most
+    busy_threads: int  # enough to fill the device. Only beyond that does a thread take several items
     # The rows of one item are shared out among threads if it has more than this, or if threads are short.
     rows_per_thread: int
     # The totals of this many threads are scanned side by side, with barriers, before those blocks are scanned.
@@ -67,9 +66,9 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Buffer:
-    """Its size in bytes is the number of the same name as the buffer."""
+    """Its size is the number that has its name and "_bytes"."""
 
-    kind: str  # "storage", "vertices", "indices", or a table with its words in a texel, as in "table4"
+    kind: str  # "storage", "vertices", "indices", "arguments", or a table with its words in a texel, as in "table4"
     filled_by: str  # a pass
 
 
@@ -127,8 +126,11 @@ Step: TypeAlias = DispatchStep | CopyStep | ReadStep | JournalStep
 class Section:
     """The steps of one vertex stream, of the vertex stage's own pass, or of a trace.
 
-    A stream ends with the buffers "vertices" and "indices", and the numbers `vertex_count`, `primitive_count`,
-    `dropped` and `stranded`.
+    A stream ends with the buffers "vertices" and "indices", and the numbers `vertex_count` and `primitive_count`.
+
+    Where those are counted, a host can still draw without waiting for them. It gives `vertex_room` and
+    `primitive_room`, which then stand for the counts, and draws indirectly. If the output does not fit, nothing is
+    drawn and `overflows` reads 1.
     """
 
     geometry: GeometryLayout
@@ -139,10 +141,15 @@ class Section:
     steps: tuple[Step, ...]
     pattern: Pattern | None = None  # where it is known without running anything
     items_per_primitive: int = 1
+    draw_arguments: tuple[str, int] | None = None  # for drawIndexedIndirect: a buffer, and an offset in bytes
 
     @property
     def passes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step.pass_name for step in self.steps))
+
+    @property
+    def is_counted(self) -> bool:
+        return self.draw_arguments is not None
 
     def first_dispatch(self, pass_name: str) -> DispatchStep:
         return next(step for step in self.steps if step.pass_name == pass_name and isinstance(step, DispatchStep))

@@ -17,10 +17,12 @@ TABLE_FORMATS = {1: "r32uint", 2: "rgba16uint", 4: "rgba32uint"}
 INPUT_TABLES = ("vertex_table", "instance_table", "index_table")
 NO_FIELDS = VertexLayout.pack(())
 
-# The count pass leaves a record of two words for each item that emits: its place among its thread's items with its
-# vertices above that, and its primitives. For each thread it leaves four totals: vertices, primitives, records with
-# stranded emits above them, and dropped emits. A place, or a number of records, takes this many bits.
+# The count pass leaves a record of two words for each item that emits:
+#     its place among its thread's items | its vertices << PLACE_BITS;  its primitives
+# and four totals for each thread:
+#     vertices;  primitives;  records | stranded emits << PLACE_BITS;  dropped emits
 PLACE_BITS = 9
+PLACE_MASK = (1 << PLACE_BITS) - 1
 MAX_ITEMS_PER_THREAD = 1 << (PLACE_BITS - 1)
 
 

@@ -13,7 +13,8 @@ struct Pattern {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let thread = id.y * groups.x * 64u + id.x;
-    // Four patterns are a whole number of vectors. A thread stores the same vector of several such periods.
+    // Indices are stored as vec4s, which line up with the pattern again after four patterns: one period. A thread
+    // works out one vec4 of a period, and stores it at that place in several periods, adding to its vertex numbers.
     let period = arrayLength(&pattern.indices);
     let words = thread % period * 4u + vec4(0u, 1u, 2u, 3u);
     let own = words % period;

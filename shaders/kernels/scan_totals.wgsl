@@ -1,10 +1,12 @@
 // Each workgroup takes the prefix sum of an equal share of the totals, and leaves their sum. Sums stop at the largest u32.
-// A total is vertices, primitives, stranded emits above nine bits that are not summed, and dropped emits.
+// schedule/tables.py says what a total holds. Its count of records is not summed.
 
 // 1 on a software device, where barriers are dear.
 override SIZE: u32;
 // 0 to scan the threads of each block, and 1 to scan all the blocks in one workgroup.
 override ACROSS_BLOCKS: u32;
+// Of an output primitive.
+override CORNERS: u32;
 
 @group(0) @binding(1) var<storage, read> totals: array<vec4<u32>>;
 @group(0) @binding(2) var<storage, read_write> starts: array<vec2<u32>>;
@@ -47,5 +49,11 @@ fn main(
     }
     if place == 0u {
         sums[group.x] = vec4(before.xy, min(before.z, 0x7fffffu) << 9u, before.w);
+    }
+    if place == 0u && ACROSS_BLOCKS == 1u {
+        // After the sum: whether the output overflows its buffers, and then the arguments of an indirect draw.
+        let overflows = before.x > gsnb_jobs[group.y].vertex_room || before.y > gsnb_jobs[group.y].primitive_room;
+        sums[1] = vec4(u32(overflows), select(before.y * CORNERS, 0u, overflows), 1u, 0u);
+        sums[2] = vec4(0u);
     }
 }

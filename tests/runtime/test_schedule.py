@@ -4,8 +4,10 @@ import json
 
 import numpy as np
 import pytest
+import wgpu
 
 import gsnb
+from gsnb.runtime.device import get_device
 from gsnb.runtime.draw import render_image
 from gsnb.runtime.expansion.runner import Expansion
 from gsnb.runtime.expansion.tuning import GPU_TUNING
@@ -59,6 +61,28 @@ def test_a_picture_is_drawn_from_json():
     picture = render_image(stored, expansion.bindings, output, uniforms, size=(4, 4), background=(0, 0, 0, 0))
     np.testing.assert_array_equal(picture, program.render(probes.SCREEN, uniforms, size=(4, 4)))
     assert stored.interface.uniforms["far"].default == np.inf
+
+
+@pytest.mark.parametrize("tuning", [None, GPU_TUNING], ids=["default", "GPU shape"])
+@pytest.mark.parametrize(("spare", "overflows"), [((0, 0), 0), ((50, 7), 0), ((-1, 0), 1), ((0, -1), 1)])
+@pytest.mark.parametrize("name", ["back faces culled", "marching cubes", "silhouettes"])
+def test_counted_output_can_be_drawn_without_waiting_for_its_count(name, spare, overflows, tuning):
+    case = next(workload for workload in WORKLOADS if workload.name == name).make(700)
+    expansion = Expansion(Stored(case.program().compiled), tuning)
+    prepared = expansion.prepare(case.data, case.uniforms, 1)
+    expected, launch = expansion.run(prepared), expansion.launches(prepared)["0"]
+    room = {"vertex_room": expected.vertex_count + spare[0], "primitive_room": len(expected) + spare[1]}
+    workspace = launch.workspace(items=launch.items, **room)
+    assert launch.interpreter.try_at_once(workspace, "count", "scan", "write")
+
+    buffer, offset = launch.section.draw_arguments
+    arguments = workspace.resources[buffer].binding
+    assert arguments.usage & wgpu.BufferUsage.INDIRECT and workspace.numbers["overflows"] == overflows
+    index_count = 0 if overflows else expected.indices.size
+    assert get_device().queue.read_buffer(arguments, offset, 20).cast("I").tolist() == [index_count, 1, 0, 0, 0]
+    if not overflows:
+        written = launch.output((launch.part(workspace, launch.section.pattern, 0),), 0, 0, None)
+        np.testing.assert_array_equal(written.positions[written.indices], expected.positions[expected.indices])
 
 
 def test_every_pass_has_a_module():

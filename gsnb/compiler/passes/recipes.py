@@ -79,7 +79,7 @@ def find_recipes(fused: Fused, deciding: set[Variable], guarded: Container[int])
         return None
     if len(splitter.recipes) > MAX_RECIPES:
         return None
-    probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unrolls=False, is_only_copy=False))
+    probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unrolls=False, folds_pinned=False))
     emits = [event for event in output_events(probe) if isinstance(event, Emit)]
     repeats = []
     rows: dict[Statement, tuple[Expression, ...]] = {}

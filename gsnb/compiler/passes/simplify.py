@@ -62,19 +62,19 @@ class _Scope:
     temporaries: dict[Hashable, Variable] = field(default_factory=dict)
 
 
-def simplify(block: Block, guarded: Container[int], *, unrolls: bool, is_only_copy: bool) -> Block:
+def simplify(block: Block, guarded: Container[int], *, unrolls: bool, folds_pinned: bool) -> Block:
     """`guarded` holds the ids of the loops that may not end. A call that reaches one stays under its conditions.
 
     A pinned `sin` has another last bit here than on the GPU, and whether it gets a constant depends on unrolling. So it
-    is folded only with `is_only_copy`, which says that no other pass simplifies the same code in its own way.
+    is folded only with `folds_pinned`, which says that no other pass simplifies the same code in its own way.
     """
-    return _Evaluator(guarded, unrolls, is_only_copy).residual(block, repeats=False)
+    return _Evaluator(guarded, unrolls, folds_pinned).residual(block, repeats=False)
 
 
 class _Evaluator:
-    def __init__(self, guarded: Container[int], unrolls: bool, is_only_copy: bool) -> None:
+    def __init__(self, guarded: Container[int], unrolls: bool, folds_pinned: bool) -> None:
         self._guarded = guarded
-        self._is_only_copy = is_only_copy
+        self._folds_pinned = folds_pinned
         self._budget = UNROLL_BUDGET if unrolls else 0
         self._corner_budget = self._budget // 3
         self._scale = Scale()
@@ -260,7 +260,7 @@ class _Evaluator:
         return self._access(map_operands(expression, self._atom))
 
     def _operation(self, operation: Apply) -> Expression:
-        foldable = replace(operation, hidden=()) if operation.hidden and self._is_only_copy else operation
+        foldable = replace(operation, hidden=()) if operation.hidden and self._folds_pinned else operation
         folded = fold.outermost(foldable)
         if folded is not foldable or _is_bundle(folded):
             return folded

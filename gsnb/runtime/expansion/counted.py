@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import LimitError
-from gsnb.runtime import compute, staging
+from gsnb.runtime import compute
 from gsnb.runtime.expansion.interpreter import Workspace
 from gsnb.runtime.expansion.launch import Batch, Launch
 from gsnb.runtime.expansion.resources import Table
@@ -21,7 +21,7 @@ from gsnb.runtime.expansion.tuning import check_part
 from gsnb.runtime.memory import check_memory, fits
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
-from gsnb.schedule.tables import PLACE_BITS
+from gsnb.schedule.tables import PLACE_MASK
 
 _MOST_VERTICES = 2**32 - 1
 _OUTPUTS = ("vertices", "indices")
@@ -64,14 +64,14 @@ def _total(batches: list[Batch], name: str) -> int:
 
 
 def _largest_buffer(workspace: Workspace) -> int:
-    return max(workspace.numbers["vertices"], workspace.numbers["indices"])
+    return max(map(workspace.bytes_of, _OUTPUTS))
 
 
 def _check_memory(launch: Launch, batches: list[Batch]) -> None:
     last, first = batches[-1]
     seen, topology = first + last.numbers["items"], launch.section.geometry.topology
     check_memory(
-        sum(workspace.numbers[name] for workspace, _ in batches for name in _OUTPUTS),
+        sum(workspace.bytes_of(name) for workspace, _ in batches for name in _OUTPUTS),
         lambda: f"{_total(batches, 'primitive_count'):,} {topology} from {seen:,} primitives",
     )
     if last.numbers["vertex_count"] == _MOST_VERTICES:
@@ -79,10 +79,10 @@ def _check_memory(launch: Launch, batches: list[Batch]) -> None:
 
 
 def _count(launch: Launch) -> list[Batch]:
-    items, whole = launch.items, launch.workspace(items=launch.items).numbers
-    check_memory(whole["records"], lambda: f"the counts of {items:,} input primitives")
+    items, whole = launch.items, launch.workspace(items=launch.items)
+    check_memory(whole.bytes_of("records"), lambda: f"the counts of {items:,} input primitives")
     batches = []
-    for batch in launch.batches(min(launch.interpreter.tuning.batch_items, whole["most_items"])):
+    for batch in launch.batches(min(launch.interpreter.tuning.batch_items, whole.numbers["most_items"])):
         launch.interpreter.run(batch.workspace, "count", "scan")
         batches.append(batch)
         _check_memory(launch, batches)
@@ -90,12 +90,12 @@ def _count(launch: Launch) -> list[Batch]:
 
 
 def _guess(launch: Launch, last: list[Batch]) -> dict[str, int] | None:
-    """The size of the next output, if the last one was small and came from one batch of as many items."""
+    """The room to leave for the next output, if the last one was small and came from one batch of as many items."""
     workspace, tuning = last[0].workspace, launch.interpreter.tuning
     is_small = _largest_buffer(workspace) <= min(tuning.guessed_bytes, tuning.part_bytes // 2)
     if workspace.numbers["items"] != launch.items or not workspace.numbers["primitive_count"] or not is_small:
         return None
-    return {name: workspace.numbers[name] * 33 // 32 for name in ("vertex_count", "primitive_count")}
+    return {f"{name}_room": workspace.numbers[f"{name}_count"] * 33 // 32 for name in ("vertex", "primitive")}
 
 
 def _count_and_write(launch: Launch, guess: dict[str, int]) -> tuple[list[Batch], Part | None]:
@@ -106,12 +106,9 @@ def _count_and_write(launch: Launch, guess: dict[str, int]) -> tuple[list[Batch]
         launch.interpreter.run(workspace, "count", "scan")
     batches, stored = [Batch(workspace, 0)], [name for name in _OUTPUTS if name in workspace.resources]
     _check_memory(launch, batches)
-    is_good = is_written and all(
-        fits(workspace.numbers[name], workspace.resources[name].binding.size) for name in stored
-    )
-    part = (
-        launch.part(workspace, launch.section.pattern, 0) if is_good and workspace.numbers["primitive_count"] else None
-    )
+    wastes = any(not fits(workspace.bytes_of(name), workspace.resources[name].binding.size) for name in stored)
+    is_good = is_written and workspace.numbers["primitive_count"] and not (workspace.numbers["overflows"] or wastes)
+    part = launch.part(workspace, launch.section.pattern, 0) if is_good else None
     # The workspace is kept for its counts, and must not hold on to the output.
     for name in stored:
         del workspace.resources[name], workspace.leases[name]
@@ -122,12 +119,8 @@ def _write_all(launch: Launch, batches: list[Batch]) -> Iterator[Part]:
     before = 0
     for batch in batches:
         for workspace in _split(launch, batch.workspace):
-            if before:
-                # One part at a time, so that an interrupt stops the rest.
-                staging.wait()
             workspace.resources |= launch.resources
-            launch.interpreter.run(workspace, "write")
-            yield launch.part(workspace, launch.section.pattern, before)
+            yield launch.write(workspace, launch.section.pattern, before)
             before += workspace.numbers["primitive_count"]
 
 
@@ -162,19 +155,14 @@ def _split(launch: Launch, counted: Workspace) -> Iterator[Workspace]:
 
 
 def _read(workspace: Workspace, totals: str) -> NDArray[np.uint32]:
-    return compute.submit((), [compute.Read(workspace.resources[totals].binding, workspace.numbers[totals])]).reshape(
-        -1, 4
-    )
+    read = compute.Read(workspace.resources[totals].binding, workspace.bytes_of(totals))
+    return compute.submit((), [read]).reshape(-1, 4)
 
 
 def _items(workspace: Workspace) -> NDArray[np.int64]:
     """For each output primitive, the item of the workspace that it came from. schedule/tables.py has the records."""
-    mask, per_thread, table = (
-        (1 << PLACE_BITS) - 1,
-        workspace.numbers["items_per_thread"],
-        workspace.resources["records"],
-    )
+    per_thread, table = workspace.numbers["items_per_thread"], workspace.resources["records"]
     assert isinstance(table, Table)
-    threads, places = np.nonzero(np.arange(per_thread) < (_read(workspace, "totals")[:, 2:3] & mask))
+    threads, places = np.nonzero(np.arange(per_thread) < (_read(workspace, "totals")[:, 2:3] & PLACE_MASK))
     records = table.read()[threads * per_thread + places]
-    return np.repeat(threads * per_thread + (records[:, 0] & mask), records[:, 1])
+    return np.repeat(threads * per_thread + (records[:, 0] & PLACE_MASK), records[:, 1])

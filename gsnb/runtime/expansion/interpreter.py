@@ -43,10 +43,13 @@ class Workspace:
         """A copy with more numbers given."""
         return Workspace(self.section, self.numbers.given(**numbers), dict(self.resources), dict(self.leases))
 
+    def bytes_of(self, buffer: str) -> int:
+        return self.numbers[f"{buffer}_bytes"]
+
     def resource(self, name: str) -> Resource:
         """It is taken from the pool on first use."""
         if name not in self.resources:
-            lease = self.leases[name] = lease_resource(name, self.section.buffers[name].kind, self.numbers[name])
+            lease = self.leases[name] = lease_resource(name, self.section.buffers[name].kind, self.bytes_of(name))
             self.resources[name] = lease.resource
         return self.resources[name]
 
@@ -96,11 +99,11 @@ class Interpreter:
         steps = [step for step in workspace.section.steps if step.pass_name in passes]
         assert isinstance(steps[0], DispatchStep) and steps[0].cost
         threads = workspace.numbers["threads"]
-        part = Slicer(steps[0].cost, workspace.numbers, self.tuning).next(threads)
-        if part.threads < threads:
+        slice_ = Slicer(steps[0].cost, workspace.numbers, self.tuning).next(threads)
+        if slice_.threads < threads:
             return False
         try:
-            self._submit(workspace, steps, 0, threads, part.fuel)
+            self._submit(workspace, steps, 0, threads, slice_.fuel)
         except LoopError:
             return False
         return True
@@ -115,19 +118,19 @@ class Interpreter:
             return self._submit(workspace, steps, 0, end, ALL_FUEL)
         slicer = Slicer(first.cost, numbers, self.tuning)
         while True:
-            began, part = time.perf_counter(), slicer.next(end - start)
+            began, slice_ = time.perf_counter(), slicer.next(end - start)
             try:
-                if start + part.threads == end:
-                    return self._submit(workspace, steps, start, part.threads, part.fuel)
-                self._submit(workspace, [first], start, part.threads, part.fuel)
+                if start + slice_.threads == end:
+                    return self._submit(workspace, steps, start, slice_.threads, slice_.fuel)
+                self._submit(workspace, [first], start, slice_.threads, slice_.fuel)
             except LoopError:
-                if part.fuel == ALL_FUEL:
+                if slice_.fuel == ALL_FUEL:
                     raise
-                slicer.ran_out(part)
+                slicer.ran_out(slice_)
                 continue
             staging.wait()
             slicer.finished(time.perf_counter() - began)
-            start += part.threads
+            start += slice_.threads
 
     def _submit(self, workspace: Workspace, steps: Sequence[Step], first_thread: int, threads: int, fuel: int) -> None:
         """`threads` are those of the first step. If a loop is guarded, this waits, and raises if it was stopped."""
@@ -141,17 +144,20 @@ class Interpreter:
             elif isinstance(step, CopyStep):
                 source, table = workspace.resource(step.source), workspace.resource(step.target)
                 assert isinstance(table, Table)
-                commands.append(functools.partial(table.copy_from, source.binding, size=workspace.numbers[step.source]))
+                commands.append(
+                    functools.partial(table.copy_from, source.binding, size=workspace.bytes_of(step.source))
+                )
             else:
                 reading = step
         reads = []
         if reading:
-            size = 4 * len(reading.numbers) if isinstance(reading, ReadStep) else workspace.numbers[reading.buffer]
+            size = 4 * len(reading.numbers) if isinstance(reading, ReadStep) else workspace.bytes_of(reading.buffer)
             reads.append(compute.Read(workspace.resource(reading.buffer).binding, min(size, _FIRST_READ)))
-        watchdog = self.bound.watchdog if isinstance(steps[0], DispatchStep) and steps[0].cost else None
-        is_whole = first_thread == numbers["first_thread"] and fuel == ALL_FUEL
-        of_slice = numbers if is_whole else numbers.given(first_thread=first_thread, fuel=fuel)
-        job.hold(list(map(of_slice.__getitem__, self.schedule.job)))
+        runs_user_code = isinstance(steps[0], DispatchStep) and steps[0].cost
+        watchdog = self.bound.watchdog if runs_user_code else None
+        is_sliced = first_thread != numbers["first_thread"] or fuel != ALL_FUEL
+        job_numbers = numbers.given(first_thread=first_thread, fuel=fuel) if is_sliced else numbers
+        job.hold(list(map(job_numbers.__getitem__, self.schedule.job)))
         words = compute.submit(commands, [*reads, watchdog.fuel] if watchdog else reads)
         if watchdog and words[-1] == 0:
             watchdog.check()

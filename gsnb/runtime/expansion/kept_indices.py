@@ -18,7 +18,7 @@ _kept: dict[tuple[bytes, int], wgpu.GPUBuffer] = {}
 
 def kept_indices(interpreter: Interpreter, workspace: Workspace, pattern: Pattern) -> wgpu.GPUBuffer:
     """A buffer that starts with the indices of the workspace's primitives."""
-    size = workspace.numbers["indices"]
+    size = workspace.bytes_of("indices")
     key = next((key for key in reversed(_kept) if key[0] == pattern.words and fits(size, key[1])), None)
     if key:
         _kept[key] = _kept.pop(key)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.lru import LruCache
+from gsnb.runtime import staging
 from gsnb.runtime.expansion.inputs import Inputs
 from gsnb.runtime.expansion.interpreter import Interpreter, Workspace
 from gsnb.runtime.expansion.kept_indices import kept_indices
@@ -71,6 +72,13 @@ class Launch:
                     place = {"first_item": first, "items": min(most, items - first), "first_instance": instance}
                     workspace = self.workspace(number, **place, **numbers)
                     yield Batch(workspace, (instance * primitives + chunk.first_primitive) * each + first)
+
+    def write(self, workspace: Workspace, pattern: Pattern | None, first_primitive: int) -> Part:
+        if first_primitive:
+            # One part at a time, so that an interrupt stops the rest.
+            staging.wait()
+        self.interpreter.run(workspace, "write")
+        return self.part(workspace, pattern, first_primitive)
 
     def part(self, workspace: Workspace, pattern: Pattern | None, first_primitive: int) -> Part:
         """What the write pass has stored in `workspace`. With a pattern, the indices are those that repeat it."""

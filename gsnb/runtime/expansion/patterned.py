@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gsnb.runtime import staging
 from gsnb.runtime.expansion.launch import Launch
 from gsnb.runtime.expansion.resources import Resource, Table
 from gsnb.runtime.expansion.tuning import check_part
@@ -49,7 +48,7 @@ def _find(launch: Launch) -> _Found:
     section, workspace = launch.section, launch.workspace(items=1, pattern_vertices=1)
     step = next(step for step in section.steps if isinstance(step, JournalStep))
     check_part(
-        workspace.numbers[step.buffer], launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
+        workspace.bytes_of(step.buffer), launch.interpreter.tuning, "the emits that max_vertices allows one primitive"
     )
     launch.interpreter.run(workspace, "pattern")
     assert workspace.journal
@@ -70,10 +69,6 @@ def _write(launch: Launch, found: _Found, item_bytes: int) -> tuple[Part, ...]:
     check_part(item_bytes, interpreter.tuning, "what one primitive emits")
     parts: list[Part] = []
     for workspace, first in launch.batches(interpreter.tuning.part_bytes // item_bytes, **found.numbers):
-        if parts:
-            # One part at a time, so that an interrupt stops the rest.
-            staging.wait()
         workspace.resources |= found.resources
-        interpreter.run(workspace, "write")
-        parts.append(launch.part(workspace, found.pattern, first * len(found.pattern.indices)))
+        parts.append(launch.write(workspace, found.pattern, first * len(found.pattern.indices)))
     return tuple(parts)

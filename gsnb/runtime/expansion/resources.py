@@ -22,7 +22,12 @@ from gsnb.schedule.tables import TABLE_FORMATS, TABLE_WIDTH
 
 MAX_TEXELS = TABLE_WIDTH * (TABLE_WIDTH - 1)
 _STORAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC
-USAGES = {"storage": _STORAGE, "vertices": _STORAGE | wgpu.BufferUsage.VERTEX, "indices": INDEX_USAGE}
+USAGES = {
+    "storage": _STORAGE,
+    "vertices": _STORAGE | wgpu.BufferUsage.VERTEX,
+    "indices": INDEX_USAGE,
+    "arguments": _STORAGE | wgpu.BufferUsage.INDIRECT,
+}
 _serials = itertools.count()
 
 

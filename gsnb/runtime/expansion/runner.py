@@ -133,7 +133,7 @@ class Expansion:
                 items=launch.items, vertex_count=output.vertex_count, primitive_count=len(output)
             )
             for name, buffer in section.buffers.items():
-                sizes[buffer.filled_by] += workspace.numbers[name]
+                sizes[buffer.filled_by] += workspace.bytes_of(name)
             if first:
                 sizes["vertex"] = 4 * first.layout.stride * run.inputs.chunks[0].vertices
         return sizes
@@ -176,4 +176,4 @@ def _vertex_results(launch: Launch) -> dict[str, Resource]:
 def _run_stream(launch: Launch) -> Output:
     if not launch.items:
         return launch.output((), 0, 0, lambda: np.arange(0))
-    return run_counted(launch) if "totals" in launch.section.buffers else run_patterned(launch)
+    return run_counted(launch) if launch.section.is_counted else run_patterned(launch)

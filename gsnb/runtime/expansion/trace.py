@@ -48,7 +48,7 @@ def trace(launch: Launch, primitive: int, instance: int) -> Trace:
 
     def read(step: JournalStep) -> tuple[Journal, VertexLayout]:
         check_part(
-            workspace.numbers[step.buffer],
+            workspace.bytes_of(step.buffer),
             launch.interpreter.tuning,
             "the emits that max_vertices allows one primitive",
         )

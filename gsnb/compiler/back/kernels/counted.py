@@ -12,9 +12,7 @@ from gsnb.compiler.back.kernels.inputs import load_texel, table_type
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.ir.nodes import Emit
 from gsnb.schedule.steps import WorkShape
-from gsnb.schedule.tables import PLACE_BITS
-
-_PLACE_MASK = (1 << PLACE_BITS) - 1
+from gsnb.schedule.tables import PLACE_BITS, PLACE_MASK
 
 
 def count_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
@@ -74,7 +72,7 @@ def counted_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
     setup = builder.setup()
     one_record = [
         f"let gsnb_record = {load_texel('gsnb_records', 2, 'gsnb_next')};",
-        f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {_PLACE_MASK}u);",
+        f"let gsnb_item = gsnb_job.first_item + gsnb_first + (gsnb_record.x & {PLACE_MASK}u);",
         f"let gsnb_end = gsnb_cursor + (gsnb_record.x >> {PLACE_BITS}u);",
         *STATE,
         *builder.primitive(),
@@ -90,7 +88,7 @@ def counted_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
         "var gsnb_slot = gsnb_start.y;",
         *indices.before,
         *setup,
-        *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {_PLACE_MASK}u)", one_record, "gsnb_next += 1u;"),
+        *repeat_while(f"gsnb_next < gsnb_first + (gsnb_total.z & {PLACE_MASK}u)", one_record, "gsnb_next += 1u;"),
         *indices.after,
     ]
     bindings = [

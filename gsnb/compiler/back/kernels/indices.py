@@ -67,4 +67,6 @@ def _corners(plan: Plan) -> list[str]:
     if plan.geometry.output != "triangle_strip":
         return in_order
     odd = [in_order[corner] for corner in ODD_CORNERS[plan.provoking]]
-    return [a if a == b else f"select({a}, {b}, gsnb_strip % 2u == 0u)" for a, b in zip(in_order, odd, strict=True)]
+    return [
+        a if a == b else f"select({a}, {b}, gsnb_strip_length % 2u == 0u)" for a, b in zip(in_order, odd, strict=True)
+    ]

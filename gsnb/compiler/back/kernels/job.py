@@ -8,7 +8,7 @@ WORDS = (
     "first_item",
     "items",
     "items_per_thread",
-    "lanes",  # threads that share the rows of one item
+    "threads_per_item",  # which share out its rows
     "primitives",  # in one instance
     "first_primitive",
     "first_instance",
@@ -18,6 +18,8 @@ WORDS = (
     "vertices_before",  # what went into earlier parts of the output
     "primitives_before",
     "blocks",  # of threads, each of which is scanned by itself first
+    "vertex_room",  # what the output's buffers can hold, where they are allocated before the count is known
+    "primitive_room",
     "fuel",  # less than the watchdog's own limit, where a dispatch has many threads
     *(f"recipe_end_{number}" for number in range(MAX_RECIPES)),  # the row after each recipe's last
 )

@@ -33,7 +33,7 @@ def patterned_kernel(builder: KernelBuilder, workgroup_size: int) -> str:
     else:
         one_item = _straight(builder, width) if plan.form == "straight" else _in_sequence(builder)
     body = [
-        "var gsnb_next = gsnb_thread / gsnb_job.lanes * gsnb_job.items_per_thread;",
+        "var gsnb_next = gsnb_thread / gsnb_job.threads_per_item * gsnb_job.items_per_thread;",
         "let gsnb_last = min(gsnb_next + gsnb_job.items_per_thread, gsnb_job.items);",
         *setup,
         *repeat_while(
@@ -93,9 +93,9 @@ def _by_table(builder: KernelBuilder) -> list[str]:
             lines.append(row.assignment(writer, field, variable))
         start = f"{_end_of(number - 1)} + " if number else ""
         loop = repeat_while(
-            f"gsnb_row < {_end_of(number)}", lines + writer.block(recipe.body), "gsnb_row += gsnb_job.lanes;"
+            f"gsnb_row < {_end_of(number)}", lines + writer.block(recipe.body), "gsnb_row += gsnb_job.threads_per_item;"
         )
-        return braced("", [f"var gsnb_row = {start}gsnb_thread % gsnb_job.lanes;", *loop])
+        return braced("", [f"var gsnb_row = {start}gsnb_thread % gsnb_job.threads_per_item;", *loop])
 
     writer.hooks = hook
     return [_BASE, *builder.primitive(write_recipe)]

@@ -10,13 +10,15 @@ from gsnb.schedule.stages import GeometryLayout
 
 STATE = (
     "var gsnb_emitted = 0u;  // in this invocation",
-    "var gsnb_strip = 0u;  // vertices in the open strip",
+    "var gsnb_strip_length = 0u;  // vertices in the open strip",
 )
 
 
 def completes_primitive(layout: GeometryLayout) -> str:
     """True after an emit that finishes a point, line or triangle."""
-    return f"gsnb_strip % {layout.corners}u == 0u" if layout.is_list else f"gsnb_strip >= {layout.corners}u"
+    return (
+        f"gsnb_strip_length % {layout.corners}u == 0u" if layout.is_list else f"gsnb_strip_length >= {layout.corners}u"
+    )
 
 
 def strip_hooks(
@@ -26,16 +28,16 @@ def strip_hooks(
 
     def hook(event: Emit | EndStrip) -> list[str]:
         if isinstance(event, Emit):
-            accepted = ["gsnb_strip += 1u;", *on_vertex(event), "gsnb_cursor += 1u;"]
+            accepted = ["gsnb_strip_length += 1u;", *on_vertex(event), "gsnb_cursor += 1u;"]
             return [*braced(f"if gsnb_emitted < {layout.max_vertices}u", accepted), "gsnb_emitted += 1u;"]
         lines = []
         if layout.corners > 1:
-            short = f"select(gsnb_strip, 0u, {completes_primitive(layout)})"
-            unused = f"gsnb_strip % {layout.corners}u" if layout.is_list else short
+            short = f"select(gsnb_strip_length, 0u, {completes_primitive(layout)})"
+            unused = f"gsnb_strip_length % {layout.corners}u" if layout.is_list else short
             lines += [f"gsnb_cursor -= {unused};", *([f"gsnb_stranded += {unused};"] if tallies else [])]
         if event.ends_invocation:
             lines += [f"gsnb_dropped += gsnb_emitted - min(gsnb_emitted, {layout.max_vertices}u);"] if tallies else []
             lines.append("gsnb_emitted = 0u;")
-        return [*lines, "gsnb_strip = 0u;"]
+        return [*lines, "gsnb_strip_length = 0u;"]
 
     return hook
