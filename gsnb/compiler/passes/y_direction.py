@@ -39,8 +39,10 @@ _LIFTING = (1.0, 0.0, 0.0, 0.0), (0.0, _FAR, 0.0, 1.0), (0.0, 0.0, 1.0, 0.0), (0
 
 
 def negates_projected_y(linked: Linked) -> bool:
-    fused = position_code(linked)
     values: dict[Variable, Value] = {each: _LIFTING for each in projections(linked) if each.type == MAT4}
+    if not values:
+        return False
+    fused = position_code(linked)
     for number, variable in enumerate(fused.sources):
         # Corners that coincide would have no normal.
         values[variable] = _made_up(variable.type, 0.37 + 0.11 * number)
