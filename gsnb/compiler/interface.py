@@ -17,7 +17,7 @@ from gsnb.compiler.passes.varyings import varying_of
 from gsnb.compiler.passes.y_direction import negates_projected_y
 from gsnb.compiler.resources import ResourceLayout
 from gsnb.geometry.roles import attribute_role
-from gsnb.schedule.interface import Attribute, Interface, Port, SlotValue, Source, TextureBinding, Uniform
+from gsnb.schedule.interface import Attribute, Interface, Port, SlotValue, StageText, TextureBinding, Uniform
 from gsnb.schedule.modules import COMPUTE, FRAGMENT, VERTEX, GroupLayout, binding
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, MATRIX_ROLES
 from gsnb.schedule.samplers import Sampling, view_dimension
@@ -33,7 +33,9 @@ def interface_of(linked: Linked) -> Interface:
     loops = tuple(resources.guarded.values())
     vertex_outputs = VertexLayout.pack((v.name, v.type, None) for v in vertex.stored_in(Storage.OUTPUT))
     return Interface(
-        sources=tuple(Source(shader.stage, shader.language, shader.text, shader.entry.span) for shader in linked.given),
+        sources=tuple(
+            StageText(shader.stage, shader.language, shader.text, shader.entry.span) for shader in linked.given
+        ),
         geometry=linked.geometry.layout if linked.geometry else None,
         conventions=replace(conventions, negates_y=conventions.clip_y_down and negates_projected_y(linked)),
         inputs=tuple(map(_port, _attribute_inputs(linked))),

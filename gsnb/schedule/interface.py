@@ -20,7 +20,7 @@ from gsnb.schedule.vertex_layout import Varying
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class StageText:
     stage: Stage
     language: Language
     text: str
@@ -137,7 +137,7 @@ class SlotValue:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Interface:
-    sources: tuple[Source, ...]  # of the stages that were given, in order
+    sources: tuple[StageText, ...]  # of the stages that were given, in order
     geometry: GeometryLayout | None
     conventions: Conventions
     inputs: tuple[Port, ...]
@@ -161,7 +161,7 @@ class Interface:
     vertex_words: int
     settings: Mapping[str, Any] = field(default_factory=dict)  # for drawing, where the source gives any
 
-    def source(self, stage: Stage) -> Source | None:
+    def source(self, stage: Stage) -> StageText | None:
         return next((source for source in self.sources if source.stage == stage), None)
 
     def type_printer(self, *stages: Stage) -> TypePrinter:

@@ -10,7 +10,7 @@ from string import Formatter
 
 from gsnb.compiler.back import jumps
 from gsnb.compiler.back.memory import Memory, constant_index, static_sampler
-from gsnb.compiler.back.module import Module, is_finite
+from gsnb.compiler.back.module import WgslModule, is_finite
 from gsnb.compiler.back.pins import Pins
 from gsnb.compiler.back.syntax import Code, binary, call, listed, unary
 from gsnb.compiler.back.textures import Textures
@@ -35,7 +35,7 @@ def spelling_of(use: Apply) -> Spelling | None:
 
 
 class Expressions:
-    def __init__(self, module: Module, resources: ResourceLayout, takes_derivatives: bool) -> None:
+    def __init__(self, module: WgslModule, resources: ResourceLayout, takes_derivatives: bool) -> None:
         self._module = module
         self._resources = resources
         self._memory = Memory(module, resources, self.code)

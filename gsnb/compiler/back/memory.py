@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.module import WgslModule
 from gsnb.compiler.back.syntax import Code, binary, call
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Member, Storage, Variable
@@ -41,7 +41,7 @@ def _padded(packing: str) -> Measure:
 _SLOTS, _SAMPLERS = _packed(slot_count_of), _packed(sampler_count_of)
 
 
-def from_words(module: Module, text: str, value_type: Type) -> str:
+def from_words(module: WgslModule, text: str, value_type: Type) -> str:
     """A scalar or vector from the u32 values that hold its bits."""
     if kind_of(value_type) == "uint":
         return text
@@ -87,7 +87,7 @@ def constant_index(container: Type, index: Expression) -> int | None:
 
 
 class Memory:
-    def __init__(self, module: Module, resources: ResourceLayout, write: Callable[[Expression], Code]) -> None:
+    def __init__(self, module: WgslModule, resources: ResourceLayout, write: Callable[[Expression], Code]) -> None:
         self._module = module
         self._resources = resources
         self._write = write

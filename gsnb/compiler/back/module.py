@@ -30,7 +30,7 @@ def _is_zero(value: Value) -> bool:
     return all(map(_is_zero, value)) if isinstance(value, tuple) else value == 0 and math.copysign(1, value) > 0
 
 
-class Module:
+class WgslModule:
     """Everything is declared on first use, and once."""
 
     def __init__(self) -> None:

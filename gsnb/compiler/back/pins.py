@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.module import WgslModule
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.schedule.types import UINT, Matrix, Type, Vector, element_type, vector
 
 
 class Pins:
-    def __init__(self, module: Module, read_zero: Callable[[], str]) -> None:
+    def __init__(self, module: WgslModule, read_zero: Callable[[], str]) -> None:
         self._module = module
         self._read_zero = read_zero
         self._has_zero = False

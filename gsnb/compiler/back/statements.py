@@ -9,7 +9,7 @@ from typing import TypeAlias
 from gsnb.compiler.back.expressions import Expressions, spelling_of
 from gsnb.compiler.back.guards import Guards
 from gsnb.compiler.back.jumps import with_hidden_exits
-from gsnb.compiler.back.module import Module, indent
+from gsnb.compiler.back.module import WgslModule, indent
 from gsnb.compiler.back.stores import widened
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.back.usage import Usage
@@ -59,7 +59,7 @@ Bound: TypeAlias = dict[Variable, Expression]
 
 @dataclass
 class Statements:
-    module: Module
+    module: WgslModule
     expressions: Expressions
     guards: Guards
     usage: Usage

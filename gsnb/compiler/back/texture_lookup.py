@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.module import WgslModule
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.ir.builtins.textures import AXES, Form, size_axes
 from gsnb.schedule.samplers import is_emulated
@@ -38,7 +38,7 @@ _CORNERS = ("vec2i(0, 1)", "vec2i(1, 1)", "vec2i(1, 0)", "vec2i(0, 0)")
 class Lookup:
     """A helper's parameters are named as in `form`, less those whose constant text is in `fixed`."""
 
-    module: Module
+    module: WgslModule
     name: str
     sampler: Sampler
     texture: str

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from gsnb.compiler.back.memory import Memory
-from gsnb.compiler.back.module import Module
+from gsnb.compiler.back.module import WgslModule
 from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.back.texture_lookup import Lookup
 from gsnb.compiler.ir.builtins.rows import components
@@ -17,7 +17,7 @@ from gsnb.schedule.types import UINT, Sampler, Scalar
 
 
 class Textures:
-    def __init__(self, module: Module, resources: ResourceLayout, memory: Memory, takes_derivatives: bool) -> None:
+    def __init__(self, module: WgslModule, resources: ResourceLayout, memory: Memory, takes_derivatives: bool) -> None:
         self._module = module
         self._resources = resources
         self._memory = memory

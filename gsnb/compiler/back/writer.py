@@ -13,7 +13,7 @@ from gsnb.compiler.back.expressions import Expressions
 from gsnb.compiler.back.guards import Guards
 from gsnb.compiler.back.jumps import ALWAYS, grouped
 from gsnb.compiler.back.memory import from_words
-from gsnb.compiler.back.module import Module, indent
+from gsnb.compiler.back.module import WgslModule, indent
 from gsnb.compiler.back.nesting import shallow
 from gsnb.compiler.back.statements import Bound, Statements
 from gsnb.compiler.back.syntax import Code
@@ -50,7 +50,7 @@ class Writer:
         self, resources: ResourceLayout, stage: Literal["compute", "fragment"], *, takes_derivatives: bool = False
     ) -> None:
         self.hooks: Callable[[Emit | EndStrip], list[str]] = _no_hooks
-        self._module = Module()
+        self._module = WgslModule()
         self._expressions = Expressions(self._module, resources, takes_derivatives)
         self._guards = Guards(resources, stage)
         self._functions: dict[tuple[Function, tuple[tuple[Variable, Expression], ...]], str] = {}

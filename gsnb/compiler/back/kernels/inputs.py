@@ -61,7 +61,7 @@ def load_texel(table: str, width: int, index: str) -> str:
     return f"gsnb_from_halves({texel})" if width == 2 else texel
 
 
-class Row:
+class TableRow:
     """One row of a table. Each of its texels is fetched once, when it is first needed."""
 
     def __init__(self, table: str, name: str, index: str, layout: VertexLayout, lines: list[str]) -> None:
@@ -96,15 +96,15 @@ def load_inputs(
     """Lines that fill the inputs that are `read`, for the item `gsnb_item`."""
     lines, format_ = list(_place_of_item(items)), items.tables
     listed = None if items.takes_vertices else format_.indices
-    indices = listed and Row("gsnb_index_table", "gsnb_corners", "gsnb_primitive", listed, lines)
-    instance = Row("gsnb_instance_table", "gsnb_per_instance", "gsnb_instance", format_.instances, lines)
-    rows: dict[int, Row] = {}
+    indices = listed and TableRow("gsnb_index_table", "gsnb_corners", "gsnb_primitive", listed, lines)
+    instance = TableRow("gsnb_instance_table", "gsnb_per_instance", "gsnb_instance", format_.instances, lines)
+    rows: dict[int, TableRow] = {}
 
-    def row_of(corner: int) -> Row:
+    def row_of(corner: int) -> TableRow:
         if corner not in rows:
             index = indices.word(corner) if indices else f"gsnb_primitive * {corners}u + {corner}u"
             lines.append(f"let gsnb_vertex{corner} = {index};")
-            rows[corner] = Row(
+            rows[corner] = TableRow(
                 "gsnb_vertex_table", f"gsnb_vertex{corner}", f"gsnb_vertex{corner}", format_.vertices, lines
             )
         return rows[corner]

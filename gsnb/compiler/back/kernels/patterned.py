@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gsnb.compiler.back.kernels.builder import KernelBuilder, braced, repeat_while, store_element, vertex_buffer
-from gsnb.compiler.back.kernels.inputs import Row, table_type
+from gsnb.compiler.back.kernels.inputs import TableRow, table_type
 from gsnb.compiler.back.kernels.strips import STATE, strip_hooks
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
 from gsnb.compiler.ir.walk import statements
@@ -88,7 +88,7 @@ def _by_table(builder: KernelBuilder) -> list[str]:
     def write_recipe(recipe: Repeat) -> list[str]:
         number, layout = next(recipes)
         lines = list(writer.refuel())
-        row = Row("gsnb_row_table", "gsnb_row", "gsnb_row", layout, lines)
+        row = TableRow("gsnb_row_table", "gsnb_row", "gsnb_row", layout, lines)
         for field, variable in zip(layout.fields, recipe.inputs, strict=True):
             lines.append(row.assignment(writer, field, variable))
         start = f"{_end_of(number - 1)} + " if number else ""
