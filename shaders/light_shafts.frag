@@ -11,7 +11,7 @@ uniform float intensity = 1.0;            // [0, 3] Brightness
 uniform float streaks = 0.9;              // [0, 1] How uneven the light is
 uniform float radius = 1.0;               // Of the mesh
 
-in vec3 tint;
+in vec3 gColor;
 in vec4 source;
 in float along;
 in vec3 across;
@@ -24,5 +24,5 @@ void main() {
     // Through the middle of a beam the eye looks at more dust than at its sides, where the sheet is seen edge on.
     float depth = abs(dot(across, unit(toward(eye(), place))));
     float brightness = 0.85 * intensity * (1.0 + streak) * fade * sqrt(fade * depth) * smoothstep(0.0, 0.06, along);
-    fragment = vec4(color * tint, 1.0) * brightness;
+    fragment = vec4(color * gColor, 1.0) * brightness;
 }

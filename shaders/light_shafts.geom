@@ -16,7 +16,7 @@ uniform vec3 center = vec3(0); // Of the mesh: the streaks move with it
 #ifdef COLORS
 in vec3 vColor[];
 #endif
-out vec3 tint;
+out vec3 gColor;
 out vec4 source; // Where on the mesh this light left it, to be divided by w
 out float along; // 0 at the mesh, and 1 at the far end
 out vec3 across; // The sheet's normal
@@ -31,9 +31,9 @@ void emitAt(int vertex, float share, vec3 normal) {
     along = share;
     across = normal;
 #ifdef COLORS
-    tint = vColor[vertex % 6];
+    gColor = vColor[vertex % 6];
 #else
-    tint = vec3(1);
+    gColor = vec3(1);
 #endif
     EmitVertex();
 }

@@ -3,9 +3,14 @@
 // transform feedback. A particle is born by emitting one more point, and dies by not being emitted.
 //
 // Emitters are points too: their age is -1, and their velocity is the direction that they spray in.
+//
+//   COLORS  also emits the colour that sparks.geom gives each age, for a saved file or a further effect
 
 #include "hash.glsl"
 #include "vectors.glsl"
+#ifdef COLORS
+#include "colormap.glsl"
+#endif
 
 // Of one emitter in one step. gsnb.effects defines more for a count that needs it.
 #ifndef MAX_BIRTHS
@@ -30,6 +35,16 @@ in vec2 vMemory[];
 out vec3 velocity;
 out float age;   // As a share of the lifetime
 out vec2 memory; // A number that tells points apart, and for an emitter the time of its last step
+#ifdef COLORS
+out vec3 color;
+#endif
+
+void emit() {
+#ifdef COLORS
+    color = colorAt(age);
+#endif
+    EmitVertex();
+}
 
 // Emits a particle as it is some seconds later, unless it has died by then. Any size of step gives the same path.
 void emitLater(vec3 position, vec3 moving, float lived, float seconds, float identity) {
@@ -38,7 +53,7 @@ void emitLater(vec3 position, vec3 moving, float lived, float seconds, float ide
     velocity = moving + seconds * pull;
     age = lived + seconds / lifetime;
     memory = vec2(identity, 0.0);
-    if (age < 1.0) EmitVertex();
+    if (age < 1.0) emit();
 }
 
 // A random direction in a cone around `axis`.
@@ -58,7 +73,7 @@ void main() {
     velocity = vVelocity[0];
     age = -1.0;
     memory = vec2(vMemory[0].x, time);
-    EmitVertex();
+    emit();
 
     // An emitter ticks like a clock, and gives birth at each tick since its last step. At the first step that means
     // a whole lifetime of them, so the fountain is full from the start.

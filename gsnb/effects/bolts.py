@@ -7,16 +7,26 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vectors
-from gsnb.effects.building import build, bundled, controls_for, declared, ready_made
+from gsnb.effects.building import BundledEffect, controls_for, declared, ready_made
+from gsnb.effects.programs import bundled
 from gsnb.effects.rules import not_negative, whole
-from gsnb.effects.subject import Subject
+from gsnb.effects.subject import Subject, is_array
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.arrays import numeric, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.scene.effect import Effect
 
 _MAX_STEPS = 1024
 _MAX_BRANCHES = 16
+
+
+class _Bolts(BundledEffect):
+    def arguments_for(self, data: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Points are new starts for the same `end`. Lines have ends of their own."""
+        is_points = is_array(data) and not (
+            isinstance(data, list | tuple) and data and numeric(data[0], "data").ndim > 1
+        )
+        return arguments if is_points and numeric(data, "data").ndim < 3 else arguments | {"end": None}
 
 
 @ready_made
@@ -69,7 +79,9 @@ def lightning(
     program = bundled("lightning.geom", **variant)
     checks = {"steps": whole(1, _MAX_STEPS), "branches": whole(0, _MAX_BRANCHES)}
     checks |= dict.fromkeys(("width", "glow", "flicker"), not_negative)
-    effect = build("lightning", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **unpainted)
+    effect = _Bolts.build(
+        "lightning", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **unpainted
+    )
     effect.painted_by = "color"
     forks = effect.add_pass(forking, material=material, visible=material is not None, name="forks")
     effect.uniforms.update(declared(forking, uniforms))

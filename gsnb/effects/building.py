@@ -1,21 +1,24 @@
-"""From the names of bundled shader files to an `Effect`."""
+"""From a bundled program and its arguments to an `Effect`."""
 
 from __future__ import annotations
 
 import functools
+import inspect
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from importlib.resources import files
-from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeAlias
 
+from gsnb.effects.programs import is_bundled
+from gsnb.effects.remaking import Recipe
 from gsnb.effects.rules import Check, checking
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
+from gsnb.geometry.primitives import Primitives
 from gsnb.graph.role_values import usual_space
 from gsnb.graph.runs import RunInputs
 from gsnb.graph.uniform_values import Rule, Uniforms
 from gsnb.program import Program
+from gsnb.runtime.output import Output
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.options import check_keywords
@@ -25,17 +28,21 @@ _Arguments = ParamSpec("_Arguments")
 # The ends of each uniform's slider, or None for no slider.
 Ranges: TypeAlias = Mapping[str, tuple[float, float] | None]
 
-_STAGES = {".vert": "vertex", ".geom": "geometry", ".frag": "fragment"}
-_unedited: weakref.WeakSet[Program] = weakref.WeakSet()
-
 
 class BundledEffect(Effect):
     """What the functions of `gsnb.effects` make."""
 
     # Whether vertices of the output that share a place also share their normal, or else their `outward`.
     is_seamless = False
-    # The uniform with the one colour that the effect's own fragment shaders give its output.
+    # The uniform with the colour that the effect's own fragment shaders give its output, or multiply its colours by.
     painted_by: str | None = None
+    # The uniform that holds the function's first argument, if that is an array to sample and not primitives.
+    data_uniform: str | None = None
+    # The uniforms that are worked out again for new data, and those whose range depends on it.
+    derived: frozenset[str] = frozenset()
+    bounded_by_data: frozenset[str] = frozenset()
+    _rules: Mapping[str, Rule]
+    _recipe: Recipe | None = None
 
     @classmethod
     def build(
@@ -62,21 +69,60 @@ class BundledEffect(Effect):
         rules = {key: checking(key, check) for key, check in (checks or {}).items()} | dict(rules or {})
         plain = {key: value for key, value in declared(program, uniforms).items() if key not in rules}
         effect = cls(program, data, plain, controls=controls_for(program, ranges, hidden), **options)
+        effect.derived, effect._rules = frozenset(hidden), rules
         for key, rule in rules.items():
             effect.uniforms.set_rule(key, rule)
         effect.uniforms.update({key: uniforms[key] for key in rules if key in uniforms and key in program.uniforms})
         return effect
 
     @property
+    def data(self) -> Primitives | Output | Effect:
+        """It reads as what the shader gets, and can be set to all that the function's first argument takes."""
+        return super().data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        if self._recipe is None or data is self.data:
+            self.connect(data)
+        elif self.data_uniform:
+            self.uniforms[self.data_uniform] = data
+        else:
+            self._recipe.give(self, data)
+
+    def connect(self, data: Primitives | Output | Effect) -> None:
+        """Gives the shader this data as it is."""
+        vars(Effect)["data"].fset(self, data)
+
+    def arguments_for(self, data: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+        """For subclasses: the function's other arguments, to go with new data."""
+        return arguments
+
+    def take_over(self, fresh: Self, uniforms: Mapping[str, Any]) -> None:
+        """The last step to new data: `fresh` was made from that data, and these of its uniforms apply here too."""
+        self.derived, self._rules = fresh.derived, fresh._rules
+        for name, rule in fresh._rules.items():
+            self.uniforms.set_rule(name, rule)
+        self.uniforms.update(uniforms)
+
+    def remove_pass(self, child: Effect) -> None:
+        self._passes.remove(child)
+        self.node.passes.remove(child.node)
+        child.close()
+
+    def close(self) -> None:
+        super().close()
+        self._recipe = None
+
+    @property
     def is_unedited(self) -> bool:
-        return self.program in _unedited
+        return is_bundled(self.program)
 
     @property
     def _tint(self) -> Tint | None:
         name = self.painted_by
         if name is None or name not in self.uniforms or not isinstance(self.material, FragmentMaterial):
             return super()._tint
-        return Tint((*map(float, self.uniforms[name]), 1), multiplies=False)
+        return Tint((*map(float, self.uniforms[name]), 1), multiplies=True)
 
     def try_before_setting(self, name: str, check: Check) -> None:
         """For a uniform whose range depends on the data: what `before_run` would refuse is refused when it is set."""
@@ -87,6 +133,7 @@ class BundledEffect(Effect):
             effect.before_run(RunInputs(effect.program, data, {**effect.values, **values}))
             return values
 
+        self.bounded_by_data |= {name}
         self.uniforms.set_rule(name, rule)
         self.uniforms[name] = self.uniforms[name]
 
@@ -99,36 +146,6 @@ class BundledEffect(Effect):
                 call()
 
         self.uniforms.observe(observer)
-
-
-def shader_path(name: str) -> Path:
-    """Where a bundled shader file is, such as `"displace.geom"` or `"include/noise.glsl"`."""
-    return Path(str(files("gsnb.shaders"))) / name
-
-
-@functools.lru_cache(maxsize=64)
-def bundled(*names: str, **defines: bool | int) -> Program:
-    """The program of some bundled files, each a stage by its ending. A macro that is False stays undefined."""
-    stages: dict[str, Any] = {"geometry": None} | {_STAGES[Path(name).suffix]: shader_path(name) for name in names}
-    program = Program(**stages, defines=_macros(defines))
-    _unedited.add(program)
-    return program
-
-
-def variant(program: Program, **defines: bool | int) -> Program:
-    """The program with these macros changed, and any edits of the user's kept."""
-    present = program._arguments["defines"] or {}
-    wanted = {name: value for name, value in present.items() if name not in defines} | _macros(defines)
-    return program if wanted == present else _with_macros(program, tuple(wanted.items()))
-
-
-@functools.lru_cache(maxsize=32)
-def _with_macros(program: Program, macros: tuple[tuple[str, object], ...]) -> Program:
-    return program.replace(defines=dict(macros))
-
-
-def _macros(defines: Mapping[str, bool | int]) -> dict[str, int]:
-    return {name: int(value) for name, value in defines.items() if value is not False}
 
 
 def declared(program: Program, uniforms: Mapping[str, Any]) -> dict[str, Any]:
@@ -151,6 +168,11 @@ def ready_made(make: Callable[_Arguments, Effect]) -> Callable[_Arguments, Effec
         controls: Any = keywords.pop("controls", None)
         uniforms: Any = keywords.pop("uniforms", None)
         effect = make(*arguments, **keywords)
+        assert isinstance(effect, BundledEffect)
+        names = list(inspect.signature(make).parameters)
+        others = dict(zip(names, arguments, strict=False)) | keywords
+        others.pop(names[0], None)
+        effect._recipe = Recipe(make, others, effect)
         effect.change_controls(controls)
         effect.uniforms.update(uniforms or {})
         return effect

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, vector
-from gsnb.effects.building import BundledEffect, bundled, controls_for, declared, ready_made, variant
+from gsnb.effects.building import BundledEffect, controls_for, declared, ready_made
 from gsnb.effects.per_data import on_cpu, without_missing
 from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.programs import bundled, variant
 from gsnb.effects.rules import colors, not_negative, whole
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
@@ -46,6 +48,12 @@ class _Sprites(BundledEffect):
         numbers = points.assemble("points").ravel()
         order = np.argsort((points.positions @ np.asarray(model_view, np.float32)[2, :3])[numbers])
         return replace(inputs, data=Primitives(points.attributes, numbers[order], "points"))
+
+    def take_over(self, fresh: Self, uniforms: Mapping[str, Any]) -> None:
+        super().take_over(fresh, uniforms)
+        self.has_own_blend = fresh.has_own_blend
+        if "image" in self.uniforms and isinstance(self.material, FragmentMaterial):
+            self.suit_image()
 
     def suit_image(self) -> None:
         """A cut-out hides what is behind it in any order. A soft image would hide that with its faint parts too."""
@@ -87,10 +95,9 @@ def sprites(
         options: those of `gsnb.Effect`, such as `blend="additive"`.
     """
     subject = Subject.points(data)
-    if size is None and isinstance(subject.data, Primitives):
-        size = subject.data.find("sizes")
+    own_sizes = subject.data.find("sizes") if size is None and isinstance(subject.data, Primitives) else None
     usual = subject.radius * min(0.25, 1.4 * max(subject.present.vertex_count, 1) ** -0.42)
-    subject, size = sized(subject, size, "size", usual)
+    subject, size = sized(subject, size if own_sizes is None else own_sizes, "size", usual)
     one_color = None
     if texture is None or color is not None:
         subject, one_color = colored(subject, color, colormap, options)
@@ -110,6 +117,8 @@ def sprites(
     effect = _Sprites.build(
         "sprites", program, subject.data, uniforms, options, ranges=ranges, checks=checks, **settings
     )
+    if own_sizes is not None:
+        effect.derived |= {"size"}
     if texture is not None:
         effect.has_own_blend = "blend" in settings | options
         effect.suit_image()
@@ -135,8 +144,8 @@ def particles(
 ) -> Effect:
     """A fountain of sparks that are born, moved and killed on the GPU, as the effect's time runs.
 
-    The output has a point for each particle, with its `velocity` and its `age` from 0 to 1, and for each emitter,
-    whose age is -1.
+    The output has a point for each particle, with its `velocity`, its `age` from 0 to 1 and the spark's `color`, and
+    for each emitter, whose age is -1.
 
     Args:
         data: where sparks come from: a point, points, or the vertices of lines or a mesh. By default the origin.
@@ -173,7 +182,7 @@ def particles(
     ranges = {"count": (0, 3 * max(count, 16)), "speed": (0, 5 * reach), "gravity": (-3 * reach, 8 * reach)}
     is_plain = options.get("material") is not None
     settings: dict[str, Any] = {"feedback": True} | ({} if is_plain else {"color_write": False, "depth_write": False})
-    program = bundled("particles.geom")
+    program = bundled("particles.geom", COLORS=not is_plain)
     effect = _Particles.build(
         "particles",
         program,
@@ -181,7 +190,7 @@ def particles(
         uniforms,
         options,
         ranges=ranges,
-        hidden=["emitters"],
+        hidden=["emitters", "colormap"],
         checks={"lifetime": positive, "size": not_negative, "colormap": colors},
         **settings,
     )

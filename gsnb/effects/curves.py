@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import number, positive, vectors
-from gsnb.effects.building import BundledEffect, bundled, ready_made
+from gsnb.effects.building import BundledEffect, ready_made
 from gsnb.effects.per_data import Data, on_cpu, remembered, repair, without_missing
 from gsnb.effects.per_vertex import colored, sized
+from gsnb.effects.programs import bundled
 from gsnb.effects.rules import not_negative, whole
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError

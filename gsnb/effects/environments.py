@@ -9,7 +9,8 @@ import pygfx
 import wgpu
 
 from gsnb.effects.arguments import rgb, vector
-from gsnb.effects.building import BundledEffect, bundled, ready_made
+from gsnb.effects.building import BundledEffect, ready_made
+from gsnb.effects.programs import bundled
 from gsnb.effects.props import Prop, add_surface, surface_material
 from gsnb.effects.rules import placing
 from gsnb.effects.subject import Subject

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, positive, rgb
-from gsnb.effects.building import BundledEffect, bundled, declared, ready_made, variant
+from gsnb.effects.building import BundledEffect, declared, ready_made
 from gsnb.effects.landscapes import Terrain
 from gsnb.effects.per_data import Data, remembered
+from gsnb.effects.programs import bundled, variant
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.rules import not_negative, whole
 from gsnb.effects.stitching import StitchedEffect, closed_up

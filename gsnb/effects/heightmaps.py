@@ -16,7 +16,13 @@ from gsnb.runtime.textures import Texture, as_texture
 _FULL_SCALE = {"uint8": 255, "uint16": 65535}
 
 
-class HoledTexture(Texture):
+class _Relief(Texture):
+    """Heights as displace.geom reads them."""
+
+    wraps_by_mesh = False  # whether the mesh decided `wrap`, and not the user's own `Texture`
+
+
+class HoledTexture(_Relief):
     """Heights of which some are missing. The second channel is 1 where there is one; elsewhere both are 0."""
 
 
@@ -41,13 +47,16 @@ def relief_rule(mesh: Primitives) -> Rule:
         full_scale = _FULL_SCALE.get(texture.data.dtype.name, 1)
         heights = heights_of(texture).astype(np.float32) / full_scale
         settings: dict[str, Any] = {"wrap": wrap}
-        if isinstance(heightmap, Texture):
+        is_users = isinstance(heightmap, Texture) and not (isinstance(heightmap, _Relief) and heightmap.wraps_by_mesh)
+        if is_users:
             settings = {"wrap": texture.wrap, "filter": texture.filter, "flip": texture._flip}
         ends = finite_range(heights, "heightmap")
         if (is_missing := np.isnan(heights)).any():
             texture = HoledTexture(np.dstack([np.nan_to_num(heights), ~is_missing]), **settings)
-        elif not isinstance(heightmap, Texture):
-            texture = Texture(heights, **settings)
+        elif not is_users:
+            texture = _Relief(heights, **settings)
+        if isinstance(texture, _Relief):
+            texture.wraps_by_mesh = not is_users
         return {"heightmap": texture, "heightRange": ends}
 
     return rule

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from gsnb.effects.arguments import MAX_SEED, number, rgb, vector
-from gsnb.effects.building import build, bundled, ready_made
+from gsnb.effects.building import build, ready_made
+from gsnb.effects.programs import bundled
 from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.rules import colors, not_negative, placing
 from gsnb.effects.stitching import is_solid

@@ -9,8 +9,9 @@ import numpy as np
 
 from gsnb.effects.arguments import finite_range, number, positive, vector
 from gsnb.effects.blocks import over_blocks
-from gsnb.effects.building import BundledEffect, bundled, declared, ready_made, variant
+from gsnb.effects.building import BundledEffect, declared, ready_made
 from gsnb.effects.heightmaps import heights_of
+from gsnb.effects.programs import bundled, variant
 from gsnb.effects.rules import colors
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
@@ -48,6 +49,7 @@ class _Land(Texture):
 
 class Terrain(BundledEffect):
     is_seamless = True
+    data_uniform = "heightmap"
 
     def before_run(self, inputs: RunInputs) -> RunInputs:
         if not isinstance(land := inputs.values.get("heightmap"), _Land) or land.gaps is None:
@@ -56,7 +58,7 @@ class Terrain(BundledEffect):
         return replace(inputs, program=program, values=inputs.values | declared(program, {"gaps": land.gaps}))
 
     def count_patches(self) -> None:
-        self.data = Primitives({}, topology="points", count=int(np.prod(self.uniforms["patches"])))
+        self.connect(Primitives({}, topology="points", count=int(np.prod(self.uniforms["patches"]))))
 
 
 @ready_made

@@ -8,7 +8,8 @@ import numpy as np
 import pygfx
 
 from gsnb.effects.arguments import number, positive, rgb, vector
-from gsnb.effects.building import BundledEffect, build, bundled, declared, ready_made
+from gsnb.effects.building import BundledEffect, build, declared, ready_made
+from gsnb.effects.programs import bundled
 from gsnb.effects.props import Prop, add_surface, own_drawing, surface_material
 from gsnb.effects.rules import not_negative, placing
 from gsnb.effects.stitching import stitched
@@ -199,6 +200,8 @@ def light_shafts(
         **own_drawing(options, blend=("one", "one_minus_src_color")),
     )
     effect.lamp = light if isinstance(light, _LAMPS) else None
+    effect.painted_by = "color"
+    effect.derived |= {"color"}
     add_surface(effect, material, options)
     return effect
 

@@ -8,7 +8,7 @@ from typing import Any
 import pygfx
 
 from gsnb.effects.arguments import rgb
-from gsnb.effects.building import bundled
+from gsnb.effects.programs import bundled
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.geometry.primitives import Primitives

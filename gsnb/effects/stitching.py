@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from gsnb.effects.building import BundledEffect, variant
+from gsnb.effects.building import BundledEffect
 from gsnb.effects.per_data import Data, repair, without_missing
+from gsnb.effects.programs import variant
 from gsnb.effects.subject import Subject
 from gsnb.geometry.arrays import Array, columns
 from gsnb.geometry.normals import shading_normals

@@ -42,7 +42,7 @@ class Subject:
     @classmethod
     def lines(cls, data: Any) -> Subject:
         """Lines, the edges of a mesh, a polyline through an `(n, 3)` array, or one through each of several."""
-        if _is_array(data) and not _is_mesh(data):
+        if is_array(data) and not _is_mesh(data):
             lines, lengths = _polylines(data)
             return cls(without_missing(lines), lengths)
         subject = cls.of(data)
@@ -53,14 +53,14 @@ class Subject:
     @classmethod
     def points(cls, data: Any) -> Subject:
         """Points, the vertices of lines or of a mesh, or the rows of an `(n, 3)` array."""
-        is_rows = _is_array(data) and not _is_mesh(data)
+        is_rows = is_array(data) and not _is_mesh(data)
         subject = cls.of(Primitives({"positions": polyline(data).positions}) if is_rows else data)
         return subject if subject.topology == "points" else cls.of(subject.data.points())
 
     @classmethod
     def of(cls, data: Any) -> Subject:
         """Any primitives, as they are. Arrays are triangles."""
-        data = _triangles(data) if _is_array(data) else data
+        data = _triangles(data) if is_array(data) else data
         if isinstance(data, Effect) and data.space == "clip":
             raise DataError(f"data: {data!r} emits positions on the screen, so no other effect can build on it.")
         subject = cls(data if isinstance(data, Output | Effect) else current_primitives(data))
@@ -187,5 +187,5 @@ def _polylines(data: Any) -> tuple[Primitives, tuple[int, ...]]:
     return Primitives({"positions": positions}, strips, "line_strip"), lengths
 
 
-def _is_array(data: Any) -> bool:
+def is_array(data: Any) -> bool:
     return isinstance(data, list | tuple) or hasattr(data, "__array__")

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from gsnb.effects.arguments import MAX_SEED, number, positive
-from gsnb.effects.building import bundled, ready_made, variant
+from gsnb.effects.building import ready_made
 from gsnb.effects.heightmaps import HoledTexture, relief_rule
+from gsnb.effects.programs import bundled, variant
 from gsnb.effects.rules import colors, whole
 from gsnb.effects.stitching import StitchedEffect, closed_up, is_solid, stitched, with_seams
 from gsnb.effects.subject import Subject

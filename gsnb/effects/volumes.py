@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from gsnb.effects.arguments import finite_range, number, vector
 from gsnb.effects.blocks import over_blocks
-from gsnb.effects.building import BundledEffect, build, bundled, ready_made, variant
+from gsnb.effects.building import BundledEffect, build, ready_made
 from gsnb.effects.cube_cases import case_table
+from gsnb.effects.programs import bundled, variant
 from gsnb.effects.rules import placing
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, numeric
@@ -45,13 +47,17 @@ class _Volume(Texture):
         self.has_holes = bool(np.isnan(values.min()))
         super().__init__(np.nan_to_num(values, nan=_MISSING) if self.has_holes else values, filter="nearest")
 
-    def sides_are_below(self, level: float) -> bool:
+    @cached_property
+    def median_of_sides(self) -> np.float32:
+        """Less `offset`, like the values. If all of the sides are missing, it is below any level."""
         sides = np.concatenate([self.data.take([0, -1], axis).ravel() for axis in range(3)])
-        return bool(2 * np.count_nonzero(sides > level - self.offset) <= np.count_nonzero(sides > _MISSING))
+        sides = sides[sides > _MISSING]
+        return np.float32(np.quantile(sides, 0.5, method="lower") if len(sides) else _MISSING)
 
 
 class _Isosurface(BundledEffect):
     is_seamless = True
+    data_uniform = "volume"
     _slider: tuple[float, float] | None = None
 
     def before_run(self, inputs: RunInputs) -> RunInputs:
@@ -91,7 +97,7 @@ def isosurface(
         volume: `volume[i, j, k]` lies at `origin + spacing * (i, j, k)`. Masked and NaN values leave holes.
         level: by default 0 if the values have both signs, or else the middle of their range.
         spacing: one number, or one for each axis.
-        inside: "above" or "below" the level. By default, whichever the array's sides are mostly not.
+        inside: "above" or "below" the level. By default, whichever the array's sides are mostly not, at any level.
         options: those of `gsnb.Effect`, such as `material`.
     """
     values = _Volume(volume)
@@ -113,6 +119,7 @@ def isosurface(
         "origin": origin,
         "insideIsAbove": inside == "above",
     }
+    rules = _surface_rules(finds_inside=inside is None)
     effect = _Isosurface.build(
         "isosurface",
         bundled("isosurface.geom"),
@@ -120,12 +127,12 @@ def isosurface(
         uniforms,
         options,
         hidden=("spacing", "origin", "insideIsAbove"),
-        rules={"level": _level_rule, "origin": placing("origin")},
+        rules={"level": rules["level"], "origin": placing("origin")},
     )
     for step in (blocks, cells):
         step.uniforms.clear()  # or it would keep its first texture
         effect.uniforms.lead(step.uniforms)
-    effect.uniforms.set_rule("volume", _volume_rule(finds_inside=inside is None))
+    effect.uniforms.set_rule("volume", rules["volume"])
     effect.after_setting(["volume", "origin", "spacing"], effect.lay_out_blocks)
     effect.after_setting(["volume"], effect.widen_slider)
     effect.uniforms["volume"] = values
@@ -136,17 +143,21 @@ def _step(name: str, data: Primitives | Effect, uniforms: dict[str, Texture]) ->
     return build(name, bundled(f"isosurface_{name}.geom"), data, uniforms, {}, hidden=["level"])
 
 
-def _level_rule(level: Any, uniforms: Uniforms) -> dict[str, Any]:
-    return {"level": Offset(number(level, "level"), uniforms["volume"].offset)}
+def _surface_rules(*, finds_inside: bool) -> dict[str, Rule]:
+    """Both rules work out all that depends on the level and the volume together, so either may be set first."""
 
+    def at_level(volume: _Volume, level: float) -> dict[str, Any]:
+        inside = {"insideIsAbove": bool(volume.median_of_sides <= level - volume.offset)} if finds_inside else {}
+        return {"level": Offset(level, volume.offset), **inside}
 
-def _volume_rule(*, finds_inside: bool) -> Rule:
-    def rule(value: Any, uniforms: Uniforms) -> dict[str, Any]:
-        volume, level = value if isinstance(value, _Volume) else _Volume(value), uniforms["level"]
-        inside = {"insideIsAbove": volume.sides_are_below(level)} if finds_inside else {}
-        return {"volume": volume, "ranges": volume.ranges, "level": Offset(level, volume.offset), **inside}
+    def level_rule(level: Any, uniforms: Uniforms) -> dict[str, Any]:
+        return at_level(uniforms["volume"], number(level, "level"))
 
-    return rule
+    def volume_rule(value: Any, uniforms: Uniforms) -> dict[str, Any]:
+        volume = value if isinstance(value, _Volume) else _Volume(value)
+        return {"volume": volume, "ranges": volume.ranges, **at_level(volume, uniforms["level"])}
+
+    return {"level": level_rule, "volume": volume_rule}
 
 
 def _usual_value(values: Array, span: float) -> float:

@@ -29,6 +29,9 @@ def painted_cube(color):
         lambda: effects.bezier(coil(), color=ORANGE),
         lambda: effects.lightning((0, 0, 0), (1, 0, 0), color=ORANGE),
         lambda: effects.silhouette(shapes.cube(), color=ORANGE),
+        lambda: effects.light_shafts(shapes.cube(), color=ORANGE),
+        lambda: effects.light_shafts(painted_cube((1.0, 0.4, 1)), color="#ff0"),
+        lambda: effects.particles(count=20, colormap=[ORANGE, ORANGE]),
         lambda: effects.wireframe(shapes.cube(), fill=ORANGE),
         lambda: effects.wireframe(painted_cube(ORANGE)),
         lambda: effects.isosurface(BALL, material=pygfx.MeshStandardMaterial(color=ORANGE)),
@@ -38,6 +41,11 @@ def painted_cube(color):
 )
 def test_one_colour_is_saved(make, tmp_path):
     assert np.abs(saved_colors(make(), tmp_path)[:, :3] - ORANGE).max() < 0.005
+
+
+def test_particles_are_saved_in_the_colour_of_their_age(tmp_path):
+    effect = effects.particles(count=50, colormap=["#000", "#fff"])
+    assert np.abs(saved_colors(effect, tmp_path)[:, 0] - effect.output["age"].ravel().clip(0)).max() < 0.005
 
 
 def test_a_new_colour_runs_nothing_and_leaves_an_earlier_output(tmp_path):

@@ -54,3 +54,22 @@ def test_a_level_outside_the_values_gives_nothing():
 def test_agrees_with_the_native_driver():
     for step in effects.isosurface(np.random.default_rng(0).normal(size=(7, 10, 6)), spacing=(1, 2, 3)).chain:
         assert_same_geometry(step)
+
+
+@pytest.mark.parametrize("order", [("volume", "level"), ("level", "volume")])
+@pytest.mark.parametrize("shift", [-100, 100])
+def test_a_new_volume_and_level_face_outward_in_either_order(order, shift):
+    ball = np.linalg.norm(np.indices((12, 12, 12)) - 5.5, axis=0)
+    for sign in (1, -1):
+        effect, new = effects.isosurface(ball + shift, 4 + shift), {"volume": sign * ball, "level": sign * 4}
+        effect.uniforms.update({name: new[name] for name in order})
+        np.testing.assert_array_equal(effect.output.positions, effects.isosurface(**new).output.positions)
+        assert effect.output.to_trimesh().volume > 200
+
+
+def test_lobes_of_both_signs_face_outward_as_the_level_moves():
+    x, y, z = np.mgrid[-3:3:16j, -3:3:16j, -3:3:16j]
+    lobes = x * np.exp(-(x * x + y * y + z * z))
+    guessed, told = effects.isosurface(lobes, 0.1), effects.isosurface(lobes, 0.1, inside="above")
+    guessed.uniforms["level"] = told.uniforms["level"] = -0.1
+    assert guessed.output.to_trimesh().volume > 0 > told.output.to_trimesh().volume

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import gsnb
-from gsnb.effects.building import shader_path
 from gsnb.effects.cube_cases import case_table
+from gsnb.effects.programs import shader_path
 
 FOLDER = Path(__file__).parent
 # Powers of two, so that both drivers place a vertex at exactly the same point and decide alike about it.

@@ -8,7 +8,7 @@ from typing import Any
 
 import pygfx
 
-from gsnb.effects.building import shader_path
+from gsnb.effects.programs import shader_path
 from gsnb.scene.effect import Effect
 
 
