@@ -14,7 +14,7 @@ import numpy as np
 
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
-from gsnb.geometry.formats.parts import checked_indices
+from gsnb.geometry.formats.parts import checked_indices, path_within
 from gsnb.geometry.formats.text import plain_text
 
 Json = dict[str, Any]
@@ -108,13 +108,11 @@ class Document:
     def _fetch(self, uri: str) -> bytes:
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition("base64,")[2] + "==")
-        # A file from elsewhere must not be able to pull this machine's other files into a notebook.
-        relative = Path(unquote(uri).replace("\\", "/"))
-        if re.match(r"[a-zA-Z][\w+.-]*:", uri) or relative.anchor or ".." in relative.parts:
+        if (file := path_within(self._folder, unquote(uri))) is None:
             raise DataError(f"its buffer {uri!r} is outside its folder. Put the buffer beside it, or export a .glb.")
-        if not (self._folder / relative).is_file():
-            raise DataError(f"its buffer {str(relative)!r} is not beside it, in {self._folder.absolute()}.")
-        return (self._folder / relative).read_bytes()
+        if not file.is_file():
+            raise DataError(f"its buffer {unquote(uri)!r} is not beside it, in {self._folder.absolute()}.")
+        return file.read_bytes()
 
 
 def _dtype(accessor: Json, label: str) -> np.dtype[Any]:

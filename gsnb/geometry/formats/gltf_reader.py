@@ -18,6 +18,7 @@ from gsnb.geometry.topologies import assemble
 from gsnb.geometry.transforms import normal_matrices, placed
 
 _MODES = dict(enumerate(("points", "lines", "line_loop", "line_strip", "triangles", "triangle_strip", "triangle_fan")))
+_WHITE = (1, 1, 1, 1)
 # A small file can place a mesh so often that the copies would fill the memory.
 _MOST_COPIED_CORNERS = 2**27
 
@@ -169,11 +170,17 @@ def _skinned(attributes: dict[str, Array], arrays: dict[str, Array], joints: Arr
 def _surface(arrays: dict[str, Array], material: Json) -> dict[str, Array]:
     """The colours and texture coordinates, with what the material does to them."""
     base, found = material.get("pbrMetallicRoughness", {}), {}
-    factor = np.array(base.get("baseColorFactor", (1, 1, 1, 1)), np.float32).reshape(1, 4)
+    if (older := material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness")) is not None:
+        base = {"baseColorFactor": older.get("diffuseFactor", _WHITE), "baseColorTexture": older.get("diffuseTexture")}
+    colors = np.array(base.get("baseColorFactor", _WHITE), np.float32).reshape(1, 4)
     if "COLOR_0" in arrays:
-        found["colors"] = to_srgb(columns(arrays["COLOR_0"], (0, 0, 0, 1)) * factor)
-    elif (factor != 1).any():
-        found["colors"] = to_srgb(factor).repeat(len(arrays["positions"]), axis=0)
+        colors = colors * columns(arrays["COLOR_0"], (0, 0, 0, 1))
+    if (alpha_mode := material.get("alphaMode")) != "BLEND":
+        colors[:, 3] = colors[:, 3] >= material.get("alphaCutoff", 0.5) if alpha_mode == "MASK" else 1
+    if "COLOR_0" in arrays:
+        found["colors"] = to_srgb(colors)
+    elif (colors != 1).any():
+        found["colors"] = to_srgb(colors).repeat(len(arrays["positions"]), axis=0)
     if "TEXCOORD_0" in arrays:
         texcoords = columns(arrays["TEXCOORD_0"], (0, 0))
         # gltfpack stores rounded coordinates, and this transform to scale them back.

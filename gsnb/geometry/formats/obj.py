@@ -10,6 +10,7 @@ import numpy as np
 
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, pieces
+from gsnb.geometry.formats.mtl import line_colors
 from gsnb.geometry.formats.parts import Part, unit_colors
 from gsnb.geometry.formats.text import float_format, parse_numbers, plain_text, quoted, text_rows, word_starts
 from gsnb.geometry.plain_mesh import PlainMesh
@@ -133,14 +134,21 @@ def read_obj(file: Path) -> Iterator[Part]:
     # Points and lines cannot name a normal. By custom, a list as long as that of the vertices goes with them.
     in_step = {name: table for name, table in tables.items() if len(table) == len(vertices["positions"])}
     keywords = [keyword for keyword in "flp" if len(statements.lines[keyword])]
+    # Beside vertex colours, a material is only a placeholder.
+    takes_materials = b"usemtl" in statements.other_keywords and "colors" not in vertices
+    colors = line_colors(text, file.parent) if takes_materials else None
+    if colors:
+        tables["colors"] = colors.palette
     for keyword in keywords:
         corners, sizes = statements.corners(keyword)
         if len(short := np.flatnonzero(sizes < (1 if keyword == "p" else 2))):
             raise DataError(f"{statements.place(keyword, short[0])} has too few vertices.")
+        if colors:
+            corners = np.column_stack([corners, colors.rows[statements.lines[keyword]].repeat(sizes)])
         if keyword == "f":
             yield _part(vertices, tables, corners[triangulate(vertices["positions"], corners[:, 0], sizes)])
             if (is_edge := sizes == 2).any():  # how old exporters write an edge that is in no face
-                yield _part(vertices, tables, corners[is_edge.repeat(sizes)].reshape(-1, 2, 3))
+                yield _part(vertices, tables, corners[is_edge.repeat(sizes)].reshape(-1, 2, corners.shape[1]))
         else:
             rows = corners[segments(sizes)] if keyword == "l" else corners[:, None]
             yield _part(vertices | in_step, tables, rows)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +41,16 @@ def checked_indices(indices: Array, count: int, label: str) -> Array:
     if wrong.any():
         raise DataError(f"{label} names vertex {indices[wrong][0]:.15g}, which is out of range for {count:,} vertices.")
     return indices.astype(np.intp)
+
+
+def path_within(folder: Path, name: str) -> Path | None:
+    """Where a file that a model refers to lies, or None if that is outside the model's folder.
+
+    A model from elsewhere must not be able to pull this machine's other files into a notebook.
+    """
+    relative = Path(name.replace("\\", "/"))
+    is_outside = re.match(r"[a-zA-Z][\w+.-]*:", name) or relative.anchor or ".." in relative.parts
+    return None if is_outside else folder / relative
 
 
 def unit_colors(values: Array, full: float | None = None) -> Array:

@@ -225,3 +225,27 @@ def test_any_wrong_value_anywhere_loads_or_gives_a_gsnb_error(gltf):
             except Error:
                 refused += 1
     assert refused > 200
+
+
+@pytest.mark.parametrize(
+    ("material", "expected"),
+    [
+        ({}, [1, 1, 1]),
+        ({"alphaMode": "OPAQUE"}, [1, 1, 1]),
+        ({"alphaMode": "MASK"}, [0, 0, 1]),
+        ({"alphaMode": "MASK", "alphaCutoff": 0.25}, [0, 1, 1]),
+        ({"alphaMode": "BLEND"}, [0, 0.25, 0.5]),
+    ],
+)
+def test_the_alpha_mode_decides_what_alpha_means(gltf, material, expected):
+    gltf.json["materials"] = [material | {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 0.5]}}]
+    gltf.primitive["material"] = 0
+    np.testing.assert_array_equal(gltf.load().attributes["colors"], [[1, 0, 0, expected[2]]] * 3)
+    gltf.set(COLOR_0=np.float32([[1, 1, 1, 0], [1, 1, 1, 0.5], [1, 1, 1, 1]]))
+    assert gltf.load().attributes["colors"][:, 3].tolist() == expected
+
+
+def test_a_diffuse_factor_is_the_base_colour(gltf):
+    extensions = {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 0.214, 0, 1]}}
+    gltf.json["materials"], gltf.primitive["material"] = [{"extensions": extensions}], 0
+    np.testing.assert_allclose(gltf.load().attributes["colors"], [[1, 0.5, 0, 1]] * 3, atol=1e-3)
