@@ -8,11 +8,10 @@ import numpy as np
 
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag
-from gsnb.geometry.plain_mesh import MeshReader, byte_colors, plain_mesh
-from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.plain_mesh import byte_colors, plain_mesh
 
 
-def to_trimesh(data: Primitives | MeshReader, *, weld: bool = True) -> Any:
+def to_trimesh(data: object, *, weld: bool = True) -> Any:
     """A `trimesh.Trimesh`, `Path3D` or `PointCloud`. `weld=False` keeps seams, with their texture coordinates."""
     import trimesh
 
@@ -37,7 +36,7 @@ def to_trimesh(data: Primitives | MeshReader, *, weld: bool = True) -> Any:
     return result
 
 
-def to_pygfx(data: Primitives | MeshReader) -> Any:
+def to_pygfx(data: object) -> Any:
     """A `pygfx.Geometry` for a mesh or points material, or for `LineSegmentMaterial`, which takes pairs of vertices."""
     import pygfx
 

@@ -20,7 +20,7 @@ from gsnb.geometry.formats.obj import read_obj, write_obj
 from gsnb.geometry.formats.parts import PRIMITIVES, Part, joined
 from gsnb.geometry.formats.ply import read_ply, write_ply
 from gsnb.geometry.formats.stl import read_stl, write_stl
-from gsnb.geometry.plain_mesh import SHADING, MeshReader, PlainMesh, plain_mesh
+from gsnb.geometry.plain_mesh import SHADING, PlainMesh, plain_mesh
 from gsnb.geometry.primitives import Primitives
 from gsnb.summary import count_of
 
@@ -87,7 +87,7 @@ def _reading(file: Path, file_type: str) -> Iterator[None]:
     raise DataError(f"path: {file.name} cannot be read as {file_type.upper()}: {cause}") from None
 
 
-def save(data: Primitives | MeshReader, path: str | os.PathLike[str], *, weld: bool | None = None) -> None:
+def save(data: object, path: str | os.PathLike[str], *, weld: bool | None = None) -> None:
     """Writes a mesh file of the format that the path's ending names. If that fails, an existing file stays whole.
 
     Vertices at one place are shared where all that the format stores of them agrees. `weld=True` shares them

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import Array, columns, finite_rows, flag, pieces
 from gsnb.geometry.normals import unit_vectors
-from gsnb.geometry.primitives import Primitives
+from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.sharing import Compared, agrees, regrouped, with_corner_values
 from gsnb.geometry.topologies import Indices
@@ -124,11 +125,18 @@ def _compacted(array: Array, is_kept: NDArray[np.bool_]) -> Array:
 MeshReader = Callable[[Collection[str]], PlainMesh]  # gives a new mesh, with those of the shading roles that it has
 
 
-def plain_mesh(data: Primitives | MeshReader, weld: bool | None, roles: Collection[str] = SHADING) -> PlainMesh:
-    """A tidy mesh of the data. See `PlainMesh.tidy`."""
-    mesh = _mesh_of(data, roles) if isinstance(data, Primitives) else data(roles)
+def plain_mesh(data: object, weld: bool | None, roles: Collection[str] = SHADING) -> PlainMesh:
+    """A tidy mesh of anything that is taken as data. See `PlainMesh.tidy`."""
+    reader = _reader_of(getattr(data, "output", data))
+    mesh = reader(roles) if reader else _mesh_of(as_primitives(data), roles)
     mesh.tidy(weld)
     return mesh
+
+
+def _reader_of(output: Any) -> MeshReader | None:
+    """`Output` lies in a higher layer, so it is known by its method `_plain_mesh`, which may also come alone."""
+    reader = getattr(output, "_plain_mesh", output)
+    return reader if getattr(reader, "__name__", None) == "_plain_mesh" else None
 
 
 def shading_sources(widths: Mapping[str, int], roles: Collection[str]) -> dict[str, str]:

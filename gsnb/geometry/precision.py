@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,17 @@ from numpy.typing import NDArray
 NO_ORIGIN = np.zeros(3)
 NO_ORIGIN.flags.writeable = False
 
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
 _SAMPLE_SIZE = 1024
 _STEPS_ACROSS = 2**14  # with fewer float32 steps across a model, a close-up shows them
 _MAP_DISTANCE, _MAP_SIZES = 2**17, 16  # beyond this, map coordinates lose centimetres, however wide the area is
 _NOISE = 2**-40  # values that differ by a smaller share than this are one value, rounded differently in float64
 _VISIBLE_ERROR = 2**-12  # of an attribute's range
 _LEAST_OFFSET = 256  # smaller values that hardly differ are a constant, such as the normal of a flat surface
+_LEAST_BANDED = 16  # but from here on they may be degrees of longitude or latitude
+_BANDS = 8, 2**10  # float32 steps that values fall on: fewer are noise or a plate's two sides, and more look smooth
+_STEPS_ACROSS_TRACK = 2**-3, 2**12  # fewer are noise on a straight line
+_LEAST_TRACK_DISTANCE = 2
 
 
 def origin_for(positions: NDArray[Any]) -> NDArray[np.float64]:
@@ -26,25 +32,47 @@ def origin_for(positions: NDArray[Any]) -> NDArray[np.float64]:
     # Most data is near zero, which a sample is enough to show.
     for points in (rows[:: len(rows) // _SAMPLE_SIZE + 1, :3], rows[:, :3]):
         box = _box_without_strays(points)
-        if box is not None and not _is_far(box):
+        if box is not None and not (_is_far(box) or _is_far_track(box) or _has_far_axis(box, points)):
             return NO_ORIGIN
     if box is None or (rows[:, 3:] != 1).any():
         return NO_ORIGIN
+    sizes = _sizes(box)
+    sizes[sizes == 0] = min(sizes[sizes > 0], default=1)
     # A multiple of a power of two is subtracted without rounding.
-    step = np.exp2(np.floor(np.log2(_size(box) or 1)) - 3)
-    return np.pad(np.rint(box.mean(axis=0) / step) * step + 0.0, (0, 3 - box.shape[1]))
+    steps = np.exp2(np.floor(np.log2(sizes)) - 3)
+    return np.pad(np.rint(box.mean(axis=0) / steps) * steps + 0.0, (0, 3 - box.shape[1]))
 
 
 def loses_detail(values: NDArray[Any]) -> bool:
     """Whether rounding to float32 moves any column's values by a visible share of their range, as with timestamps."""
-    if _fits_float32(values.dtype) or not values.size or _largest(values) < _LEAST_OFFSET:
-        return False
+    return ruined_column(values) is not None
+
+
+def ruined_column(values: NDArray[Any], *, are_vectors: bool = False) -> NDArray[np.float64] | None:
+    """The finite values of the first column that loses detail.
+
+    A few vectors may nearly share a component by chance, as lights at one height do. That counts only far from zero.
+    """
+    if _fits_float32(values.dtype) or not values.size or _largest(values) < _LEAST_BANDED:
+        return None
     for column in values.reshape(len(values), -1).T:
-        finite = column[np.isfinite(column)].astype(np.float64)
-        distance, error = _largest(finite), _largest(finite - finite.astype(np.float32))
-        if distance >= _LEAST_OFFSET and distance * _NOISE < np.ptp(finite) < error / _VISIBLE_ERROR:
-            return True
-    return False
+        low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
+        if not max(-low, high) <= _FLOAT32_MAX:
+            column = column[np.abs(column) <= _FLOAT32_MAX]
+            low, high = (float(column.min()), float(column.max())) if len(column) else (0, 0)
+        distance, size = max(-low, high), high - low
+        if distance < _LEAST_BANDED or not distance * _NOISE < size < float32_step(distance) / _VISIBLE_ERROR:
+            continue
+        finite: NDArray[np.float64] = column[np.isfinite(column)].astype(np.float64)
+        is_far = distance >= (_MAP_DISTANCE if are_vectors else _LEAST_OFFSET)
+        if (is_far and size < _largest(finite - finite.astype(np.float32)) / _VISIBLE_ERROR) or _is_banded(finite):
+            return finite
+    return None
+
+
+def float32_step(distance: float) -> float:
+    """The gap between neighbouring float32 numbers at this distance from zero."""
+    return math.ulp(distance) * 2**29  # float64 has 29 more bits
 
 
 def _fits_float32(dtype: np.dtype[Any]) -> bool:
@@ -58,18 +86,42 @@ def _largest(values: NDArray[Any]) -> float:
 
 def _box_without_strays(points: NDArray[Any]) -> NDArray[np.float64] | None:
     """A few points at zero, which often stand for no data, must not pass for the size of a far model."""
-    usable = points[(np.abs(points) <= np.finfo(np.float32).max).all(axis=1)].astype(np.float64)
+    usable = points[(np.abs(points) <= _FLOAT32_MAX).all(axis=1)].astype(np.float64)
     ranks = [strays := len(usable) // 100, len(usable) - 1 - strays]
     return np.partition(usable, ranks, axis=0)[ranks] if len(usable) else None
 
 
-def _size(box: NDArray[np.float64]) -> float:
-    size = float((box[1] - box[0]).max())
-    return size if size > _largest(box) * _NOISE else 0.0
+def _sizes(box: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.where(box[1] - box[0] > _largest(box) * _NOISE, box[1] - box[0], 0.0)
 
 
 def _is_far(box: NDArray[np.float64]) -> bool:
-    distance, size = _largest(box), _size(box)
-    if distance >= max(_MAP_DISTANCE, _MAP_SIZES * size):
-        return True
-    return 0 < size < _STEPS_ACROSS * float(np.spacing(np.float32(distance)))
+    distance, size = _largest(box), float(_sizes(box).max())
+    return distance >= max(_MAP_DISTANCE, _MAP_SIZES * size) or 0 < size < _STEPS_ACROSS * float32_step(distance)
+
+
+def _is_far_track(box: NDArray[np.float64]) -> bool:
+    """Whether float32 blurs the two shorter axes together, as with degrees beside a height in metres."""
+    across = box[:, np.argsort(box[1] - box[0])[:-1]]
+    distance, (least, most) = _largest(across), _STEPS_ACROSS_TRACK
+    return distance >= _LEAST_TRACK_DISTANCE and least < _sizes(across).max() / float32_step(distance) < most
+
+
+def _has_far_axis(box: NDArray[np.float64], points: NDArray[Any]) -> bool:
+    """Whether one axis loses its detail, however long the others are, as time does in a plot."""
+    for (low, high), size, column in zip(box.T, _sizes(box), points.T, strict=True):
+        distance = max(-low, high)
+        if size and distance >= max(_MAP_DISTANCE, _MAP_SIZES * size):
+            return True
+        if 0 < size < _BANDS[1] * float32_step(distance) and _is_banded(column[(column >= low) & (column <= high)]):
+            return True
+    return False
+
+
+def _is_banded(values: NDArray[Any]) -> bool:
+    """Whether float32 turns finite values that vary smoothly into a staircase."""
+    distance = _largest(values)
+    if distance < _LEAST_BANDED or np.ptp(values) >= _BANDS[1] * float32_step(distance):
+        return False
+    rounded = values.astype(np.float32)
+    return bool((rounded != values).any()) and len(np.unique(rounded)) >= _BANDS[0]

@@ -11,6 +11,8 @@ from gsnb.geometry.topologies import Indices
 _SAMPLE_SIZE = 1024
 _PRECISION_BITS = 23  # of a float32
 _ZERO_STEPS = 16  # a float32 sin(2 pi) is several steps away from zero
+# Of its length. So thin a model has other units across it, as degrees beside metres, and a thinner one is a line.
+_NEEDLE_WIDTHS = 2**-32, 2**-10
 
 
 def weld(positions: NDArray[np.float32]) -> Indices:
@@ -22,10 +24,10 @@ def weld(positions: NDArray[np.float32]) -> Indices:
         return first
     if not len(positions):
         return np.empty(0, np.uint32)
-    step = _step(positions)
-    first = _snapped_bits(positions[:, 0], step)
+    steps = _steps(positions)
+    first = _snapped_bits(positions[:, 0], steps[0])
     for axis in (1, 2):
-        first = first_equal(pair_keys(first, _snapped_bits(positions[:, axis], step)))
+        first = first_equal(pair_keys(first, _snapped_bits(positions[:, axis], steps[axis])))
     return first
 
 
@@ -70,12 +72,16 @@ def is_collapsed(corners: Indices) -> NDArray[np.bool_]:
     return np.asarray(np.any([corners[:, k] == corners[:, k - 1] for k in range(corners.shape[1])], axis=0))
 
 
-def _step(positions: NDArray[np.float32]) -> float:
+def _steps(positions: NDArray[np.float32]) -> list[float]:
     # Floats are far finer near zero than across a model, so sin(2 pi) differs from sin(0) and a seam would stay open.
     # Rounding to a float's precision at the model's size closes it. Medians keep a stray vertex from setting that size.
     sample = positions[:: len(positions) // _SAMPLE_SIZE + 1].astype(np.float64)
-    size = np.median(np.abs(sample - np.median(sample, axis=0)).max(axis=1))
-    return float(np.exp2(np.floor(np.log2(size)) - _PRECISION_BITS)) if size else 0.0
+    offsets = np.abs(sample - np.median(sample, axis=0))
+    sizes = np.full(3, size := np.median(offsets.max(axis=1)))
+    shorter = np.argsort(offsets.mean(axis=0))[:2]
+    if _NEEDLE_WIDTHS[0] * size < (width := np.median(offsets[:, shorter].max(axis=1))) < _NEEDLE_WIDTHS[1] * size:
+        sizes[shorter] = width
+    return [float(np.exp2(np.floor(np.log2(each)) - _PRECISION_BITS)) if each else 0.0 for each in sizes]
 
 
 def _snapped_bits(coordinates: NDArray[np.float32], step: float) -> Indices:

@@ -6,14 +6,16 @@ import stat
 import tracemalloc
 
 import numpy as np
+import pygfx
 import pytest
 import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gsnb import DataError, Error, Primitives, load, shapes
+from gsnb import DataError, Effect, Error, Primitives, Program, load, shapes
 from gsnb.geometry import files
+from gsnb.geometry.convert import to_pygfx, to_trimesh
 from gsnb.geometry.files import replacing, save
 from tests.geometry.formats.samples import corners
 
@@ -213,3 +215,36 @@ def test_the_draft_lies_beside_its_target_and_has_ordinary_rights(tmp_path):
     with replacing(path) as draft:
         assert stat.S_IMODE(draft.stat().st_mode) == 0o600
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+@pytest.mark.parametrize("ending", ["glb", "gltf"])
+def test_alpha_loads_back(ending, tmp_path):
+    data = shapes.triangle().with_attributes(colors=[[1, 0, 0, 0], [0, 1, 0, 0.25], [0, 0, 1, 1]])
+    save(data, tmp_path / f"a.{ending}")
+    np.testing.assert_allclose(load(tmp_path / f"a.{ending}").attributes["colors"], data.attributes["colors"])
+
+
+def test_whatever_is_taken_as_data_is_saved_and_converted(tmp_path):
+    mesh, effect = pygfx.Mesh(pygfx.box_geometry(), pygfx.MeshPhongMaterial()), Effect(Program(), shapes.cube())
+    mesh.local.x = 3
+    for data, x in ((trimesh.creation.box(), 0), (mesh, 3), (mesh.geometry, 0), (effect, 0), (effect.output, 0)):
+        save(data, tmp_path / "a.ply")
+        converted = to_trimesh(data).vertices, to_pygfx(data).positions.data
+        for positions in (load(tmp_path / "a.ply").positions, *converted):
+            assert (positions[:, 0].min(), positions[:, 0].max()) == (x - 0.5, x + 0.5)
+
+
+@pytest.mark.parametrize("data", [None, "a.obj", np.eye(3), shapes.cube])
+def test_what_is_not_data_is_refused(data, tmp_path):
+    for call in (lambda data: save(data, tmp_path / "a.ply"), to_trimesh, to_pygfx):
+        with pytest.raises(DataError, match="data must be"):
+            call(data)
+
+
+@pytest.mark.parametrize("height", [30, 3000])
+@pytest.mark.parametrize("ending", RICH_FORMATS)
+def test_a_track_in_degrees_and_metres_loads_back_whole(ending, height, tmp_path):
+    turn = np.linspace(0, 6, 200)
+    track = np.column_stack([151.2 + np.cos(turn) * 1e-4, -33.87 + np.sin(turn) * 1e-4, turn.round() * height / 6])
+    save(Primitives({"positions": track}, None, "line_strip"), tmp_path / f"a.{ending}")
+    np.testing.assert_allclose(load(tmp_path / f"a.{ending}").positions, track, rtol=0, atol=1e-10)

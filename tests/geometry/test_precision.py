@@ -119,3 +119,31 @@ def test_masked_values_are_nan():
     assert data.bounds.tolist() == [[4, 5, 6]] * 2
     np.testing.assert_array_equal(data.attributes["colors"][0], [1, 0, np.nan])
     assert numeric(np.ma.array([1, 2]), "a").dtype.kind == "i"
+
+
+@pytest.mark.parametrize(
+    ("corner", "size", "is_far"),
+    [
+        ((151.2, -33.87, 0), (2e-4, 2e-4, 30), True),
+        ((151.2, -33.87, 500), (1e-5, 0, 3000), True),
+        ((3.4, 6.5, 0), (2e-4, 2e-4, 30), True),
+        ((2_460_000.5, 0, 0), (1, 1e6, 1e6), True),
+        ((2024.5, 0, 0), (0.01, 100, 100), True),
+        ((0, 0, 300), (10, 10, 1e-12), False),
+        ((0, 0, 300), (10, 10, 3e-5), False),
+        ((0, 0, 300), (100, 100, 0.2), False),
+        ((0, 0, 1), (1, 1, 1e-5), False),
+        ((5, 5, 0), (1e-9, 1e-9, 10), False),
+        ((0.5, 0.5, 0), (1e-4, 1e-4, 10), False),
+    ],
+)
+def test_each_axis_is_judged(corner, size, is_far):
+    points = corner + np.random.default_rng(0).random((3000, 3)) * size
+    data = Primitives({"positions": points}, None, "points")
+    assert data.origin.any() == is_far
+    if is_far:
+        assert (np.abs(data.positions - points) <= np.multiply(size, 1e-6) + 1e-12).all()
+
+
+def test_a_thin_plate_has_no_origin():
+    assert not Primitives({"positions": shapes.cube().positions * [10, 10, 0.003] + [0, 0, 300]}).origin.any()
