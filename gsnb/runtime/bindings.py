@@ -130,17 +130,20 @@ class Bindings:
         if value is None:
             raise DataError(f"uniforms['{buffer.name}'] is a buffer that the shader reads, but it was given no array.")
         last = self._held.get(buffer.name)
-        if last and isinstance(value, np.ndarray) and same_bits(last.contents, value):
+        arrays = _member_arrays(value)
+        if last and arrays and last.settings == list(arrays) and all(map(same_bits, last.contents, arrays.values())):
             return last
         words: Words = buffer_words(buffer, value)
-        if last and same_bits(last.contents, words) and last.settings == "words":
+        if last and last.settings == "words" and not arrays and same_bits(last.contents, words):
             return last
         if words.nbytes > (most := limit("max-storage-buffer-binding-size")):
             raise DataError(
                 f"uniforms['{buffer.name}'] takes {words.nbytes >> 20} MiB, but this device binds at most {most >> 20}."
             )
         resource = storage_buffer(words)
-        return _Held(resource, value.copy()) if isinstance(value, np.ndarray) else _Held(resource, words, "words")
+        if arrays:
+            return _Held(resource, [array.copy() for array in arrays.values()], list(arrays))
+        return _Held(resource, words, "words")
 
     def _bind(self, held: Mapping[str, _Held], slots: bytes) -> Bound:
         interface, has_levels = self._interface, False
@@ -162,6 +165,13 @@ def _label(sampler: TextureBinding) -> str:
 
 def _uploaded(sampler: TextureBinding, held: Mapping[str, _Held]) -> Uploaded:
     return held[sampler.key].resource.upload(sampler.type, _label(sampler), sampler.sampling)
+
+
+def _member_arrays(value: Any) -> dict[str | None, np.ndarray[Any, Any]]:
+    """A buffer's value as arrays to compare with the next run's, by member. Empty if only its words can tell."""
+    members = value if isinstance(value, dict) else {None: value}
+    is_plain = all(type(member) in (np.ndarray, np.recarray, np.memmap, int, float) for member in members.values())
+    return {name: np.asarray(member) for name, member in members.items()} if is_plain else {}
 
 
 def same_bits(kept: Any, given: np.ndarray[Any, Any]) -> bool:

@@ -17,10 +17,10 @@ _COPY = compute.Kernel(("copy_words",), ("read", "write"))
 
 def current_primitives(data: object) -> Primitives:
     """As `as_primitives`, with pygfx's buffers as they are on the GPU."""
-    return as_primitives(data, _buffer_contents)
+    return as_primitives(data, buffer_contents)
 
 
-def _buffer_contents(buffer: Any) -> NDArray[Any] | None:
+def buffer_contents(buffer: Any) -> NDArray[Any] | None:
     # Imported late, so that data from numpy does not pay for it.
     from pygfx.renderers.wgpu.engine.update import update_resource
 

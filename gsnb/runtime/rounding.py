@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.precision import NO_ORIGIN
+from gsnb.geometry.precision import NO_ORIGIN, float32_step
 from gsnb.geometry.primitives import Primitives
 from gsnb.runtime.expansion.inputs import match_inputs
 from gsnb.runtime.output import Output
@@ -18,8 +18,8 @@ def refuse_origin(data: Primitives | Output) -> None:
         place = ", ".join(f"{coordinate:.10g}" for coordinate in data.origin)
         raise DataError(
             f"The positions lie around ({place}), too far from zero for their size: a shader sees them as float32, "
-            f"in steps of {_step(np.abs(data.origin).max()):.3g}. Run it near zero and move the result back, with "
-            "program.run(data.centered()).moved(data.origin) or "
+            f"in steps of {float32_step(np.abs(data.origin).max()):.3g}. Run it near zero and move the result back, "
+            "with program.run(data.centered()).moved(data.origin) or "
             "gsnb.Effect(program, data.centered(), origin=data.origin)."
         )
 
@@ -36,10 +36,7 @@ def check_rounding(interface: Interface, data: Primitives | Output) -> None:
             low, high = float(np.nanmin(values)), float(np.nanmax(values))
             raise DataError(
                 f"The shader's input '{variable.name}' reads the attribute '{name}', which runs from {low:.15g} to "
-                f"{high:.15g}. A shader sees that as float32, in steps of {_step(max(-low, high)):.3g}. Subtract an "
-                f"offset first, as in values - np.nanmin(values, axis=0); data.unrounded['{name}'] has the values."
+                f"{high:.15g}. A shader sees that as float32, in steps of {float32_step(max(-low, high)):.3g}. "
+                "Subtract an offset first, as in values - np.nanmin(values, axis=0); "
+                f"data.unrounded['{name}'] has the values."
             )
-
-
-def _step(distance: float) -> float:
-    return float(np.spacing(distance)) * 2**29  # float64 has 29 more bits

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping, Sized
 from typing import Any
 
@@ -10,10 +11,13 @@ from numpy.typing import NDArray
 
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
-from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+from gsnb.runtime.pygfx_resources import buffer_contents
+from gsnb.runtime.words import Words, innermost, item_width, numeric_form, refuse_lost_detail, to_words
 from gsnb.schedule import buffer_layout
 from gsnb.schedule.interface import Uniform
 from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
+
+_WIDEST_ROW = 16
 
 
 def buffer_words(buffer: Uniform, value: Any) -> Words:
@@ -39,8 +43,21 @@ def buffer_words(buffer: Uniform, value: Any) -> Words:
         words = _by_columns(buffer, _raw(value.tobytes(), label))
     else:
         numbers = numeric(value, label)
-        words = _by_columns(buffer, to_words(numbers, _flat_kind(buffer.type, numbers), label).ravel())
+        if (kind := _flat_kind(buffer.type, numbers)) == "float":
+            refuse_lost_detail(*_flat_items(buffer.type, packing, numbers), label)
+        words = _by_columns(buffer, to_words(numbers, kind, label).ravel())
     return np.pad(words, (0, max(least - len(words), 0)))
+
+
+def current_contents(value: Any, label: str) -> Any:
+    """A buffer's value, with an array in place of each `pygfx.Buffer`. Whoever holds one has imported pygfx."""
+    if isinstance(value, Mapping):
+        return {name: current_contents(member, label) for name, member in value.items()}
+    if not ((pygfx := sys.modules.get("pygfx")) and isinstance(value, pygfx.Buffer)):
+        return value
+    if (contents := buffer_contents(value)) is None:
+        raise DataError(f"{label} got a pygfx.Buffer that cannot be read. Make it with data, or give it a format.")
+    return contents
 
 
 def _is_plain_list(declared: Type, packing: str, value: Any) -> bool:
@@ -96,6 +113,17 @@ def _flat_kind(declared: Type, numbers: NDArray[Any]) -> Kind:
     return "float" if numbers.dtype.kind == "f" else "int" if numbers.dtype.kind == "i" else "uint"
 
 
+def _flat_items(declared: Type, packing: str, numbers: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    """Of numbers that go in as they are: those of the array that ends the buffer, and how many one item has."""
+    start = 0
+    if isinstance(declared, Struct):
+        start, declared = buffer_layout.member_offsets(declared, packing)[-1], declared.members[-1][1]
+    width = buffer_layout.stride(declared, packing) if isinstance(declared, Array) else max(numbers.size, 1)
+    if width == 1 and numbers.ndim > 1 and len(numbers) > 1 and 1 < numbers.shape[-1] <= _WIDEST_ROW:
+        return numbers, numbers.shape[-1]  # rows of a table, which the shader takes apart itself
+    return numbers.reshape(-1)[start:], width
+
+
 def _place(
     declared: Type, value: Any, starts: NDArray[np.int64], packing: str, label: str
 ) -> Iterator[tuple[NDArray[np.int64], Words]]:
@@ -118,6 +146,8 @@ def _place(
     numbers = numeric(value, label)
     if numbers.shape != starts.shape + shape and numbers.size + starts.size:
         raise DataError(f"{label} takes the shape {starts.shape + shape}, but got {numbers.shape}.")
+    if kind == "float":
+        refuse_lost_detail(numbers, item_width(declared), label)
     places = starts[..., None] + np.arange(shape[0]) if shape else starts
     if isinstance(declared, Matrix):
         places = places[..., None] + np.arange(declared.columns) * buffer_layout.stride(declared, packing)

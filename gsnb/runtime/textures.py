@@ -18,6 +18,7 @@ from gsnb.geometry.arrays import flag, frozen, numeric
 from gsnb.runtime import texels
 from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.uploads import fill_level, room_for
+from gsnb.runtime.words import refuse_lost_detail
 from gsnb.schedule.samplers import WRAP_MODES, Sampling, view_dimension
 from gsnb.schedule.types import Sampler
 
@@ -68,6 +69,7 @@ class Texture:
         self._wrap = tuple(map(str, (*wraps, wraps[-1], wraps[-1])[:3]))
         self._has_own_wrap = wrap is not None
         self._views: dict[Sampler, wgpu.GPUTextureView] = {}
+        self._checked: set[Sampler] = set()
         with room_for("a texture"):
             array = _read_image(data) if isinstance(data, str | os.PathLike) else _texels(data, "A texture")
             self._data = frozen(array.copy())
@@ -95,11 +97,15 @@ class Texture:
 
     def check(self, sampler: Sampler, label: str) -> None:
         """Raises a DataError, which opens with `label`, if this cannot serve as that kind of sampler."""
-        texels.arrange(self.data, sampler, label)
+        arranged = texels.arrange(self.data, sampler, label)
+        if sampler.kind == "float" and sampler not in self._checked:
+            refuse_lost_detail(arranged, arranged.shape[-1], label)
+            self._checked.add(sampler)
 
     def upload(self, sampler: Sampler, label: str, state: Sampling = _NO_STATE) -> Uploaded:
         if sampler not in self._views:
             with room_for(label):
+                self.check(sampler, label)
                 self._views[sampler] = self._gpu_texture(sampler, label).create_view(dimension=view_dimension(sampler))
         filters = [self._filter or said or "linear" for said in (state.magnify, state.minify, state.between_levels)]
         modes = [own if self._has_own_wrap else said or own for own, said in zip(self._wrap, state.wrap, strict=True)]

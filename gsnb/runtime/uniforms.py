@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
-from gsnb.runtime.storage import buffer_words, field_names
+from gsnb.runtime.storage import buffer_words, current_contents, field_names
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.uploads import room_for
-from gsnb.runtime.words import Words, innermost, numeric_form, to_words
+from gsnb.runtime.words import Words, innermost, item_width, numeric_form, refuse_lost_detail, to_words
 from gsnb.schedule.derived_state import rules_for
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, fixed_function_matrix, is_fixed_function
@@ -167,9 +167,12 @@ class UniformPacker:
                     yield from self.assignments(f"{key}.{name}", part)
             elif key not in self._fixed_function:
                 raise self._unknown(key)
-        elif target.is_numeric or isinstance(target.type, Sampler) or target.uniform.buffer:
+        elif target.is_numeric or isinstance(target.type, Sampler):
             yield target, value
+        elif target.uniform.buffer:
+            yield target, current_contents(value, target.label)
         else:
+            _check_members(target, value)
             for step, part in _parts(target, value):
                 yield from self.assignments(target.key + step, part)
 
@@ -240,9 +243,26 @@ def _store(slots: bytearray, target: Target, value: Any) -> slice:
     assert form is not None
     runs_on = target.rest is not None and numbers.size > math.prod(form[1])
     flat = _flattened(numbers, target.rest if target.rest and runs_on else target.type, target.label)
+    if form[0] == "float" and (runs_on or isinstance(target.type, Array)) and target.uniform.stages:
+        refuse_lost_detail(flat, item_width(target.type), target.label)
     places = target.places[: flat.size]
     np.frombuffer(slots, np.uint32)[places] = to_words(flat, form[0], target.label)
     return slice(16 * target.slot, 4 * int(places[-1]) + 4 if flat.size else 16 * target.slot)
+
+
+def _check_members(target: Target, value: Any) -> None:
+    """An array of structs is stored one number at a time, so the detail of each member is judged here."""
+    if not (isinstance(target.type, Array) and isinstance(target.type.element, Struct) and target.uniform.stages):
+        return
+    items = [item for item in value if isinstance(item, Mapping)] if isinstance(value, list | tuple) else []
+    for name, declared in target.type.element.members:
+        if (form := numeric_form(declared)) and form[0] == "float":
+            column = value[name] if name in field_names(value) else [item[name] for item in items if name in item]
+            try:
+                numbers = numeric(column, name)
+            except DataError:  # storing each item accepts mixed shapes, and explains other faults
+                continue
+            refuse_lost_detail(numbers, item_width(declared), f"{target.label}, member '{name}',")
 
 
 def _stored_floats(slots: bytearray, target: Target) -> NDArray[np.float64]:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError
-from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Type, Vector
+from gsnb.geometry.precision import float32_step, ruined_column
+from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Type, Vector, scalar_count
 
 Words: TypeAlias = NDArray[np.uint32]
 
@@ -29,6 +30,20 @@ def to_words(numbers: NDArray[Any], kind: Kind, label: str) -> Words:
     return numbers.astype(np.int64).astype(np.uint32)
 
 
+def refuse_lost_detail(numbers: NDArray[Any], width: int, label: str) -> None:
+    """For items of `width` numbers each that a shader reads as floats. Each component is judged across the items."""
+    if numbers.size <= width or numbers.dtype == np.float32:
+        return
+    rows = numbers.reshape(-1)[: numbers.size - numbers.size % width].reshape(-1, width)
+    if (ruined := ruined_column(rows, are_vectors=width > 1)) is not None:
+        low, high = float(ruined.min()), float(ruined.max())
+        raise DataError(
+            f"{label} has values that run from {low:.15g} to {high:.15g}. A shader sees those as float32, in steps of "
+            f"{float32_step(max(-low, high)):.3g}. Subtract an offset first, as in values - {low:.15g}, or accept the "
+            "rounding with values.astype(np.float32)."
+        )
+
+
 def numeric_form(value_type: Type) -> tuple[Kind, tuple[int, ...]] | None:
     """The kind and numpy shape of a scalar, vector or matrix, or of an array of those. A matrix is (rows, columns)."""
     match value_type:
@@ -41,6 +56,11 @@ def numeric_form(value_type: Type) -> tuple[Kind, tuple[int, ...]] | None:
         case Array(element, length) if form := numeric_form(element):
             return form[0], (length or 0, *form[1])
     return None
+
+
+def item_width(value_type: Type) -> int:
+    """How many numbers the scalar, vector or matrix has that a type is, or is an array of."""
+    return scalar_count(innermost(value_type))
 
 
 def innermost(value_type: Type) -> Type:

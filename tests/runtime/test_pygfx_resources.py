@@ -39,3 +39,17 @@ def test_changes_that_wait_to_be_uploaded_are_seen():
 def test_effects_read_it_so_too():
     np.testing.assert_array_equal(gsnb.Effect(gsnb.Program(), written()).output.positions, COUNTED)
     np.testing.assert_array_equal(gsnb.effects.sprites(written()).data.positions, COUNTED)
+
+
+@pytest.mark.parametrize("keeps_data", [True, False])
+@pytest.mark.parametrize("key", ["B", "rows"])
+def test_a_buffer_serves_as_a_storage_buffer(keeps_data, key):
+    source = "#version 430\nbuffer B { vec3 rows[]; }; void main() { gl_Position = vec4(rows[gl_VertexID], 1); }"
+    program, points = gsnb.Program(vertex=source), gsnb.Primitives({}, topology="points", count=100)
+    buffer = written(keeps_data).positions
+    np.testing.assert_array_equal(gsnb.Effect(program, points, {key: buffer}).output.positions, COUNTED)
+    np.testing.assert_array_equal(program.run(points, {key: buffer}).positions, COUNTED)
+    shader = ComputeShader(FILL.replace("= f32(id.x)", "+= 1.0"))
+    shader.set_resource(0, buffer)
+    shader.dispatch(300)
+    np.testing.assert_array_equal(program.run(points, {key: buffer}).positions, COUNTED + 1)
