@@ -18,11 +18,10 @@ from gsnb.graph.role_values import usual_space
 from gsnb.graph.runs import RunInputs
 from gsnb.graph.uniform_values import Rule, Uniforms
 from gsnb.program import Program
-from gsnb.runtime.output import Output
+from gsnb.runtime.output import Output, Tint
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.options import check_keywords
-from gsnb.scene.tinting import Tint
 
 _Arguments = ParamSpec("_Arguments")
 # The ends of each uniform's slider, or None for no slider.

@@ -64,11 +64,12 @@ class Node(OutputSource):
         self.instances = 1
         self.view: View | None = None
         self.passes: list[Node] = []
-        self.is_pass = self.shares_source = False  # of the node that has this one among its passes
+        self.is_pass = False  # whether another node has this one among its passes
+        self.shares_source = False  # whether this one gets each new source of that node
         # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
         self.before_run: weakref.WeakMethod[Callable[[RunInputs], RunInputs]] | None = None
         self.is_solid = False
-        self.camera_only_refines = False  # whether the camera decides no more than how finely a surface is cut
+        self.camera_only_refines = False  # whether the camera sets only the level of detail, as for terrain
         self.clock = Clock()
         self.model: Matrix = np.eye(4)
         self.viewpoint: Viewpoint | None = None
@@ -258,7 +259,7 @@ class Node(OutputSource):
     @property
     def values(self) -> dict[str, Any]:
         """What to run or draw the program with now."""
-        return self.uniforms.captured | self._role_values()
+        return self.uniforms.captured | role_values(self)
 
     @property
     def output(self) -> Output:
@@ -297,7 +298,7 @@ class Node(OutputSource):
         vars(self).update(vars(trial), uniforms=self.uniforms)
 
     def unrefined(self) -> Node:
-        """A twin whose surfaces are cut as if there were no camera. Without such surfaces, this one itself."""
+        """A copy with the level of detail that there is without a camera; this node itself, if that is the same."""
         source = self.source.unrefined() if isinstance(self.source, Node) else self.source
         if source is self.source and not self.camera_only_refines:
             return self
@@ -309,26 +310,13 @@ class Node(OutputSource):
         twin.viewpoint = None if self.camera_only_refines else self.viewpoint
         return twin
 
-    def _role_values(self) -> dict[str, Any]:
-        return role_values(
-            self.program.uniforms,
-            self.uniforms.given,
-            space=self.space,
-            conventions=self.program.interface.conventions,
-            model=self.model,
-            origin=self.origin,
-            viewpoint=self.viewpoint,
-            seconds=self.clock.seconds,
-            step=self.last.step_to(self.clock.seconds),
-        )
-
     def _present_key(self) -> Hashable:
         """Equal keys give equal outputs. Nothing runs for it, here or upstream."""
         reads = self.program.expansion_reads
         roles = [role for name, role in self.roles.items() if name in reads]
         return (
             self.last.revision,
-            self.uniforms.version(reads, self._role_values() if roles else None),
+            self.uniforms.version(reads, role_values(self) if roles else None),
             self.clock.seconds if self.feedback or "time_step" in roles else None,
             self.source._present_key() if isinstance(self.source, Node) else None,
         )
@@ -351,7 +339,7 @@ class Node(OutputSource):
             instances = self.instances if fed_back is None else 1
             output = inputs.program.run(inputs.data, inputs.values, instances=instances, for_drawing=True)
             if self.space == "object":
-                # The user has said so, whatever the shader multiplies by.
+                # With space="object" the output can be saved, even if its shader reads a projection matrix.
                 output.projection, output.has_fragment_shader = None, False
         if self.space == "object" and self.origin.any():
             output = output.moved(self.origin)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from gsnb.schedule import types
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FACTORS, MATRIX_ROLES, factors_of, role_matrix
 from gsnb.schedule.stages import Conventions
+
+if TYPE_CHECKING:
+    from gsnb.graph.node import Node
 
 Space: TypeAlias = Literal["object", "clip"]
 
@@ -49,29 +52,20 @@ def follows_camera(uniforms: Iterable[Uniform]) -> bool:
     return bool(_placing_factors(uniforms) - {"model"})
 
 
-def role_values(
-    uniforms: Mapping[str, Uniform],
-    given: Collection[str],
-    *,
-    space: Space,
-    conventions: Conventions,
-    model: Matrix,
-    origin: Matrix,
-    viewpoint: Viewpoint | None,
-    seconds: float,
-    step: float,
-) -> dict[str, Any]:
-    """A value for each uniform that is read, has a role and is not among the `given` names.
+def role_values(node: Node) -> dict[str, Any]:
+    """A value for each of a node's `roles`.
 
     Until a camera has been seen, only the model matrix and the time are known, and the rest keep their defaults.
     """
-    wanted = [uniform for uniform in uniforms.values() if uniform.role and uniform.stages and uniform.name not in given]
+    uniforms, conventions, space = node.program.uniforms, node.program.interface.conventions, node.space
+    wanted = [uniforms[name] for name in node.roles]
     if not wanted:
         return {}
-    known: dict[str, Any] = {"time": seconds, "time_step": step}
+    model, origin, viewpoint = node.model, node.origin, node.viewpoint
+    known: dict[str, Any] = {"time": node.clock.seconds, "time_step": node.last.step_to(node.clock.seconds)}
     if origin.any():
-        # The world's zero moves to the data, so that each matrix fits float32. Only a view matrix that is read apart
-        # from the model's needs it to follow the object's transform as well.
+        # The shader's world is moved to the data, so that no matrix holds a translation too large for float32. If it
+        # reads a view matrix without the model's, that world must also follow the object's transform.
         has_view = any(factors_of(uniform.role) & {"model", "view"} == {"view"} for uniform in wanted)
         zero = model[:3, 3] if has_view else origin
         model = translation(-zero) @ model
@@ -89,7 +83,7 @@ def role_values(
         if placing == {"model", "projection"} and "model" in _placing_factors(wanted):
             factors |= {"model": viewpoint.view @ model, "view": np.eye(4)}
         known |= _camera_values(viewpoint, model, factors["view"], conventions)
-        # Where one of the camera's two matrices has no way to reach the vertices, the other carries both.
+        # A shader that places vertices with only one of the view and the projection gets their product in that one.
         for present, absent in (("view", "projection"), ("projection", "view")):
             if present in placing and absent not in placing:
                 factors |= {present: factors["projection"] @ factors["view"], absent: np.eye(4)}

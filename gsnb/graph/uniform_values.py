@@ -23,7 +23,7 @@ from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, is_derived_from
 from gsnb.schedule.types import Array, Matrix, Sampler, Struct
 
 Observer: TypeAlias = Callable[[str, Any], None]
-# From the value that a uniform is given, to what that one and any others are set to. It raises to refuse the value.
+# Takes a uniform's new value, and returns what to set that uniform and any others to. It raises to refuse the value.
 Rule: TypeAlias = Callable[[Any, "Uniforms"], Mapping[str, Any]]
 
 _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
@@ -53,7 +53,7 @@ class Uniforms(MutableMapping[str, Any]):
     def __init__(self, program: Program, values: Mapping[str, Any] | None = None) -> None:
         if not isinstance(values, Mapping | None):
             raise DataError(f"uniforms must map names to values, but got {type(values).__name__}.")
-        self.origin = NO_ORIGIN  # the effect's, for the rules of uniforms that are places
+        self.origin = NO_ORIGIN  # the node's; rules measure positions from it
         self._rules: dict[str, Rule] = {}
         self._observers: list[Observer] = []
         self._followers: list[Uniforms] = []
@@ -77,7 +77,7 @@ class Uniforms(MutableMapping[str, Any]):
         self._refresh()
 
     def lead(self, follower: Uniforms) -> None:
-        """From now on `follower` has these values for the names that both declare, but for those set on it so far."""
+        """From now on `follower` gets these values for the names that both declare, unless it has set them already."""
         follower._pinned = frozenset(map(_root, follower._items))
         for name, uniform in self._program.uniforms.items():
             theirs = follower._program.uniforms.get(name)
@@ -95,7 +95,7 @@ class Uniforms(MutableMapping[str, Any]):
         self._rules[name] = rule
 
     def move_origin(self, origin: Any) -> None:
-        """Puts the values that are measured from somewhere through their rules again, if the origin is a new one."""
+        """If the origin is a new one, each `Offset` is worked out again by its uniform's rule."""
         if not np.array_equal(origin, self.origin):
             self.origin = origin
             self.update({key: item.shown for key, item in self._items.items() if item.offset and key in self._rules})
@@ -171,7 +171,7 @@ class Uniforms(MutableMapping[str, Any]):
         return _root(key) in self._holders(key)[0]._roots
 
     def _holders(self, key: str) -> list[Uniforms]:
-        """Those that a key is meant for. Where there is none, this one will explain why."""
+        """This mapping and those of its passes that declare `key`. If none does, this one, which raises on use."""
         others = [follower for follower in self._followers if follower._takes(key)]
         return [self, *others] if _root(key) in self._roots or not others else others
 
@@ -251,7 +251,7 @@ def _root(key: object) -> str:
 
 
 def _copied(value: Any) -> Any:
-    """Safe from later changes in place. What cannot be changed is not copied."""
+    """A deep copy, unless the value is immutable."""
     is_fixed = isinstance(value, Texture) or (isinstance(value, np.ndarray) and _is_frozen(value))
     return value if is_fixed else copy.deepcopy(value)
 

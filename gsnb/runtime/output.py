@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
@@ -29,9 +29,16 @@ from gsnb.schedule.types import Scalar, Vector
 from gsnb.schedule.vertex_layout import Field, VertexLayout
 from gsnb.summary import count_of, summary_html
 
-_PIECE_WORDS = 2**18  # what the staging buffer that is kept between reads holds
+_PIECE_WORDS = 2**18  # the most that one read-back takes, so that it fits the staging buffer that is kept
 _SAME_W = 1e-4
 _FORMAT_KINDS = {"float": "float32", "int": "sint32", "uint": "uint32", "bool": "uint32"}
+
+
+class Tint(NamedTuple):
+    """The colour that a material adds to an Output, kept with it so that a saved file looks like the picture."""
+
+    rgba: tuple[float, ...]
+    multiplies: bool  # the output's own colours, if it has any. Otherwise it replaces them
 
 
 class OutputSource:
@@ -62,6 +69,7 @@ class Output:
     origin: NDArray[np.float64] = field(default_factory=lambda: NO_ORIGIN)
     projection: str | None = None  # the uniform that put the positions in clip space, if one did
     has_fragment_shader: bool = False
+    tint: Tint | None = None
     _centered: Output | None = None  # the same buffers with a zero origin, where this one has another
     _arrays: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
@@ -313,6 +321,10 @@ class Output:
                 arrays[role][place] = plain_rows(role, decode_field(rows, stored))
         mesh = PlainMesh(self._read_indices(), arrays, self.origin)
         mesh.make_flat([role for role, stored in shading.items() if stored.is_flat])
+        if self.tint and self.tint.multiplies and "colors" in mesh.arrays:
+            mesh.arrays["colors"] *= self.tint.rgba
+        elif self.tint and "colors" in roles:
+            mesh.arrays["colors"] = np.full((mesh.vertex_count, 4), self.tint.rgba, np.float32)
         return mesh
 
     def _refuse_perspective(self, positions: NDArray[Any]) -> None:

@@ -35,7 +35,7 @@ class Anchoring:
         row = self._edited(buffer)[index : index + 1]
         self._place(row, light, "world_transform", "world_transform_inv")
         for data in [row, *map(self._edited, shadow_buffers)] if light.cast_shadow else []:
-            # A shadow's camera stands at the light. The stored translation is too coarse to correct, so it is redone.
+            # float32 has rounded the shadow matrix's translation, so it is made again from the light's position.
             matrices = data["light_view_proj_matrix"]
             from_light = (self._anchor - light.world.position) @ matrices[..., :3, :]
             matrices[..., 3, :] = light.shadow.camera.projection_matrix[:, 3] + from_light

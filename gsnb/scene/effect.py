@@ -6,6 +6,7 @@ import contextlib
 import logging
 import weakref
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pygfx
@@ -17,21 +18,20 @@ from gsnb.geometry.primitives import Primitives
 from gsnb.graph.node import Node, View
 from gsnb.graph.role_values import Space, usual_space
 from gsnb.graph.runs import Run, RunInputs
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.transforms import Matrix, translation
 from gsnb.graph.tunable import ControlChanges
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import finite_numbers
-from gsnb.runtime.output import Output, OutputSource
+from gsnb.runtime.output import Output, OutputSource, Tint
 from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene import internals
 from gsnb.scene.fragment import FragmentMaterial
-from gsnb.scene.frame import Frame, PreparedDraw
-from gsnb.scene.materials import MaterialRecipe, check_material, default_recipe
+from gsnb.scene.frame import Frame, PaintJob, PreparedDraw
+from gsnb.scene.materials import MaterialRecipe, check_material, default_recipe, material_tint
 from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import EffectPainter
-from gsnb.scene.tinting import Tint, material_tint, tinted
 from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
 
@@ -91,7 +91,7 @@ class Effect(internals.Guest, OutputSource):
         self._passes: list[Effect] = []
         self._painter = EffectPainter()
         self._default_recipe: MaterialRecipe | None = None  # None while the material is the user's
-        self._tinted: weakref.WeakKeyDictionary[Output, tuple[Tint, Output]] = weakref.WeakKeyDictionary()
+        self._tinted: weakref.WeakKeyDictionary[Output, Output] = weakref.WeakKeyDictionary()
         self.instances = instances
         self.data = data
         self.material = FragmentMaterial(**{**program.interface.settings, **settings}) if settings else material
@@ -372,7 +372,7 @@ class Effect(internals.Guest, OutputSource):
         self.node.close()
         self._passes, self._upstream, self.error, self._painter = [], None, None, EffectPainter()
 
-    # Behind the scenes
+    # Private, and hooks for `Guest` and the bundled effects
 
     @property
     def _is_closed(self) -> bool:
@@ -395,9 +395,9 @@ class Effect(internals.Guest, OutputSource):
     def _with_tint(self, output: Output) -> Output:
         if (tint := self._tint) is None:
             return output
-        if output not in self._tinted or self._tinted[output][0] != tint:
-            self._tinted[output] = tint, tinted(output, tint)
-        return self._tinted[output][1]
+        if output not in self._tinted or self._tinted[output].tint != tint:
+            self._tinted[output] = replace(output.centered(), tint=tint).moved(output.origin)
+        return self._tinted[output]
 
     def _check_data(self, data: Primitives | Output | Effect) -> None:
         self.node.check(data.output if isinstance(data, Effect) else data)
@@ -423,7 +423,11 @@ class Effect(internals.Guest, OutputSource):
             _ = self.node.output
         except Error as error:
             self._fail(error)
-        drawing = self._painter.paint(self, self.node, frame, self._fail)
+        drawing = None
+        if (output := self.node.last.output) is not None:
+            model = self.world.matrix @ translation(self.origin)
+            job = PaintJob(self, self.material, self.node, output.centered(), model, frame, self._fail)
+            drawing = self._painter.paint(job)
         frame.after_submit.append(self._log_error)
         return drawing
 

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import pygfx
 
 from gsnb.errors import Error
-from gsnb.graph.transforms import Matrix
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.draw import Drawer, Settings, Target
 from gsnb.runtime.draw.drawer import guards_fragment_loops
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.draw.settings import Blend
-from gsnb.runtime.output import Output
 from gsnb.scene import opengl_pass
-from gsnb.scene.frame import Frame, PreparedDraw
+from gsnb.scene.frame import PaintJob, PreparedDraw
 from gsnb.schedule.stages import Conventions
 
 
@@ -58,7 +55,7 @@ class FragmentMaterial(pygfx.Material):  # type: ignore[misc]
 
 
 def _with_coverage(color: Blend, alpha: Blend) -> tuple[Blend, Blend]:
-    """A window ignores the alpha that OpenGL leaves, but a canvas shows the page through it: so it must never fall."""
+    """Blends alpha so that it never falls. An OpenGL window ignores alpha, but a canvas shows the page through it."""
     if alpha != color:
         return color, alpha
     only_tints = color.src_factor in ("zero", "dst")
@@ -66,7 +63,7 @@ def _with_coverage(color: Blend, alpha: Blend) -> tuple[Blend, Blend]:
 
 
 @functools.cache
-def plain_program(conventions: Conventions) -> Program:
+def _plain_program(conventions: Conventions) -> Program:
     """Draws stored vertices with the default shading, in the clip space of some API. Its vertex stage never runs."""
     if conventions.clip_y_down:
         return Program(vertex="void main() { gl_Position = vec4(0); }", language="vulkan")
@@ -78,34 +75,25 @@ def plain_program(conventions: Conventions) -> Program:
 class FragmentPainter:
     """Has bindings of its own, since another effect may draw the same program with other values in one frame."""
 
-    def __init__(self, program: Program) -> None:
-        self._bindings = Bindings(program.interface)
-        self._drawer = Drawer(program.compiled)
-        self._is_guarded = guards_fragment_loops(program.interface)
-        self._edges = functools.lru_cache(maxsize=1)(edges)
+    _program: Program | None = None
 
-    def prepare(
-        self,
-        wobject: pygfx.WorldObject,
-        material: FragmentMaterial,
-        output: Output,
-        values: dict[str, Any],
-        frame: Frame,
-        transform: Matrix | None,
-        on_error: Callable[[Error], None],
-        *,
-        is_mirrored: bool,
-        hides_back: bool,
-    ) -> PreparedDraw:
-        settings = material.settings
+    @staticmethod
+    def suits(job: PaintJob) -> bool:
+        return isinstance(job.material, FragmentMaterial)
+
+    def prepare(self, job: PaintJob) -> PreparedDraw:
+        node, material, frame, settings = job.node, job.material, job.frame, job.material.settings
+        is_view = node.view and not node.program.sources
+        program = _plain_program(node.emitter.program.interface.conventions) if is_view else node.program
+        if program is not self._program:
+            self._bindings, self._drawer = Bindings(program.interface), Drawer(program.compiled)
+            self._program, self._edges = program, functools.lru_cache(maxsize=1)(edges)
         if not (settings.color_write or settings.writes_depth or settings.stencil or material.pick_write):
             return PreparedDraw(lambda render_pass: None)
-        if hides_back:
+        if settings == Settings() and job.is_solid_from_outside:
             settings = replace(settings, cull="back")
-        if is_mirrored:
+        if node.is_in_world and frame.mirrors(job.model):
             settings = replace(settings, front_face="cw" if settings.front_face == "ccw" else "ccw")
-        if material.wireframe:
-            output = self._edges(output)
         uses_stencil = settings.stencil is not None
         apart = uses_stencil or settings.blend is not None
         if apart:
@@ -116,16 +104,16 @@ class FragmentPainter:
             pick="written" if material.pick_write else "masked",
             opaque=settings.blend is None,
         )
-        bound = self._bindings.prepare(values)
+        bound = self._bindings.prepare(node.values)
         # pygfx reads the object's number from the lowest 20 of four 16-bit words.
-        pick = (wobject.id & 0xFFFF, wobject.id >> 16, 0, 0)
+        pick = (job.owner.id & 0xFFFF, job.owner.id >> 16, 0, 0)
         draw = self._drawer.prepare(
-            output,
+            self._edges(job.output) if material.wireframe else job.output,
             bound,
             target,
             settings,
             viewport=frame.viewport,
-            transform=transform,
+            transform=job.world_to_clip @ job.model if node.space == "object" else None,
             pick=pick,
             pixel_ratio=frame.pixel_ratio,
         )
@@ -135,8 +123,8 @@ class FragmentPainter:
             try:
                 bound.watchdog.check()
             except Error as error:
-                on_error(error)
+                job.on_error(error)
 
-        if self._is_guarded:
+        if guards_fragment_loops(program.interface):
             frame.after_submit.append(check_loops)
         return PreparedDraw(draw, apart=apart, uses_stencil=uses_stencil, writes_depth=settings.writes_depth)

@@ -6,14 +6,18 @@ import itertools
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pygfx
 import wgpu
 
+from gsnb.errors import Error
+from gsnb.graph.node import Node
 from gsnb.graph.role_values import Viewpoint
 from gsnb.graph.transforms import Matrix
+from gsnb.runtime.output import Output
 from gsnb.scene.opengl_pass import OpenGLPass
 
 
@@ -38,7 +42,7 @@ class Frame:
     def size(self) -> tuple[int, int]:
         return max(1, round(self.viewport[2])), max(1, round(self.viewport[3]))
 
-    @property
+    @cached_property
     def viewpoint(self) -> Viewpoint:
         view, projection = np.array(self.camera.view_matrix), np.array(self.camera.projection_matrix)
         return Viewpoint(view, projection, self.size, self.pixel_ratio)
@@ -53,6 +57,30 @@ class Frame:
     def mirrors(self, model: Matrix) -> bool:
         """Whether triangles under this transform wind the other way round on the screen."""
         return bool(np.linalg.det(model) * np.linalg.det(self.camera.world.matrix) < 0)
+
+
+@dataclass(frozen=True, eq=False)
+class PaintJob:
+    """One effect to draw in one frame."""
+
+    owner: pygfx.WorldObject
+    material: pygfx.Material
+    node: Node
+    output: Output  # the node's last good one, without its origin
+    model: Matrix  # from the output's positions to the world
+    frame: Frame
+    on_error: Callable[[Error], None]
+
+    @property
+    def world_to_clip(self) -> Matrix:
+        """In the conventions of the shader that emitted the output."""
+        viewpoint = self.frame.viewpoint
+        return viewpoint.projection_in(self.node.emitter.program.interface.conventions) @ viewpoint.view
+
+    @property
+    def is_solid_from_outside(self) -> bool:
+        """The back of a solid shows only if the camera is in it, or the near plane cuts it open."""
+        return self.node.is_solid and self.frame.box_on_screen(self.output.bounds, self.model) is not None
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,10 @@ from pygfx.utils.bounds import Bounds
 from gsnb.graph.transforms import Matrix, inverse, translation
 from gsnb.runtime.uploads import fill_level, room_for
 from gsnb.scene.anchoring import Anchoring
-from gsnb.scene.frame import Frame, PreparedDraw
+from gsnb.scene.frame import Frame, PaintJob, PreparedDraw
 from gsnb.scene.opengl_pass import OpenGLPass
+
+_DIRECT_BACKDROP_BYTES = 1 << 24  # a larger one takes the slower upload that survives a lack of memory
 
 
 class Guest(pygfx.WorldObject):  # type: ignore[misc]
@@ -53,11 +55,6 @@ class Guest(pygfx.WorldObject):  # type: ignore[misc]
     def origin(self) -> Matrix:
         """The point in the object's space from which its vertices are measured."""
         raise NotImplementedError
-
-    @property
-    def _model(self) -> Matrix:
-        """From the vertices as they are stored to the world."""
-        return np.asarray(self.world.matrix @ translation(self.origin))
 
     def _local_bounds(self) -> Matrix | None:
         raise NotImplementedError
@@ -200,12 +197,13 @@ def _record(
 
 
 class StockPipelines:
-    """The pipelines that pygfx has for an object outside the scene, which is drawn in the place of `owner`."""
+    """The pipelines that pygfx has for an object outside the scene, which is drawn in the place of a job's owner."""
 
-    def __init__(self, wobject: pygfx.WorldObject, owner: Guest, frame: Frame) -> None:
-        data, model = wobject.uniform_buffer.data, translation(-frame.anchor) @ owner._model
+    def __init__(self, wobject: pygfx.WorldObject, job: PaintJob) -> None:
+        frame = job.frame
+        data, model = wobject.uniform_buffer.data, translation(-frame.anchor) @ job.model
         data["world_transform"], data["world_transform_inv"] = model.T, inverse(model).T
-        data["renderer_id"] = owner.uniform_buffer.data["renderer_id"]
+        data["renderer_id"] = job.owner.uniform_buffer.data["renderer_id"]
         wobject.uniform_buffer.update_full()
         with _without_binding_cache():
             group = pipeline.get_pipeline_container_group(wobject, frame.scene, frame.state)
@@ -248,12 +246,6 @@ def gpu_texture(texture: pygfx.Texture) -> wgpu.GPUTexture:
 
 def generate_mipmaps(texture: pygfx.Texture) -> None:
     mipmapsutil.generate_texture_mipmaps(texture)
-
-
-def shadow_matrix_layout() -> wgpu.GPUBindGroupLayout:
-    """The layout of the light's matrix in group 0 of a shadow pass. It exists once such a pass has begun."""
-    layout: wgpu.GPUBindGroupLayout = shadowutil.global_bind_group_layout
-    return layout
 
 
 def amend_picks(wobject: pygfx.WorldObject, amend: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
@@ -342,7 +334,11 @@ class SampleRenderer(pygfx.WgpuRenderer):  # type: ignore[misc]
             for name in ("color", "depth", "pick"):
                 self._blender.get_texture_view(name, wgpu.TextureUsage.RENDER_ATTACHMENT, create_if_not_exist=True)
             # Copying a backdrop in takes a tenth of the time that drawing one does on a CPU adapter.
-            fill_level(self._blender.get_texture("color"), 0, self._backdrop[None])
+            color, layout = self._blender.get_texture("color"), {"bytes_per_row": self._backdrop.strides[0]}
+            if self._backdrop.nbytes <= _DIRECT_BACKDROP_BYTES:
+                self.device.queue.write_texture({"texture": color}, self._backdrop, layout, color.size)
+            else:
+                fill_level(color, 0, self._backdrop[None])
         self._blender.texture_info["color"]["clear"] = False
         # Moving the viewport, not the camera, shifts the picture without changing any uniform that a shader reads.
         left, top, *rest = physical_viewport

@@ -1,4 +1,4 @@
-"""Which material an effect gets by default, and which others it can take."""
+"""Which material an effect gets by default, which others it can take, and what colour they give it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from gsnb.errors import DataError
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.node import Node
 from gsnb.graph.role_values import Space
+from gsnb.runtime.output import Tint
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.stock import object_class
 from gsnb.scene.surface import SurfaceMaterial
@@ -51,6 +52,15 @@ def object_space_recipe(topology: str, roles: Collection[str]) -> MaterialRecipe
         return MaterialRecipe(pygfx.LineSegmentMaterial, options | {"thickness": 2})
     size_mode = "vertex" if "sizes" in roles else "uniform"
     return MaterialRecipe(pygfx.PointsMaterial, options | {"size": 5, "size_mode": size_mode})
+
+
+def material_tint(material: pygfx.Material) -> Tint | None:
+    """None where the material leaves the output's colours as they are, or has a colour that nobody chose."""
+    color, mode = getattr(material, "color", None), getattr(material, "color_mode", None)
+    if color is None or mode not in ("auto", "uniform") or color == pygfx.Color(DEFAULT_COLOR):
+        return None
+    tint = Tint((*color.rgb, color.a * material.opacity), multiplies=mode == "auto")
+    return None if tint == ((1, 1, 1, 1), True) else tint
 
 
 def check_material(material: Any, space: Space, topology: str) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,19 +11,11 @@ import wgpu
 
 from gsnb.errors import DataError
 from gsnb.runtime import compute
-from gsnb.runtime.draw.repack import (
-    EDGE_ENDS,
-    Operation,
-    PackBatch,
-    Packing,
-    batches,
-    capacity_for,
-    pack,
-    packed_buffer,
-)
+from gsnb.runtime.draw import repack
+from gsnb.runtime.draw.repack import Operation, Packing
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.frame import Frame
+from gsnb.scene.frame import PaintJob, PreparedDraw
 from gsnb.scene.surface import SurfaceMaterial
 
 
@@ -46,15 +37,14 @@ class StockPainter:
         self._stand_ins: list[_StandIn] = []
         self._filled: tuple[weakref.ref[Output], type, dict[str, Packing]] | None = None
 
-    def prepare(
-        self, owner: internals.Guest, material: pygfx.Material, output: Output, frame: Frame
-    ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
+    def prepare(self, job: PaintJob) -> PreparedDraw:
+        owner, material, output = job.owner, job.material, job.output
         kind = object_class(material, output.topology)
         packings = _packings(kind, material, output)
         if not (self._filled and self._filled[0]() is output and self._filled[1:] == (kind, packings)):
             self._fill(owner, kind, packings, output)
         try:
-            pipelines = [stand_in.pipelines(owner, material, frame) for stand_in in self._stand_ins]
+            pipelines = [stand_in.pipelines(job) for stand_in in self._stand_ins]
         except (AssertionError, AttributeError, RuntimeError, TypeError, ValueError) as error:
             # pygfx would mark these objects as broken, and skip them from now on without a word.
             self._stand_ins, self._filled = [], None
@@ -67,26 +57,26 @@ class StockPainter:
             for each in pipelines:
                 each.draw(render_pass)
 
-        return draw
+        return PreparedDraw(draw)
 
     def _fill(self, owner: internals.Guest, kind: type, packings: dict[str, Packing], output: Output) -> None:
         earlier, self._stand_ins, self._filled = iter(self._stand_ins), [], None
         rows = packings["positions"].rows_per_primitive
-        for batch in batches(output, rows):
+        for batch in repack.batches(output, rows):
             stand_in = next(earlier, None)
             if not (stand_in and stand_in.fits(kind, packings, batch.count)):
-                stand_in = _StandIn(owner, kind, packings, capacity_for(batch.count, rows))
+                stand_in = _StandIn(owner, kind, packings, repack.capacity_for(batch.count, rows))
             stand_in.fill(output, batch)
             self._stand_ins.append(stand_in)
         self._filled = weakref.ref(output), kind, packings
 
 
 class _StandIn:
-    """The pygfx object for one batch. Its geometry has room for `capacity` primitives, and is reused."""
+    """The pygfx object for one batch of primitives. Its geometry has room for `capacity` primitives, and is reused."""
 
     def __init__(self, owner: internals.Guest, kind: type, packings: dict[str, Packing], capacity: int) -> None:
         self._packings, self._capacity, self._count = packings, capacity, 0
-        self._buffers = {name: packed_buffer(packing, capacity) for name, packing in packings.items()}
+        self._buffers = {name: repack.packed_buffer(packing, capacity) for name, packing in packings.items()}
         attributes = {
             name: internals.adopt_buffer(buffer, *(("u4", 3) if name == "indices" else ("f4", packings[name].width)))
             for name, buffer in self._buffers.items()
@@ -108,13 +98,13 @@ class _StandIn:
     def fits(self, kind: type, packings: dict[str, Packing], count: int) -> bool:
         return type(self._object) is kind and self._packings == packings and count <= self._capacity <= 4 * count + 1024
 
-    def fill(self, output: Output, batch: PackBatch) -> None:
+    def fill(self, output: Output, batch: repack.PackBatch) -> None:
         dispatches = []
         for name, packing in self._packings.items():
             if name != "indices" or batch.count > self._count:
                 # MeshNormalLinesMaterial ignores the draw range, so the normals of an earlier output are wiped.
                 count = max(batch.count, self._count) if name == "normals" else batch.count
-                dispatches.append(pack(packing, output, batch, self._buffers[name], count))
+                dispatches.append(repack.pack(packing, output, batch, self._buffers[name], count))
         compute.submit(dispatches)
         self._count, geometry = batch.count, self._object.geometry
         if "indices" in self._packings:
@@ -123,18 +113,18 @@ class _StandIn:
             geometry.positions.draw_range = 0, batch.count * self._packings["positions"].rows_per_primitive
         self._first_primitive[0] = batch.part.first_primitive + batch.first
 
-    def pipelines(self, owner: internals.Guest, material: pygfx.Material, frame: Frame) -> internals.StockPipelines:
-        self._object.material = material
-        self._object.receive_shadow = owner.receive_shadow
-        self._object.nonlinear_transform = owner.nonlinear_transform
-        return internals.StockPipelines(self._object, owner, frame)
+    def pipelines(self, job: PaintJob) -> internals.StockPipelines:
+        self._object.material = job.material
+        self._object.receive_shadow = job.owner.receive_shadow
+        self._object.nonlinear_transform = job.owner.nonlinear_transform
+        return internals.StockPipelines(self._object, job)
 
 
 def _packings(kind: type, material: pygfx.Material, output: Output) -> dict[str, Packing]:
     fields = output.layout.by_role
     is_mesh = kind is pygfx.Mesh
     is_edges = output.topology == "triangles" and issubclass(kind, pygfx.Line)
-    rows = EDGE_ENDS if is_edges else output.corners
+    rows = repack.EDGE_ENDS if is_edges else output.corners
     packings = {
         name: Packing(Operation.COPY, field, field.words, rows, field.is_flat) for name, field in fields.items()
     }

@@ -6,49 +6,32 @@ the same picture in under half the time on a CPU adapter, and leaves the rarer s
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pygfx
-import wgpu
 
 from gsnb.graph.transforms import Matrix
 from gsnb.runtime.device import is_cpu_adapter
-from gsnb.runtime.draw import Drawer, Settings, Target
-from gsnb.runtime.draw.pipeline import float_vertex_buffer
-from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
-from gsnb.scene.frame import Frame
-from gsnb.scene.uniform_block import BLOCK_LAYOUT, UniformBlock
-from gsnb.schedule.drawing import Drawing, DrawRequest
-from gsnb.schedule.interface import Interface
-from gsnb.schedule.modules import Module, kernel_source
+from gsnb.scene.frame import Frame, PaintJob, PreparedDraw
+from gsnb.scene.looks import FixedShaders, LookPainter, needs_pygfx
 
-_MAPS = ("map", "env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
+_MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
 
 # These follow `Look` and `Light` in surface.wgsl, in rows of four floats.
 _MAX_LIGHTS = 16
 _FIRST_LIGHT_ROW = 16
 _ROWS = _FIRST_LIGHT_ROW + 4 * _MAX_LIGHTS
 
-# With fewer pixels of the viewport than this for each triangle, a CPU adapter lights corners instead of pixels.
+# A CPU adapter lights vertices instead of pixels if the viewport has fewer pixels than this for each triangle...
 _DENSE_PIXELS = 8
-# With more vertices than this for each pixel, most triangles cover no pixel, and pixels are the cheaper again.
+# ...unless there are more vertices than this for each pixel, which makes lighting the pixels cheaper again.
 _MOST_LIT_VERTICES = 2.5
-_BOX_SLACK = 4  # on the screen, a box is this many times larger than what it holds
+_BOX_SLACK = 4  # a bounding box is taken to cover this many times the pixels of the shape in it
 _CULL_MODES = {"front": "back", "back": "front", "both": None}
-_COMPARISONS = {
-    "<": "less",
-    "<=": "less-equal",
-    "==": "equal",
-    "!=": "not-equal",
-    ">=": "greater-equal",
-    ">": "greater",
-}
 
 
 class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
@@ -60,98 +43,50 @@ class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
         super().__init__(color=color, shininess=shininess, specular=specular, **options)
 
 
-def suits(wobject: pygfx.WorldObject, material: pygfx.Material, output: Output, frame: Frame) -> bool:
-    """Whether `SurfacePainter` has all that this object asks for."""
-    roles = output.layout.by_role
-    return isinstance(material, SurfaceMaterial) and not (
-        output.topology != "triangles"
-        or material.wireframe
-        or material.pick_write
-        or material.alpha_test
-        or material.clipping_plane_count
-        or material.alpha_mode not in ("auto", "solid", "blend", "add", "subtract", "multiply")
-        or material.color_mode not in ("auto", "uniform")
-        or any(getattr(material, name, None) is not None for name in _MAPS)
-        or any(roles[name].is_flat for name in ("normals", "colors") if name in roles)
-        or wobject.nonlinear_transform
-        or (wobject.receive_shadow and any(light.cast_shadow for light in frame.lights))
-        or len(frame.lights) > _MAX_LIGHTS
-    )
+class SurfacePainter(LookPainter):
+    def __init__(self) -> None:
+        super().__init__(size=16 * _ROWS)
 
+    @staticmethod
+    def suits(job: PaintJob) -> bool:
+        material, roles, lights = job.material, job.output.layout.by_role, job.frame.lights
+        return isinstance(material, SurfaceMaterial) and not (
+            job.output.topology != "triangles"
+            or needs_pygfx(job)
+            or material.wireframe
+            or material.color_mode not in ("auto", "uniform")
+            or any(getattr(material, name, None) is not None for name in _MAPS)
+            or any(roles[name].is_flat for name in ("normals", "colors") if name in roles)
+            or (job.owner.receive_shadow and any(light.cast_shadow for light in lights))
+            or len(lights) > _MAX_LIGHTS
+        )
 
-class _SurfaceShaders(NamedTuple):
-    """One variant of the look, for a `Drawer`. The fields after the first are the constants of surface.wgsl."""
+    def prepare(self, job: PaintJob) -> PreparedDraw:
+        material, roles, lights = job.material, job.output.layout.by_role, _light_rows(job.frame)
+        self._write(_look(material, job.model, job.frame, lights))
+        hides_back = material.depth_test and material.depth_write and material.color.a * material.opacity == 1
+        side = "front" if material.side == "both" and hides_back and job.is_solid_from_outside else material.side
+        placed = sum(not isinstance(light, pygfx.DirectionalLight) for light in job.frame.lights)
+        constants = {
+            "directional_lights": len(lights) - placed,
+            "placed_lights": placed,
+            "has_normals": "normals" in roles and not material.flat_shading,
+            "has_colors": "colors" in roles and material.color_mode == "auto",
+            "is_opaque": material.alpha_method == "opaque",
+            "shows_front": side != "back",
+            "shows_back": side != "front",
+        }
 
-    lighting: str  # the file with the entry points
-    directional_lights: int
-    placed_lights: int
-    has_normals: bool
-    has_colors: bool
-    is_opaque: bool
-    shows_front: bool
-    shows_back: bool
+        def lit(entry_points: str) -> PreparedDraw:
+            files, attributes = ("surface", entry_points, "srgb"), ("positions", "normals", "colors")
+            return self._prepare(job, FixedShaders(files, tuple(constants.items()), attributes), _CULL_MODES[side])
 
-    def drawing(self, request: DrawRequest) -> Drawing:
-        constants = self._asdict()
-        module = Module(kernel_source("surface", constants.pop("lighting"), "srgb"), (BLOCK_LAYOUT,) * 2, constants)
-        buffers = (float_vertex_buffer(request.layout, ("positions", "normals", "colors")),)
-        return Drawing(request, module, buffers, "triangle-list", 3, provoking=0, turned=False, writes_color=True)
-
-
-_drawer = functools.lru_cache(maxsize=32)(Drawer)  # all effects share the pipelines of a variant
-
-
-class SurfacePainter:
-    def __init__(self, interface: Interface) -> None:
         # With no shader of the user's, data without normals arrives with zeros. Only per-pixel lighting handles those.
-        self._has_own_normals = bool(interface.source("vertex") or interface.geometry)
-        self._block = UniformBlock(16 * _ROWS)
-
-    def prepare(
-        self, model: Matrix, material: SurfaceMaterial, output: Output, frame: Frame, *, hides_back: bool
-    ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
-        lights, side = _light_rows(frame), "front" if hides_back else material.side
-        self._block.write(_look(material, model, frame, lights))
-        placed = sum(not isinstance(light, pygfx.DirectionalLight) for light in frame.lights)
-        per_pixel = _SurfaceShaders(
-            "surface_per_pixel",
-            directional_lights=len(lights) - placed,
-            placed_lights=placed,
-            has_normals="normals" in output.layout.by_role and not material.flat_shading,
-            has_colors="colors" in output.layout.by_role and material.color_mode == "auto",
-            is_opaque=material.alpha_method == "opaque",
-            shows_front=side != "back",
-            shows_back=side != "front",
-        )
-        settings = Settings(
-            depth_test=_COMPARISONS[material.depth_compare] if material.depth_test else "always",
-            depth_write=bool(material.depth_write),
-            blend=None if per_pixel.is_opaque else _blend(material.alpha_config),
-            cull=_CULL_MODES[side],
-            front_face="cw" if frame.mirrors(model) else "ccw",
-        )
-        target = Target(
-            frame.formats["color"], frame.formats.get("depth"), "masked" if "pick" in frame.formats else None
-        )
-
-        def prepare(shaders: _SurfaceShaders) -> Callable[[wgpu.GPURenderPassEncoder], None]:
-            return _drawer(shaders).prepare(output, self._block, target, settings, viewport=(0, 0, *frame.size))
-
-        draw = prepare(per_pixel)
-        if not (is_cpu_adapter() and per_pixel.has_normals and self._has_own_normals):
-            return draw
+        if not (is_cpu_adapter() and constants["has_normals"] and job.node.program.sources.keys() - {"fragment"}):
+            return lit("surface_per_pixel")
         # Both are prepared, so that a slider that adds triangles builds no pipeline.
-        draw_per_vertex = prepare(per_pixel._replace(lighting="surface_per_vertex"))
-        return draw_per_vertex if _has_tiny_triangles(output, model, frame) else draw
-
-
-def _blend(config: Mapping[str, str]) -> tuple[Blend, Blend]:
-    """From a material's `alpha_config`."""
-    color, alpha = (
-        Blend(config[f"{part}_src"], config[f"{part}_dst"], config.get(f"{part}_op", "add"))
-        for part in ("color", "alpha")
-    )
-    return color, alpha
+        per_pixel, per_vertex = lit("surface_per_pixel"), lit("surface_per_vertex")
+        return per_vertex if _has_tiny_triangles(job.output, job.model, job.frame) else per_pixel
 
 
 def _has_tiny_triangles(output: Output, model: Matrix, frame: Frame) -> bool:

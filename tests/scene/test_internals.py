@@ -69,7 +69,9 @@ def test_a_guest_changes_nothing_in_the_picture_of_other_objects(studio, alpha_m
     assert np.array_equal(studio.draw(box, Witness([])), alone)
 
 
-def test_a_sample_shows_guests_over_its_backdrop_and_at_its_offset(studio):
+@pytest.mark.parametrize("direct_bytes", [0, 1 << 24])
+def test_a_sample_shows_guests_over_its_backdrop_and_at_its_offset(studio, direct_bytes, monkeypatch):
+    monkeypatch.setattr(internals, "_DIRECT_BACKDROP_BYTES", direct_bytes)
     renderer, backdrop = internals.SampleRenderer(SIZE), np.full((*SIZE[::-1], 4), (9, 99, 199, 255), np.uint8)
     home, effect = pygfx.Group(), gsnb.Effect(program(BARE), square(half=0.5))
     home.add(effect)

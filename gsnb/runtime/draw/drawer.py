@@ -69,7 +69,7 @@ class Drawer:
     def prepare(
         self,
         output: Output,
-        bound: DrawUniforms,
+        bound: DrawUniforms | None,
         target: Target,
         settings: Settings,
         *,
@@ -81,7 +81,8 @@ class Drawer:
         exact_lines: bool = False,
         selection: Selection = _EVERYTHING,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
-        """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport.
+        """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport,
+        and bind group 0 if `bound` is None.
 
         `viewport` and `window` are x, y, width and height in the target. gl_FragCoord counts from the corner of the
         window, which is the viewport unless it is given. `transform` is applied to each position first.
@@ -94,7 +95,7 @@ class Drawer:
             output.layout,
             output.topology,
             bottom_up=target.bottom_up,
-            srgb=target.color.endswith("-srgb"),
+            srgb=(target.color or "").endswith("-srgb"),
             opaque=target.opaque,
             has_depth=target.depth is not None,
             pick=target.pick is not None,
@@ -105,7 +106,7 @@ class Drawer:
             clip_distances=settings.clip_distances,
             # WebGPU counts gl_FrontFacing and a point's size against the same limit.
             locations=limit("max-inter-stage-shader-variables") - 2,
-            has_levels=bound.has_levels,
+            has_levels=bound is not None and bound.has_levels,
         )
         drawing, pipeline = self._pipeline(request, target, _fixed_state(settings))
         columns = _NO_TRANSFORM if transform is None else np.asarray(transform).ravel("F").tolist()
@@ -115,7 +116,8 @@ class Drawer:
 
         def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)
-            render_pass.set_bind_group(0, bound.group)
+            if bound:
+                render_pass.set_bind_group(0, bound.group)
             if settings.stencil:
                 render_pass.set_stencil_reference(settings.stencil.reference)
             if settings.blend:

@@ -52,7 +52,7 @@ def render_image(
     extent = _extent(size, layers, samples)
     clear_color = (*finite_numbers(background, "background", (3, 4)), 1.0)[:4]
     (far,) = np.clip(finite_numbers(clear_depth, "clear_depth", (1,)), 0, 1).tolist()
-    # Drawn in the row order of the shader's own API, a picture gets that API's fill rule.
+    # Rows are drawn in the order of the shader's own API, so that pixels on an edge fall to the same triangle as there.
     bottom_up = not compiled.interface.conventions.rows_run_down
     depth_format = "depth24plus-stencil8" if settings.stencil else "depth32float" if settings.depth_test else None
     target = Target(_COLOR, depth_format, samples=samples, bottom_up=bottom_up)

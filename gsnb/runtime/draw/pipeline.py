@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -13,7 +12,6 @@ from gsnb.runtime.compute import as_wgpu, pipeline_layout, unbuildable
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.settings import Settings
 from gsnb.schedule.drawing import Drawing
-from gsnb.schedule.vertex_layout import VertexLayout
 
 _PICK_FORMAT = "rgba16uint"
 
@@ -22,7 +20,7 @@ _PICK_FORMAT = "rgba16uint"
 class Target:
     """The attachments of a render pass. `pick` is pygfx's second one, which a draw may write or must leave alone."""
 
-    color: str = "rgba8unorm"
+    color: str | None = "rgba8unorm"  # None for depth alone
     depth: str | None = None
     pick: Literal["masked", "written"] | None = None
     samples: int = 1
@@ -38,26 +36,17 @@ def build_pipeline(drawing: Drawing, target: Target, settings: Settings) -> wgpu
         primitive |= {"front_face": "ccw" if counterclockwise else "cw", "cull_mode": settings.cull or "none"}
     try:
         stage = {"module": shader_module(drawing.module.code), "constants": dict(drawing.module.constants)}
+        fragment = {**stage, "entry_point": "gsnb_fragment", "targets": _targets(drawing, target, settings)}
         return get_device().create_render_pipeline(
             layout=pipeline_layout(drawing.module),
             vertex={**stage, "entry_point": "gsnb_vertex", "buffers": as_wgpu(drawing.vertex_buffers)},
             primitive=primitive,
             depth_stencil=_depth_stencil(has_faces, target.depth, settings) if target.depth else None,
             multisample={"count": target.samples},
-            fragment={**stage, "entry_point": "gsnb_fragment", "targets": _targets(drawing, target, settings)},
+            fragment=fragment if target.color else None,
         )
     except wgpu.GPUError as error:
         raise unbuildable(error) from None
-
-
-def float_vertex_buffer(layout: VertexLayout, roles: Sequence[str]) -> dict[str, Any]:
-    """A GPUVertexBufferLayout with these roles at locations 0, 1 and so on. Positions stand in for any missing."""
-    fields = (layout.by_role.get(role) or layout.by_role["positions"] for role in roles)
-    attributes = tuple(
-        {"format": f"float32x{field.words}", "offset": 4 * field.offset, "shaderLocation": location}
-        for location, field in enumerate(fields)
-    )
-    return {"arrayStride": 4 * layout.stride, "attributes": attributes}
 
 
 @functools.lru_cache(maxsize=32)

@@ -30,12 +30,12 @@ class Sorted:
 
 
 def sort_primitives(part: Part, drawing: Drawing, layers: int, viewports: int) -> Sorted:
-    """A count is 1 where the output is not to be sorted by it. The work is submitted before this returns."""
+    """With 1 for `layers` or `viewports`, that output is ignored. The work is submitted before this returns."""
     count, bins, layout = part.primitive_count, layers * viewports, drawing.request.layout
     corners = INPUT_VERTICES[drawing.request.topology]
     if bins == 1 and not drawing.turned:
         return Sorted(part.indices, [0, count])
-    # The table of cursors stays small, and no thread comes near lavapipe's limit on loops.
+    # Primitives for each thread: many, as each thread needs a cursor for each bin, but far below lavapipe's loop limit.
     run = min(max(64, 4 * bins), MAX_BINS)
     threads = -(-count // run)
     layer, viewport = (layout.find_system(name) for name in ("gl_Layer", "gl_ViewportIndex"))

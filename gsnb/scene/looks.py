@@ -1,0 +1,98 @@
+"""What gsnb's own shaders for scenes share: the default looks and the shadow pass. A `Drawer` draws them all."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, NamedTuple
+
+import pygfx
+import wgpu
+from numpy.typing import NDArray
+
+from gsnb.graph.transforms import Matrix
+from gsnb.runtime.compute import bind_group
+from gsnb.runtime.device import get_device
+from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw.settings import Blend
+from gsnb.runtime.output import Output
+from gsnb.scene.frame import PaintJob, PreparedDraw
+from gsnb.schedule.drawing import Drawing, DrawRequest
+from gsnb.schedule.modules import FRAGMENT, VERTEX, Module, binding, kernel_source
+from gsnb.schedule.stages import INPUT_VERTICES
+
+_BLOCK_LAYOUT = (binding(0, "uniform", VERTEX | FRAGMENT),)
+_COMPARE = {"<": "less", "==": "equal", "!=": "not-equal", ">": "greater", "<=": "less-equal", ">=": "greater-equal"}
+
+
+class FixedShaders(NamedTuple):
+    """Files of `shaders/kernels/`, with a value for each of their `override` constants."""
+
+    files: tuple[str, ...]
+    constants: tuple[tuple[str, int], ...] = ()
+    attributes: tuple[str, ...] = ()  # the role of each vertex attribute
+    uniform_stages: int = VERTEX | FRAGMENT  # those that see the uniform buffer in group 0
+
+    def drawing(self, request: DrawRequest) -> Drawing:
+        layouts = (binding(0, "uniform", self.uniform_stages),), _BLOCK_LAYOUT
+        module, roles = Module(kernel_source(*self.files), layouts, dict(self.constants)), request.layout.by_role
+        # A shader ignores an attribute that its constants say is missing, so the positions can stand in for it.
+        attributes = tuple(
+            {"format": f"float32x{field.words}", "offset": 4 * field.offset, "shaderLocation": location}
+            for location, field in enumerate(roles.get(role, roles["positions"]) for role in self.attributes)
+        )
+        buffers = ({"arrayStride": 4 * request.layout.stride, "attributes": attributes},)
+        topology, corners = request.topology.removesuffix("s") + "-list", INPUT_VERTICES[request.topology]
+        return Drawing(request, module, buffers, topology, corners, provoking=0, turned=False, writes_color=True)
+
+
+_drawer = functools.lru_cache(maxsize=32)(Drawer)  # all effects share the pipelines of one variant
+_SHADOW = FixedShaders(("shadow",), attributes=("positions",), uniform_stages=VERTEX)
+
+
+def cast_shadow(output: Output, to_world: Matrix, shadow_pass: wgpu.GPURenderPassEncoder, cull_mode: str) -> None:
+    """Draws into one of pygfx's shadow maps. pygfx has put the light's matrix in bind group 0."""
+    target, settings = Target(None, "depth32float"), Settings(cull=cull_mode)
+    _drawer(_SHADOW).prepare(output, None, target, settings, viewport=(0, 0, 1, 1), transform=to_world)(shadow_pass)
+
+
+def needs_pygfx(job: PaintJob) -> bool:
+    """Whether the object asks for something that none of the looks has."""
+    material = job.material
+    return bool(
+        material.pick_write
+        or material.alpha_test
+        or material.clipping_plane_count
+        or material.alpha_mode not in ("auto", "solid", "blend", "add", "subtract", "multiply")
+        or material.map is not None
+        or job.owner.nonlinear_transform
+    )
+
+
+class LookPainter:
+    """Holds the uniforms of one effect's look, as bind group 0."""
+
+    has_levels = False  # for the `Drawer`: no look reads a texture
+
+    def __init__(self, size: int) -> None:
+        self._buffer = get_device().create_buffer(size=size, usage="UNIFORM|COPY_DST")
+        self.group = bind_group(_BLOCK_LAYOUT, self._buffer)
+
+    def _write(self, uniforms: NDArray[Any]) -> None:
+        get_device().queue.write_buffer(self._buffer, 0, uniforms)
+
+    def _prepare(self, job: PaintJob, shaders: FixedShaders, cull: str | None = None) -> PreparedDraw:
+        material, formats = job.material, job.frame.formats
+        settings = Settings(
+            depth_test=_COMPARE[material.depth_compare] if material.depth_test else "always",
+            depth_write=bool(material.depth_write),
+            blend=None if material.alpha_method == "opaque" else (_blend(material, "color"), _blend(material, "alpha")),
+            cull=cull,
+            front_face="cw" if job.frame.mirrors(job.model) else "ccw",
+        )
+        target = Target(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
+        return PreparedDraw(_drawer(shaders).prepare(job.output, self, target, settings, viewport=(0, 0, 1, 1)))
+
+
+def _blend(material: pygfx.Material, part: str) -> Blend:
+    config = material.alpha_config
+    return Blend(config[f"{part}_src"], config[f"{part}_dst"], config.get(f"{part}_op", "add"))
