@@ -21,7 +21,7 @@ from gsnb.program import Program
 from gsnb.runtime.output import Output, Tint
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
-from gsnb.scene.options import check_keywords
+from gsnb.scene.keywords import check_keywords
 
 _Arguments = ParamSpec("_Arguments")
 # The ends of each uniform's slider, or None for no slider.

@@ -23,7 +23,7 @@ from gsnb.geometry.primitives import Primitives
 from gsnb.graph.role_values import TIME_ROLES
 from gsnb.graph.runs import RunInputs
 from gsnb.scene.effect import Effect
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 _USUAL_BLADES = 9000
 _MAX_BLADES = 1820  # of nine vertices each, in one run of the shader

@@ -17,7 +17,7 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import choice, flag, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.scene.effect import Effect
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 _GHOST = {"width": 1.0, "color": (0.5, 0.75, 1.0), "opacity": 0.5}
 

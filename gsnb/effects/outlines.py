@@ -18,12 +18,12 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import flag
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.shapes import circle
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.matrices import Matrix
 from gsnb.graph.uniform_values import Rule
 from gsnb.scene.effect import Effect
 from gsnb.scene.frame import Frame
 from gsnb.scene.internals import light_target
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 _SUN = (-0.45, 1.0, 0.25)
 _BACKLIGHT = (-0.45, -0.1, -0.95)  # from the data's centre, in radii

@@ -12,9 +12,9 @@ from gsnb.effects.programs import bundled
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.geometry.primitives import Primitives
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.matrices import Matrix
 from gsnb.scene.effect import Effect
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 SLATE = "#5a6f9e"
 

@@ -1,4 +1,4 @@
-"""`Node`: one pass of a figure. It runs its program again only when something that the program reads has changed."""
+"""`PassNode`: one pass of a figure. It runs its program again only when something that it reads has changed."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ from gsnb.geometry.arrays import choice, flag, frozen, point
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.clock import Clock
+from gsnb.graph.matrices import Matrix, translation
 from gsnb.graph.role_values import TIME_ROLES, Space, Viewpoint, follows_camera, role_values, usual_space
 from gsnb.graph.runs import LastRun, Run, RunInputs
-from gsnb.graph.transforms import Matrix, translation
 from gsnb.graph.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
@@ -40,7 +40,7 @@ _VIEWS: Mapping[View, Callable[[Output], Output]] = {
 _NO_DATA = Primitives({}, topology="points", count=0)
 
 
-class Node(OutputSource):
+class PassNode(OutputSource):
     """A program with its uniforms and its source, which may be another node. The arguments are those of `Effect`."""
 
     def __init__(
@@ -60,10 +60,10 @@ class Node(OutputSource):
         self.feedback = flag(feedback, "feedback")
         self.given_space, self.space = space, space or usual_space(program.interface)
         self.given_origin = _given_origin(origin, program)  # None follows the source's
-        self.source: Primitives | Output | Node = _NO_DATA
+        self.source: Primitives | Output | PassNode = _NO_DATA
         self.instances = 1
         self.view: View | None = None
-        self.passes: list[Node] = []
+        self.passes: list[PassNode] = []
         self.is_pass = False  # whether another node has this one among its passes
         self.shares_source = False  # whether this one gets each new source of that node
         # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
@@ -77,29 +77,29 @@ class Node(OutputSource):
         self.last_run_seconds = 0.0
         self.runs = 0
         self.is_closed = False
-        self._unrefined: Node | None = None
+        self._unrefined: PassNode | None = None
 
     # Links to other nodes
 
     @property
-    def chain(self) -> tuple[Node, ...]:
+    def chain(self) -> tuple[PassNode, ...]:
         """The nodes that this one is made from, the furthest upstream first, and then itself."""
-        return (*self.source.chain, self) if isinstance(self.source, Node) else (self,)
+        return (*self.source.chain, self) if isinstance(self.source, PassNode) else (self,)
 
     @property
-    def links(self) -> list[Node]:
+    def links(self) -> list[PassNode]:
         """This node, its passes and all that they are made from, once each."""
         return list(dict.fromkeys(link for node in (self, *self.passes) for link in node.chain))
 
     @property
-    def emitter(self) -> Node:
+    def emitter(self) -> PassNode:
         """The node whose program emitted this one's vertices: itself, unless it is a view."""
-        return self.source.emitter if self.view and isinstance(self.source, Node) else self
+        return self.source.emitter if self.view and isinstance(self.source, PassNode) else self
 
-    def takers(self, source: Primitives | Output | Node) -> list[Node]:
+    def takers(self, source: Primitives | Output | PassNode) -> list[PassNode]:
         """The nodes that `connect` would give `source` to. None of them may be upstream of it."""
         takers = [self, *(each for each in self.passes if each.shares_source)]
-        if isinstance(source, Node) and not set(takers).isdisjoint(source.chain):
+        if isinstance(source, PassNode) and not set(takers).isdisjoint(source.chain):
             raise DataError("data: an Effect cannot be made from itself. To feed it its own output, use feedback=True.")
         return takers
 
@@ -112,16 +112,16 @@ class Node(OutputSource):
         if self.program.layout and isinstance(data, Primitives):
             data.assemble(self.program.layout.input)
 
-    def connect(self, source: Primitives | Output | Node) -> None:
+    def connect(self, source: Primitives | Output | PassNode) -> None:
         for node in self.takers(source):
             if source is not node.source:
                 node.source = source
                 node.restart()
                 node.uniforms.move_origin(node.origin)
-        if isinstance(source, Node) and self.clock.is_held:
+        if isinstance(source, PassNode) and self.clock.is_held:
             source.set_time(self.clock.seconds)
 
-    def add_pass(self, node: Node, *, shares_source: bool) -> None:
+    def add_pass(self, node: PassNode, *, shares_source: bool) -> None:
         """`node` gets this one's clock, and its values for the uniforms that both declare."""
         node.is_pass, node.shares_source, node.clock = True, shares_source, self.clock
         self.uniforms.lead(node.uniforms)
@@ -206,7 +206,7 @@ class Node(OutputSource):
         """The point in object space from which the program measures positions."""
         if self.given_origin is not None:
             return self.given_origin
-        is_on_screen = isinstance(self.source, Node) and self.source.space == "clip"
+        is_on_screen = isinstance(self.source, PassNode) and self.source.space == "clip"
         return NO_ORIGIN if is_on_screen else self.source.origin
 
     @property
@@ -214,7 +214,7 @@ class Node(OutputSource):
         """Whether the camera moves the output. Otherwise it has a fixed place on the screen."""
         return self.space == "object" or follows_camera(self.emitter.program.uniforms.values())
 
-    def place(self, transforms: Mapping[Node, Matrix], viewpoint: Viewpoint | None = None) -> None:
+    def place(self, transforms: Mapping[PassNode, Matrix], viewpoint: Viewpoint | None = None) -> None:
         """Hands the camera up the chain. A node that has no transform takes that of the node that it feeds."""
         to_world, viewpoint = np.eye(4), viewpoint or self.viewpoint
         for link in reversed(self.chain):
@@ -229,7 +229,7 @@ class Node(OutputSource):
             with contextlib.suppress(Error):
                 if (box := self.output.bounds) is not None:
                     return box
-        box = self.source.bounds() if isinstance(self.source, Node) else self.source.bounds
+        box = self.source.bounds() if isinstance(self.source, PassNode) else self.source.bounds
         return box if box is None or self.given_origin is None else box + self.given_origin
 
     # Running
@@ -297,9 +297,9 @@ class Node(OutputSource):
         self.uniforms.adopt(program)
         vars(self).update(vars(trial), uniforms=self.uniforms)
 
-    def unrefined(self) -> Node:
+    def unrefined(self) -> PassNode:
         """A copy with the level of detail that there is without a camera; this node itself, if that is the same."""
-        source = self.source.unrefined() if isinstance(self.source, Node) else self.source
+        source = self.source.unrefined() if isinstance(self.source, PassNode) else self.source
         if source is self.source and not self.camera_only_refines:
             return self
         if self._unrefined is None:
@@ -318,12 +318,12 @@ class Node(OutputSource):
             self.last.revision,
             self.uniforms.version(reads, role_values(self) if roles else None),
             self.clock.seconds if self.feedback or "time_step" in roles else None,
-            self.source._present_key() if isinstance(self.source, Node) else None,
+            self.source._present_key() if isinstance(self.source, PassNode) else None,
         )
 
     def _inputs(self, fed_back: Output | None) -> RunInputs:
         data = self.source if fed_back is None else fed_back.centered()
-        data = data.output if isinstance(data, Node) else data
+        data = data.output if isinstance(data, PassNode) else data
         inputs = RunInputs(self.program, data.centered() if self.given_origin is None else data, self.values)
         before_run = self.before_run and self.before_run()
         return before_run(inputs) if before_run else inputs

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from gsnb.graph.transforms import Matrix, inverse, translation
+from gsnb.graph.matrices import Matrix, inverse, translation
 from gsnb.schedule import types
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FACTORS, MATRIX_ROLES, factors_of, role_matrix
 from gsnb.schedule.stages import Conventions
 
 if TYPE_CHECKING:
-    from gsnb.graph.node import Node
+    from gsnb.graph.node import PassNode
 
 Space: TypeAlias = Literal["object", "clip"]
 
@@ -52,7 +52,7 @@ def follows_camera(uniforms: Iterable[Uniform]) -> bool:
     return bool(_placing_factors(uniforms) - {"model"})
 
 
-def role_values(node: Node) -> dict[str, Any]:
+def role_values(node: PassNode) -> dict[str, Any]:
     """A value for each of a node's `roles`.
 
     Until a camera has been seen, only the model matrix and the time are known, and the rest keep their defaults.

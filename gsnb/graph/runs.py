@@ -8,8 +8,8 @@ from typing import Any
 
 from gsnb.errors import Error
 from gsnb.geometry.primitives import Primitives
+from gsnb.graph.matrices import Matrix
 from gsnb.graph.role_values import Space
-from gsnb.graph.transforms import Matrix
 from gsnb.program import Program
 from gsnb.runtime.output import Output
 

@@ -11,7 +11,7 @@ import numpy as np
 import pygfx
 
 from gsnb.geometry.primitives import Primitives
-from gsnb.graph.transforms import translation
+from gsnb.graph.matrices import translation
 from gsnb.notebook.controls import Controls
 from gsnb.notebook.figure import Figure
 from gsnb.notebook.inputs import guard_input

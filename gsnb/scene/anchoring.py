@@ -11,7 +11,7 @@ from typing import Any
 
 import pygfx
 
-from gsnb.graph.transforms import Matrix, inverse, translation
+from gsnb.graph.matrices import Matrix, inverse, translation
 
 
 class Anchoring:

@@ -15,10 +15,10 @@ from gsnb.errors import DataError, Error
 from gsnb.geometry.arrays import flag, whole_number
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives
-from gsnb.graph.node import Node, View
+from gsnb.graph.matrices import Matrix, translation
+from gsnb.graph.node import PassNode, View
 from gsnb.graph.role_values import Space, usual_space
 from gsnb.graph.runs import Run, RunInputs
-from gsnb.graph.transforms import Matrix, translation
 from gsnb.graph.tunable import ControlChanges
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
@@ -29,8 +29,8 @@ from gsnb.runtime.pygfx_resources import current_primitives
 from gsnb.scene import internals
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Frame, PaintJob, PreparedDraw
+from gsnb.scene.keywords import check_keywords
 from gsnb.scene.materials import MaterialRecipe, check_material, default_recipe, material_tint
-from gsnb.scene.options import check_keywords
 from gsnb.scene.painter import EffectPainter
 from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
@@ -85,7 +85,7 @@ class Effect(internals.Guest, OutputSource):
         self.error: Error | None = None  # what went wrong in the last frame
         self.quiet = False  # whether someone shows `error`, so that it need not be logged
         self._logged = ""
-        self.node = Node(program, uniforms, space=space, origin=origin, feedback=feedback, controls=controls)
+        self.node = PassNode(program, uniforms, space=space, origin=origin, feedback=feedback, controls=controls)
         self.node.before_run = weakref.WeakMethod(self.before_run)
         self._upstream: Effect | None = None  # the effect of the node's source
         self._passes: list[Effect] = []
@@ -145,7 +145,7 @@ class Effect(internals.Guest, OutputSource):
     def data(self) -> Primitives | Output | Effect:
         self._check_open()
         data = self._upstream or self.node.source
-        assert not isinstance(data, Node)
+        assert not isinstance(data, PassNode)
         return data
 
     @data.setter

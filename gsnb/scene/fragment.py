@@ -11,7 +11,7 @@ import pygfx
 from gsnb.errors import Error
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
-from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw import Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.drawer import guards_fragment_loops
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.draw.settings import Blend
@@ -98,7 +98,7 @@ class FragmentPainter:
         apart = uses_stencil or settings.blend is not None
         if apart:
             frame.opengl_pass.reserve(frame.target_size, stencil=uses_stencil)
-        target = Target(
+        target = RenderTarget(
             color=opengl_pass.COLOR_FORMAT if apart else frame.formats["color"],
             depth=opengl_pass.DEPTH_FORMAT if uses_stencil else frame.formats["depth"],
             pick="written" if material.pick_write else "masked",

@@ -14,9 +14,9 @@ import pygfx
 import wgpu
 
 from gsnb.errors import Error
-from gsnb.graph.node import Node
+from gsnb.graph.matrices import Matrix
+from gsnb.graph.node import PassNode
 from gsnb.graph.role_values import Viewpoint
-from gsnb.graph.transforms import Matrix
 from gsnb.runtime.output import Output
 from gsnb.scene.opengl_pass import OpenGLPass
 
@@ -65,7 +65,7 @@ class PaintJob:
 
     owner: pygfx.WorldObject
     material: pygfx.Material
-    node: Node
+    node: PassNode
     output: Output  # the node's last good one, without its origin
     model: Matrix  # from the output's positions to the world
     frame: Frame

@@ -26,7 +26,7 @@ from pygfx.renderers.wgpu.shaders import lineshader
 from pygfx.resources._base import resource_update_registry
 from pygfx.utils.bounds import Bounds
 
-from gsnb.graph.transforms import Matrix, inverse, translation
+from gsnb.graph.matrices import Matrix, inverse, translation
 from gsnb.runtime.uploads import fill_level, room_for
 from gsnb.scene.anchoring import Anchoring
 from gsnb.scene.frame import Frame, PaintJob, PreparedDraw

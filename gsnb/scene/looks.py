@@ -9,10 +9,10 @@ import pygfx
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.matrices import Matrix
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
-from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw import Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.output import Output
 from gsnb.scene.frame import PaintJob, PreparedDraw
@@ -51,7 +51,7 @@ _SHADOW = FixedShaders(("shadow",), attributes=("positions",), uniform_stages=VE
 
 def cast_shadow(output: Output, to_world: Matrix, shadow_pass: wgpu.GPURenderPassEncoder, cull_mode: str) -> None:
     """Draws into one of pygfx's shadow maps. pygfx has put the light's matrix in bind group 0."""
-    target, settings = Target(None, "depth32float"), Settings(cull=cull_mode)
+    target, settings = RenderTarget(None, "depth32float"), Settings(cull=cull_mode)
     _drawer(_SHADOW).prepare(output, None, target, settings, viewport=(0, 0, 1, 1), transform=to_world)(shadow_pass)
 
 
@@ -89,7 +89,7 @@ class LookPainter:
             cull=cull,
             front_face="cw" if job.frame.mirrors(job.model) else "ccw",
         )
-        target = Target(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
+        target = RenderTarget(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
         return PreparedDraw(_drawer(shaders).prepare(job.output, self, target, settings, viewport=(0, 0, 1, 1)))
 
 

@@ -9,12 +9,12 @@ import pygfx
 
 from gsnb.errors import DataError
 from gsnb.geometry.primitives import Primitives
-from gsnb.graph.node import Node
+from gsnb.graph.node import PassNode
 from gsnb.graph.role_values import Space
 from gsnb.runtime.output import Tint
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.stock import object_class
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 from gsnb.schedule.vertex_layout import VertexLayout
 
 DEFAULT_COLOR = "#7ab5f0"
@@ -30,7 +30,7 @@ class MaterialRecipe(NamedTuple):
         return self.kind(**self.options)
 
 
-def default_recipe(node: Node) -> MaterialRecipe:
+def default_recipe(node: PassNode) -> MaterialRecipe:
     """For what a node will emit. Nothing runs for it."""
     if node.space == "clip" or node.program.interface.source("fragment") is not None:
         return MaterialRecipe(FragmentMaterial, node.program.interface.settings)

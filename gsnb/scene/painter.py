@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from gsnb.errors import DataError, Error
-from gsnb.graph.transforms import translation
+from gsnb.graph.matrices import translation
 from gsnb.scene.fragment import FragmentMaterial, FragmentPainter
 from gsnb.scene.frame import PaintJob, PreparedDraw
 from gsnb.scene.looks import cast_shadow
 from gsnb.scene.materials import object_space_recipe
 from gsnb.scene.stock import StockPainter
-from gsnb.scene.surface import SurfacePainter
+from gsnb.scene.surface_look import SurfacePainter
 
 
 class EffectPainter:

@@ -16,7 +16,7 @@ from gsnb.runtime.draw.repack import Operation, Packing
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
 from gsnb.scene.frame import PaintJob, PreparedDraw
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 
 def object_class(material: pygfx.Material, topology: str) -> type:

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
-from gsnb.graph.node import Node
+from gsnb.graph.matrices import translation
+from gsnb.graph.node import PassNode
 from gsnb.graph.role_values import Viewpoint
-from gsnb.graph.transforms import translation
 
 POINT = gsnb.Primitives({"positions": [[0.0, 0.0, 0.0]]}, topology="points")
 
@@ -26,7 +26,7 @@ DRIFT = moving("uniform float deltaTime;", "deltaTime")
 
 
 def connected(program, source=POINT, uniforms=None, **options):
-    node = Node(program, uniforms, **options)
+    node = PassNode(program, uniforms, **options)
     node.connect(source)
     return node
 
@@ -39,7 +39,7 @@ def test_it_runs_without_the_scene_package():
     """pygfx is imported only on the first run, for the device that the two share."""
     code = """import sys, gsnb, gsnb.graph.node
 print("pygfx" in sys.modules)
-node = gsnb.graph.node.Node(gsnb.Program())
+node = gsnb.graph.node.PassNode(gsnb.Program())
 node.connect(gsnb.shapes.cube())
 print(len(node.output), "gsnb.scene" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "12", "False"]

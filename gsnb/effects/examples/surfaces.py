@@ -9,7 +9,7 @@ from gsnb import effects, shapes
 from gsnb.effects.examples.example import Example
 from gsnb.geometry.arrays import Array
 from gsnb.scene.effect import Effect
-from gsnb.scene.surface import SurfaceMaterial
+from gsnb.scene.surface_look import SurfaceMaterial
 
 
 def mountains(side: int = 513, seed: int = 3) -> Array:

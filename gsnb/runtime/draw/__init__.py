@@ -2,7 +2,7 @@
 
 from gsnb.runtime.draw.drawer import Drawer
 from gsnb.runtime.draw.image import render_image
-from gsnb.runtime.draw.pipeline import Target
+from gsnb.runtime.draw.pipeline import RenderTarget
 from gsnb.runtime.draw.settings import Settings
 
-__all__ = ["Drawer", "Settings", "Target", "render_image"]
+__all__ = ["Drawer", "RenderTarget", "Settings", "render_image"]

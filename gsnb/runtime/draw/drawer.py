@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from gsnb.lru import LruCache
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.pipeline import Target, build_pipeline
+from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
 from gsnb.runtime.output import Output
@@ -70,7 +70,7 @@ class Drawer:
         self,
         output: Output,
         bound: DrawUniforms | None,
-        target: Target,
+        target: RenderTarget,
         settings: Settings,
         *,
         viewport: Sequence[float],
@@ -135,7 +135,7 @@ class Drawer:
         return encode
 
     def _pipeline(
-        self, request: DrawRequest, target: Target, settings: Settings
+        self, request: DrawRequest, target: RenderTarget, settings: Settings
     ) -> tuple[Drawing, wgpu.GPURenderPipeline]:
         def build() -> tuple[Drawing, wgpu.GPURenderPipeline]:
             drawing = self._shaders.drawing(request)

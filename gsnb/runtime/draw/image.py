@@ -16,7 +16,7 @@ from gsnb.geometry.arrays import numeric, whole_number
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.draw.drawer import Drawer, Selection, guards_fragment_loops
-from gsnb.runtime.draw.pipeline import Target
+from gsnb.runtime.draw.pipeline import RenderTarget
 from gsnb.runtime.draw.rendered import RenderedTexture, read_layers
 from gsnb.runtime.draw.settings import Settings, finite_numbers
 from gsnb.runtime.draw.sorting import MAX_BINS
@@ -55,7 +55,7 @@ def render_image(
     # Rows are drawn in the order of the shader's own API, so that pixels on an edge fall to the same triangle as there.
     bottom_up = not compiled.interface.conventions.rows_run_down
     depth_format = "depth24plus-stencil8" if settings.stencil else "depth32float" if settings.depth_test else None
-    target = Target(_COLOR, depth_format, samples=samples, bottom_up=bottom_up)
+    target = RenderTarget(_COLOR, depth_format, samples=samples, bottom_up=bottom_up)
     window = (0, 0, *extent[:2])
     rectangles = [window] if viewports is None else _viewports(viewports, extent[2])
 

@@ -17,7 +17,7 @@ _PICK_FORMAT = "rgba16uint"
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class RenderTarget:
     """The attachments of a render pass. `pick` is pygfx's second one, which a draw may write or must leave alone."""
 
     color: str | None = "rgba8unorm"  # None for depth alone
@@ -28,7 +28,7 @@ class Target:
     bottom_up: bool = False  # row 0 is the bottom of the picture, as in an OpenGL texture
 
 
-def build_pipeline(drawing: Drawing, target: Target, settings: Settings) -> wgpu.GPURenderPipeline:
+def build_pipeline(drawing: Drawing, target: RenderTarget, settings: Settings) -> wgpu.GPURenderPipeline:
     has_faces = drawing.request.topology == "triangles"
     primitive = {"topology": drawing.topology}
     if has_faces:
@@ -72,7 +72,7 @@ def _depth_stencil(has_faces: bool, depth_format: str, settings: Settings) -> An
     return state
 
 
-def _targets(drawing: Drawing, target: Target, settings: Settings) -> list[Any]:
+def _targets(drawing: Drawing, target: RenderTarget, settings: Settings) -> list[Any]:
     channels = settings.color_write if drawing.writes_color else ""
     mask = sum(1 << bit for bit, channel in enumerate("rgba") if channel in channels)
     color: dict[str, Any] = {"format": target.color, "write_mask": mask}

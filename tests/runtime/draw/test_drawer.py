@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gsnb.runtime.device import get_device
-from gsnb.runtime.draw import Drawer, Settings, Target
+from gsnb.runtime.draw import Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.rendered import read_layers
 from tests.runtime.draw import pictures
 from tests.runtime.draw.pictures import assert_alike, scatter
@@ -40,35 +40,35 @@ def draw(program, data, target, *, size=pictures.SIZE, viewport=(0, 0, *pictures
 def test_window_coordinates_derivatives_and_facing_are_opengls_in_any_viewport():
     fragment = pictures.FRAGMENT.replace("= tint", f"= vec4({WINDOW})")
     picture, _ = draw(
-        pictures.program(fragment=fragment), scatter(18), Target(), size=(80, 80), viewport=(10, 20, 64, 48)
+        pictures.program(fragment=fragment), scatter(18), RenderTarget(), size=(80, 80), viewport=(10, 20, 64, 48)
     )
     assert_alike(picture[20:68, 10:74], pictures.native(scatter(18), fragment=fragment, depth_test=False), stray=0.02)
 
 
 def test_an_srgb_target_stores_the_values_as_written():
-    picture, _ = draw(pictures.program(), pictures.screen(), Target("rgba8unorm-srgb"))
+    picture, _ = draw(pictures.program(), pictures.screen(), RenderTarget("rgba8unorm-srgb"))
     assert_alike(picture, pictures.native(pictures.screen()), stray=0)
 
 
 def test_an_opaque_target_ignores_alpha():
-    picture, _ = draw(pictures.program(), pictures.screen(), Target(opaque=True))
+    picture, _ = draw(pictures.program(), pictures.screen(), RenderTarget(opaque=True))
     assert (picture[..., 3] == 255).all()
 
 
 @pytest.mark.parametrize(("mode", "expected"), [("written", (1, 2, 3, 60000)), ("masked", (0, 0, 0, 0))])
 def test_the_pick_target(mode, expected):
-    _, picks = draw(pictures.program(), pictures.screen(), Target(pick=mode), pick=(1, 2, 3, 60000))
+    _, picks = draw(pictures.program(), pictures.screen(), RenderTarget(pick=mode), pick=(1, 2, 3, 60000))
     assert (picks == expected).all()
 
 
 @pytest.mark.parametrize("topology", ["triangles", "lines"])
 def test_a_transform_comes_first(topology):
     data, transform = scatter(18, topology), np.diag([0.5, -0.7, 1, 1]) + 0.2 * np.eye(4, k=3)
-    picture, _ = draw(pictures.program(), data, Target(), transform=transform, exact_lines=True)
+    picture, _ = draw(pictures.program(), data, RenderTarget(), transform=transform, exact_lines=True)
     moved = data.with_attributes(position=data.attributes["position"] @ transform.T)
     assert_alike(picture, pictures.native(moved, depth_test=False))
 
 
 def test_the_pixel_ratio_scales_points():
-    picture, _ = draw(pictures.program(), scatter(9, "points"), Target(), pixel_ratio=3)
+    picture, _ = draw(pictures.program(), scatter(9, "points"), RenderTarget(), pixel_ratio=3)
     assert_alike(picture, pictures.render(scatter(9, "points"), point_size=3, depth_test=False))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pygfx
 
-from gsnb.graph.transforms import Matrix
+from gsnb.graph.matrices import Matrix
 from gsnb.runtime.device import is_cpu_adapter
 from gsnb.runtime.output import Output
 from gsnb.scene import internals
