@@ -11,7 +11,7 @@ from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.inputs import ItemFormat
 from gsnb.compiler.capacity import check_capacity
 from gsnb.compiler.front import SourceOptions, compile_stages
-from gsnb.compiler.front.stages import Given
+from gsnb.compiler.front.program_stages import Given
 from gsnb.compiler.interface import interface_of
 from gsnb.compiler.passes.link import Linked, link
 from gsnb.compiler.passes.pairs import StagePair, other_streams

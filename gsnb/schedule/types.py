@@ -79,7 +79,8 @@ class Sampler:
     shadow: bool = False
 
     def __str__(self) -> str:
-        return f"{_PREFIXES[self.kind]}sampler{self.dimension}{'Array' * self.arrayed}{'Shadow' * self.shadow}"
+        shape = f"{self.dimension}Array" if self.arrayed else self.dimension
+        return f"{_PREFIXES[self.kind]}sampler{shape}{'Shadow' if self.shadow else ''}"
 
 
 Type: TypeAlias = Scalar | Vector | Matrix | Array | Struct | Sampler
@@ -130,19 +131,6 @@ def scalar_count(value_type: Type) -> int:
     return 1 if isinstance(value_type, Scalar) else sum(map(scalar_count, part_types(value_type)))
 
 
-def width(value_type: Type) -> int | None:
-    """The number of components of a scalar or a vector. None for any other type."""
-    return value_type.size if isinstance(value_type, Vector) else 1 if isinstance(value_type, Scalar) else None
-
-
-def holds_sampler(value_type: Type) -> bool:
-    if isinstance(value_type, Struct):
-        return any(holds_sampler(member) for _, member in value_type.members)
-    return holds_sampler(value_type.element) if isinstance(value_type, Array) else isinstance(value_type, Sampler)
-
-
-def is_unsized(value_type: Type) -> bool:
-    """Whether the type is or holds an array with no length."""
-    if isinstance(value_type, Struct):
-        return any(is_unsized(member) for _, member in value_type.members)
-    return isinstance(value_type, Array) and (value_type.length is None or is_unsized(value_type.element))
+def innermost(value_type: Type) -> Type:
+    """What an array, or an array of arrays, is made of."""
+    return innermost(value_type.element) if isinstance(value_type, Array) else value_type

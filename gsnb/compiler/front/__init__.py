@@ -1,6 +1,6 @@
 """Source text in, typed IR out."""
 
-from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.stages import compile_stages
+from gsnb.compiler.front.program_stages import compile_stages
+from gsnb.compiler.front.source_options import SourceOptions
 
 __all__ = ["SourceOptions", "compile_stages"]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.stages import compile_stages
+from gsnb.compiler.front.program_stages import compile_stages
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.passes.link import link
 
 GLSL = "#version 400\n{}\nin vec4 p; void main() {{ {} float x = p.x; gl_Position = p * x; }}"

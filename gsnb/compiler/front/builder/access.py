@@ -1,13 +1,14 @@
-"""Parts of values, in the one form that the IR allows: folded where constant, with a Swizzle only as the last link."""
+"""Members, elements and swizzles in the IR's normal form: constants are folded, and a swizzle ends its chain."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gsnb.compiler.front.builder.values import width
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Member, Storage, Swizzle
 from gsnb.errors import suggestion
-from gsnb.schedule.types import INT, Array, Matrix, Scalar, Struct, Vector, element_type, vector, width
+from gsnb.schedule.types import INT, Array, Matrix, Scalar, Struct, Vector, element_type, vector
 
 
 def _is_constant(value: Expression) -> bool:

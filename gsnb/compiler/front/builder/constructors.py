@@ -3,37 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.sequencer import Sequencer
 from gsnb.compiler.front.builder.sizing import fill_sizes
 from gsnb.compiler.front.builder.typed import BuilderPart
-from gsnb.compiler.front.builder.values import joined, with_kind, zero
+from gsnb.compiler.front.builder.values import holds_sampler, joined, width, with_kind, zero
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Storage
 from gsnb.errors import ShaderError, Span
-from gsnb.schedule.types import (
-    FLOAT,
-    Array,
-    Kind,
-    Matrix,
-    Sampler,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    holds_sampler,
-    part_types,
-    scalar_count,
-    width,
-)
+from gsnb.schedule.types import FLOAT, Array, Matrix, Scalar, Struct, Type, Vector, part_types, scalar_count
 
 
 class Constructors(BuilderPart):
     def construct(self, target: Type, arguments: Sequence[Expression], span: Span) -> Expression:
         if isinstance(target, Array | Struct):
             return self.compose(target, arguments, span)
-        if isinstance(target, Sampler):
+        if not isinstance(target, Scalar | Vector | Matrix):
             raise ShaderError("a sampler cannot be made in a shader. Declare it as a uniform.", span)
         return self.numeric(target, arguments, span)
 
@@ -47,23 +34,16 @@ class Constructors(BuilderPart):
         types = part_types(target)
         if len(types) != len(parts) or not parts:
             noun = "member" if isinstance(target, Struct) else "column" if isinstance(target, Matrix) else "element"
-            raise ShaderError(
-                f"{self.printer.a(target)} has {len(types) or 'some'} {noun}(s), but got {len(parts)}.", span
-            )
-        names = (
-            [f"'{name}'" for name, _ in target.members] if isinstance(target, Struct) else ["each part"] * len(parts)
-        )
-        converted = (
-            self.builder.coerce(part, kind, span, name) for part, kind, name in zip(parts, types, names, strict=True)
-        )
-        return fold.apply("construct", target, *converted)
+            wanted = f"{len(types) or 'some'} {noun}(s)"
+            raise ShaderError(f"{self.printer.a(target)} has {wanted}, but got {len(parts)}.", span)
+        names = [f"'{name}'" for name, _ in target.members] if isinstance(target, Struct) else repeat("each part")
+        return fold.apply("construct", target, *map(self.builder.coerce, parts, types, repeat(span), names))
 
     def numeric(self, target: Scalar | Vector | Matrix, arguments: Sequence[Expression], span: Span) -> Expression:
         for argument in arguments:
             if not isinstance(argument.type, Scalar | Vector | Matrix):
-                raise ShaderError(
-                    f"{self.printer.a(target)} cannot be made from {self.printer.a(argument.type)}.", span
-                )
+                given = self.printer.a(argument.type)
+                raise ShaderError(f"{self.printer.a(target)} cannot be made from {given}.", span)
         only = arguments[0] if len(arguments) == 1 else None
         if only and only.type == target:
             return only
@@ -75,13 +55,14 @@ class Constructors(BuilderPart):
         if sum(counts) < wanted or sum(counts[:-1]) >= wanted:
             raise self.wrong_count(target, sum(counts), span)
         if isinstance(target, Matrix):
-            return fold.apply("construct", target, *regroup(self.code, arguments, "float", target.rows, target.columns))
-        return regroup(self.code, arguments, target.kind, wanted, 1)[0]
+            column = Vector("float", target.rows)
+            return fold.apply("construct", target, *regroup(self.code, arguments, column, target.columns))
+        return regroup(self.code, arguments, target, 1)[0]
 
     def _diagonal(self, target: Matrix, value: Expression) -> Expression:
         entry = self.code.share(with_kind(value, "float"), "diagonal")
         columns = [[entry if r == c else zero(FLOAT) for r in range(target.rows)] for c in range(target.columns)]
-        return _from_columns(target, columns)
+        return fold.apply("construct", target, *map(joined, columns))
 
     def _resize(self, target: Matrix, value: Expression) -> Expression:
         """The top left corner of the matrix, filled up from the identity."""
@@ -92,15 +73,15 @@ class Constructors(BuilderPart):
             kept = min(source.rows, target.rows) if column < source.columns else 0
             parts = [access.swizzle(access.element(matrix, column), range(kept))] if kept else []
             columns.append(parts + [Constant(FLOAT, float(row == column)) for row in range(kept, target.rows)])
-        return _from_columns(target, columns)
+        return fold.apply("construct", target, *map(joined, columns))
 
     def wrong_count(self, target: Type, given: int, span: Span) -> ShaderError:
         wanted = "1 component" if scalar_count(target) == 1 else f"{scalar_count(target)} components"
         return ShaderError(f"{self.printer.a(target)} has {wanted}, but got {given}.", span)
 
 
-def regroup(code: Sequencer, arguments: Sequence[Expression], kind: Kind, size: int, count: int) -> list[Expression]:
-    """The first components of the arguments, in order, as `count` scalars or vectors of `size` components."""
+def regroup(code: Sequencer, arguments: Sequence[Expression], part: Scalar | Vector, count: int) -> list[Expression]:
+    """The first components of the arguments, in order, as `count` values of the type `part`."""
     pieces: list[Expression] = []
     for argument in arguments:
         if isinstance(argument.type, Matrix):
@@ -111,7 +92,7 @@ def regroup(code: Sequencer, arguments: Sequence[Expression], kind: Kind, size: 
     pieces.reverse()
     groups: list[Expression] = []
     while len(groups) < count:
-        parts, missing = [], size
+        parts, missing = [], scalar_count(part)
         while missing:
             piece = pieces.pop()
             available = width(piece.type) or 1
@@ -120,11 +101,7 @@ def regroup(code: Sequencer, arguments: Sequence[Expression], kind: Kind, size: 
                     piece = code.share(piece)
                     pieces.append(access.swizzle(piece, range(missing, available)))
                 piece, available = access.swizzle(piece, range(missing)), missing
-            parts.append(with_kind(piece, kind))
+            parts.append(with_kind(piece, part.kind))
             missing -= available
         groups.append(joined(parts))
     return groups
-
-
-def _from_columns(target: Matrix, columns: Sequence[Sequence[Expression]]) -> Expression:
-    return fold.apply("construct", target, *map(joined, columns))

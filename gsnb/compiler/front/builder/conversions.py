@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from gsnb.compiler.front.builder.values import with_kind
+from gsnb.compiler.front.builder.values import width, with_kind
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import Kind, Scalar, Type, Vector, width
+from gsnb.schedule.types import Kind, Scalar, Type, Vector
 
 
 class Conversions:

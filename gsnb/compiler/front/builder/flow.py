@@ -5,27 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder.call_graph import check_calls
 from gsnb.compiler.front.builder.sizing import size_arrays
 from gsnb.compiler.front.builder.switches import hoist_shared_locals
 from gsnb.compiler.front.builder.typed import BuilderPart, TypedBuilder
-from gsnb.compiler.ir.nodes import (
-    Assign,
-    Block,
-    Break,
-    Constant,
-    Continue,
-    Discard,
-    Expression,
-    Function,
-    If,
-    Loop,
-    Return,
-    Statement,
-)
+from gsnb.compiler.ir import nodes
+from gsnb.compiler.ir.nodes import Constant, Expression, Function
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError, Span
 from gsnb.schedule.stages import Conventions, GeometryLayout, Language
@@ -35,11 +23,15 @@ from gsnb.schedule.types import BOOL
 _ARMS_IN_A_RUN = 8
 
 
+Code: TypeAlias = list[nodes.Statement]
+BlockMaker: TypeAlias = Callable[[], nodes.Block]
+
+
 class Arm(NamedTuple):
     """An `if` or an `else if`. Each function builds its part when it is called."""
 
     condition: Callable[[], Expression]
-    body: Callable[[], Block]
+    body: BlockMaker
     span: Span
 
 
@@ -60,7 +52,7 @@ class ControlFlow(BuilderPart):
         self._breakables: tuple[Breakable, ...] = ()
         self._depth = 0
 
-    def define(self, function: Function, body: Callable[[], Block]) -> None:
+    def define(self, function: Function, body: BlockMaker) -> None:
         self.function = function
         function.body = body()
         self.defined[function] = None
@@ -81,16 +73,16 @@ class ControlFlow(BuilderPart):
         yield self._breakables[-1]
         self._breakables = outer
 
-    def branch(self, arms: Sequence[Arm], otherwise: Callable[[], Block]) -> None:
+    def branch(self, arms: Sequence[Arm], otherwise: BlockMaker) -> None:
         reached: Expression | None = None  # whether no arm of the earlier runs was taken
         for start in range(0, len(arms), _ARMS_IN_A_RUN):
             is_last = start + _ARMS_IN_A_RUN >= len(arms)
             unmatched = None if is_last else self.code.temporary("unmatched", Constant(BOOL, False))
             run = self._run(arms[start : start + _ARMS_IN_A_RUN], unmatched, otherwise)
-            self.code.add(*([If(reached, run)] if reached else run))
+            self.code.add(*([nodes.If(reached, run)] if reached else run))
             reached = unmatched
 
-    def _run(self, arms: Sequence[Arm], unmatched: Expression | None, otherwise: Callable[[], Block]) -> Block:
+    def _run(self, arms: Sequence[Arm], unmatched: Expression | None, otherwise: BlockMaker) -> nodes.Block:
         """Nested Ifs. If no arm is taken they set `unmatched`, or in the last run they do `otherwise`."""
         with self.code.block() as statements:
             condition, accept = arms[0].condition(), arms[0].body()
@@ -98,50 +90,55 @@ class ControlFlow(BuilderPart):
                 with self.deeper(arms[1].span):
                     reject = self._run(arms[1:], unmatched, otherwise)
             else:
-                reject = (Assign(unmatched, Constant(BOOL, True)),) if unmatched else otherwise()
+                reject = (nodes.Assign(unmatched, Constant(BOOL, True)),) if unmatched else otherwise()
             if isinstance(condition, Constant):
                 self.code.add(*(accept if condition.value else reject))
             else:
-                self.code.add(If(condition, accept, reject, arms[0].span))
+                self.code.add(nodes.If(condition, accept, reject, arms[0].span))
         return tuple(statements)
 
     def break_unless(self, condition: Expression, span: Span) -> None:
         if condition != Constant(BOOL, True):
-            self.code.add(If(condition, (), (Break(),), span))
+            self.code.add(nodes.If(condition, (), (nodes.Break(),), span))
 
-    def loop(self, body: list[Statement], step: list[Statement], span: Span) -> None:
+    def loop(self, body: Code, step: Code, span: Span) -> None:
         """Repeats until a `break`. `step` runs after each turn, also after a `continue`, and may not jump."""
         self.code.add(*hoist_shared_locals([body, step]))
-        self.code.add(Loop(tuple(body), tuple(step), span))
+        self.code.add(nodes.Loop(tuple(body), tuple(step), span))
 
-    def do_while(
-        self, body: list[Statement], step: list[Statement], condition: Expression, span: Span, *, continued: bool
-    ) -> None:
-        """A loop that tests after its step. `continued` tells whether the body has a `continue`."""
-        if not continued:
+    def do_while(self, loop: Breakable, body: Code, step: Code, condition: Expression, span: Span) -> None:
+        """A loop that tests after its step. `loop` is what `breakable` gave while the body was built."""
+        if not loop.continued:
             with self.code.block() as test:
                 self.break_unless(condition, span)
             self.loop([*body, *step, *test], [], span)
             return
         # A Continue goes to the step, which may not jump. So the step only notes whether to go on.
         again = self.code.temporary("again", Constant(BOOL, True))
-        self.loop([If(again, (), (Break(),)), *body], [*step, Assign(again, condition)], span)
+        self.loop([nodes.If(again, (), (nodes.Break(),)), *body], [*step, nodes.Assign(again, condition)], span)
 
     def break_(self, span: Span) -> None:
         if not self._breakables:
             raise ShaderError("'break' must be inside a loop or a switch.", span)
-        self.code.add(Break(span))
+        self.code.add(nodes.Break(span))
 
     def continue_(self, span: Span) -> None:
         loop = next((outer for outer in reversed(self._breakables) if outer.is_loop), None)
         if loop is None:
             raise ShaderError("'continue' must be inside a loop.", span)
         loop.continued = True
-        self.code.add(Continue(span))
+        self.code.add(nodes.Continue(span))
 
     def discard(self, name: str, span: Span) -> None:
         self.builder.require_stage("fragment", name, span, " To drop a primitive, emit nothing.")
-        self.code.add(Discard(span))
+        self.code.add(nodes.Discard(span))
+
+    def emit(self, stream: int, span: Span) -> None:
+        """Emits a vertex made of the stream's output variables, as they are now."""
+        self.code.add(nodes.Emit(stream, span))
+
+    def end_strip(self, stream: int, span: Span) -> None:
+        self.code.add(nodes.EndStrip(stream, span))
 
     def return_(self, value: Expression | None, span: Span, value_span: Span) -> None:
         name, result = self.function.name, self.function.result
@@ -151,7 +148,7 @@ class ControlFlow(BuilderPart):
             raise ShaderError(f"'{name}' is void, so it cannot return a value.", span)
         elif result:
             raise ShaderError(f"'{name}' must return {self.printer.a(result)}.", span)
-        self.code.add(Return(value, span))
+        self.code.add(nodes.Return(value, span))
 
     def finish(
         self, language: Language, text: str, entry: Function, layout: GeometryLayout | None, conventions: Conventions
@@ -160,6 +157,5 @@ class ControlFlow(BuilderPart):
         entry.body = (*self.code.statements, *entry.body)
         self.defined[entry] = None
         check_calls(entry, self.defined)
-        builder = self.builder
-        size_arrays(builder.variables, list(self.defined), builder.array_maxima, builder.resized)
-        return Shader(builder.stage, language, text, entry, tuple(builder.variables), layout, conventions)
+        size_arrays(self.builder, list(self.defined))
+        return Shader(self.builder.stage, language, text, entry, tuple(self.builder.variables), layout, conventions)

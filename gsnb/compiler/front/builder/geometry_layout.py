@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.errors import ShaderError, Span
 from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, GeometryLayout
 
@@ -24,14 +24,12 @@ class LayoutSetting(Generic[Choice]):
     def declare(self, value: Choice, span: Span) -> None:
         if self.own not in (None, value):
             raise ShaderError(f"the {self.name} was declared as {self.own} before.", span)
-        if self.host not in (None, value) and not self._is_list_of(value):
+        # A host that says "triangles" agrees with a source that says "triangle_strip".
+        same_output = OUTPUT_TOPOLOGIES.get(str(value)) if self.name == "output" else None
+        if self.host not in (None, value, same_output):
             passed = f"{self.name}={self.host!r}"
             raise ShaderError(f"the shader declares {value}, but {passed} was passed. Leave that out.", span)
         self.own = value
-
-    def _is_list_of(self, value: Choice) -> bool:
-        """A host that names a strip's primitive agrees with a source that declares the strip."""
-        return self.name == "output" and OUTPUT_TOPOLOGIES.get(str(value)) == self.host
 
     @property
     def value(self) -> Choice | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from gsnb.compiler.front.builder.typed import BuilderPart
-from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, zero
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, If, Storage
 from gsnb.errors import ShaderError, Span
-from gsnb.schedule.types import BOOL, Array, Struct, Type, holds_sampler, is_unsized
+from gsnb.schedule.types import BOOL, Array, Struct, Type
 
 VECTOR_COMPARISONS = {
     "<": "lessThan",

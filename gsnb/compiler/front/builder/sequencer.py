@@ -1,4 +1,4 @@
-"""Collects statements, and keeps values in temporaries where the order of effects or the depth calls for it."""
+"""Collects statements, and copies a value to a temporary if a later effect would change it or it nests too deeply."""
 
 from __future__ import annotations
 
@@ -7,28 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from gsnb.compiler.ir import walk
-from gsnb.compiler.ir.nodes import (
-    Apply,
-    Call,
-    Constant,
-    Declare,
-    Expression,
-    Function,
-    Index,
-    Load,
-    Member,
-    Statement,
-    Storage,
-    Swizzle,
-    Variable,
-)
+from gsnb.compiler.front.builder.values import holds_sampler
+from gsnb.compiler.ir import nodes, walk
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Load, Member, Storage, Swizzle, Variable
 from gsnb.errors import Span
-from gsnb.schedule.types import holds_sampler
 
 Item = TypeVar("Item")
 
-# Passes and naga both recurse over expressions.
+# Deeper expressions are split with temporaries, since the passes and naga recurse over them.
 _DEEPEST_EXPRESSION = 24
 _MUTABLE_GLOBALS = (Storage.PRIVATE, Storage.OUTPUT)
 
@@ -47,39 +33,42 @@ class Writes:
 
 class Sequencer:
     def __init__(self) -> None:
-        self.statements: list[Statement] = []
+        self.statements: list[nodes.Statement] = []
         self._depths: dict[int, tuple[int, Expression]] = {}
-        self._effects: dict[Function, Writes] = {}
+        self._effects: dict[nodes.Function, Writes] = {}
 
-    def add(self, *statements: Statement) -> None:
+    def add(self, *statements: nodes.Statement) -> None:
         self.statements.extend(statements)
 
+    def assign(self, place: Expression, value: Expression, span: Span | None) -> None:
+        self.add(nodes.Assign(place, value, span))
+
     @contextmanager
-    def block(self) -> Iterator[list[Statement]]:
-        """Statements go to a list of their own for a while."""
+    def block(self) -> Iterator[list[nodes.Statement]]:
+        """Statements that are added inside the `with` go to the list that it gives."""
         outer, self.statements = self.statements, []
         yield self.statements
         self.statements = outer
 
     def temporary(self, name: str, value: Expression, span: Span | None = None) -> Load:
         variable = Variable(name, value.type, Storage.LOCAL, span)
-        self.add(Declare(variable, value, span))
+        self.add(nodes.Declare(variable, value, span))
         return Load(variable)
 
     def share(self, value: Expression, name: str = "value") -> Expression:
-        """The value in a form that is cheap to mention several times."""
+        """The value, in a temporary if it takes any computing, so that several uses compute it once."""
         if any(isinstance(part, Apply) for part in walk.subexpressions(value)):
             return self.temporary(name, value)
         return value
 
     def shallow(self, value: Expression) -> Expression:
-        """The value, kept in a temporary if it nests deeply. A part of a variable stays one, as it may be written."""
+        """The value, kept in a temporary if it nests deeply. Of a variable's part, only the indices are kept."""
         if self._depth(value) <= _DEEPEST_EXPRESSION:
             return value
         return self.pinned(value) if walk.root_variable(value) else self.temporary("partial", value)
 
     def pinned(self, place: Expression) -> Expression:
-        """The place, with indices that later statements cannot change."""
+        """The place (a variable or a part of one), with its indices copied so that later statements cannot move it."""
         return _map_indices(place, lambda i: i if isinstance(i, Constant) else self.temporary("index", i))
 
     def _depth(self, value: Expression) -> int:
@@ -110,11 +99,11 @@ class Sequencer:
         return values, places
 
     def keep(self, value: Expression, since: int) -> Expression:
-        """The value as it was when there were `since` statements."""
+        """The value as it was before `statements[since:]`. If they change it, a copy is inserted ahead of them."""
         return self._keep(value, since, self._note_writes(self.statements[since:], Writes()))
 
     def keep_place(self, place: Expression, since: int) -> Expression:
-        """The same part of the same variable as `place` meant when there were `since` statements."""
+        """As `keep`, but only the indices of `place` are kept, so that it can still be assigned to."""
         return self._keep_place(place, since, self._note_writes(self.statements[since:], Writes()))
 
     def _keep(self, value: Expression, since: int, later: Writes) -> Expression:
@@ -124,7 +113,7 @@ class Sequencer:
         if root and holds_sampler(value.type):
             return self._keep_place(value, since, later)
         variable = Variable(f"{root.name.rpartition('.')[2]}_before" if root else "operand", value.type, Storage.LOCAL)
-        self.statements.insert(since, Declare(variable, value))
+        self.statements.insert(since, nodes.Declare(variable, value))
         return Load(variable)
 
     def _keep_place(self, place: Expression, since: int, later: Writes) -> Expression:
@@ -134,16 +123,16 @@ class Sequencer:
             return self._keep(place, since, later)
         return _map_indices(place, lambda index: self._keep(index, since, later))
 
-    def _note_writes(self, block: Sequence[Statement], writes: Writes) -> Writes:
+    def _note_writes(self, block: Sequence[nodes.Statement], writes: Writes) -> Writes:
         for statement in walk.statements(tuple(block)):
             writes.variables.update(walk.assigned(statement))
-            if isinstance(statement, Call):
+            if isinstance(statement, nodes.Call):
                 by_callee = self._effects.get(statement.function, Writes(any_global=True))
                 writes.variables |= by_callee.variables
                 writes.any_global |= by_callee.any_global
         return writes
 
-    def note_effects(self, function: Function) -> None:
+    def note_effects(self, function: nodes.Function) -> None:
         """Records which globals a finished function can write."""
         writes = self._note_writes(function.body, Writes())
         writes.variables = {variable for variable in writes.variables if variable.storage in _MUTABLE_GLOBALS}

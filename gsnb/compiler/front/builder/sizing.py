@@ -2,41 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.builder.values import zero
-from gsnb.compiler.ir import walk
-from gsnb.compiler.ir.nodes import (
-    Assign,
-    Block,
-    Constant,
-    Expression,
-    Function,
-    Index,
-    Load,
-    Statement,
-    Storage,
-    Variable,
-)
+from gsnb.compiler.front.builder.typed import TypedBuilder
+from gsnb.compiler.front.builder.values import is_unsized, zero
+from gsnb.compiler.ir import nodes, walk
+from gsnb.compiler.ir.nodes import Constant, Expression, Function, Index, Load, Storage, Variable
 from gsnb.errors import ShaderError, Span
-from gsnb.schedule.types import Array, Type, element_type, is_unsized, part_types, scalar_count
+from gsnb.schedule.types import Array, Type, element_type, part_types, scalar_count
 
 
-def size_arrays(
-    variables: Iterable[Variable],
-    functions: list[Function],
-    maxima: Mapping[Variable, int],
-    resized: Collection[Variable],
-) -> None:
-    """An array reaches to its highest constant index. Only one with a known maximum may have other indices."""
-    lengths = {v: 1 for v in variables if v.storage is not Storage.BUFFER and is_unsized(v.type)}
+def size_arrays(builder: TypedBuilder, functions: list[Function]) -> None:
+    """An array's size follows its highest constant index. A variable index needs a known maximum size."""
+    maxima, resized = builder.array_maxima, builder.resized
+    lengths = {v: 1 for v in builder.variables if v.storage is not Storage.BUFFER and is_unsized(v.type)}
     if not (lengths or resized):
         return
     for function in functions:
         for statement in walk.statements(function.body):
-            roots = (statement.target, statement.value) if isinstance(statement, Assign) else walk.evaluated(statement)
+            roots = walk.evaluated(statement)
+            if isinstance(statement, nodes.Assign):
+                roots = statement.target, statement.value
             for part in walk.subexpressions(*roots):
                 if isinstance(part, Index) and isinstance(part.base.type, Array) and part.base.type.length is None:
                     variable = walk.root_variable(part)
@@ -51,7 +39,7 @@ def size_arrays(
         if scalar_count(variable.type) > limits.VARIABLE_SCALARS:
             raise ShaderError(f"'{variable.name}' is indexed so far that it would be too large.", variable.span)
     for function in functions:
-        function.body = _retype_accesses(function.body)
+        function.body = map_statements(function.body, _retyped)
 
 
 def _length_needed(variable: Variable, index: Expression, maximum: int | None, span: Span | None) -> int:
@@ -75,23 +63,19 @@ def _with_length(array: Type, length: int) -> Type:
     return Array(_with_length(array.element, length), array.length or length) if isinstance(array, Array) else array
 
 
-def _retype_accesses(block: Block) -> Block:
+def map_statements(block: nodes.Block, change: Callable[[nodes.Statement], nodes.Statement]) -> nodes.Block:
+    """Changes each statement, and then those of its inner blocks."""
+    return tuple(walk.map_blocks(change(each), lambda inner: map_statements(inner, change)) for each in block)
+
+
+def _retyped(statement: nodes.Statement) -> nodes.Statement:
     """Brings the types of expressions up to date with arrays that have been given a size since."""
-    statements = (walk.map_expressions(_with_sized_zero(statement), _retype) for statement in block)
-    return tuple(walk.map_blocks(statement, _retype_accesses) for statement in statements)
-
-
-def _with_sized_zero(statement: Statement) -> Statement:
-    """A local with no size starts as an empty constant, which stands for zeros."""
-    if isinstance(statement, Assign) and isinstance(statement.value, Constant) and statement.value.value == ():
-        return replace(statement, value=zero(statement.target.type))
-    return statement
+    # A local with no size starts as an empty constant, which stands for zeros.
+    if isinstance(statement, nodes.Assign) and isinstance(statement.value, Constant) and statement.value.value == ():
+        statement = replace(statement, value=zero(statement.target.type))
+    return walk.map_expressions(statement, _retype)
 
 
 def _retype(expression: Expression) -> Expression:
-    if isinstance(expression, Load | Constant):
-        return expression
-    changed = walk.map_operands(expression, _retype)
-    return (
-        Index(element_type(changed.base.type), changed.base, changed.index) if isinstance(changed, Index) else changed
-    )
+    part = walk.map_operands(expression, _retype)
+    return Index(element_type(part.base.type), part.base, part.index) if isinstance(part, Index) else part

@@ -1,4 +1,4 @@
-"""A switch, as a block of flat Ifs that a Break leaves."""
+"""The IR has no switch. One becomes an If for each case, inside a Once block, which a Break leaves."""
 
 from __future__ import annotations
 
@@ -7,22 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gsnb.compiler.front.builder.values import zero
-from gsnb.compiler.ir import fold, walk
-from gsnb.compiler.ir.nodes import (
-    Assign,
-    Break,
-    Constant,
-    Continue,
-    Declare,
-    Discard,
-    Expression,
-    If,
-    Load,
-    Return,
-    Statement,
-    Storage,
-    Variable,
-)
+from gsnb.compiler.ir import fold, nodes, walk
+from gsnb.compiler.ir.nodes import Constant, Expression, Load, Storage, Variable
 from gsnb.schedule.types import BOOL
 
 
@@ -31,10 +17,10 @@ class Case:
     """Labels, of which None is the default, and the statements up to the next label."""
 
     labels: list[Constant | None] = field(default_factory=list)
-    body: list[Statement] = field(default_factory=list)
+    body: list[nodes.Statement] = field(default_factory=list)
 
 
-def switch_body(selector: Expression, cases: Sequence[Case]) -> tuple[Statement, ...]:
+def switch_body(selector: Expression, cases: Sequence[Case]) -> tuple[nodes.Statement, ...]:
     """`selector` must not change while the cases run. A case with no labels is never entered."""
     body = hoist_shared_locals([case.body for case in cases])
     entered: Expression | None = None  # whether the case before ran, if it can fall into this one
@@ -48,10 +34,10 @@ def switch_body(selector: Expression, cases: Sequence[Case]) -> tuple[Statement,
             condition = _is_any_of(selector, [label for label in case.labels if label])
         if entered:
             flag = Variable("entered", BOOL, Storage.LOCAL)
-            body.append(Declare(flag, fold.apply("||", BOOL, entered, condition)))
+            body.append(nodes.Declare(flag, fold.apply("||", BOOL, entered, condition)))
             condition = Load(flag)
-        body.append(If(condition, tuple(case.body)))
-        leaves = case.body and isinstance(case.body[-1], Break | Continue | Return | Discard)
+        body.append(nodes.If(condition, tuple(case.body)))
+        leaves = case.body and isinstance(case.body[-1], nodes.Break | nodes.Continue | nodes.Return | nodes.Discard)
         entered = None if leaves or position + 1 == len(cases) else condition
     return tuple(body)
 
@@ -63,15 +49,15 @@ def _is_any_of(selector: Expression, labels: Sequence[Constant]) -> Expression:
     return fold.apply("||", BOOL, _is_any_of(selector, labels[:half]), _is_any_of(selector, labels[half:]))
 
 
-def hoist_shared_locals(blocks: Sequence[list[Statement]]) -> list[Statement]:
+def hoist_shared_locals(blocks: Sequence[list[nodes.Statement]]) -> list[nodes.Statement]:
     """Takes out the declarations of locals that a later block uses, and leaves assignments in their place."""
-    hoisted: list[Statement] = []
+    hoisted: list[nodes.Statement] = []
     used_later: set[Variable] = set()
     for block, later in reversed(list(pairwise(blocks))):
         for statement in walk.statements(tuple(later)):
             used_later.update(walk.loaded(*walk.evaluated(statement)), walk.assigned(statement))
         for position, statement in enumerate(block):
-            if isinstance(statement, Declare) and statement.variable in used_later:
-                hoisted.append(Declare(statement.variable, zero(statement.variable.type), statement.span))
-                block[position] = Assign(Load(statement.variable), statement.value, statement.span)
+            if isinstance(statement, nodes.Declare) and statement.variable in used_later:
+                hoisted.append(nodes.Declare(statement.variable, zero(statement.variable.type), statement.span))
+                block[position] = nodes.Assign(Load(statement.variable), statement.value, statement.span)
     return hoisted

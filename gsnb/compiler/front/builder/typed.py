@@ -11,26 +11,13 @@ from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.conversions import Conversions
 from gsnb.compiler.front.builder.overloads import best_builtin
 from gsnb.compiler.front.builder.sequencer import Sequencer
-from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, width, zero
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Call, Constant, Declare, Expression, Function, Load, Storage, Variable
 from gsnb.errors import ShaderError, Span
 from gsnb.schedule.stages import Stage
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import (
-    INT,
-    UINT,
-    Array,
-    Matrix,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    holds_sampler,
-    is_unsized,
-    scalar_count,
-    width,
-)
+from gsnb.schedule.types import INT, UINT, Array, Matrix, Scalar, Struct, Type, Vector, scalar_count
 
 _COMPONENT_SETS = ("xyzw", "rgba", "stpq")
 _UNWRITABLE = {
@@ -68,14 +55,14 @@ class TypedBuilder:
             return self.conversions.convert(value, target)
 
     def apply_row(self, row: str, arguments: Sequence[Expression]) -> Expression | None:
-        """A row of the table of built-ins, on arguments converted to fit, or None if no signature of it fits."""
+        """Applies an operation of `ir.builtins` to the arguments, converted to fit. None if no signature fits."""
         signature = best_builtin(row, tuple(argument.type for argument in arguments), self.conversions)
         if signature is None:
             return None
         return fold.apply(row, signature.result, *map(self.conversions.convert, arguments, signature.parameters))
 
     def row(self, name: str, *arguments: Expression) -> Expression:
-        """A row of the table of built-ins, on arguments that are known to fit it."""
+        """As `apply_row`, for arguments that are known to fit."""
         result = self.apply_row(name, arguments)
         assert result is not None, name
         return result
@@ -152,9 +139,8 @@ class TypedBuilder:
         shared = storage in (Storage.UNIFORM, Storage.CONSTANT)
         count, most = scalar_count(value_type), limits.UNIFORM_SCALARS if shared else limits.VARIABLE_SCALARS
         if count > most:
-            raise ShaderError(
-                f"{self.printer.a(value_type)} holds {count:,} numbers; the limit here is {most:,}.", span
-            )
+            given = self.printer.a(value_type)
+            raise ShaderError(f"{given} holds {count:,} numbers; the limit here is {most:,}.", span)
         self._scalars += count
         if self._scalars > limits.TOTAL_SCALARS:
             raise ShaderError(f"the shader's variables hold more than {limits.TOTAL_SCALARS:,} numbers in all.", span)
@@ -173,7 +159,7 @@ class TypedBuilder:
             variable.storage = Storage.PRIVATE
             self.add_global(variable, span)
             if value or not is_global:
-                self.code.add(Assign(Load(variable), value or Constant(declared, ()), span))
+                self.code.assign(Load(variable), value or Constant(declared, ()), span)
         else:
             self.check_size(declared, Storage.LOCAL, span)
             self.code.add(Declare(variable, value or zero(declared), span))

@@ -1,4 +1,4 @@
-"""Constants of a given type, and conversions that cannot fail."""
+"""Questions about types, and ways to make values that cannot fail."""
 
 from __future__ import annotations
 
@@ -9,7 +9,25 @@ import numpy as np
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.schedule.types import FLOAT, Kind, Scalar, Type, Vector, scalar_count, vector, width
+from gsnb.schedule.types import FLOAT, Array, Kind, Sampler, Scalar, Struct, Type, Vector, scalar_count, vector
+
+
+def width(value_type: Type) -> int | None:
+    """The number of components of a scalar or a vector. None for any other type."""
+    return value_type.size if isinstance(value_type, Vector) else 1 if isinstance(value_type, Scalar) else None
+
+
+def holds_sampler(value_type: Type) -> bool:
+    if isinstance(value_type, Struct):
+        return any(holds_sampler(member) for _, member in value_type.members)
+    return holds_sampler(value_type.element) if isinstance(value_type, Array) else isinstance(value_type, Sampler)
+
+
+def is_unsized(value_type: Type) -> bool:
+    """Whether the type is or holds an array with no length."""
+    if isinstance(value_type, Struct):
+        return any(is_unsized(member) for _, member in value_type.members)
+    return isinstance(value_type, Array) and (value_type.length is None or is_unsized(value_type.element))
 
 
 def zero(value_type: Type) -> Constant:

@@ -14,15 +14,14 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.calls import CallWalker
 from gsnb.compiler.ir import builtins, fold
-from gsnb.compiler.ir.nodes import Constant, Emit, EndStrip, Expression
+from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, VEC4, Type, Vector, vector
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.glsl.lowering import GlslLowering
-
+    from gsnb.compiler.front.glsl.lowering import GlslLowering  # noqa: F401
 
 _FLOATS = [vector("float", size) for size in (1, 2, 3, 4)]
-_EMITS = {"EmitVertex": Emit, "EndPrimitive": EndStrip, "EmitStreamVertex": Emit, "EndStreamPrimitive": EndStrip}
+_EMITS = ("EmitVertex", "EndPrimitive", "EmitStreamVertex", "EndStreamPrimitive")
 # What each takes after the input.
 _INTERPOLANTS: dict[str, list[Type]] = {
     "interpolateAtCentroid": [],
@@ -46,16 +45,11 @@ def _row(name: str) -> str | None:
     return name if name in builtins.names() else None
 
 
-class GlslCalls(CallWalker):
-    parts: GlslLowering
-
+class GlslCalls(CallWalker["GlslLowering"]):
     def constructible_type(self, name: Token) -> Type | None:
         # Vulkan's type `texture2D` has the name of an old function, and of some that users write.
-        if name.value in self.parts.functions or (
-            name.value.startswith("texture") and not self.scopes.find(name.value)
-        ):
-            return None
-        return self.parts.names.find_type(name)
+        is_old_function = name.value.startswith("texture") and not self.scopes.find(name.value)
+        return None if is_old_function or name.value in self.parts.functions else self.parts.names.find_type(name)
 
     def is_builtin_function(self, name: Token) -> bool:
         return name.value in SPECIAL_FUNCTIONS or _row(name.value) is not None
@@ -108,4 +102,5 @@ class GlslCalls(CallWalker):
         if not (isinstance(stream, Constant) and stream.type in (INT, UINT) and stream.value in range(limits.STREAMS)):
             raise name.error(f"the stream must be a constant from 0 to {limits.STREAMS - 1}.")
         assert isinstance(stream.value, int)
-        self.code.add(_EMITS[name.value](stream=stream.value, span=name.span))
+        build = self.parts.flow.emit if name.value.startswith("Emit") else self.parts.flow.end_strip
+        build(stream.value, name.span)

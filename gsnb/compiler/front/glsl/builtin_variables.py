@@ -46,7 +46,7 @@ _SYNONYMS = {
     "gl_InstanceIDEXT": "gl_InstanceID",
     "gl_FragDepthEXT": "gl_FragDepth",
 }
-# gsnb draws one range from its start, with one sample a pixel.
+# These inputs are constant, since gsnb makes one draw call with no base offsets, and shades one sample a pixel.
 _CONSTANTS: dict[Stage, dict[str, Constant]] = {
     "vertex": {
         f"gl_{name}{suffix}": Constant(INT, 0)
@@ -64,7 +64,7 @@ _CONSTANTS: dict[Stage, dict[str, Constant]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class _BuiltinVarying:
+class _GlVariable:
     name: str
     type: Type
     storage: Storage
@@ -72,15 +72,15 @@ class _BuiltinVarying:
     per_vertex: bool = False
 
 
-def _entry(name: str, value_type: Type, storage: Storage, key: str | None = None) -> _BuiltinVarying:
+def _entry(name: str, value_type: Type, storage: Storage, key: str | None = None) -> _GlVariable:
     key = key or name
     flat = value_type in (INT, BOOL)
     varying = Varying(key, None if key in _ORDINARY else key, interpolation="flat" if flat else "smooth")
-    return _BuiltinVarying(name, value_type, storage, varying)
+    return _GlVariable(name, value_type, storage, varying)
 
 
 @cache
-def _entries(stage: Stage) -> dict[str, _BuiltinVarying]:
+def _entries(stage: Stage) -> dict[str, _GlVariable]:
     """By the name that the user writes."""
     routing = ("gl_Layer", "gl_ViewportIndex")
     entries = []
@@ -95,7 +95,7 @@ def _entries(stage: Stage) -> dict[str, _BuiltinVarying]:
         entries.append(_entry("gl_FragDepth", FLOAT, Storage.OUTPUT))
         colors: dict[str, Type] = {"gl_FragColor": VEC4, "gl_FragData": Array(VEC4, None)}
         entries += [
-            _BuiltinVarying(name, color, Storage.OUTPUT, Varying(name, location=0)) for name, color in colors.items()
+            _GlVariable(name, color, Storage.OUTPUT, Varying(name, location=0)) for name, color in colors.items()
         ]
     else:
         outputs = PER_VERTEX | dict.fromkeys(routing, INT)
@@ -105,7 +105,7 @@ def _entries(stage: Stage) -> dict[str, _BuiltinVarying]:
         attributes |= dict.fromkeys(("gl_Color", "gl_SecondaryColor"), VEC4)
         attributes |= {f"gl_MultiTexCoord{unit}": VEC4 for unit in range(TEXTURE_COORDINATES)}
         entries += [
-            _BuiltinVarying(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()
+            _GlVariable(name, value_type, Storage.INPUT, Varying(name)) for name, value_type in attributes.items()
         ]
         entries += [_entry(name, INT, Storage.INPUT) for name in ("gl_VertexID", "gl_InstanceID")]
     if stage == "geometry":
@@ -167,7 +167,7 @@ class BuiltinVariables:
             self._builder.array_maxima[variable] = _ARRAY_MAXIMA[entry.name]
         return variable
 
-    def _full_type(self, entry: _BuiltinVarying, where: Token) -> Type:
+    def _full_type(self, entry: _GlVariable, where: Token) -> Type:
         return Array(entry.type, self._input_vertices(where.span)) if entry.per_vertex else entry.type
 
     def is_known(self, name: str) -> bool:

@@ -42,7 +42,7 @@ LIMITS = {
     **{f"gl_Max{what}Components": 128 for what in ("GeometryOutput", "FragmentInput")},
     **{f"gl_MaxVarying{what}": 60 for what in ("Floats", "Components")},
     **{f"gl_Max{what}Vectors": 15 for what in ("Varying", "VertexOutput", "FragmentInput")},
-    # There are none of these.
+    # gsnb supports no images and no atomic counters.
     **{
         f"gl_Max{stage}{what}": 0
         for stage in ("Vertex", "Geometry", "Fragment", "Combined")

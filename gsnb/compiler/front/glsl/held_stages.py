@@ -11,11 +11,11 @@ from typing import get_args
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
 from gsnb.compiler.front.glsl.sections import evident_stage, section_stages
-from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, refusal
-from gsnb.compiler.front.text.source import Source, without_comments
+from gsnb.compiler.front.source_options import SourceOptions
+from gsnb.compiler.front.text.source import SourceText, without_comments
 from gsnb.compiler.front.text.stage_macros import other_stage_macros, stage_macros, tested_macros, where_tested
-from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.text.tokens import Token, spelt
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import Stage
 
@@ -23,7 +23,7 @@ from gsnb.schedule.stages import Stage
 class _View:
     """A text as the compiler of one stage would get it, or as it is with just one more macro defined."""
 
-    def __init__(self, source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions, macros: Collection[str] | None = None) -> None:
         self.tokens = GlslPreprocessor(source, options, macros).run()
         self.places = set(map(_place, self.tokens))
         self.emits = any(token.value in ("EmitVertex", "EmitStreamVertex") for token in self.tokens)
@@ -39,7 +39,7 @@ class _View:
         ]
 
 
-def holds_stage(source: Source, options: SourceOptions) -> bool:
+def holds_stage(source: SourceText, options: SourceOptions) -> bool:
     """Whether a text that was given as the geometry shader also holds `source.stage`, behind a macro or a heading."""
     files = source.with_includes()
     named = {stage for file in files for stage, macros in stage_macros(file.text, options).items() if macros}
@@ -50,31 +50,31 @@ def holds_stage(source: Source, options: SourceOptions) -> bool:
     entries = view.entry_points(options.entry_of(source.stage) or "main")
     if entries and not view.emits:
         # A stage that nothing names can stand in the last #else.
-        told = evident_stage(_spelt(view.tokens)) if len(named) == 1 else source.stage
+        told = evident_stage(spelt(view.tokens)) if len(named) == 1 else source.stage
         return source.stage in named or source.stage == (told or "fragment")
     if source.stage not in named:
         return False
-    # Code of its own that cannot be compiled as it stands is still held, so that its fault is told.
-    geometry = _View(Source(source.text, "geometry", source.path), options)
+    # A stage with code of its own counts as held even if it cannot compile, so that its error is reported.
+    geometry = _View(SourceText(source.text, "geometry", source.path), options)
     if not entries and view.entry_points(options.entry_of("geometry") or "main"):
         return False
     return any(_place(entry) not in geometry.places for entry in entries or view.entry_points())
 
 
-def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collection[Stage]) -> None:
+def refuse_hidden_stages(source: SourceText, options: SourceOptions, missing: Collection[Stage]) -> None:
     """Refuses a stage behind a macro that nothing defines: one that cannot run, or one of those that are `missing`."""
     named = other_stage_macros(source, options)
     choices = list(dict.fromkeys((*named, *_choices_around_mains(source, options))))[: limits.STAGE_MACROS]
     if not choices:
         return
-    views = (_view_if_valid(Source(source.text, stage, source.path), options) for stage in get_args(Stage))
+    views = (_view_if_valid(SourceText(source.text, stage, source.path), options) for stage in get_args(Stage))
     seen = {place for view in views if view for place in view.places}
     for choice in choices:
         macro, _, value = choice.partition(" == ")
         with_value = replace(options, defines={**(options.defines or {}), macro: value})
         if not (view := _view_if_valid(source, with_value, ()) if value else _view_if_valid(source, options, [macro])):
             continue
-        code = _spelt([token for token in view.tokens if _place(token) not in seen])
+        code = spelt([token for token in view.tokens if _place(token) not in seen])
         mains, told = view.entry_points("main"), evident_stage(code)
         is_variant = len(mains) == 1 and (view.emits or source.stage != "geometry")
         is_own = any(_place(main) not in seen for main in mains)
@@ -91,14 +91,14 @@ def refuse_hidden_stages(source: Source, options: SourceOptions, missing: Collec
             raise ShaderError(message, where_tested(macro, source))
 
 
-def _view_if_valid(source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> _View | None:
+def _view_if_valid(source: SourceText, options: SourceOptions, macros: Collection[str] | None = None) -> _View | None:
     try:
         return _View(source, options, macros)
     except ShaderError:
         return None
 
 
-def _choices_around_mains(source: Source, options: SourceOptions) -> Iterator[str]:
+def _choices_around_mains(source: SourceText, options: SourceOptions) -> Iterator[str]:
     """What the conditions over any `main` test: each "MACRO == VALUE", and the undefined macros that name no stage."""
     for file in source.with_includes():
         unknown = set(tested_macros(file.text, options)).difference(*stage_macros(file.text, options).values())
@@ -112,14 +112,9 @@ def _choices_around_mains(source: Source, options: SourceOptions) -> Iterator[st
                 names = [name for name in re.findall(r"\w+", condition) if name in unknown]
                 conditions.append([*names, *map(" == ".join, compared)])
             elif not directive:
-                yield from (
-                    name for names in conditions[-limits.STAGE_MACROS :] for name in names[: limits.STAGE_MACROS]
-                )
+                innermost = conditions[-limits.STAGE_MACROS :]
+                yield from (name for names in innermost for name in names[: limits.STAGE_MACROS])
 
 
 def _place(token: Token) -> tuple[Path | None, int]:
     return token.shown.source.path, token.shown.offset
-
-
-def _spelt(tokens: list[Token]) -> str:
-    return " ".join(token.value for token in tokens)

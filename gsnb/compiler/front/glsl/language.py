@@ -9,9 +9,9 @@ from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
 from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
 from gsnb.compiler.front.glsl.translation_unit import GlslUnit
 from gsnb.compiler.front.glsl.vulkan import VULKAN, needs_vulkan
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.parser import Parser
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.shader import Shader
 
@@ -33,7 +33,7 @@ def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def compile_glsl(source: Source, options: SourceOptions) -> Shader:
+def compile_glsl(source: SourceText, options: SourceOptions) -> Shader:
     preprocessor = GlslPreprocessor(source, options)
     tokens = _without_extension_syntax(preprocessor.run())
     unit = Parser(tokens, QUALIFIERS).unit()

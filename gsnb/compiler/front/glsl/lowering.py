@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gsnb.compiler.front import limits
@@ -12,23 +12,24 @@ from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
 from gsnb.compiler.front.builder.operators import VECTOR_COMPARISONS, Operators
 from gsnb.compiler.front.builder.sequencer import Sequencer
 from gsnb.compiler.front.builder.typed import TypedBuilder
+from gsnb.compiler.front.builder.values import width
 from gsnb.compiler.front.glsl.builtin_calls import GlslCalls
 from gsnb.compiler.front.glsl.builtin_variables import BuiltinVariables
 from gsnb.compiler.front.glsl.names import GlslNames
 from gsnb.compiler.front.glsl.qualifiers import check_qualifiers, storage_of
 from gsnb.compiler.front.glsl.types import SAMPLER_STATE
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
 from gsnb.compiler.front.walkers.expressions import ExpressionWalker
 from gsnb.compiler.front.walkers.lowering import Lowering
 from gsnb.compiler.front.walkers.statements import StatementWalker
 from gsnb.compiler.ir.builtins.rows import kind_of
-from gsnb.compiler.ir.nodes import Expression, Function, Load, Variable
+from gsnb.compiler.ir.nodes import Expression, Function, Load
 from gsnb.errors import Span
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import FLOAT, Sampler, Type, Vector, width
+from gsnb.schedule.types import FLOAT, Sampler, Type, Vector
 
 _HOW_TO_DECLARE = {"input": "layout(triangles) in;", "output": "layout(triangle_strip, max_vertices = 3) out;"}
 
@@ -55,7 +56,7 @@ class GlslConstructors(Constructors):
         return self.builder.coerce(texture, target, span, "the texture")
 
 
-class GlslStatements(StatementWalker):
+class GlslStatements(StatementWalker[Lowering]):
     def statement(self, node: syntax.Node) -> None:
         if isinstance(node, syntax.Declaration | syntax.InterfaceBlock):
             check_qualifiers(node.qualifiers, self.builder.stage)
@@ -71,7 +72,8 @@ class GlslStatements(StatementWalker):
         """Declares a function, or finds its prototype, and lowers its body if it has one."""
         name, declarations = node.token, self.parts.declarations
         result, parameters = declarations.result_type(node.result), tuple(map(declarations.parameter, node.parameters))
-        types = [parameter.type for parameter in parameters]
+        types, directions = [each.type for each in parameters], [each.direction for each in parameters]
+        signature = self.printer.call(name.value, types)
         overloads = self.parts.functions.setdefault(name.value, [])
         function = next((known for known in overloads if [p.type for p in known.parameters] == types), None)
         if function is None:
@@ -79,25 +81,19 @@ class GlslStatements(StatementWalker):
                 raise name.error(f"a function may have at most {limits.OVERLOADS} overloads.")
             function = Function(name.value, parameters, result, span=name.span)
             overloads.append(function)
-        elif result != function.result or _directions(parameters) != _directions(function.parameters):
-            raise name.error(
-                f"{self.printer.call(name.value, types)} was declared before, with another result or 'out'."
-            )
+        elif result != function.result or directions != [parameter.direction for parameter in function.parameters]:
+            raise name.error(f"{signature} was declared before, with another result or 'out'.")
         if node.body is not None:
             if function in self.parts.flow.defined:
-                raise name.error(f"{self.printer.call(name.value, types)} already has a body.")
+                raise name.error(f"{signature} already has a body.")
             function.parameters, function.span = parameters, name.span
             pairs = zip(node.parameters, parameters, strict=True)
             named = [(each.declarators[0].token, Load(variable)) for each, variable in pairs if each.declarators]
             self.function_body(function, named, syntax.Compound(name, node.body))
 
 
-def _directions(parameters: Iterable[Variable]) -> list[str]:
-    return [parameter.direction for parameter in parameters]
-
-
 class GlslLowering(Lowering):
-    def __init__(self, source: Source, options: SourceOptions) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions) -> None:
         super().__init__(TypedBuilder(source.stage, TypePrinter(), GLSL_CONVERSIONS, Sequencer()))
         self.source = source
         self.settings = LayoutSettings(options, _HOW_TO_DECLARE)

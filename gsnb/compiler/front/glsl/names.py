@@ -15,13 +15,12 @@ from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.nodes import Constant
 from gsnb.errors import ShaderError
-from gsnb.schedule.types import Array, Struct, Type
+from gsnb.schedule.types import Struct, Type, innermost
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.glsl.lowering import GlslLowering
+    from gsnb.compiler.front.glsl.lowering import GlslLowering  # noqa: F401
 
-
-_UNSUPPORTED = {
+_UNSUPPORTED_FUNCTIONS = {
     r"image(Load|Store|Size|Samples|Atomic\w+)": "images are not supported.",
     r"atomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Counter\w*)": "atomics are not supported.",
     r"barrier|(groupM|m)emoryBarrier\w*": "barriers are not supported.",
@@ -41,8 +40,7 @@ _FROM_HLSL = {
 }
 
 
-class GlslNames(NameResolver):
-    parts: GlslLowering
+class GlslNames(NameResolver["GlslLowering"]):
     later_functions: Container[str] = ()  # all that the source declares, for a hint on their order
 
     def literal(self, token: Token) -> Constant:
@@ -50,10 +48,7 @@ class GlslNames(NameResolver):
 
     def builtin_type(self, name: Token) -> Type | None:
         if name.value.startswith("gl_"):
-            held = (
-                state.type.element if isinstance(state.type, Array) else state.type
-                for state in state_uniforms().values()
-            )
+            held = (innermost(state.type) for state in state_uniforms().values())
             return next((part for part in held if isinstance(part, Struct) and part.name == name.value), None)
         return types.named_types().get(name.value)
 
@@ -66,10 +61,7 @@ class GlslNames(NameResolver):
         return self.parts.gl.names() if sort == "variable" else types.named_types()
 
     def unknown(self, name: Token, sort: str) -> ShaderError:
-        types.refuse_unsupported_type(name)
-        for pattern, reason in _UNSUPPORTED.items():
-            if sort == "function" and re.fullmatch(pattern, name.value):
-                return name.error(f"'{name.value}': {reason}")
+        name.refuse_if_in(types.UNSUPPORTED | _UNSUPPORTED_FUNCTIONS if sort == "function" else types.UNSUPPORTED)
         if name.value in SPECIAL_FUNCTIONS:
             return name.error(f"'{name.value}' is a function. To call it, write {name.value}(...).")
         if sort == "function" and name.value in self.later_functions:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from gsnb.compiler.front.glsl.sections import stage_code
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.preprocessor import Preprocessor
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.stage_macros import stage_macros
 from gsnb.compiler.front.text.tokens import SPACE, Token
 
@@ -29,7 +29,7 @@ _EXTENSIONS = {
 class GlslPreprocessor(Preprocessor):
     """`macros`, if given, are defined in place of those that name the source's stage."""
 
-    def __init__(self, source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions, macros: Collection[str] | None = None) -> None:
         extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
         flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH", *(macros or ())), 1)
         if options.dialect == "vulkan":
@@ -45,7 +45,7 @@ class GlslPreprocessor(Preprocessor):
                 self.set_macro(macro, 1)
         return super().group_lines(_text, _name)
 
-    def code_of(self, source: Source) -> str:
+    def code_of(self, source: SourceText) -> str:
         return stage_code(source)
 
     def directive(self, name: Token, arguments: list[Token]) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gsnb.compiler.front import other_stages
 from gsnb.compiler.front.other_stages import OTHER_STAGE_NAMES, other_stage_named
-from gsnb.compiler.front.text.source import Source, without_comments
+from gsnb.compiler.front.text.source import SourceText, without_comments
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import Stage
 
@@ -23,7 +23,7 @@ _HEADING = re.compile(
 )
 # A file that C++ includes as a string literal.
 _RAW_STRING = re.compile(r'\s*(R"(\w{0,16})\().*(\)\2";?)\s*', re.DOTALL)
-# What only each stage has, or has rather than those after it.
+# Patterns that tell the stage of some code. The first that matches decides.
 _SIGNS = {
     other_stages.TESSELLATION_CONTROL: r"gl_out\b|layout\s*\(\s*vertices\s*=",
     other_stages.TESSELLATION_EVALUATION: r"gl_Tess\w+|layout\s*\([^()]{0,200}\b(?:isolines|quads|\w+_spacing)\b",
@@ -40,7 +40,7 @@ class _Section(NamedTuple):
     code_start: int
 
 
-def section_stages(source: Source) -> set[Stage]:
+def section_stages(source: SourceText) -> set[Stage]:
     found = {section.stage for file in source.with_includes() for section in _sections(_unquoted(file.text))}
     return {stage for stage in _STAGES.values() if stage in found}
 
@@ -49,7 +49,7 @@ def evident_stage(code: str) -> str | None:
     return next((stage for stage, signs in _SIGNS.items() if re.search(rf"\b(?:{signs})", code)), None)
 
 
-def stage_code(source: Source) -> str:
+def stage_code(source: SourceText) -> str:
     """The text, with spaces in place of all that is not meant for the stage's compiler."""
     text = _unquoted(source.text)
     sections = _sections(text)

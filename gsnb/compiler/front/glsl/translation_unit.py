@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, zero
+from gsnb.compiler.front.glsl.lowering import GlslLowering
 from gsnb.compiler.front.glsl.qualifiers import check_qualifiers, interpolation_of, location_count, storage_of
 from gsnb.compiler.front.glsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text import syntax
@@ -19,19 +19,13 @@ from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import INPUT_VERTICES, OUTPUT_TOPOLOGIES, Conventions
-from gsnb.schedule.types import Array, Matrix, Struct, Type, holds_sampler, is_unsized, scalar_kinds
+from gsnb.schedule.types import Array, Matrix, Struct, Type, innermost, part_types, scalar_kinds
 from gsnb.schedule.vertex_layout import Varying
-
-if TYPE_CHECKING:
-    from gsnb.compiler.front.glsl.lowering import GlslLowering
-
 
 _External = syntax.Declaration | syntax.InterfaceBlock | syntax.Defaults | syntax.FunctionDefinition
 
 
-class GlslUnit(Walker):
-    parts: GlslLowering
-
+class GlslUnit(Walker[GlslLowering]):
     def __init__(self, parts: GlslLowering) -> None:
         super().__init__(parts)
         self._conventions = Conventions()
@@ -47,14 +41,11 @@ class GlslUnit(Walker):
             _check_layout_is_ended(node)
             if isinstance(node, syntax.Defaults):
                 self._declare_primitives(node.qualifiers)
-        self.parts.names.later_functions = {
-            node.token.value for node in unit if isinstance(node, syntax.FunctionDefinition)
-        }
+        functions = (node for node in unit if isinstance(node, syntax.FunctionDefinition))
+        self.parts.names.later_functions = {node.token.value for node in functions}
         for node in unit:
             self._declare(node)
-        overloads = [
-            function for function in self.parts.functions.get(entry_name, []) if function in self.parts.flow.defined
-        ]
+        overloads = [each for each in self.parts.functions.get(entry_name, []) if each in self.parts.flow.defined]
         if not overloads:
             others = f" Its functions are {', '.join(list(self.parts.functions)[:8])}." if self.parts.functions else ""
             raise ShaderError(f"there is no function '{entry_name}' to start at.{others}", stage=self.builder.stage)
@@ -86,14 +77,13 @@ class GlslUnit(Walker):
     def _declare_primitives(self, qualifiers: Qualifiers) -> None:
         is_input = "in" in qualifiers.words
         choices = INPUT_VERTICES if is_input else OUTPUT_TOPOLOGIES
+        primitive = self.parts.settings.input if is_input else self.parts.settings.output
         for name, setting in qualifiers.layout.items():
             if name in choices:
-                (self.parts.settings.input if is_input else self.parts.settings.output).declare(
-                    name, setting.token.span
-                )
+                primitive.declare(name, setting.token.span)
             elif name in INPUT_VERTICES or name in OUTPUT_TOPOLOGIES:
                 allowed = ", ".join(choices if is_input else ("points", "line_strip", "triangle_strip"))
-                raise setting.token.error(f"the {'input' if is_input else 'output'} must be one of {allowed}.")
+                raise setting.token.error(f"the {primitive.name} must be one of {allowed}.")
 
     def _declare_defaults(self, qualifiers: Qualifiers) -> None:
         for setting, allowed in self.parts.settings.counts():
@@ -106,9 +96,8 @@ class GlslUnit(Walker):
 
     def _declare_global(self, node: syntax.Declaration, declarator: syntax.Declarator, declared: Type) -> None:
         name, qualifiers = declarator.token, node.qualifiers
-        storage = storage_of(
-            qualifiers, self.builder.stage, unsized=isinstance(declared, Array) and declared.length is None
-        )
+        unsized = isinstance(declared, Array) and declared.length is None
+        storage = storage_of(qualifiers, self.builder.stage, unsized=unsized)
         if storage and self.parts.gl.is_known(name.value):
             if name.value.endswith("In") and isinstance(declared, Array):
                 declared = declared.element
@@ -175,7 +164,7 @@ class GlslUnit(Walker):
         if holds_sampler(declared):
             raise name.error("a sampler can only be a uniform or a function's parameter.")
         variable = self.builder.add_global(Variable(name.value, declared, storage, name.span), name.span)
-        is_whole = any(kind != "float" for kind in scalar_kinds(_without_arrays(declared)))
+        is_whole = any(kind != "float" for kind in scalar_kinds(innermost(declared)))
         stream = self._setting(qualifiers, "stream", range(limits.STREAMS))
         if stream is None:
             stream = self._default_stream if storage is Storage.OUTPUT else 0
@@ -261,9 +250,8 @@ class GlslUnit(Walker):
         return tuple(lengths)
 
     def _declare_uniform_block_array(self, node: syntax.InterfaceBlock, instance: syntax.Declarator) -> None:
-        declared = self.parts.declarations.array_of(
-            self.parts.declarations.struct_of(node.token, node.members), instance.dimensions, instance.token
-        )
+        struct = self.parts.declarations.struct_of(node.token, node.members)
+        declared = self.parts.declarations.array_of(struct, instance.dimensions, instance.token)
         variable = self.parts.declarations.uniform(instance, declared, instance.token)
         variable.name, variable.aliases = node.token.value, (instance.token.value,)
         self.scopes.declare(instance.token, Load(variable))
@@ -283,9 +271,8 @@ class GlslUnit(Walker):
         layouts = [_merged(qualifiers, member.qualifiers) for member in node.members for _ in member.declarators]
         if any(each.layout.keys() & {"offset", "align"} for each in layouts):
             placement = tuple((self._words(each, "align") or 1, 0) for each in layouts)
-            struct = replace(
-                struct, placement=placement, offsets=tuple(self._words(each, "offset") for each in layouts)
-            )
+            offsets = tuple(self._words(each, "offset") for each in layouts)
+            struct = replace(struct, placement=placement, offsets=offsets)
         variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
         variable.packing = "std140" if "std140" in qualifiers.layout else "std430"
         self.builder.add_global(variable, node.token.span)
@@ -314,11 +301,5 @@ def _merged(outer: Qualifiers, inner: Qualifiers) -> Qualifiers:
 
 
 def _holds_matrix(value_type: Type) -> bool:
-    part = _without_arrays(value_type)
-    return (
-        any(_holds_matrix(inner) for _, inner in part.members) if isinstance(part, Struct) else isinstance(part, Matrix)
-    )
-
-
-def _without_arrays(value_type: Type) -> Type:
-    return _without_arrays(value_type.element) if isinstance(value_type, Array) else value_type
+    part = innermost(value_type)
+    return any(map(_holds_matrix, part_types(part))) if isinstance(part, Struct) else isinstance(part, Matrix)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
 import numpy as np
@@ -17,7 +16,7 @@ from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Matrix, Struct, Type, Ve
 SAMPLER_STATE = Struct("sampler", (("unused", INT),))
 
 _NO_DOUBLES = "double precision is not supported, since WebGPU has none. Use float."
-_UNSUPPORTED = {
+UNSUPPORTED = {
     r"double|dvec[234]|dmat[234](x[234])?|float64_t|f64(vec|mat)\w+": _NO_DOUBLES,
     r"u?int(8|16|64)_t|[iu](8|16|64)vec[234]|float16_t|f16(vec|mat)\w+": "only 32-bit numbers are supported.",
     r"[iu]?image(1D|2D|3D|Cube|Buffer)\w*": "images are not supported. To read one, use a sampler and texelFetch.",
@@ -37,12 +36,6 @@ def named_types() -> dict[str, Type]:
     types |= {f"mat{size}x{size}": Matrix(size, size) for size in sizes}
     types |= {str(t).replace("sampler", "texture"): t for t in sampler_types() if not t.shadow}
     return types | {"sampler": SAMPLER_STATE, "samplerShadow": SAMPLER_STATE, "samplerExternalOES": types["sampler2D"]}
-
-
-def refuse_unsupported_type(name: Token) -> None:
-    for pattern, reason in _UNSUPPORTED.items():
-        if re.fullmatch(pattern, name.value):
-            raise name.error(f"'{name.value}': {reason}")
 
 
 def literal(token: Token) -> Constant:

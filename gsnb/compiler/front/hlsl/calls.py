@@ -30,7 +30,6 @@ from gsnb.schedule.types import Array, Sampler, Struct, Type, scalar_count
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
-
 _WRITABLE = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 
 
@@ -50,9 +49,7 @@ class Specialisation:
     changes_owner: bool = False
 
 
-class HlslCalls(CallWalker):
-    parts: HlslLowering
-
+class HlslCalls(CallWalker["HlslLowering"]):
     def __init__(self, parts: HlslLowering) -> None:
         super().__init__(parts)
         self.definitions: dict[str, list[parser.HlslFunction]] = {}  # a method is under "Struct.method"
@@ -116,9 +113,8 @@ class HlslCalls(CallWalker):
         reshapes = any(scalar_count(value.type) != scalar_count(parameter.type) for value, parameter in sizes)
         if reshapes and self.is_builtin_function(node.token):  # the user's overload does not hide the intrinsic
             return self.builtin_call(node, list(values))
-        return self._call(
-            Specialisation(self._sources[function], ()), list(map(_Argument, node.arguments, values, places)), node
-        )
+        given = list(map(_Argument, node.arguments, values, places))
+        return self._call(Specialisation(self._sources[function], ()), given, node)
 
     def _call(
         self, use: Specialisation, given: list[_Argument], node: syntax.Invocation, this: Sequence[_Argument] = ()
@@ -138,7 +134,7 @@ class HlslCalls(CallWalker):
         return super().call(self.lowered(replace(use, known=known)), values, places, node)
 
     def _known_texture(self, value: Expression) -> Load | None:
-        """Where the source has sampler states, a read must know which texture it pairs them with."""
+        """A sampler state is paired with its texture while compiling, so functions are specialised by texture too."""
         if self.parts.textures.samplers and isinstance(value, Load) and isinstance(value.type, Sampler):
             return value if value.variable.storage is Storage.UNIFORM else None
         return None
@@ -158,10 +154,8 @@ class HlslCalls(CallWalker):
             node = use.node
             with self.scopes.outermost():
                 passed = (p for p, known in zip(node.parameters, use.known, strict=True) if known is None)
-                parameters, result = (
-                    list(map(self.parts.declarations.parameter, passed)),
-                    self.parts.declarations.result_type(node.result),
-                )
+                parameters = list(map(self.parts.declarations.parameter, passed))
+                result = self.parts.declarations.result_type(node.result)
             if use.owner:
                 parameters.insert(0, Variable("this", use.owner, Storage.PARAMETER))
                 parameters[0].direction = "inout" if use.changes_owner else "in"
@@ -181,12 +175,11 @@ class HlslCalls(CallWalker):
                 values = [known or next(parameters) for known in use.known]
                 pairs = zip(use.node.parameters, values, strict=True)
                 named = [(each.declarators[0].token, value) for each, value in pairs if each.declarators]
-                self.parts.statements.function_body(
-                    function, named, syntax.Compound(use.node.token, use.node.body or [])
-                )
+                body = syntax.Compound(use.node.token, use.node.body or [])
+                self.parts.statements.function_body(function, named, body)
         self._this = None
 
-    def method(self, node: syntax.Invocation, callee: syntax.Field) -> Expression | None:
+    def method(self, node: syntax.Invocation, callee: syntax.FieldAccess) -> Expression | None:
         base = self.parts.expressions.operand(callee.base)
         if isinstance(base.type, Sampler):
             return self.parts.textures.texture_method(base, node)
@@ -205,19 +198,16 @@ class HlslCalls(CallWalker):
         assert isinstance(this.type, Struct)
         owner, name, this = this.type, f"{this.type}.{node.token.value}", self.code.pinned(this)
         overloads = self._overloads(name)
-        values, places = self.code.values_and_places(
-            node.arguments, self.parts.expressions.value, range(len(node.arguments))
-        )
+        every_position = range(len(node.arguments))
+        values, places = self.code.values_and_places(node.arguments, self.parts.expressions.value, every_position)
         best = best_functions(overloads, [value.type for value in values], self.conversions)
         if not best:
             raise node.token.error(f"there is no {self.printer.call(name, (value.type for value in values))}.")
         root = walk.root_variable(this)
-        while isinstance(where, syntax.Field | syntax.Subscript):
+        while isinstance(where, syntax.FieldAccess | syntax.Subscript):
             where = where.base
-        changes = (
-            isinstance(where, syntax.Name) and root and root.storage in _WRITABLE and root not in self.builder.read_only
-        )
-        use = Specialisation(self._sources[best[0]], (), owner, bool(changes))
+        is_writable = root is not None and root.storage in _WRITABLE and root not in self.builder.read_only
+        use = Specialisation(self._sources[best[0]], (), owner, is_writable and isinstance(where, syntax.Name))
         given = list(map(_Argument, node.arguments, values, places))
         return self._call(use, given, node, [_Argument(where, this, this)])
 
@@ -227,7 +217,7 @@ def _default(parameter: syntax.Declaration) -> syntax.Node | None:
 
 
 def _preferred(earlier: parser.HlslFunction, later: parser.HlslFunction) -> parser.HlslFunction:
-    """Of two functions whose parameters have the same types here, as those for float and for half do."""
+    """Chooses between overloads whose parameters have the same IR types, as those for float and for half do."""
     if earlier.body is None or later.body is None:
         defined, declared = (later, earlier) if earlier.body is None else (earlier, later)
         for parameter, promised in zip(defined.parameters, declared.parameters, strict=True):

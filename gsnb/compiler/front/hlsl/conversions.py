@@ -9,40 +9,26 @@ from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.constructors import regroup
 from gsnb.compiler.front.builder.conversions import Conversions
 from gsnb.compiler.front.builder.sequencer import Sequencer
-from gsnb.compiler.front.builder.values import with_kind, zero
-from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
+from gsnb.compiler.front.builder.values import width, with_kind, zero
+from gsnb.compiler.front.hlsl.types import PLAIN_SAMPLER, SAMPLER_STATE
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import (
-    VEC4,
-    Array,
-    Kind,
-    Matrix,
-    Sampler,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    part_types,
-    scalar_count,
-    vector,
-    width,
-)
+from gsnb.schedule.types import VEC4, Kind, Matrix, Scalar, Struct, Type, Vector, part_types, scalar_count, vector
 
 Numeric = Scalar | Vector | Matrix
 
 _RANKS: tuple[Kind, ...] = ("bool", "int", "uint", "float")
-_SPREAD, _TRUNCATE = 10, 100
+_SPREAD, _TRUNCATE = 10, 100  # the costs of repeating a scalar, and of each component that is dropped
 
 
 class HlslConversions(Conversions):
     def cost(self, source: Type, target: Type) -> int | None:
         if source == target:
             return 0
-        if SAMPLER_STATE in (source, target):  # the type `sampler` stands for either
-            return 1 if Sampler("2D") in (source, target) else None
+        if SAMPLER_STATE in (source, target):
+            return 1 if PLAIN_SAMPLER in (source, target) else None
         if not (isinstance(source, Numeric) and isinstance(target, Numeric)):
             return None
         step = _RANKS.index(kind_of(target)) - _RANKS.index(kind_of(source))
@@ -64,12 +50,10 @@ class HlslConversions(Conversions):
             return zero(target) if target == SAMPLER_STATE else value
         if isinstance(target, Matrix):
             column = Vector("float", target.rows)
-            if isinstance(source, Vector):
+            if isinstance(source, Vector):  # a float4 as a float2x2, row by row
                 columns = [access.swizzle(value, (first, first + 2)) for first in range(2)]
             else:
-                columns = [
-                    value if isinstance(source, Scalar) else access.element(value, c) for c in range(target.columns)
-                ]
+                columns = [value if width(source) else access.element(value, c) for c in range(target.columns)]
             return fold.apply("construct", target, *(self.convert(part, column) for part in columns))
         if isinstance(source, Matrix):
             value = fold.apply("construct", VEC4, *(entry(value, row, column) for row in (0, 1) for column in (0, 1)))
@@ -139,7 +123,7 @@ class Flattened:
                 missing -= size
             else:
                 self._pieces.extendleft(reversed(self._parts(self._code.share(piece), missing)))
-        return regroup(self._code, parts, target.kind, scalar_count(target), 1)[0]
+        return regroup(self._code, parts, target, 1)[0]
 
     def _parts(self, whole: Expression, wanted: int) -> list[Expression]:
         match whole.type:
@@ -149,5 +133,4 @@ class Flattened:
                 return [row_of(whole, row) for row in range(rows)]
             case Struct(_, members):
                 return [access.member(whole, position) for position in range(len(members))]
-        assert isinstance(whole.type, Array)
-        return [access.element(whole, position) for position in range(whole.type.length or 0)]
+        return [access.element(whole, position) for position in range(access.length(whole) or 0)]

@@ -7,27 +7,24 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder.typed import check_nesting
-from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, width, zero
 from gsnb.compiler.front.hlsl.parser import StructName, arguments_of, semantic_of
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import WORD, Token
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Expression, Load, Storage, Variable
-from gsnb.schedule.types import INT, Array, Struct, Type, holds_sampler, is_unsized, scalar_count, width
+from gsnb.schedule.types import INT, Array, Struct, Type, scalar_count
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
 
 _CHANGING = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 
 StructMember = tuple[syntax.Declaration, syntax.Declarator]
 
 
-class HlslDeclarations(DeclarationWalker):
-    parts: HlslLowering
-
+class HlslDeclarations(DeclarationWalker["HlslLowering"]):
     def __init__(self, parts: HlslLowering) -> None:
         super().__init__(parts)
         self.members: dict[Struct, list[StructMember]] = {}
@@ -75,7 +72,7 @@ class HlslDeclarations(DeclarationWalker):
             self.parts.textures.channels[variable] = width(self.type_of(syntax.TypeName(arguments[0], []))) or 4
 
     def initial_value(self, node: syntax.Node, target: Type, name: Token, depth: int = 0) -> Expression:
-        """Inner braces mean nothing: a list is its numbers, in order."""
+        """HLSL ignores inner braces: a list gives its numbers in order, whatever the shape of the target."""
         if not isinstance(node, syntax.InitializerList):
             return super().initial_value(node, target, name)
         values = self.parts.expressions.values(list(_listed(node)))

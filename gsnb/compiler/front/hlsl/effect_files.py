@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from gsnb.compiler.front.hlsl.host_notes import Compiled, HostNotes, Pass, Property
+from gsnb.compiler.front.hlsl.host_notes import HostNotes, NamedEntry, Pass, UniformProperty
 from gsnb.compiler.front.hlsl.states import States
 from gsnb.compiler.front.other_stages import other_stage_named, refusal
 from gsnb.compiler.front.text.numbers import real_number
-from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.text.parser import CLOSERS
+from gsnb.compiler.front.text.tokens import Token, spelt
 from gsnb.schedule.stages import Stage
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TECHNIQUE = re.compile(r"technique(10|11)?|fxgroup", re.IGNORECASE)
 _HOST_OBJECT = re.compile(
     r"(Blend|DepthStencil|Rasterizer)State|string|(Vertex|Geometry|Pixel|Hull|Domain|Compute)Shader"
@@ -39,7 +39,7 @@ _STAGES: dict[str, Stage] = {"vertex": "vertex", "geometry": "geometry", "pixel"
 class _Objects:
     """What was declared for the passes to use, by name."""
 
-    shaders: dict[str, Compiled | None] = field(default_factory=dict)
+    shaders: dict[str, NamedEntry | None] = field(default_factory=dict)
     states: dict[str, States] = field(default_factory=dict)
 
 
@@ -76,14 +76,14 @@ def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
         elif depth == 0 and (block := _state_block(tokens, position, kept[start : start + 8])):
             end = _closing(tokens, block)
             notes.samplers[_declared_name(kept, start)] = States.parse(tokens[block : end + 1])
-            if texture := re.search(r"\btexture = [<(]? ?(\w+)", _spelt(tokens[block:end]), re.IGNORECASE):
+            if texture := re.search(r"\btexture = [<(]? ?(\w+)", spelt(tokens[block:end]), re.IGNORECASE):
                 notes.textures[_declared_name(kept, start)] = texture[1]
             position = end
         else:
             kept.append(token)
             # The members of a cbuffer count as standing outside all brackets.
             opens_cbuffer = word == "{" and depth == 0 and first in ("cbuffer", "tbuffer")
-            depth = max(depth + (word in _CLOSERS and not opens_cbuffer) - (word in _CLOSERS.values()), 0)
+            depth = max(depth + (word in CLOSERS and not opens_cbuffer) - (word in CLOSERS.values()), 0)
             if depth == 0 and word in ("=", ",", ";"):
                 in_value = word == "="
             if depth == 0 and (word == ";" or opens_cbuffer or (word == "}" and not in_value)):
@@ -96,17 +96,13 @@ def _text(tokens: Sequence[Token], position: int) -> str:
     return tokens[position].value if position < len(tokens) else ""
 
 
-def _spelt(tokens: Sequence[Token]) -> str:
-    return " ".join(token.value for token in tokens)
-
-
 def _closing(tokens: Sequence[Token], start: int) -> int:
     opener, depth = tokens[start].value, 0
     for position in range(start, len(tokens)):
-        depth += (tokens[position].value == opener) - (tokens[position].value == _CLOSERS[opener])
+        depth += (tokens[position].value == opener) - (tokens[position].value == CLOSERS[opener])
         if depth == 0:
             return position
-    raise tokens[start].error(f"this '{opener}' is never closed with '{_CLOSERS[opener]}'.")
+    raise tokens[start].error(f"this '{opener}' is never closed with '{CLOSERS[opener]}'.")
 
 
 def _find(tokens: Sequence[Token], start: int, mark: str) -> int:
@@ -117,7 +113,7 @@ def _find(tokens: Sequence[Token], start: int, mark: str) -> int:
             raise tokens[start].error(f"a '{mark}' is missing after this.")
         if text == "<" and mark == ";":
             position = _annotations_end(tokens, position)
-        position = 1 + (_closing(tokens, position) if text in _CLOSERS else position)
+        position = 1 + (_closing(tokens, position) if text in CLOSERS else position)
     return position
 
 
@@ -129,12 +125,12 @@ def _annotations_end(tokens: Sequence[Token], start: int) -> int:
 
 
 def _declared_name(kept: Sequence[Token], start: int) -> str:
-    return re.sub(r" [:\[].*", "", _spelt(kept[max(start, len(kept) - 16) :])).rpartition(" ")[2]
+    return re.sub(r" [:\[].*", "", spelt(kept[max(start, len(kept) - 16) :])).rpartition(" ")[2]
 
 
 def _state_block(tokens: Sequence[Token], position: int, declaration: Sequence[Token]) -> int | None:
     """Where the brace is that opens a sampler's settings, if they start at `position`."""
-    if _spelt(tokens[position : position + 3]) == "= sampler_state {":
+    if spelt(tokens[position : position + 3]) == "= sampler_state {":
         return position + 2
     is_sampler = any(re.fullmatch(r"Sampler(Comparison)?State|sampler\w*", token.value) for token in declaration[:2])
     is_variable = len(declaration) > 1 and declaration[0].value not in ("struct", "cbuffer")
@@ -143,16 +139,16 @@ def _state_block(tokens: Sequence[Token], position: int, declaration: Sequence[T
     return None
 
 
-def _annotated(tokens: Sequence[Token]) -> Property:
+def _annotated(tokens: Sequence[Token]) -> UniformProperty:
     settings = {
         name.lower().removeprefix("sas").removeprefix("ui"): value
-        for name, value in re.findall(r"(\w+) = (\"[^\"]*\"|[^;]*) ;", _spelt(tokens))
+        for name, value in re.findall(r"(\w+) = (\"[^\"]*\"|[^;]*) ;", spelt(tokens))
     }
     numbers = [settings[key].replace(" ", "").rstrip("fF") for key in ("min", "max", "step") if key in settings]
     label = settings.get("name", settings.get("label", "")).strip('"')
     if {"min", "max"} <= settings.keys() and all(real_number(number.lstrip("+-")) is not None for number in numbers):
-        return Property(f"[{', '.join(numbers)}] {label}")
-    return Property(f"[color] {label}" if "color" in settings.get("widget", "").lower() else label)
+        return UniformProperty(f"[{', '.join(numbers)}] {label}")
+    return UniformProperty(f"[color] {label}" if "color" in settings.get("widget", "").lower() else label)
 
 
 def _passes(tokens: Sequence[Token], objects: _Objects, first_number: int) -> Iterator[Pass]:
@@ -197,10 +193,10 @@ def _read_pass(found: Pass, tokens: Sequence[Token], objects: _Objects) -> None:
                 found.states.put("blendfactor" if "Blend" in command.value else "stencilref", command, *numbers)
 
 
-def _compiled(tokens: Sequence[Token], objects: _Objects) -> Compiled | None:
+def _compiled(tokens: Sequence[Token], objects: _Objects) -> NamedEntry | None:
     """The function in `CompileShader(profile, name(...))` or `compile profile name(...)`, or an earlier object's."""
     for position, token in enumerate(tokens):
         name = position + {"CompileShader": 4, "compile": 2}.get(token.value, 0)
         if name > position and _text(tokens, name + 1) == "(":
-            return Compiled(tokens[name], tokens[name + 2 : _closing(tokens, name + 1)])
+            return NamedEntry(tokens[name], tokens[name + 2 : _closing(tokens, name + 1)])
     return next((objects.shaders[token.value] for token in tokens if token.value in objects.shaders), None)

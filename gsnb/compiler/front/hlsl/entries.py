@@ -8,21 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gsnb.compiler.front.hlsl import semantics
-from gsnb.compiler.front.hlsl.host_notes import Compiled
-from gsnb.compiler.front.hlsl.parser import (
-    INPUT_WORDS,
-    HlslFunction,
-    StructName,
-    Typedef,
-    arguments_of,
-    qualifier_words,
-    semantic_of,
-)
+from gsnb.compiler.front.hlsl import parser, semantics
+from gsnb.compiler.front.hlsl.host_notes import NamedEntry
+from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, HlslFunction, StructName, Typedef
 from gsnb.compiler.front.hlsl.types import STREAMS
 from gsnb.compiler.front.hlsl.unity import is_bundled
-from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import TESSELLATION_CONTROL, TESSELLATION_EVALUATION, refusal
+from gsnb.compiler.front.source_options import SourceOptions, entry_example
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.errors import ShaderError, suggestion
@@ -49,13 +41,13 @@ class Entry:
 
 
 class Entries:
-    """The host's word comes first, then a pragma or a technique, then the functions' signatures, then their names."""
+    """`entry=` decides first, then a pragma or a technique, then the functions' signatures, then their names."""
 
     def __init__(
         self,
         unit: Sequence[syntax.Node],
         tokens: Sequence[Token],
-        named: Mapping[Stage, Compiled],
+        named: Mapping[Stage, NamedEntry],
         options: SourceOptions,
     ) -> None:
         self._options, self._pass = options, named
@@ -92,7 +84,9 @@ class Entries:
         message = f"no function here is a {stage} shader, which has {_HOW_TO_TELL[stage]}."
         others = stage == "geometry" and any(map(self._is_vertex, self._functions))
         advice = "To run without one, pass None, and this text as vertex= and fragment=."
-        return ShaderError(f"{message} {advice if others else f'Or name one with {_example(stage)}.'}", stage=stage)
+        return ShaderError(
+            f"{message} {advice if others else f'Or name one with {entry_example(stage)}.'}", stage=stage
+        )
 
     def _named(self, name: str, stage: Stage, where: Token | None) -> HlslFunction:
         overloads = [function for function in self._functions if function.token.value == name]
@@ -108,7 +102,7 @@ class Entries:
         uncalled = [function for function in self._functions if function.token.value not in self._called]
         candidates = list(filter(self._test(stage), uncalled))
         if not candidates:
-            # The stage is faulty or bare, and its name picks it so that the fault can be told.
+            # No signature fits. A function with the stage's usual name is taken, so that its mistake is reported.
             plain = [f for f in uncalled if not any(self._test(other)(f) for other in _STAGE_WORDS)]
             candidates = [f for f in plain if _has_usual_name(f, stage) or (f.token.value == "main" and not optional)]
         tests: list[Callable[[HlslFunction], bool]] = []
@@ -121,12 +115,12 @@ class Entries:
             candidates = list(filter(test, candidates)) or candidates
         if len(candidates) > 1:
             names = ", ".join(function.token.value for function in candidates[:8])
-            example = _example(stage, candidates[0].token.value)
+            example = entry_example(stage, candidates[0].token.value)
             raise candidates[1].token.error(f"there are several {stage} shaders: {names}. Choose with {example}.")
         return candidates[0] if candidates else None
 
     def _comes_after(self, function: HlslFunction, geometry: HlslFunction) -> bool:
-        """Whether it turns the geometry shader's input into its output, as a helper that is left over may."""
+        """Whether it maps the geometry shader's input struct to its output struct: a helper, not a vertex shader."""
         taken = {parameter.type.token.value for parameter in geometry.parameters} & self._structs.keys()
         result = function.result.token.value
         takes_it = any(parameter.type.token.value in taken for parameter in function.parameters)
@@ -147,7 +141,7 @@ class Entries:
     def _keys(self, declaration: syntax.Declaration) -> Iterator[str | None]:
         """The semantic of each value that is declared, or None for one that has none."""
         for declarator in declaration.declarators:
-            yield from self._keys_of(declaration.type, semantic_of(declarator))
+            yield from self._keys_of(declaration.type, parser.semantic_of(declarator))
 
     def _keys_of(self, named: syntax.TypeName, semantic: Token | None) -> list[str | None]:
         return [semantics.key_of(semantic.value)] if semantic else self._structs.get(named.token.value, [None])
@@ -180,7 +174,7 @@ def tessellation_stage(words: set[str]) -> str | None:
 
 
 def _is_geometry(function: HlslFunction) -> bool:
-    words = qualifier_words(function).keys()
+    words = parser.qualifier_words(function).keys()
     has_arrays = any(parameter.type.token.value == "AttribArray" for parameter in function.parameters)
     return "maxvertexcount" in function.attributes or has_arrays or not words.isdisjoint(INPUT_WORDS)
 
@@ -191,7 +185,7 @@ def _has_usual_name(function: HlslFunction, stage: Stage) -> bool:
 
 
 def _stem(function: HlslFunction) -> str:
-    """What GSParticles shares with VSParticles."""
+    """The name without its stage: "particles" for both GSParticles and VSParticles."""
     words = "|".join(_STAGE_WORDS.values())
     return re.sub(rf"^({words})|({words})$|_", "", function.token.value.lower())
 
@@ -206,8 +200,4 @@ def _joins(function: HlslFunction, geometry: HlslFunction) -> bool:
 
 def _emitted(geometry: HlslFunction) -> set[str]:
     types = (parameter.type.token for parameter in geometry.parameters)
-    return {argument.value for name in types if name.value in STREAMS for argument in arguments_of(name)}
-
-
-def _example(stage: Stage, name: str = "name") -> str:
-    return f'entry="{name}"' if stage == "geometry" else f'entry={{"{stage}": "{name}"}}'
+    return {argument.value for name in types if name.value in STREAMS for argument in parser.arguments_of(name)}

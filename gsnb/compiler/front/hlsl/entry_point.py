@@ -3,47 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.builder.values import float_constant, zero
+from gsnb.compiler.front.builder.sizing import map_statements
+from gsnb.compiler.front.builder.values import float_constant, holds_sampler, zero
 from gsnb.compiler.front.hlsl import parser, semantics, unity
 from gsnb.compiler.front.hlsl.calls import Specialisation
 from gsnb.compiler.front.hlsl.entries import Entry
+from gsnb.compiler.front.hlsl.lowering import HlslLowering
 from gsnb.compiler.front.hlsl.outputs import Leaf, position_key
 from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, OUTPUT_WORDS, HlslParser, semantic_of
 from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.tokens import NUMBER, Place, Token
+from gsnb.compiler.front.text.tokens import NUMBER, TextRange, Token
 from gsnb.compiler.front.walkers.lowering import Walker
-from gsnb.compiler.ir import fold, walk
-from gsnb.compiler.ir.nodes import (
-    Apply,
-    Assign,
-    Block,
-    Call,
-    Constant,
-    Declare,
-    Expression,
-    Function,
-    Index,
-    Load,
-    Member,
-    Statement,
-    Storage,
-    Variable,
-)
+from gsnb.compiler.ir import fold, nodes, walk
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Function, Index, Load, Member, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.passes.varyings import resized
 from gsnb.schedule.stages import Conventions, GeometryLayout, Language
-from gsnb.schedule.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type, holds_sampler
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC4, Array, Matrix, Struct, Type
 from gsnb.schedule.vertex_layout import Varying
-
-if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
 
 _DIRECT3D = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
 # What a Cg program emits if it does not say.
@@ -52,7 +34,7 @@ _USUAL_OUTPUTS = {"points": "points", "lines": "line_strip", "triangles": "trian
 
 @dataclass(slots=True)
 class _Input:
-    """A parameter that the pipeline fills. `values` has what stands behind each of its leaves, by the leaf's path."""
+    """A parameter that the pipeline fills. `values` has the input for each of its leaves, by the leaf's path."""
 
     parameter: Variable
     leaves: list[Leaf]
@@ -60,9 +42,7 @@ class _Input:
     values: dict[tuple[int, ...], Expression]
 
 
-class HlslEntryPoint(Walker):
-    parts: HlslLowering
-
+class HlslEntryPoint(Walker[HlslLowering]):
     def lower(self, unit: Sequence[syntax.Node], entry: Entry) -> Shader:
         node = entry.function
         for item in unit:
@@ -77,7 +57,7 @@ class HlslEntryPoint(Walker):
         with self.code.block() as body:
             self._call_entry(entry, node, function, declarations)
         for lowered in self.parts.flow.defined:
-            lowered.body = _map_statements(lowered.body, _filled_up)
+            lowered.body = map_statements(lowered.body, _filled_up)
         self.code.statements[:0] = self.parts.globals.prologue
         main = Function("main", (), None, tuple(body), function.span)
         language: Language = "cg" if self.parts.is_cg else "hlsl"
@@ -96,9 +76,8 @@ class HlslEntryPoint(Walker):
         if parameter.qualifiers.words.keys().isdisjoint(INPUT_WORDS) or not parameter.declarators:
             return parameter
         declarator = parameter.declarators[0]
-        count = syntax.Literal(
-            Token(NUMBER, str(self.parts.input_vertices(parameter.token.span)), parameter.token.shown)
-        )
+        vertices = self.parts.input_vertices(parameter.token.span)
+        count = syntax.Literal(Token(NUMBER, str(vertices), parameter.token.shown))
         dimensions: syntax.Dimensions = [size or count for size in declarator.dimensions]
         return replace(parameter, declarators=[replace(declarator, dimensions=dimensions)])
 
@@ -170,9 +149,11 @@ class HlslEntryPoint(Walker):
         arguments |= {part.parameter: _value(part, members) for part in inputs if part.parameter not in direct}
         _read_directly(function, direct, members)
         for parameter, copy in copies.items():
-            self.code.add(Declare(copy, arguments.get(parameter) or zero(copy.type), span))
+            self.code.add(nodes.Declare(copy, arguments.get(parameter) or zero(copy.type), span))
             arguments[parameter] = Load(copy)
-        self.code.add(Call(function, tuple(arguments[parameter] for parameter in function.parameters), result, span))
+        self.code.add(
+            nodes.Call(function, tuple(arguments[parameter] for parameter in function.parameters), result, span)
+        )
         outputs.store_outputs(stored, 0, node.token)
 
     def _technique_arguments(self, entry: Entry) -> list[syntax.Node]:
@@ -193,7 +174,7 @@ class HlslEntryPoint(Walker):
             return self.builder.coerce(self.parts.names.variable(name), parameter.type, name.span, f"'{name.value}'")
         value = self.parts.globals.host_value(node, node.declarators[0], parameter.type, _end_of_parameter(name))
         if not isinstance(value, Expression) or value.type != parameter.type:
-            raise name.error(f"'{name.value}' cannot be a parameter. Declare it outside the function.")
+            raise name.error(f"'{name.value}' cannot be a parameter. nodes.Declare it outside the function.")
         return value
 
     def _input(self, parameter: Variable, node: syntax.Declaration) -> _Input:
@@ -217,9 +198,8 @@ class HlslEntryPoint(Walker):
                 key = "SV_POSITION0" if is_position and leaf.type == VEC4 else leaf.key
                 if not part.per_vertex and key in semantics.SYSTEM_INPUTS[self.builder.stage]:
                     system, declared = semantics.SYSTEM_INPUTS[self.builder.stage][key]
-                    declared = (
-                        UINT if (declared, leaf.type, self.builder.stage) == (INT, UINT, "fragment") else declared
-                    )
+                    if (declared, leaf.type, self.builder.stage) == (INT, UINT, "fragment"):
+                        declared = UINT
                     if system not in made:
                         varying = Varying(system, system)
                         made[system] = self.parts.outputs.add_varying(leaf, declared, Storage.INPUT, varying)
@@ -247,7 +227,7 @@ class HlslEntryPoint(Walker):
         return variable
 
     def _members_read(self, stored: Sequence[Expression]) -> set[tuple[Type, int]]:
-        """The members that any value of each struct has read. An input behind another needs no data."""
+        """The struct members that the shader reads anywhere. The data need not supply an input for any other."""
         statements = (statement for function in self.parts.flow.defined for statement in walk.statements(function.body))
         values = [*stored, *(value for statement in statements for value in walk.evaluated(statement))]
         return {(part.base.type, part.index) for part in walk.subexpressions(*values) if isinstance(part, Member)}
@@ -263,7 +243,7 @@ def _end_of_parameter(name: Token) -> Token:
     """A mark at the end of the code on the parameter's line, where its comment would start."""
     source, offset, _ = name.shown
     rest = re.compile(r"(?:(?!//|/\*)[^\n])*").match(source.text, offset)
-    return Token(name.type, name.value, Place(source, offset, len(rest[0]) if rest else 0))
+    return Token(name.type, name.value, TextRange(source, offset, len(rest[0]) if rest else 0))
 
 
 def _value(part: _Input, members: set[tuple[Type, int]], vertex: Expression | None = None) -> Expression:
@@ -304,16 +284,11 @@ def _read_directly(function: Function, inputs: dict[Variable, _Input], members: 
         return value
 
     function.parameters = tuple(parameter for parameter in function.parameters if parameter not in inputs)
-    function.body = _map_statements(function.body, lambda statement: walk.map_expressions(statement, change))
+    function.body = map_statements(function.body, lambda statement: walk.map_expressions(statement, change))
 
 
-def _filled_up(statement: Statement) -> Statement:
-    if isinstance(statement, Assign) and statement.value.type != statement.target.type:
+def _filled_up(statement: nodes.Statement) -> nodes.Statement:
+    """Pads a vector that Cg gave to an output which a later emit made wider."""
+    if isinstance(statement, nodes.Assign) and statement.value.type != statement.target.type:
         return replace(statement, value=resized(statement.value, statement.target.type))
     return statement
-
-
-def _map_statements(block: Block, change: Callable[[Statement], Statement]) -> Block:
-    return tuple(
-        walk.map_blocks(change(statement), lambda inner: _map_statements(inner, change)) for statement in block
-    )

@@ -17,9 +17,7 @@ if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
 
-class HlslExpressions(ExpressionWalker):
-    parts: HlslLowering
-
+class HlslExpressions(ExpressionWalker["HlslLowering"]):
     def __init__(self, parts: HlslLowering) -> None:
         super().__init__(parts)
         self._rows: dict[Expression, tuple[Expression, Expression]] = {}  # the matrix and the index behind each row
@@ -42,7 +40,7 @@ class HlslExpressions(ExpressionWalker):
         index = self.value(node)
         return with_kind(index, "int") if index.type in (FLOAT, BOOL) else index
 
-    def field(self, node: syntax.Field) -> Expression:
+    def field(self, node: syntax.FieldAccess) -> Expression:
         if self.instance_in(node.base):
             return super().field(node)
         base, name = self.operand(node.base), node.token

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gsnb.compiler.front.builder.values import float_constant, zero
+from gsnb.compiler.front.builder.values import float_constant, holds_sampler, is_unsized, zero
 from gsnb.compiler.front.hlsl import parser, semantics, types, unity
 from gsnb.compiler.front.hlsl.host_notes import HostNotes
 from gsnb.compiler.front.hlsl.sampler_states import SamplerState, from_block, from_unity_name
@@ -19,29 +19,13 @@ from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.host_variables import RowMajorBuffer
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
-from gsnb.schedule.types import (
-    INT,
-    VEC2,
-    VEC4,
-    Array,
-    Matrix,
-    Sampler,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    holds_sampler,
-    is_unsized,
-    part_types,
-)
+from gsnb.schedule.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
 
-class HlslGlobals(Walker):
-    parts: HlslLowering
-
+class HlslGlobals(Walker["HlslLowering"]):
     def __init__(self, parts: HlslLowering, tokens: Sequence[Token], notes: HostNotes) -> None:
         super().__init__(parts)
         self._notes = notes
@@ -142,9 +126,8 @@ class HlslGlobals(Walker):
     def _raw_order(self, declared: Type, by_rows: bool) -> list[int]:
         """For each word of a tightly packed value, with matrices by columns, its place in the host's own layout."""
         if isinstance(declared, Matrix) and by_rows:
-            return [
-                row * declared.columns + column for column in range(declared.columns) for row in range(declared.rows)
-            ]
+            rows, columns = declared.rows, declared.columns
+            return [row * columns + column for column in range(columns) for row in range(rows)]
         flags = [by_rows] * len(part_types(declared))
         if isinstance(declared, Struct) and self.parts.declarations.members.get(declared):
             said = (declaration.qualifiers.words for declaration, _ in self.parts.declarations.members[declared])
@@ -199,9 +182,7 @@ def _is_unsupported(node: syntax.Declaration) -> bool:
 def _named_as_states(tokens: Sequence[Token]) -> set[str]:
     """The first arguments of the methods that sample, since a plain `sampler` may be a texture or only a state."""
     calls = zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False)
-    return {
-        first.value for mark, name, _, first in calls if mark.value == "." and re.match("Sample|Gather", name.value)
-    }
+    return {first.value for dot, name, _, first in calls if dot.value == "." and re.match("Sample|Gather", name.value)}
 
 
 def _texture_types(tokens: Sequence[Token]) -> dict[str, Sampler]:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gsnb.compiler.front.hlsl.states import States
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.errors import DataError, ShaderError, suggestion
 from gsnb.schedule.stages import Stage
 
 
 @dataclass(frozen=True, slots=True)
-class Compiled:
+class NamedEntry:
     """An entry point that the text names, with the tokens of the values that it gives its uniform parameters."""
 
     name: Token
@@ -21,7 +21,7 @@ class Compiled:
 
 
 @dataclass(frozen=True, slots=True)
-class Property:
+class UniformProperty:
     """What an editor is told about a uniform. `comment` is spelt as the comment that gives a control."""
 
     comment: str
@@ -31,11 +31,11 @@ class Property:
 @dataclass(slots=True, eq=False)
 class Pass:
     where: Token
-    names: list[str] = field(default_factory=list)  # by which the host can choose it; the first is its own alone
+    names: list[str] = field(default_factory=list)  # by which `entry=` can choose it; only the first is unique
     group: Token | None = None  # the technique or SubShader, whose passes together make one picture
-    is_drawn: bool = True  # not so one that an engine keeps for shadows, further lights and the like
-    stages: dict[Stage, Compiled] = field(default_factory=dict)
-    faults: list[ShaderError] = field(default_factory=list)  # which count only if it is the one that runs
+    is_drawn: bool = True  # False for an engine's passes for shadows, further lights and the like
+    stages: dict[Stage, NamedEntry] = field(default_factory=dict)
+    faults: list[ShaderError] = field(default_factory=list)  # raised only if this pass is chosen
     states: States = field(default_factory=States)
 
 
@@ -43,7 +43,7 @@ class Pass:
 class HostNotes:
     passes: list[Pass] = field(default_factory=list)
     chosen: Pass | None = None  # the one that runs
-    properties: dict[str, Property] = field(default_factory=dict)
+    properties: dict[str, UniformProperty] = field(default_factory=dict)
     samplers: dict[str, States] = field(default_factory=dict)  # the state block of each that has one
     textures: dict[str, str] = field(default_factory=dict)  # the texture that a sampler's state block names
     keywords: set[str] = field(default_factory=set)  # the variants that the defaults of properties switch on
@@ -51,7 +51,7 @@ class HostNotes:
 
 
 def chosen_pass(passes: Sequence[Pass], options: SourceOptions) -> Pass:
-    """The first that agrees with the host. One with more of the stages wins over one that only streams out."""
+    """The first pass that fits `entry=`, by preference one with a geometry shader, and then with a pixel shader."""
     candidates, wanted = passes, options.entry_of("pass")
     if wanted is not None and not (candidates := [each for each in passes if str(wanted) in each.names]):
         known = [name for each in passes for name in each.names]

@@ -9,18 +9,17 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, TypeAlias
 
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import bitcast, float_constant, joined, with_kind, zero
+from gsnb.compiler.front.builder.values import bitcast, float_constant, joined, width, with_kind
 from gsnb.compiler.front.hlsl.conversions import Numeric, balanced, transposed
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression, If
-from gsnb.schedule.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector, width
+from gsnb.schedule.types import BOOL, FLOAT, VEC2, VEC3, VEC4, Kind, Matrix, Scalar, Type, Vector
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering  # noqa: F401
 
 # A row's name and its arguments, each of which is a formula, the position of an operand, or a number.
 Formula: TypeAlias = "tuple[str, *tuple[Formula | int | float, ...]]"
@@ -68,11 +67,10 @@ _COUNTS = {
     **dict.fromkeys(("refract", "lit", "sincos", "select"), 3),
 }
 INTRINSICS = tuple(_COUNTS)
+_ZERO, _ONE = float_constant(0), float_constant(1)
 
 
-class Intrinsics(Walker):
-    parts: HlslLowering
-
+class Intrinsics(Walker["HlslLowering"]):
     def intrinsic(self, node: syntax.Invocation, arguments: list[Expression]) -> Expression | None:
         name, types = node.token, [argument.type for argument in arguments]
         count = _COUNTS[name.value]
@@ -117,9 +115,7 @@ class Intrinsics(Walker):
         if name == "dot":
             return self._dot(first, arguments[1])
         if name == "refract":
-            return self.builder.row(
-                name, convert(first, common), convert(arguments[1], common), convert(arguments[2], FLOAT)
-            )
+            return self.builder.row(name, *map(convert, arguments, (common, common, FLOAT)))
         wanted = _OPERAND_TYPES.get(name, common)
         if self.conversions.cost(common, wanted) is None:
             return None
@@ -159,7 +155,7 @@ class Intrinsics(Walker):
         return self.builder.row("!" if odd.type == BOOL else "not", odd)
 
     def _half_bits(self, value: Expression) -> Expression:
-        return self.builder.row("packHalf2x16", fold.apply("construct", VEC2, with_kind(value, "float"), zero(FLOAT)))
+        return self.builder.row("packHalf2x16", fold.apply("construct", VEC2, with_kind(value, "float"), _ZERO))
 
     def _each(self, operation: Callable[[Expression], Expression], value: Expression) -> Expression:
         return joined(map(operation, access.scalars(self.code.share(value))))
@@ -177,9 +173,8 @@ class Intrinsics(Walker):
         left, right = self.conversions.convert(left, common), self.conversions.convert(right, common)
         if kind_of(common) == "float":
             return self.builder.row("dot", left, right)
-        return reduce(
-            partial(self.builder.row, "+"), access.scalars(self.code.share(self.builder.row("*", left, right)))
-        )
+        products = self.code.share(self.builder.row("*", left, right))
+        return reduce(partial(self.builder.row, "+"), access.scalars(products))
 
     def _multiply(self, left: Expression, right: Expression) -> Expression | None:
         """A vector is a row on the left and a column on the right. The longer of the two inner sizes is cut short."""
@@ -199,28 +194,23 @@ class Intrinsics(Walker):
 
     def _lit(self, operands: Sequence[Expression]) -> Expression:
         light, half, power = operands
-        is_lit = self.builder.row(">", self.builder.row("min", light, half), float_constant(0))
-        specular = fold.apply("select", FLOAT, is_lit, self.builder.row("pow", half, power), float_constant(0))
-        return joined(
-            (float_constant(1), self.builder.row("max", light, float_constant(0)), specular, float_constant(1))
-        )
+        is_lit = self.builder.row(">", self.builder.row("min", light, half), _ZERO)
+        specular = fold.apply("select", FLOAT, is_lit, self.builder.row("pow", half, power), _ZERO)
+        return joined((_ONE, self.builder.row("max", light, _ZERO), specular, _ONE))
 
     def _distances(self, operands: Sequence[Expression]) -> Expression:
         first, second = map(access.scalars, operands)
-        return fold.apply(
-            "construct", VEC4, float_constant(1), self.builder.row("*", first[1], second[1]), first[2], second[3]
-        )
+        return joined((_ONE, self.builder.row("*", first[1], second[1]), first[2], second[3]))
 
     def _color_bytes(self, operands: Sequence[Expression]) -> Expression:
-        return with_kind(
-            self.builder.row("*", access.swizzle(operands[0], (2, 1, 0, 3)), float_constant(255.001953)), "int"
-        )
+        bgra = access.swizzle(operands[0], (2, 1, 0, 3))
+        return with_kind(self.builder.row("*", bgra, float_constant(255.001953)), "int")
 
     def _clip(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> None:
         span = node.token.span
         with self.code.block() as discard:
             self.parts.flow.discard("clip", span)
-        negative = self.parts.operators.binary("<", arguments[0], float_constant(0), span)
+        negative = self.parts.operators.binary("<", arguments[0], _ZERO, span)
         self.code.add(If(self._reduce("any", negative), tuple(discard), (), span))
 
     def _sincos(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> None:

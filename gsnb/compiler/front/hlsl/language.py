@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.hlsl import unity
@@ -18,9 +19,9 @@ from gsnb.compiler.front.hlsl.parser import HlslParser, join_type_names
 from gsnb.compiler.front.hlsl.preprocessor import HlslPreprocessor
 from gsnb.compiler.front.hlsl.render_state import draw_settings
 from gsnb.compiler.front.hlsl.states import States
-from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import refusal
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.source_options import SourceOptions
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.stage_macros import other_stage_macros, where_tested
 from gsnb.compiler.front.text.syntax import Node
 from gsnb.compiler.front.text.tokens import Token
@@ -45,7 +46,7 @@ SIGNS = (
 class _Text:
     """One stage's view of a source, parsed."""
 
-    def __init__(self, source: Source, options: SourceOptions) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions) -> None:
         preprocessor = HlslPreprocessor(source, options)
         self.tokens = shader_code(join_type_names(preprocessor.run()), preprocessor.notes)
         self.notes, self.is_unity = preprocessor.notes, preprocessor.is_unity
@@ -61,7 +62,7 @@ class _Text:
         self.entries = Entries(self.unit, self.tokens, named, options)
 
 
-def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False) -> Shader:
+def compile_hlsl(source: SourceText, options: SourceOptions, *, is_cg: bool = False) -> Shader:
     text = _Text(source, options)
     entry = text.entries.find(source.stage)
     if entry is None:
@@ -76,15 +77,14 @@ def compile_hlsl(source: Source, options: SourceOptions, *, is_cg: bool = False)
     return replace(shader, engine="direct3d") if "cullmode" in text.states else shader
 
 
-def compile_cg(source: Source, options: SourceOptions) -> Shader:
-    return compile_hlsl(source, options, is_cg=True)
+compile_cg = partial(compile_hlsl, is_cg=True)
 
 
-def holds_stage(source: Source, options: SourceOptions) -> bool:
+def holds_stage(source: SourceText, options: SourceOptions) -> bool:
     return _Text(source, options).entries.find(source.stage, optional=True) is not None
 
 
-def refuse_hidden_stages(source: Source, options: SourceOptions, _missing: Collection[Stage]) -> None:
+def refuse_hidden_stages(source: SourceText, options: SourceOptions, _missing: Collection[Stage]) -> None:
     """Refuses a hull or domain shader behind a macro that names its stage."""
 
     def words(*macros: str) -> set[str]:

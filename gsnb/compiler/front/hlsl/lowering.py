@@ -20,9 +20,9 @@ from gsnb.compiler.front.hlsl.names import AFTER_LOOP, HlslNames
 from gsnb.compiler.front.hlsl.operators import HlslConstructors, HlslOperators
 from gsnb.compiler.front.hlsl.outputs import HlslOutputs
 from gsnb.compiler.front.hlsl.texture_reads import TextureReads
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.lowering import Lowering
 from gsnb.compiler.front.walkers.statements import StatementWalker
@@ -34,9 +34,7 @@ _HOW_TO_DECLARE = {"input": "triangle Vertex corners[3]", "output": "inout Trian
 _HOW_TO_DECLARE_IN_CG = {"input": "TRIANGLE void main(...)", "output": "TRIANGLE TRIANGLE_OUT void main(...)"}
 
 
-class HlslStatements(StatementWalker):
-    parts: HlslLowering
-
+class HlslStatements(StatementWalker["HlslLowering"]):
     def statement(self, node: syntax.Node) -> None:
         if isinstance(node, parser.HlslFunction):
             self.parts.calls.note_function(node)
@@ -54,7 +52,7 @@ class HlslStatements(StatementWalker):
 
 class HlslLowering(Lowering):
     def __init__(
-        self, source: Source, options: SourceOptions, tokens: Sequence[Token], notes: HostNotes, *, is_cg: bool
+        self, source: SourceText, options: SourceOptions, tokens: Sequence[Token], notes: HostNotes, *, is_cg: bool
     ) -> None:
         super().__init__(TypedBuilder(source.stage, HlslTypePrinter(), HLSL_CONVERSIONS, ScatteringSequencer()))
         self.source, self.is_cg, self.is_unity = source, is_cg, False

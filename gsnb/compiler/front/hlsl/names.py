@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, width
 from gsnb.compiler.front.hlsl import types, unity
 from gsnb.compiler.front.hlsl.intrinsics import INTRINSICS
 from gsnb.compiler.front.hlsl.parser import arguments_of
@@ -16,19 +17,16 @@ from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant
 from gsnb.errors import ShaderError
-from gsnb.schedule.types import INT, UINT, Array, Sampler, Scalar, Struct, Type, holds_sampler, is_unsized, width
+from gsnb.schedule.types import INT, UINT, Array, Sampler, Scalar, Struct, Type
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering  # noqa: F401
 
 # A loop's counter stays visible in the rest of the block around the loop, under its name and this mark.
 AFTER_LOOP = " (of the loop)"
 
 
-class HlslNames(NameResolver):
-    parts: HlslLowering
-
+class HlslNames(NameResolver["HlslLowering"]):
     def literal(self, token: Token) -> Constant:
         return types.literal(token)
 
@@ -36,15 +34,8 @@ class HlslNames(NameResolver):
         return self.scopes.find(name.value + AFTER_LOOP) or self.parts.globals.declare_deferred(name)
 
     def builtin_names(self, sort: str) -> Iterable[str]:
-        functions = [
-            *INTRINSICS,
-            *self.parts.calls.definitions,
-            "tex2D",
-            "tex2Dlod",
-            "texCUBE",
-            "emitVertex",
-            "restartStrip",
-        ]
+        common_calls = ("tex2D", "tex2Dlod", "texCUBE", "emitVertex", "restartStrip")
+        functions = [*INTRINSICS, *self.parts.calls.definitions, *common_calls]
         deferred = self.parts.globals.deferred.items()
         unused = [name for name, node in deferred if sort == ("variable" if node.declarators else "type")]
         return [*{"type": types.type_names(), "function": functions}.get(sort, []), *unused]

@@ -7,18 +7,18 @@ from collections.abc import Callable, Sequence
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.constructors import Constructors
 from gsnb.compiler.front.builder.operators import VECTOR_COMPARISONS, Operators
-from gsnb.compiler.front.builder.values import with_kind, zero
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, width, with_kind, zero
 from gsnb.compiler.front.hlsl.conversions import Flattened, Numeric, balanced
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Storage
 from gsnb.errors import ShaderError, Span
-from gsnb.schedule.types import BOOL, Kind, Matrix, Scalar, Type, Vector, holds_sampler, is_unsized, scalar_count, width
+from gsnb.schedule.types import BOOL, Kind, Matrix, Scalar, Type, Vector, scalar_count
 
 
 class HlslOperators(Operators):
     def shared_matrix(self, value: Expression) -> Expression:
-        """A matrix is often taken apart, and must not be worked out again for each part."""
+        """Keeps a computed matrix in a temporary, since operations take it apart column by column."""
         is_computed = isinstance(value, Apply) and isinstance(value.type, Matrix)
         return self.code.temporary("matrix", value) if is_computed else value
 

@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import with_kind
+from gsnb.compiler.front.builder.values import holds_sampler, width, with_kind
 from gsnb.compiler.front.hlsl import semantics
 from gsnb.compiler.front.hlsl.conversions import Flattened
 from gsnb.compiler.front.hlsl.parser import SemanticArgument, bound, semantic_of
@@ -17,26 +17,13 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.ir.builtins.rows import components, kind_of
-from gsnb.compiler.ir.nodes import (
-    Assign,
-    Constant,
-    Emit,
-    EndStrip,
-    Expression,
-    Index,
-    Load,
-    Member,
-    Storage,
-    Swizzle,
-    Variable,
-)
+from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Member, Storage, Swizzle, Variable
 from gsnb.errors import suggestion
-from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, holds_sampler, scalar_count, scalar_kinds, width
+from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, scalar_count, scalar_kinds
 from gsnb.schedule.vertex_layout import Interpolation, Varying
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering  # noqa: F401
 
 CG_EMITS = ("emitVertex", "flatAttrib", "restartStrip")
 
@@ -54,7 +41,7 @@ class Leaf:
 
     @property
     def key(self) -> str:
-        """Cg joins what has no semantic by its name."""
+        """What stages are matched by: the semantic, or as in Cg the name where there is none."""
         return semantics.key_of(self.semantic) if self.semantic else self.name
 
     @property
@@ -72,12 +59,11 @@ def position_key(leaves: Sequence[Leaf]) -> str:
     return "SV_POSITION0" if any(leaf.key == "SV_POSITION0" for leaf in leaves) else "POSITION0"
 
 
-class HlslOutputs(Walker):
-    parts: HlslLowering
+class HlslOutputs(Walker["HlslLowering"]):
     stream_leaves: Sequence[Sequence[Leaf]] = ()
 
     def leaves(self, whole: Leaf) -> list[Leaf]:
-        """The members of a struct that has a semantic take its numbers in turn."""
+        """Flattens a struct. If the whole has a semantic, such as TEXCOORD2, its members count on from there."""
         if holds_sampler(whole.type) or whole.type in self.parts.streams:
             raise whole.where.error(f"'{whole.name}' cannot pass from stage to stage.")
         if not isinstance(whole.type, Struct):
@@ -107,9 +93,8 @@ class HlslOutputs(Walker):
         peers = (v for v in self.builder.variables if v.storage is storage)
         taken = {v.name for v in peers if v.varying and v.varying.stream == varying.stream}
         name = f"{leaf.name}_{leaf.key}" if leaf.name in taken else leaf.name
-        return self.builder.add_global(
-            Variable(name, declared, storage, leaf.where.span, varying=varying), leaf.where.span
-        )
+        span = leaf.where.span
+        return self.builder.add_global(Variable(name, declared, storage, span, varying=varying), span)
 
     def _output(self, key: str, stream: int) -> Variable | None:
         outputs = (v for v in self.builder.variables if v.storage is Storage.OUTPUT)
@@ -118,9 +103,8 @@ class HlslOutputs(Walker):
     def declare_outputs(self, leaves: Sequence[Leaf], stream: int = 0) -> None:
         for leaf in leaves:
             if earlier := self._output(leaf.key, stream):
-                raise leaf.where.error(
-                    f"'{leaf.name}' and '{earlier.name}' are both {leaf.key}. Each needs a semantic of its own."
-                )
+                both = f"'{leaf.name}' and '{earlier.name}'"
+                raise leaf.where.error(f"{both} are both {leaf.key}. Each needs a semantic of its own.")
             system, location = self._meaning(leaf, leaves)
             varying = Varying(leaf.key, system, location, leaf.interpolation, stream)
             self.add_varying(leaf, leaf.type, Storage.OUTPUT, varying)
@@ -139,9 +123,8 @@ class HlslOutputs(Walker):
                 return "gl_FragDepth", None
             if (name in semantics.COLOR_TARGETS or not name) and width(leaf.type):
                 return None, number if name else None
-            raise leaf.where.error(
-                f"a fragment shader gives SV_Target vectors and a float SV_Depth, not '{leaf.name}'."
-            )
+            allowed = "SV_Target vectors and a float SV_Depth"
+            raise leaf.where.error(f"a fragment shader gives {allowed}, not '{leaf.name}'.")
         if leaf.key == position_key(leaves):
             if not is_float:
                 raise leaf.where.error(f"'{leaf.name}' is the position, so it must be a float4.")
@@ -155,12 +138,12 @@ class HlslOutputs(Walker):
         for leaf, value in values:
             output = self._output(leaf.key, stream)
             assert output is not None
-            self.code.add(Assign(Load(output), value, where.span))
+            self.code.assign(Load(output), value, where.span)
         for name, system in semantics.DISTANCES.items():
             parts = [value for leaf, value in values if _named([leaf], name)]
             whole = self._output(system, stream)
             if whole and sum(scalar_count(part.type) for part in parts) == scalar_count(whole.type):
-                self.code.add(Assign(Load(whole), Flattened(self.code, parts).take(whole.type), where.span))
+                self.code.assign(Load(whole), Flattened(self.code, parts).take(whole.type), where.span)
 
     def stream_method(self, stream: Constant, node: syntax.Invocation) -> None:
         name, (number,) = node.token, components(stream.value)
@@ -169,14 +152,13 @@ class HlslOutputs(Walker):
         if not (isinstance(number, int) and 0 <= number < len(self.stream_leaves)):
             raise name.error("this is not one of the geometry shader's streams.")
         if name.value == "RestartStrip":
-            self.code.add(EndStrip(number, name.span))
+            self.parts.flow.end_strip(number, name.span)
             return
         given, wanted = self.parts.expressions.value(node.arguments[0]), self.parts.streams[stream.type][1]
-        vertex = self.code.share(
-            self.builder.coerce(given, wanted, node.arguments[0].token.span, "the vertex"), "vertex"
-        )
+        given = self.builder.coerce(given, wanted, node.arguments[0].token.span, "the vertex")
+        vertex = self.code.share(given, "vertex")
         self.store_outputs([(leaf, leaf.of(vertex)) for leaf in self.stream_leaves[number]], number, name)
-        self.code.add(Emit(number, name.span))
+        self.parts.flow.emit(number, name.span)
 
     def cg_emit(self, node: syntax.Invocation) -> None:
         """Lowers a call of one of CG_EMITS."""
@@ -186,14 +168,14 @@ class HlslOutputs(Walker):
         if name.value == "restartStrip":
             if arguments:
                 raise name.error("'restartStrip' takes no arguments.")
-            self.code.add(EndStrip(0, name.span))
+            self.parts.flow.end_strip(0, name.span)
             return
         values = self.parts.expressions.values([argument.value for argument in arguments])
         parts = [part for pair in zip(arguments, values, strict=True) for part in self._bound_parts(*pair, name)]
         self.declare_outputs([leaf for leaf, _ in parts if not self._output(leaf.key, 0)])
         self.store_outputs([(leaf, self._fitted(leaf, value)) for leaf, value in parts], 0, name)
         if name.value == "emitVertex":
-            self.code.add(Emit(0, name.span))
+            self.parts.flow.emit(0, name.span)
 
     def _bound_parts(self, argument: SemanticArgument, value: Expression, call: Token) -> list[tuple[Leaf, Expression]]:
         semantic = argument.semantic or self._inherited_semantic(value)

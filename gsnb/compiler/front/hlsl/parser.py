@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import field
 from itertools import pairwise
 from typing import Any
 
-from lark import Lark, v_args
+from lark import v_args
 
 from gsnb.compiler.front.hlsl.types import is_type_name, named_type, takes_arguments
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.grammar import GRAMMAR, TreeBuilder
-from gsnb.compiler.front.text.parser import Parser, load_grammar
+from gsnb.compiler.front.text.parser import Parser
 from gsnb.compiler.front.text.syntax import Declaration, Dimensions, Node, Qualifiers, TypeName
 from gsnb.compiler.front.text.tokens import NUMBER, WORD, Token
 
@@ -72,40 +71,33 @@ class Template(Token):
         self.arguments = arguments
 
 
-@dataclass(slots=True, eq=False)
 class HlslDeclarator(syntax.Declarator):
     semantic: Token | None = None
 
 
-@dataclass(slots=True, eq=False)
 class HlslFunction(syntax.FunctionDefinition):
     semantic: Token | None = None
     attributes: dict[str, syntax.Invocation] = field(default_factory=dict)  # by their names, in lower case
 
 
-@dataclass(slots=True, eq=False)
 class StructName(TypeName):
     base: Token | None = None
     methods: list[HlslFunction] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
 class Typedef(Node):
     declaration: Declaration
 
 
-@dataclass(slots=True, eq=False)
 class ConstantBuffer(Node):
     members: list[Node]
 
 
-@dataclass(slots=True, eq=False)
 class Cast(Node):
     type: TypeName
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
 class SemanticArgument(Node):
     """An argument of Cg's `emitVertex` or `flatAttrib`."""
 
@@ -132,7 +124,7 @@ def arguments_of(name: Token) -> list[Token]:
 
 
 @v_args(inline=True)
-class _Builder(TreeBuilder):
+class _HlslTreeBuilder(TreeBuilder):
     def typedef(self, declaration: Declaration) -> Node:
         return Typedef(declaration.token, declaration)
 
@@ -180,12 +172,9 @@ class _Builder(TreeBuilder):
         return SemanticArgument(value.token, value, semantic)
 
 
-@cache
-def _grammar() -> Lark:
-    return load_grammar("hlsl", GRAMMAR + _ADDITIONS, _Builder(), ("unit", "expression"))
-
-
 class HlslParser(Parser):
+    grammar = ("hlsl", GRAMMAR + _ADDITIONS, _HlslTreeBuilder)
+
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__(tokens, _QUALIFIERS)
         self._own_types = {second.value for first, second in pairwise(tokens) if first.value == "struct"}
@@ -198,11 +187,9 @@ class HlslParser(Parser):
         names, depth = [], 0
         while (text := self.text_at(position := position + 1)) not in ("", "typedef") and (depth or text != ";"):
             depth += (text in "{[") - (text in "}]")
-            names += [text] * (depth == 0)
+            if depth == 0:
+                names.append(text)
         return names
-
-    def grammar(self) -> Lark:
-        return _grammar()
 
     def classify(self, position: int, expected: Collection[str]) -> str:
         word = self.tokens[position].value

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from gsnb.compiler.front.hlsl import unity
-from gsnb.compiler.front.hlsl.host_notes import Compiled, HostNotes
+from gsnb.compiler.front.hlsl.host_notes import HostNotes, NamedEntry
 from gsnb.compiler.front.hlsl.shaderlab import program_lines
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.preprocessor import Preprocessor
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.stage_macros import stage_macros
 from gsnb.compiler.front.text.tokens import STRING, WORD, Token, scan_lines
 from gsnb.errors import ShaderError
@@ -28,11 +28,11 @@ _REFUSED_PRAGMAS = {
 class HlslPreprocessor(Preprocessor):
     """`macros`, if given, are defined in place of those that name the source's stage."""
 
-    def __init__(self, source: Source, options: SourceOptions, macros: Collection[str] | None = None) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions, macros: Collection[str] | None = None) -> None:
         macros = stage_macros(source.text, options)[source.stage] if macros is None else macros
         super().__init__(source, options, dict.fromkeys(macros, 1))
         self.notes = HostNotes()
-        self.pragmas: dict[Stage, Compiled] = {}
+        self.pragmas: dict[Stage, NamedEntry] = {}
         self._options = options
         self._started = self.is_shaderlab = False
 
@@ -49,7 +49,7 @@ class HlslPreprocessor(Preprocessor):
         program = program_lines(lines, self._options, self.notes)
         self.is_shaderlab = bool(self.notes.passes)
         if re.search(unity.SIGNS, self.main.text):
-            yield from scan_lines(Source(f'#include "{unity.include_path()}"', self.main.stage))
+            yield from scan_lines(SourceText(f'#include "{unity.include_path()}"', self.main.stage))
         yield from program
 
     def include(self, tokens: list[Token], _line: list[Token]) -> Iterator[Token]:
@@ -74,7 +74,7 @@ class HlslPreprocessor(Preprocessor):
             raise words[0].error(f"#pragma {pragma}: {_REFUSED_PRAGMAS[pragma]}")
         for stage in ("vertex", "geometry", "fragment"):
             if pragma == stage:
-                self.pragmas[stage] = Compiled(words[1])
+                self.pragmas[stage] = NamedEntry(words[1])
         if pragma == "pack_matrix":
             self.notes.row_major = keywords[0] == "row_major"
         # Of a set of variants the first is built, unless the host or a property chooses. A lone feature starts off.

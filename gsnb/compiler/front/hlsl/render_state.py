@@ -41,6 +41,7 @@ _STENCIL_OPERATIONS = spellings(
     decrement_wrap="decr decrwrap",
 )
 _CULLED = spellings(1, none="none off", front="front cw", back="back ccw")
+_DEPTH_MASKS = {"all": True, "1": True, "zero": False, "0": False}
 # States that no setting stands for, each with the values that change nothing.
 _OFF = ("false", "0")
 _UNSUPPORTED = {
@@ -52,7 +53,7 @@ _CHANNELS = {"red": 1, "green": 2, "blue": 4, "alpha": 8}
 
 
 def draw_settings(states: States) -> dict[str, object]:
-    """Only what the states speak of is set, since the host's own state is unknown."""
+    """Only the settings that the pass names are given, since the rest were up to its original application."""
     for name, harmless in _UNSUPPORTED.items():
         if name in states and states[name].values[-1] not in harmless:
             raise unusable(states[name])
@@ -92,9 +93,7 @@ def _depth(states: States) -> dict[str, object]:
     elif comparison := states.choice("depthfunc zfunc", COMPARISONS, ""):
         settings["depth_test"] = comparison
     if "depthwritemask" in states:
-        settings["depth_write"] = states.choice(
-            "depthwritemask", {"all": True, "1": True, "zero": False, "0": False}, True
-        )
+        settings["depth_write"] = states.choice("depthwritemask", _DEPTH_MASKS, True)
     elif states.find("zwriteenable depthmask"):
         settings["depth_write"] = states.flag("zwriteenable depthmask")
     if not states.flag("depthclipenable", True):
@@ -137,7 +136,7 @@ def _stencil(states: States) -> dict[str, object]:
 
 
 def _color_mask(states: States) -> int | None:
-    """Red is its lowest bit."""
+    """The channels that are written, as bits with red lowest."""
     if "colormask" in states:
         return sum(states.flag("colormask", part=bit) << bit for bit in range(4))
     if (state := states.find("rendertargetwritemask colorwriteenable")) is None:

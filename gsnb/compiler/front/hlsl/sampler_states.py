@@ -31,14 +31,14 @@ _FILTER = re.compile(r"(?:comparison)?min(point|linear)?mag(point|linear)?mip(po
 
 @dataclass(frozen=True, slots=True)
 class SamplerState:
-    """The device does `sampling`. It has nothing for the rest, so that becomes code around each read."""
+    """`sampling` is what a WebGPU sampler can do. The other fields become shader code around each read."""
 
     sampling: Sampling = field(default_factory=Sampling)
     bordered: tuple[int, ...] = ()  # axes
     mirrored_once: tuple[int, ...] = ()
     border: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     comparison: str = "less_equal"
-    fault: ShaderError | None = None  # which counts only if something is read with this state
+    fault: ShaderError | None = None  # raised only if a texture is read with this state
 
 
 def from_block(states: States, *, is_combined: bool) -> SamplerState:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.typed import BuilderPart, TypedBuilder
-from gsnb.compiler.front.builder.values import float_constant, with_kind
+from gsnb.compiler.front.builder.values import float_constant, width, with_kind
 from gsnb.compiler.front.hlsl.sampler_states import SamplerState
 from gsnb.compiler.front.hlsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text.tokens import Token
@@ -17,12 +17,12 @@ from gsnb.compiler.ir.builtins.textures import AXES
 from gsnb.compiler.ir.host_variables import SampledTexture
 from gsnb.compiler.ir.nodes import Constant, Expression, Index, Load, Storage, Variable
 from gsnb.schedule.samplers import Sampling
-from gsnb.schedule.types import FLOAT, INT, VEC4, Sampler, width
+from gsnb.schedule.types import FLOAT, INT, VEC4, Sampler
 
 Given: TypeAlias = Mapping[str, Expression]  # the arguments of a read, by their meaning
 TextureRead: TypeAlias = Callable[[Expression, Given], Expression]
 
-# The device tests "less or equal". Each comparison is a sum of shares of that test, of "less", and of 1.
+# The sampler only tests "less or equal". Each comparison is a weighted sum of that test, "less", and 1.
 _SHARES = {
     "never": (0, 0, 0),
     "less": (0, 1, 0),
@@ -39,7 +39,7 @@ _TINY = float_constant(2**-126)
 
 
 class Samplers(BuilderPart):
-    """The sampler states of one stage. In the IR each is a constant that only tells it from the others."""
+    """The sampler states of one stage. In the IR, each is a constant that holds its number."""
 
     def __init__(self, builder: TypedBuilder, size: Callable[[Expression, Expression, Token], Expression]) -> None:
         super().__init__(builder)
@@ -56,7 +56,7 @@ class Samplers(BuilderPart):
         return constant
 
     def combined(self, texture: Variable, state: SamplerState, where: Token) -> Expression:
-        """For the older kind of sampler, which is a texture too."""
+        """For a Direct3D 9 sampler, such as `sampler2D`, which is a texture and a state in one."""
         sampled = self._sampled_with(Load(texture), state.sampling, where)
         self._named[sampled] = state
         return sampled
@@ -74,7 +74,7 @@ class Samplers(BuilderPart):
             return self._wrapped(texture, state, given, how, where)
         given = {role: self.code.share(value, role) for role, value in given.items()}
         reference = self.builder.coerce(given["reference"], FLOAT, where.span, "the reference")
-        # Less than a depth is no more than that depth, once raised to the next float.
+        # `reference < depth` is tested as `reference + step <= depth`, where `step` leads to the next float.
         step = self._row("max", self._row("*", self._row("abs", reference), float_constant(0.75 * 2**-23)), _TINY)
         *shares, constant = _SHARES[state.comparison]
         total: Expression = float_constant(constant)
@@ -104,7 +104,7 @@ class Samplers(BuilderPart):
     def _wrapped(
         self, texture: Expression, state: SamplerState, given: Given, how: TextureRead, where: Token
     ) -> Expression:
-        """Adds the ways to wrap that the device lacks. It clamps on those axes."""
+        """Emulates the border and mirror-once address modes, which WebGPU lacks. The sampler clamps on those axes."""
         assert isinstance(texture.type, Sampler)
         axes = 0 if texture.type.dimension == "Cube" else AXES[texture.type.dimension]
         bordered, mirrored = ([axis for axis in each if axis < axes] for each in (state.bordered, state.mirrored_once))

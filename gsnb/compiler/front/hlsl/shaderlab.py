@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from gsnb.compiler.front.hlsl.host_notes import Compiled, HostNotes, Pass, Property, chosen_pass
+from gsnb.compiler.front.hlsl.host_notes import HostNotes, NamedEntry, Pass, UniformProperty, chosen_pass
 from gsnb.compiler.front.hlsl.shaderlab_commands import command_states
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.numbers import real_number
-from gsnb.compiler.front.text.tokens import NUMBER, SPACE, STRING, Token
+from gsnb.compiler.front.text.tokens import NUMBER, SPACE, STRING, Token, spelt
 
 _OPENER = re.compile(r"(CG|HLSL)(PROGRAM|INCLUDE)")
 _CLOSER = re.compile(r"END(CG|HLSL)")
@@ -33,12 +33,12 @@ _DEEPEST, _MOST_BLOCKS = 16, 256
 
 
 @dataclass(slots=True, eq=False)
-class _Scope:
+class _Braces:
     """A pair of braces, after the word that says what they are."""
 
     keyword: Token
     tokens: list[Token] = field(default_factory=list)  # those that stand directly in it
-    inner: list[_Scope] = field(default_factory=list)
+    inner: list[_Braces] = field(default_factory=list)
 
     def inside(self, keyword: str) -> list[Token]:
         return [token for scope in self.inner if scope.keyword.value.lower() == keyword for token in scope.tokens]
@@ -47,10 +47,10 @@ class _Scope:
 @dataclass(slots=True, eq=False)
 class _Block:
     opener: Token
-    scopes: tuple[_Scope, ...]  # the outermost first
+    scopes: tuple[_Braces, ...]  # the outermost first
     lines: list[list[Token]] = field(default_factory=list)
 
-    def scope(self, keyword: str) -> _Scope | None:
+    def scope(self, keyword: str) -> _Braces | None:
         return next((scope for scope in self.scopes if scope.keyword.value.lower() == keyword), None)
 
 
@@ -73,7 +73,7 @@ def program_lines(lines: Iterable[list[Token]], options: SourceOptions, notes: H
     chosen = notes.chosen = chosen_pass(notes.passes, options)
     program = passes[chosen]
 
-    text = "".join(token.value + " " * (token.type == NUMBER) for line in outside for token in line)
+    text = "".join(f"{token.value} " if token.type == NUMBER else token.value for line in outside for token in line)
     for match in _PROPERTY.finditer(text):
         notes.properties[match["name"]] = _property(match)
         notes.keywords.update(_keywords(match, notes.properties[match["name"]].default))
@@ -89,7 +89,7 @@ def _blocks(lines: Iterable[list[Token]]) -> tuple[list[_Block], list[list[Token
     """The blocks of code, and the lines outside them."""
     blocks: list[_Block] = []
     outside: list[list[Token]] = []
-    scopes: list[_Scope] = []
+    scopes: list[_Braces] = []
     current = previous = None
     for line in lines:
         target = current.lines if current else outside
@@ -112,9 +112,9 @@ def _blocks(lines: Iterable[list[Token]]) -> tuple[list[_Block], list[list[Token
     return blocks, outside
 
 
-def _scopes_after(token: Token, previous: Token | None, scopes: list[_Scope]) -> list[_Scope]:
+def _scopes_after(token: Token, previous: Token | None, scopes: list[_Braces]) -> list[_Braces]:
     if token.value == "{":
-        opened = _Scope(previous or token)
+        opened = _Braces(previous or token)
         if scopes:
             scopes[-1].inner.append(opened)
         return [*scopes[:_DEEPEST], opened]
@@ -134,8 +134,8 @@ def _shared_with(program: _Block, shared: list[_Block]) -> Iterator[_Block]:
 
 def _pass_of(program: _Block, lines: list[list[Token]], number: int) -> Pass:
     own, group = program.scope("pass"), program.scope("subshader")
-    names = re.findall(r'(?i)\bname "([^"]*)"', _spelt(own.tokens)) if own else []
-    tags = _spelt([token for scope in program.scopes for token in scope.inside("tags")]).lower()
+    names = re.findall(r'(?i)\bname "([^"]*)"', spelt(own.tokens)) if own else []
+    tags = spelt([token for scope in program.scopes for token in scope.inside("tags")]).lower()
     modes = re.findall(r'"lightmode" = "(\w*)"', tags)
     found = Pass(own.keyword if own else program.opener, [*names, str(number)], group.keyword if group else None)
     found.is_drawn = not modes or bool(_DRAWN.fullmatch(modes[-1]))
@@ -145,7 +145,7 @@ def _pass_of(program: _Block, lines: list[list[Token]], number: int) -> Pass:
             for stage in ("vertex", "geometry", "fragment"):
                 # A surface shader stands for a fragment stage, and is refused if it is chosen.
                 if words[2].value.replace("surface", "fragment") == stage:
-                    found.stages[stage] = Compiled(words[3])
+                    found.stages[stage] = NamedEntry(words[3])
     return found
 
 
@@ -156,10 +156,6 @@ def _borrowed_passes(programs: list[_Block]) -> Iterator[Pass]:
                 fault = command.error("this pass is in another file. Pass that file instead.")
                 is_drawn = not re.search("shadow|depth|meta|add", name.value.rpartition("/")[2], re.IGNORECASE)
                 yield Pass(command, [name.value.strip('"')], group.keyword, is_drawn, faults=[fault])
-
-
-def _spelt(tokens: Iterable[Token]) -> str:
-    return " ".join(token.value for token in tokens)
 
 
 def _keywords(match: re.Match[str], default: tuple[float, ...]) -> Iterator[str]:
@@ -175,18 +171,18 @@ def _keywords(match: re.Match[str], default: tuple[float, ...]) -> Iterator[str]
             yield f"{name}_{choices[int(number)].strip()}"
 
 
-def _property(match: re.Match[str]) -> Property:
+def _property(match: re.Match[str]) -> UniformProperty:
     label, default, hints = match["label"], match["default"], match["hints"].lower()
     if default.startswith('"'):
-        return Property(label, _PLAIN_TEXTURES.get(default.strip('"').lower(), _GRAY))
+        return UniformProperty(label, _PLAIN_TEXTURES.get(default.strip('"').lower(), _GRAY))
     control = ""
     if match["range"]:
-        control = f"[{match['range']}{', 1' * ('intrange' in hints)}] "
+        control = f"[{match['range']}, 1] " if "intrange" in hints else f"[{match['range']}] "
     elif "toggle" in hints:
         control = "[0, 1, 1] "
     elif match["type"].lower() == "color":
         control = "[color] "
-    return Property(control + label, tuple(map(_number, default.strip("()").split(","))))
+    return UniformProperty(control + label, tuple(map(_number, default.strip("()").split(","))))
 
 
 def _number(text: str) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from gsnb.compiler.front.hlsl.host_notes import Property
+from gsnb.compiler.front.hlsl.host_notes import UniformProperty
 from gsnb.compiler.front.hlsl.states import States
 from gsnb.compiler.front.text.tokens import Token
 
@@ -39,7 +39,9 @@ _STENCIL_COMMANDS: dict[str, tuple[str, Sequence[str]]] = {
 }
 
 
-def command_states(commands: Sequence[Token], stencil: Sequence[Token], properties: Mapping[str, Property]) -> States:
+def command_states(
+    commands: Sequence[Token], stencil: Sequence[Token], properties: Mapping[str, UniformProperty]
+) -> States:
     """`commands` are the tokens of the blocks around a program, the outermost first. Later ones win."""
     states = States()
     for where, arguments in _commands(commands, properties):
@@ -68,7 +70,7 @@ def command_states(commands: Sequence[Token], stencil: Sequence[Token], properti
     return states
 
 
-def _commands(tokens: Sequence[Token], properties: Mapping[str, Property]) -> Iterator[tuple[Token, list[str]]]:
+def _commands(tokens: Sequence[Token], properties: Mapping[str, UniformProperty]) -> Iterator[tuple[Token, list[str]]]:
     """Each word with the few after it. A property stands as @ and its default, and one with none voids its command."""
     for position, token in enumerate(tokens):
         following = " ".join(later.value for later in tokens[position + 1 : position + 16])

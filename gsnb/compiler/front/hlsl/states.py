@@ -20,15 +20,14 @@ class State(NamedTuple):
 
 
 class States(dict[str, State]):
-    """By name. Names and values are in lower case with no underscores. Each reader takes a state's several names."""
+    """By name. Names and values are in lower case with no underscores. `names` lists synonyms, with spaces."""
 
     @classmethod
     def parse(cls, tokens: Sequence[Token]) -> States:
         states, start = cls(), 0
         for end, mark in enumerate(tokens):
-            is_list = (mark.value == "{" and tokens[end - 1].value == "=") or (
-                mark.value == "}" and end + 1 < len(tokens)
-            )
+            opens_list = mark.value == "{" and tokens[end - 1].value == "="
+            is_list = opens_list or (mark.value == "}" and end + 1 < len(tokens))
             if mark.value not in ";{}" or is_list:
                 continue
             line = "".join(token.value for token in tokens[start:end])
@@ -65,14 +64,12 @@ class States(dict[str, State]):
 
 
 def unusable(state: State) -> ShaderError:
-    value = ", ".join(state.values)[:60]
-    return state.where.error(
-        f"gsnb cannot follow '{state.where.value}' with the value '{value}'. Change it, or take it out."
-    )
+    where, value = state.where, ", ".join(state.values)[:60]
+    return where.error(f"gsnb cannot follow '{where.value}' with the value '{value}'. Change it, or take it out.")
 
 
 def spellings(numbered_from: int = 0, **words: str) -> dict[str, str]:
-    """Each keyword, under each of its words. With `numbered_from`, also under its place among them."""
+    """Maps each word of an argument to its keyword. With `numbered_from`, it also maps enum numbers to them."""
     meanings = {word: meaning for meaning, listed in words.items() for word in listed.split()}
     return meanings | {str(number): meaning for number, meaning in enumerate(words, numbered_from) if numbered_from}
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import joined, zero
+from gsnb.compiler.front.builder.values import joined, width, zero
 from gsnb.compiler.front.hlsl.sampling import Given, Samplers
 from gsnb.compiler.front.hlsl.types import DIMENSIONS
 from gsnb.compiler.front.text import syntax
@@ -19,7 +19,7 @@ from gsnb.compiler.ir.builtins.textures import AXES, forms
 from gsnb.compiler.ir.nodes import Constant, Expression, Variable
 from gsnb.errors import suggestion
 from gsnb.schedule import buffer_layout
-from gsnb.schedule.types import FLOAT, INT, UINT, VEC3, VEC4, Array, Sampler, Vector, vector, width
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC3, VEC4, Array, Sampler, Vector, vector
 
 LOOKUP = re.compile(r"(?:[fhx]([1-4]))?tex(1D|2D|3D|CUBE|RECT|BUF)(ARRAY)?(lod|bias|proj|grad|fetch|size)?")
 # The row behind each method, and what its arguments mean after the sampler state. An offset may follow them.
@@ -38,7 +38,7 @@ _METHODS = {
 _GATHERED = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
 
 
-class TextureReads(Walker):
+class TextureReads(Walker[Lowering]):
     def __init__(self, parts: Lowering) -> None:
         super().__init__(parts)
         self.channels: dict[Variable, int] = {}  # of each texture that is declared with fewer than four
@@ -92,9 +92,8 @@ class TextureReads(Walker):
         if not fitting:
             raise where.error(f"{self.printer.a(texture.type)} cannot be read in this way.")
         form = next((form for form in fitting if all(form[role] == given[role].type for role in form)), fitting[-1])
-        return self.builder.row(
-            row, texture, *(self.builder.coerce(given[role], form[role], where.span, f"the {role}") for role in form)
-        )
+        arguments = (self.builder.coerce(given[role], form[role], where.span, f"the {role}") for role in form)
+        return self.builder.row(row, texture, *arguments)
 
     def _texel(self, texture: Expression, value: Expression) -> Expression:
         root = walk.root_variable(texture)
@@ -109,7 +108,7 @@ class TextureReads(Walker):
         return self._texel(texture, self._look_up(row, texture, given, where))
 
     def _load(self, texture: Expression, node: syntax.Invocation) -> Expression:
-        """The level follows the coordinates, in one vector."""
+        """`Load` takes the mip level as the last component of its position."""
         assert isinstance(texture.type, Sampler)
         if len(node.arguments) not in (1, 2):
             raise node.token.error("'Load' takes a position, and perhaps an offset.")
@@ -153,11 +152,8 @@ class TextureReads(Walker):
         if not by_byte:
             return access.element(buffer, index)
         first = self.code.share(self.builder.row("/", index, Constant(UINT, 4)), "word")
-        count_of_words = int(name.value[4:] or 1)
-        words = [
-            access.element(buffer, self.builder.row("+", first, Constant(UINT, word))) for word in range(count_of_words)
-        ]
-        return joined(words)
+        indices = (self.builder.row("+", first, Constant(UINT, word)) for word in range(int(name.value[4:] or 1)))
+        return joined(access.element(buffer, word) for word in indices)
 
     def lookup_function(self, name: Token, arguments: Sequence[Expression]) -> Expression:
         """`tex2D` and its kin. Those that take a level or a bias find it in the position's w."""

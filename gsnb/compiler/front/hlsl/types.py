@@ -10,6 +10,7 @@ from gsnb.compiler.ir.nodes import Constant
 from gsnb.schedule.types import INT, MAT4, VEC4, Dimension, Kind, Matrix, Sampler, Struct, Type, vector
 
 SAMPLER_STATE = Struct("SamplerState", (("unused", INT),))
+PLAIN_SAMPLER = Sampler("2D")  # the type `sampler`, which may also stand for a sampler state
 STREAMS = {"PointStream": "points", "LineStream": "line_strip", "TriangleStream": "triangle_strip"}
 BUFFERS = ("StructuredBuffer", "RWStructuredBuffer")
 BYTE_BUFFERS = ("ByteAddressBuffer", "RWByteAddressBuffer")

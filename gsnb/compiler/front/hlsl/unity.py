@@ -9,7 +9,7 @@ from pathlib import Path
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.schedule.types import Value
 
-# Unity puts its own names in front of every program, so these signs bring in the include unasked.
+# Unity puts its own names in front of every program, so a text that matches this gets the bundled include.
 SIGNS = (
     r"\b(?:CG|HLSL)(?:PROGRAM|INCLUDE)\b|#[ \t]*pragma[ \t]+(?:vertex|geometry|fragment)[ \t]+\w"
     r"|\b(?:UNITY|unity)_|\bUnity(?:Object|World|View)"

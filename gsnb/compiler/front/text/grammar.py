@@ -122,6 +122,11 @@ def group_by_precedence(first: Node, *rest: Any) -> Node:
 class TreeBuilder(Transformer[Any, Any]):
     """lark calls the method named after each rule, with the rule's parts."""
 
+    # The parts of these rules are in the order of their nodes' fields.
+    type, setting, branch, for_loop = TypeName, syntax.Setting, syntax.Branch, syntax.ForLoop
+    label, jump, prefix, name, literal = syntax.CaseLabel, syntax.Jump, syntax.Unary, syntax.Name, syntax.Literal
+    binary = staticmethod(group_by_precedence)
+
     def unit(self, *items: Node) -> list[Node]:
         return list(items)
 
@@ -147,9 +152,6 @@ class TreeBuilder(Transformer[Any, Any]):
     def dimension(self, size: Node | None) -> Node | None:
         return size
 
-    def type(self, name: Token, dimensions: Dimensions) -> Node:
-        return TypeName(name, dimensions)
-
     def struct(self, keyword: Token, name: Token | None, members: list[Declaration], dimensions: Dimensions) -> Node:
         return TypeName(name or keyword, dimensions, members)
 
@@ -164,9 +166,6 @@ class TreeBuilder(Transformer[Any, Any]):
 
     def layout(self, _: Token, *settings: syntax.Setting) -> dict[str, syntax.Setting]:
         return {setting.token.value.lower(): setting for setting in settings}
-
-    def setting(self, name: Token, value: Node | None) -> Node:
-        return syntax.Setting(name, value)
 
     def function(self, prototype: syntax.FunctionDefinition, body: syntax.Compound) -> Node:
         prototype.body = body.body
@@ -187,12 +186,6 @@ class TreeBuilder(Transformer[Any, Any]):
 
     empty = compound
 
-    def branch(self, keyword: Token, condition: Node, accept: Node, reject: Node | None) -> Node:
-        return syntax.Branch(keyword, condition, accept, reject)
-
-    def for_loop(self, keyword: Token, start: Node, condition: Node | None, step: Node | None, body: Node) -> Node:
-        return syntax.ForLoop(keyword, start, condition, step, body)
-
     def while_loop(self, keyword: Token, condition: Node, body: Node) -> Node:
         return syntax.ForLoop(keyword, None, condition, None, body)
 
@@ -201,12 +194,6 @@ class TreeBuilder(Transformer[Any, Any]):
 
     def switch(self, keyword: Token, selector: Node, body: syntax.Compound) -> Node:
         return syntax.Switch(keyword, selector, body.body)
-
-    def label(self, keyword: Token, value: Node | None = None) -> Node:
-        return syntax.Label(keyword, value)
-
-    def jump(self, keyword: Token, value: Node | None = None) -> Node:
-        return syntax.Jump(keyword, value)
 
     def comma(self, *parts: Node) -> Node:
         return syntax.Comma(parts[-1].token, list(parts))
@@ -217,29 +204,17 @@ class TreeBuilder(Transformer[Any, Any]):
     def choose(self, condition: Node, mark: Token, accept: Node, reject: Node) -> Node:
         return syntax.Conditional(mark, condition, accept, reject)
 
-    def binary(self, *parts: Any) -> Node:
-        return group_by_precedence(*parts)
-
-    def prefix(self, operator: Token, operand: Node) -> Node:
-        return syntax.Unary(operator, operand)
-
     def step_before(self, operator: Token, operand: Node) -> Node:
         return syntax.Increment(operator, operand, prefix=True)
 
     def step_after(self, operand: Node, operator: Token) -> Node:
         return syntax.Increment(operator, operand, prefix=False)
 
-    def name(self, token: Token) -> Node:
-        return syntax.Name(token)
-
-    def literal(self, token: Token) -> Node:
-        return syntax.Literal(token)
-
     def subscript(self, base: Node, bracket: Token, index: Node | None) -> Node:
         return syntax.Subscript(bracket, base, index)
 
     def field(self, base: Node, name: Token) -> Node:
-        return syntax.Field(name, base)
+        return syntax.FieldAccess(name, base)
 
     def invocation(self, callee: Node, *arguments: Node) -> Node:
         is_void = len(arguments) == 1 and isinstance(arguments[0], syntax.Name) and arguments[0].token.value == "void"

@@ -24,22 +24,18 @@ _OPERATORS = {
     **dict.fromkeys(("+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="), "UPDATE"),
     **dict.fromkeys(("true", "false"), "LITERAL"),
 }
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _END = "$END"
 
 
-def load_grammar(name: str, grammar: str, builder: Any, starts: Sequence[str]) -> Lark:
+@cache
+def _load_grammar(name: str, grammar: str, builder: type[TreeBuilder]) -> Lark:
     """The parser's tables are kept in the user's own cache folder: lark's default is shared, and holds pickles."""
     folder = user_cache_path("gsnb")
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    tables = str(folder / f"{name}.lark")
-    return Lark(grammar, parser="lalr", lexer="basic", start=list(starts), transformer=builder, cache=tables)
-
-
-@cache
-def _c_family() -> Lark:
-    return load_grammar("c-family", GRAMMAR, TreeBuilder(), ("unit", "expression"))
+    tables, starts = str(folder / f"{name}.lark"), ["unit", "expression"]
+    return Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=builder(), cache=tables)
 
 
 class Parser:
@@ -49,14 +45,13 @@ class Parser:
     types is needed, and a variable may be called `sample`, or hide a struct.
     """
 
+    grammar = ("c-family", GRAMMAR, TreeBuilder)  # a name for its cached tables, its rules, and what builds its nodes
+
     def __init__(self, tokens: Sequence[Token], qualifiers: Collection[str] = ()) -> None:
         self.tokens = tokens
         self.qualifiers = qualifiers
-        self.lark = self.grammar()
+        self.lark = _load_grammar(*self.grammar)
         self.terminals = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals} | _OPERATORS
-
-    def grammar(self) -> Lark:
-        return _c_family()
 
     def unit(self) -> list[Node]:
         items: list[Node] = self._parse("unit") if self.tokens else []
@@ -112,29 +107,27 @@ class Parser:
         may_end = "SEMICOLON" in accepted and not between_statements and "IF" not in accepted
         if position == len(self.tokens):
             if opener and not may_end:
-                return opener.error(f"this '{opener.value}' is never closed with '{_CLOSERS[opener.value]}'.")
+                return opener.error(f"this '{opener.value}' is never closed with '{CLOSERS[opener.value]}'.")
             return ShaderError("missing ';'." if may_end else "the text ends too soon.", previous.span_after)
         token = self.tokens[position]
         if token.type == "STRAY":
             return token.error(_stray(token.value))
         new_line = token.shown.source is not previous.shown.source or token.span.line != previous.span.line
-        if misread := self._explain_declaration(position, opener, new_line) or self._explain_statement(
-            position, opener
-        ):
+        misread = self._explain_declaration(position, opener, new_line) or self._explain_statement(position, opener)
+        if misread:
             return misread
         if may_end and (new_line or token.value == "}" or token.value.isidentifier()):
             return ShaderError("missing ';'.", previous.span_after)
-        if opener and opener.value != "{" and self.terminals[closer := _CLOSERS[opener.value]] in accepted:
+        if opener and opener.value != "{" and self.terminals[closer := CLOSERS[opener.value]] in accepted:
             if token.value in (";", "{", "}", ")", "]") or new_line:
                 return ShaderError(f"missing '{closer}'.", previous.span_after)
             return token.error(f"expected ',', '{closer}' or an operator before '{token.value}'.")
         if "LITERAL" in accepted and "IF" not in accepted:
             return token.error(f"expected a value before '{token.value}'.")
         if not opener and _END in accepted:
-            extra = token.value == "}"
-            return token.error(
-                "this '}' closes nothing." if extra else "only declarations can stand outside functions."
-            )
+            if token.value == "}":
+                return token.error("this '}' closes nothing.")
+            return token.error("only declarations can stand outside functions.")
         return token.error(f"'{token.value}' is not expected here.")
 
     def _explain_declaration(self, position: int, opener: Token | None, new_line: bool) -> ShaderError | None:
@@ -180,9 +173,9 @@ class Parser:
         """The innermost bracket that is still open."""
         opened: list[Token] = []
         for token in self.tokens[:position]:
-            if token.value in _CLOSERS:
+            if token.value in CLOSERS:
                 opened.append(token)
-            elif token.value in _CLOSERS.values():
+            elif token.value in CLOSERS.values():
                 opened.pop()
         return opened[-1] if opened else None
 

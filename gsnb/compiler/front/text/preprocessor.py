@@ -14,10 +14,10 @@ import pcpp
 from pcpp.parser import default_lexer
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text.conditions import evaluate
-from gsnb.compiler.front.text.source import Source, read_source
-from gsnb.compiler.front.text.tokens import NUMBER, PASTE, SPACE, STRING, WORD, Place, Token, scan_lines
+from gsnb.compiler.front.text.source import SourceText, read_source
+from gsnb.compiler.front.text.tokens import NUMBER, PASTE, SPACE, STRING, WORD, TextRange, Token, scan_lines
 from gsnb.errors import DataError, ShaderError, suggestion
 
 _DIRECTIVES = ("define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "include", "error", "version")
@@ -30,7 +30,7 @@ _probe_lexer = cache(default_lexer)
 class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     """Preprocesses one stage. A language's subclass overrides `directive` for those that it gives a meaning."""
 
-    def __init__(self, source: Source, options: SourceOptions, macros: Mapping[str, object]) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions, macros: Mapping[str, object]) -> None:
         self.main = source
         self._work = self._scanned = self._included = self._characters = self._macro_depth = 0
         self._argument_uses = 1
@@ -41,8 +41,8 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self.rewrite_paths: list[str] = []
         self.auto_pragma_once_enabled = self.expand_filemacro = False
         self._folders = [*map(Path, options.include_dirs), Path(str(files("gsnb.shaders") / "include"))]
-        self._open: list[Source] = []
-        self._line_shifts: dict[Source, int] = {}
+        self._open: list[SourceText] = []
+        self._line_shifts: dict[SourceText, int] = {}
         for name, value in {"__FILE__": 0, **macros, **(options.defines or {})}.items():
             self.set_macro(name, value)
 
@@ -64,11 +64,8 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         if name.value == "error":
             raise name.error(f"#error {''.join(token.value for token in arguments)}")
         if name.value == "line":
-            number, file, *_ = (
-                *(token.value for token in self.expand_macros(arguments) if token.type != SPACE),
-                "",
-                "",
-            )
+            words = [token.value for token in self.expand_macros(arguments) if token.type != SPACE]
+            number, file, *_ = *words, "", ""
             if file.isdigit():
                 self.set_macro("__FILE__", file)
             if number.isascii() and number.isdigit():
@@ -77,11 +74,11 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         elif name.value not in _IGNORED:
             raise name.error(f"'#{name.value}' is not a directive.{suggestion(name.value, _DIRECTIVES + _IGNORED)}")
 
-    def code_of(self, source: Source) -> str:
+    def code_of(self, source: SourceText) -> str:
         """What is compiled of a file: its text, or that with some parts turned into spaces."""
         return source.text
 
-    def _read(self, source: Source) -> Iterator[Token]:
+    def _read(self, source: SourceText) -> Iterator[Token]:
         self._open.append(source)
         yield from self.parsegen("", abssource=_identity(source.path))
         self._open.pop()
@@ -94,7 +91,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     # pcpp calls the methods below.
 
     def tokenize(self, text: str) -> list[Token]:
-        return next(scan_lines(Source(f"#{text}", self.main.stage)))[1:]
+        return next(scan_lines(SourceText(f"#{text}", self.main.stage)))[1:]
 
     def group_lines(self, _text: str, _name: str) -> Iterator[list[Token]]:
         source = self._open[-1]
@@ -235,7 +232,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self.directive(directive, arguments)
         return True
 
-    def on_error(self, place: Place, _line: int, message: str) -> None:
+    def on_error(self, place: TextRange, _line: int, message: str) -> None:
         source, offset, length = place
         raise ShaderError(f"{message[0].lower()}{message[1:].strip()}.", source.span(offset, length))
 
@@ -243,7 +240,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
 class _PasteLexer:
     """pcpp splits the result of `##` with this. Its own lexer would cut `1.0f` into pieces."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceText) -> None:
         self._stage = source.stage
         self._tokens: Iterator[Token] = iter(())
 
@@ -252,7 +249,8 @@ class _PasteLexer:
 
     def input(self, text: str) -> None:
         harmless = text.replace("/*", "/ *")
-        mark, *tokens = next(scan_lines(Source(f"#{' ' * text.startswith('#')}{harmless}", self._stage)))
+        line = f"# {harmless}" if text.startswith("#") else f"#{harmless}"
+        mark, *tokens = next(scan_lines(SourceText(line, self._stage)))
         self._tokens = iter(tokens or [Token(WORD, _NOTHING, mark.place)])
 
     def token(self) -> Token | None:

@@ -17,16 +17,18 @@ _LONGEST_EXCERPT = 240
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceText:
     """Lines end in a bare line feed. `stage` is the one being compiled, which errors name."""
 
     text: str
     stage: Stage
     path: Path | None = None
-    included: dict[str, Source] = field(default_factory=dict)  # by path: the files that preprocessing has read for it
+    included: dict[str, SourceText] = field(
+        default_factory=dict
+    )  # by path: the files that preprocessing has read for it
     warnings: list[str] = field(default_factory=list)  # front ends add to them, and the user gets each one once
 
-    def with_includes(self) -> list[Source]:
+    def with_includes(self) -> list[SourceText]:
         return [self, *self.included.values()]
 
     @cached_property
@@ -56,7 +58,7 @@ def without_comments(text: str) -> str:
     return re.sub(comment, lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text, flags=re.DOTALL)
 
 
-def read_source(given: object, stage: Stage) -> Source:
+def read_source(given: object, stage: Stage) -> SourceText:
     """A `str` is the text itself, and a path names a file."""
     if isinstance(given, os.PathLike):
         path = Path(given)
@@ -69,13 +71,13 @@ def read_source(given: object, stage: Stage) -> Source:
         except OSError as error:
             raise DataError(f"{stage}: cannot read '{path}': {error.strerror}") from None
         _check_size(len(text), stage)
-        return Source(text, stage, path)
+        return SourceText(text, stage, path)
     if not isinstance(given, str):
         raise DataError(f"{stage} must be source text (str) or a file (pathlib.Path); got {type(given).__name__}")
     _check_size(len(given), stage)
     if re.fullmatch(r"(?!/[/*])[^\n;{}#]{1,400}\.[A-Za-z]\w*", given):
         raise ShaderError(f"a str is taken as source text. To read a file, pass Path({given!r}).", stage=stage)
-    return Source(re.sub(r"\r\n?", "\n", given), stage)
+    return SourceText(re.sub(r"\r\n?", "\n", given), stage)
 
 
 def _check_size(characters: int, stage: Stage) -> None:

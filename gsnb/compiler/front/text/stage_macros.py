@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from gsnb.compiler.front.options import SourceOptions
 from gsnb.compiler.front.other_stages import other_stage_named
-from gsnb.compiler.front.text.source import Source, without_comments
+from gsnb.compiler.front.source_options import SourceOptions
+from gsnb.compiler.front.text.source import SourceText, without_comments
 from gsnb.errors import Span
 from gsnb.schedule.stages import Stage
 
@@ -36,14 +36,14 @@ def stage_macros(text: str, options: SourceOptions) -> dict[Stage, list[str]]:
     }
 
 
-def other_stage_macros(source: Source, options: SourceOptions) -> dict[str, str]:
+def other_stage_macros(source: SourceText, options: SourceOptions) -> dict[str, str]:
     """The macros in a source or its includes that name a stage which gsnb does not run, each with that stage."""
     names = (name for file in source.with_includes() for name in tested_macros(file.text, options))
     cores = {name: re.sub(f"^{_BEFORE}|{_AFTER}$", "", name, flags=re.IGNORECASE) for name in names}
     return {name: stage for name, core in cores.items() if (stage := other_stage_named(core))}
 
 
-def where_tested(macro: str, source: Source) -> Span | None:
+def where_tested(macro: str, source: SourceText) -> Span | None:
     for file in source.with_includes():
         for condition in re.finditer(_CONDITION, without_comments(file.text)):
             if name := re.search(rf"\b{macro}\b", condition[1]):

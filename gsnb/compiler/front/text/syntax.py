@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, dataclass_transform
 
 from gsnb.compiler.front.text.tokens import Token
 
 
-@dataclass(slots=True, eq=False)
-class Node:
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+class _Record:
+    """Makes each subclass a dataclass that compares by identity."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(eq=False)(cls)
+
+
+class Node(_Record):
     token: Token
 
 
@@ -21,12 +28,10 @@ class Name(Node):
     pass
 
 
-@dataclass(slots=True, eq=False)
 class Unary(Node):
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
 class Increment(Node):
     """`++` or `--`."""
 
@@ -34,13 +39,11 @@ class Increment(Node):
     prefix: bool
 
 
-@dataclass(slots=True, eq=False)
 class Binary(Node):
     left: Node
     right: Node
 
 
-@dataclass(slots=True, eq=False)
 class Assignment(Node):
     """`=`, or an operator and `=`."""
 
@@ -48,40 +51,34 @@ class Assignment(Node):
     value: Node
 
 
-@dataclass(slots=True, eq=False)
 class Conditional(Node):
     condition: Node
     accept: Node
     reject: Node
 
 
-@dataclass(slots=True, eq=False)
 class Comma(Node):
     parts: list[Node]
 
 
-@dataclass(slots=True, eq=False)
 class Invocation(Node):
-    """The callee is a Name (a function or a type), a Field (a method) or a Subscript (an array type)."""
+    """The callee is a Name (a function or a type), a FieldAccess (a method) or a Subscript (an array type)."""
 
     callee: Node
     arguments: list[Node]
 
 
-@dataclass(slots=True, eq=False)
 class Subscript(Node):
     base: Node
     index: Node | None
 
 
-@dataclass(slots=True, eq=False)
-class Field(Node):
+class FieldAccess(Node):
     """The token is the name after the dot."""
 
     base: Node
 
 
-@dataclass(slots=True, eq=False)
 class InitializerList(Node):
     items: list[Node]
 
@@ -90,20 +87,17 @@ class InitializerList(Node):
 Dimensions: TypeAlias = list[Node | None]
 
 
-@dataclass(slots=True, eq=False)
 class Setting(Node):
     """`name` or `name = value`, in a `layout(...)`."""
 
     value: Node | None
 
 
-@dataclass(slots=True, eq=False)
-class Qualifiers:
+class Qualifiers(_Record):
     words: dict[str, Token] = field(default_factory=dict)
     layout: dict[str, Setting] = field(default_factory=dict)
 
 
-@dataclass(slots=True, eq=False)
 class TypeName(Node):
     """With `members`, it also defines a struct. A struct with no name has the keyword as its token."""
 
@@ -111,13 +105,11 @@ class TypeName(Node):
     members: list[Declaration] | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Declarator(Node):
     dimensions: Dimensions
     initializer: Node | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Declaration(Node):
     """Variables, struct members, or one parameter, which may lack a declarator. The token is the last one."""
 
@@ -126,21 +118,18 @@ class Declaration(Node):
     declarators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
 class InterfaceBlock(Node):
     qualifiers: Qualifiers
     members: list[Declaration]
     instance: Declarator | None
 
 
-@dataclass(slots=True, eq=False)
 class Defaults(Node):
     """Qualifiers with no type: `layout(points) in;`, `invariant gl_Position;` or `precision highp float;`."""
 
     qualifiers: Qualifiers
 
 
-@dataclass(slots=True, eq=False)
 class FunctionDefinition(Node):
     """A prototype has no body."""
 
@@ -150,19 +139,16 @@ class FunctionDefinition(Node):
     body: list[Node] | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Compound(Node):
     body: list[Node]
 
 
-@dataclass(slots=True, eq=False)
 class Branch(Node):
     condition: Node
     accept: Node
     reject: Node | None
 
 
-@dataclass(slots=True, eq=False)
 class ForLoop(Node):
     """A `while` loop too. The condition may be a Declaration."""
 
@@ -172,13 +158,11 @@ class ForLoop(Node):
     body: Node
 
 
-@dataclass(slots=True, eq=False)
 class DoLoop(Node):
     body: Node
     condition: Node
 
 
-@dataclass(slots=True, eq=False)
 class Switch(Node):
     """Labels stand among the body's statements."""
 
@@ -186,14 +170,12 @@ class Switch(Node):
     body: list[Node]
 
 
-@dataclass(slots=True, eq=False)
-class Label(Node):
+class CaseLabel(Node):
     """`case value:`, or `default:`."""
 
-    value: Node | None
+    value: Node | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Jump(Node):
     """`break`, `continue`, `discard` or `return`."""
 

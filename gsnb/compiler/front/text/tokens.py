@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.errors import ShaderError, Span
 
-# The names are pcpp's, which reads them.
+# The token types, named as the pcpp preprocessor expects.
 WORD, NUMBER, STRING, SPACE, PASTE = "CPP_ID", "CPP_INTEGER", "CPP_STRING", "CPP_WS", "CPP_DPOUND"
 
 # In `1.xxx` the point starts a swizzle.
@@ -32,8 +32,8 @@ _PATTERN = rf"""
 """
 
 
-class Place(NamedTuple):
-    source: Source
+class TextRange(NamedTuple):
+    source: SourceText
     offset: int
     length: int
 
@@ -43,7 +43,7 @@ class Token:
 
     __slots__ = ("expanded_from", "in_macro", "lineno", "place", "source", "type", "value")
 
-    def __init__(self, kind: str, value: str, place: Place, lineno: int = 0) -> None:
+    def __init__(self, kind: str, value: str, place: TextRange, lineno: int = 0) -> None:
         self.type = kind
         self.value = value
         self.place = self.source = place
@@ -57,7 +57,7 @@ class Token:
         return twin
 
     @property
-    def shown(self) -> Place:
+    def shown(self) -> TextRange:
         """Where errors point: for a token of a macro's body, that is the macro's use."""
         return self.source if self.in_macro else self.place
 
@@ -79,8 +79,18 @@ class Token:
     def error(self, message: str) -> ShaderError:
         return ShaderError(message, self.span)
 
+    def refuse_if_in(self, reasons: Mapping[str, str]) -> None:
+        """`reasons` has patterns of names, each with why those cannot be used."""
+        for pattern, reason in reasons.items():
+            if re.fullmatch(pattern, self.value):
+                raise self.error(f"'{self.value}': {reason}")
 
-def scan_lines(source: Source, shown: str | None = None) -> Iterator[list[Token]]:
+
+def spelt(tokens: Iterable[Token]) -> str:
+    return " ".join(token.value for token in tokens)
+
+
+def scan_lines(source: SourceText, shown: str | None = None) -> Iterator[list[Token]]:
     """The tokens of each line that has any. Only directives keep their spaces, and comments count as spaces.
 
     `shown` is the source's text with some parts turned into spaces, to be read in its place.
@@ -106,7 +116,7 @@ def scan_lines(source: Source, shown: str | None = None) -> Iterator[list[Token]
                 continue
             value = " "
         joined = bisect_right(joins, match.start())
-        place = Place(source, match.start() + removed[joined], len(value))
+        place = TextRange(source, match.start() + removed[joined], len(value))
         line.append(Token(kind, value, place, newlines + continued[joined] + 1))
         if kind == "unclosed":
             raise line[-1].error("this comment is never closed with '*/'.")

@@ -9,14 +9,14 @@ from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.overloads import best_functions, no_match
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
 from gsnb.compiler.ir import builtins, fold, walk
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Storage
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import INT, Array, Type
 
 
-class CallWalker(Walker, ABC):
+class CallWalker(Walker[Parts], ABC):
     @abstractmethod
     def is_builtin_function(self, name: Token) -> bool: ...
 
@@ -25,12 +25,11 @@ class CallWalker(Walker, ABC):
         """Lowers a call that fits none of the user's functions, where `is_builtin_function` knows the name."""
 
     def invocation(self, node: syntax.Invocation) -> Expression | None:
-        if isinstance(node.callee, syntax.Field):
+        if isinstance(node.callee, syntax.FieldAccess):
             return self.method(node, node.callee)
         if target := self._constructed_type(node.callee):
-            return self.parts.constructors.construct(
-                target, self.parts.expressions.values(node.arguments), node.token.span
-            )
+            parts = self.parts.expressions.values(node.arguments)
+            return self.parts.constructors.construct(target, parts, node.token.span)
         name = node.token
         if not isinstance(node.callee, syntax.Name):
             raise name.error("only a function or a type can be called. Is an operator missing?")
@@ -106,7 +105,7 @@ class CallWalker(Walker, ABC):
             self.parts.expressions.store_result(argument, place, result, f"the result of {row}", node.token.span)
         return self.builder.apply_row(returned, inputs) if returned else None
 
-    def method(self, node: syntax.Invocation, callee: syntax.Field) -> Expression | None:
+    def method(self, node: syntax.Invocation, callee: syntax.FieldAccess) -> Expression | None:
         name = callee.token
         if name.value != "length" or node.arguments:
             raise name.error(f"there is no method '{name.value}' with these arguments; the only one is length().")

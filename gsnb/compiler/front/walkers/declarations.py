@@ -8,15 +8,16 @@ from typing import Literal
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder.sizing import fill_sizes
 from gsnb.compiler.front.builder.typed import check_nesting
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Storage, Variable
-from gsnb.schedule.types import Array, Struct, Type, holds_sampler, is_unsized, part_types
+from gsnb.compiler.ir.nodes import Constant, Expression, Load, Storage, Variable
+from gsnb.schedule.types import Array, Struct, Type, part_types
 
 
-class DeclarationWalker(Walker):
+class DeclarationWalker(Walker[Parts]):
     def type_of(self, node: syntax.TypeName) -> Type:
         """The type that a node names. A struct that it defines is declared on the way."""
         name = node.token
@@ -26,19 +27,15 @@ class DeclarationWalker(Walker):
             if name.value != "struct":
                 self.scopes.declare(name, base)
         elif (base := self.parts.names.find_type(name)) is None:
-            raise (
-                name.error("nothing can have the type void.")
-                if name.value == "void"
-                else self.parts.names.unknown(name, "type")
-            )
+            if name.value == "void":
+                raise name.error("nothing can have the type void.")
+            raise self.parts.names.unknown(name, "type")
         return self.array_of(base, node.dimensions, name)
 
     def array_of(self, element: Type, dimensions: Sequence[syntax.Node | None], where: Token) -> Type:
+        whole_number, allowed = self.parts.expressions.whole_number, range(1, limits.ARRAY_LENGTH + 1)
         for size in reversed(dimensions):
-            allowed = range(1, limits.ARRAY_LENGTH + 1)
-            element = Array(
-                element, self.parts.expressions.whole_number(size, "an array's size", allowed) if size else None
-            )
+            element = Array(element, whole_number(size, "an array's size", allowed) if size else None)
             check_nesting(element, where.span)
         return element
 
@@ -71,17 +68,14 @@ class DeclarationWalker(Walker):
     def initial_value(self, node: syntax.Node, target: Type, name: Token, depth: int = 0) -> Expression:
         """An initialiser's value, which has the target's type with any missing array sizes filled in."""
         if not isinstance(node, syntax.InitializerList):
-            value = self.parts.expressions.value(node)
-            return self.builder.coerce(
-                value, fill_sizes(target, value.type), node.token.span, f"the value of '{name.value}'"
-            )
+            value, what = self.parts.expressions.value(node), f"the value of '{name.value}'"
+            return self.builder.coerce(value, fill_sizes(target, value.type), node.token.span, what)
         types = [target.element] * len(node.items) if isinstance(target, Array) else part_types(target)
         if not types or depth > limits.TYPE_NESTING + 2:
             raise node.token.error(f"{self.printer.a(target)} cannot be given this list of values.")
         if len(types) != len(node.items):
-            raise node.token.error(
-                f"{self.printer.a(target)} has {len(types)} parts, but this list has {len(node.items)}."
-            )
+            given = len(node.items)
+            raise node.token.error(f"{self.printer.a(target)} has {len(types)} parts, but this list has {given}.")
         pairs = list(zip(node.items, types, strict=True))
         parts = self.code.in_order(pairs, lambda pair: self.initial_value(*pair, name, depth + 1))
         return self.parts.constructors.compose(target, parts, node.token.span)
@@ -108,7 +102,7 @@ class DeclarationWalker(Walker):
             return
         if not constant and (earlier := self.give_size(name, declared)):
             if value:
-                self.code.add(Assign(Load(earlier), value, name.span))
+                self.code.assign(Load(earlier), value, name.span)
             return
         variable = self.builder.variable(name.value, declared, value, name.span, is_global=self.scopes.is_global)
         if constant:
@@ -118,10 +112,9 @@ class DeclarationWalker(Walker):
     def give_size(self, name: Token, declared: Type) -> Variable | None:
         """Takes a second declaration of an array that had no size as giving it one, and returns that array."""
         earlier = self.scopes.innermost.get(name.value)
-        if (
-            not (isinstance(earlier, Load) and is_unsized(earlier.type))
-            or fill_sizes(earlier.type, declared) != declared
-        ):
+        if not isinstance(earlier, Load) or not is_unsized(earlier.type):
+            return None
+        if fill_sizes(earlier.type, declared) != declared:
             return None
         self.builder.check_size(declared, earlier.variable.storage, name.span)
         earlier.variable.type = declared

@@ -7,19 +7,21 @@ from functools import partial
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
+from gsnb.compiler.front.builder.values import is_unsized
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
 from gsnb.compiler.front.walkers.scopes import Instance
 from gsnb.compiler.ir import fold
-from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Swizzle
+from gsnb.compiler.ir.nodes import Constant, Expression, Swizzle
 from gsnb.errors import Span
-from gsnb.schedule.types import FLOAT, INT, UINT, Array, Matrix, Scalar, Struct, Vector, is_unsized
+from gsnb.schedule.types import FLOAT, INT, UINT, Array, Matrix, Scalar, Struct, Vector
 
 _ONES = {"int": Constant(INT, 1), "uint": Constant(UINT, 1), "float": Constant(FLOAT, 1.0)}
 
 
-class ExpressionWalker(Walker):
+class ExpressionWalker(Walker[Parts]):
+    reads_target_first = False  # whether `a += f()` reads `a` before `f` runs
     _nesting = 0
 
     def expression(self, node: syntax.Node) -> Expression | None:
@@ -35,7 +37,7 @@ class ExpressionWalker(Walker):
                 result = self.parts.names.literal(node.token)
             case syntax.Binary():
                 result = self._binary_chain(node)
-            case syntax.Field():
+            case syntax.FieldAccess():
                 result = self.field(node)
             case syntax.Invocation():
                 result = self.parts.calls.invocation(node)
@@ -111,7 +113,7 @@ class ExpressionWalker(Walker):
         symbol = self.parts.names.symbol(node.token) if isinstance(node, syntax.Name) else None
         return (symbol, node.token, subscripts[::-1]) if isinstance(symbol, Instance) else None
 
-    def field(self, node: syntax.Field) -> Expression:
+    def field(self, node: syntax.FieldAccess) -> Expression:
         found = self.instance_in(node.base)
         if found is None:
             return self.builder.field(self.operand(node.base), node.token.value, node.token.span)
@@ -146,18 +148,14 @@ class ExpressionWalker(Walker):
         while isinstance(node, syntax.Binary):
             links.append(node)
             node = node.left
-        left = self.value(node)
+        left, operators = self.value(node), self.parts.operators
         for link in reversed(links):
-            if link.token.value in ("&&", "||"):
-                left = self.parts.operators.short_circuit(
-                    link.token.value, left, partial(self.value, link.right), link.token.span
-                )
+            operator, span, since = link.token.value, link.token.span, len(self.code.statements)
+            if operator in ("&&", "||"):
+                left = operators.short_circuit(operator, left, partial(self.value, link.right), span)
             else:
-                since = len(self.code.statements)
                 right = self.value(link.right)
-                left = self.parts.operators.binary(
-                    link.token.value, self.code.keep(left, since), right, link.token.span
-                )
+                left = operators.binary(operator, self.code.keep(left, since), right, span)
             left = self.code.shallow(left)
         return left
 
@@ -168,7 +166,7 @@ class ExpressionWalker(Walker):
     def check_writable(self, node: syntax.Node, place: Expression) -> None:
         """Refuses a target that is no variable, or one that cannot change."""
         last = node
-        while isinstance(node, syntax.Field | syntax.Subscript):
+        while isinstance(node, syntax.FieldAccess | syntax.Subscript):
             node = node.base
         if not isinstance(node, syntax.Name):
             raise node.token.error("only a variable, or a part of one, can be assigned to.")
@@ -179,16 +177,17 @@ class ExpressionWalker(Walker):
     def store_result(self, node: syntax.Node, place: Expression, result: Expression, what: str, span: Span) -> None:
         """Gives a result of a built-in function to its out argument `node`, which has been lowered to `place`."""
         self.check_writable(node, place)
-        self.code.add(Assign(place, self.builder.coerce(result, place.type, node.token.span, what), span))
+        self.code.assign(place, self.builder.coerce(result, place.type, node.token.span, what), span)
 
     def assignment(self, node: syntax.Assignment, *, wanted: bool) -> Expression:
         target = self.value(node.target)
         self.check_writable(node.target, target)
         since = len(self.code.statements)
         value = self.value(node.value)
+        before = self.code.keep(target, since) if self.reads_target_first and node.token.value != "=" else None
         target = self.code.keep_place(target, since)
         if node.token.value != "=":
-            value = self.parts.operators.binary(node.token.value[:-1], target, value, node.token.span)
+            value = self.parts.operators.binary(node.token.value[:-1], before or target, value, node.token.span)
         converted = self.builder.coerce(value, target.type, node.token.span, "the assigned value")
         return self._store(target, converted, node.token, wanted)
 
@@ -206,6 +205,6 @@ class ExpressionWalker(Walker):
 
     def _store(self, target: Expression, value: Expression, where: Token, wanted: bool) -> Expression:
         since = len(self.code.statements)
-        self.code.add(Assign(target, value, where.span))
+        self.code.assign(target, value, where.span)
         # In `a[a[0]] = 1` the store itself moves the place that holds the result.
         return self.code.keep_place(target, since) if wanted else target

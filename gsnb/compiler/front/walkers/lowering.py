@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from gsnb.compiler.front.builder.constructors import Constructors
 from gsnb.compiler.front.builder.flow import ControlFlow
@@ -24,11 +24,11 @@ class Lowering:
 
     operators: Operators
     constructors: Constructors
-    names: NameResolver
-    expressions: ExpressionWalker
-    calls: CallWalker
-    declarations: DeclarationWalker
-    statements: StatementWalker
+    names: NameResolver[Any]
+    expressions: ExpressionWalker[Any]
+    calls: CallWalker[Any]
+    declarations: DeclarationWalker[Any]
+    statements: StatementWalker[Any]
 
     def __init__(self, builder: TypedBuilder) -> None:
         self.builder = builder
@@ -37,9 +37,12 @@ class Lowering:
         self.functions: dict[str, list[Function]] = {}  # the user's, with their overloads
 
 
-class Walker(BuilderPart):
-    """A part that reads syntax."""
+Parts = TypeVar("Parts", bound=Lowering)
 
-    def __init__(self, parts: Lowering) -> None:
+
+class Walker(BuilderPart, Generic[Parts]):
+    """A part that reads syntax. It reaches the other parts of its language's `Lowering` as `self.parts`."""
+
+    def __init__(self, parts: Parts) -> None:
         super().__init__(parts.builder)
         self.parts, self.scopes = parts, parts.scopes

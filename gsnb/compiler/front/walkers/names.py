@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
 from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError, suggestion
 from gsnb.schedule.types import Type
 
 
-class NameResolver(Walker, ABC):
+class NameResolver(Walker[Parts], ABC):
     @abstractmethod
     def literal(self, token: Token) -> Constant: ...
 

@@ -54,7 +54,7 @@ class Scopes:
 
     @contextmanager
     def outermost(self) -> Iterator[None]:
-        """Only the global names are seen for a while."""
+        """Inside the `with`, only the global names are visible."""
         inner, self._scopes = self._scopes, self._scopes[:1]
         yield
         self._scopes = inner

@@ -10,14 +10,14 @@ from gsnb.compiler.front.builder.switches import Case, switch_body
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
 from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Block, Constant, Expression, Function, Once, Statement
 from gsnb.schedule.types import INT, UINT, Scalar
 
 
-class StatementWalker(Walker):
+class StatementWalker(Walker[Parts]):
     def statement(self, node: syntax.Node) -> None:
         match node:
             case syntax.Declaration():
@@ -34,7 +34,7 @@ class StatementWalker(Walker):
                 self._switch(node)
             case syntax.Jump():
                 self._jump(node)
-            case syntax.Label():
+            case syntax.CaseLabel():
                 raise node.token.error(f"'{node.token.value}' must stand directly inside a switch.")
             case _:
                 self.parts.expressions.effect(node)
@@ -88,7 +88,7 @@ class StatementWalker(Walker):
             body = self.block([node.body])
         with self.code.block() as step:
             condition = self.parts.expressions.condition(node.condition)
-        self.parts.flow.do_while(list(body), step, condition, node.token.span, continued=loop.continued)
+        self.parts.flow.do_while(loop, list(body), step, condition, node.token.span)
 
     def _switch(self, node: syntax.Switch) -> None:
         selector = self.parts.expressions.index_value(node.selector)
@@ -99,7 +99,7 @@ class StatementWalker(Walker):
         cases, seen, after_label = [Case()], set(), False
         with self.scopes.nested(), self.parts.flow.breakable(is_loop=False), self.parts.flow.deeper(node.token.span, 2):
             for item in node.body:
-                if isinstance(item, syntax.Label):
+                if isinstance(item, syntax.CaseLabel):
                     label = self._label(item.value, selector) if item.value else None
                     if label in seen:
                         raise item.token.error("this switch already has that case.")
@@ -111,7 +111,7 @@ class StatementWalker(Walker):
                     with self.code.block() as statements:
                         self.statement(item)
                     cases[-1].body += statements
-                after_label = isinstance(item, syntax.Label)
+                after_label = isinstance(item, syntax.CaseLabel)
         self.code.add(Once(switch_body(selector, cases), node.token.span))
 
     def _label(self, node: syntax.Node, selector: Expression) -> Constant:

@@ -14,13 +14,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gsnb.compiler.front.builder.conversions import Conversions
+from gsnb.compiler.front.builder.values import width
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir import builtins
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.type_printers import TypePrinter, WgslTypePrinter
-from gsnb.schedule.types import BOOL, Array, Kind, Scalar, Type, Value, Vector, vector, width
+from gsnb.schedule.types import BOOL, Array, Kind, Scalar, Type, Value, Vector, vector
 
 _RANGES = {"int": range(-(2**31), 2**31), "uint": range(2**32)}
 _SUFFIXES: dict[str, Kind] = {"i": "int", "u": "uint", "f": "float"}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from gsnb.compiler.front.glsl import types as glsl
-from gsnb.compiler.front.text.tokens import Token
 from gsnb.schedule.type_printers import WgslTypePrinter
 
 FORM = """
@@ -17,7 +16,7 @@ A geometry shader looks like this:
         end_strip();
     }"""
 
-_UNSUPPORTED = {
+UNSUPPORTED = {
     r"f16|vec[234]h|mat[234]x[234]h": "f16 is not supported. Use f32.",
     r"[fiu]64": "64-bit numbers are not supported.",
     r"atomic|atomic[A-Z]\w+|textureAtomic\w+": "atomics are not supported.",
@@ -54,12 +53,6 @@ _GEOMETRY_GUESSES = (
     r"|gl_in|geom(etry)?(_\w+)?|max_?(vert\w*|output\w*)|(in|out)(put)?(_\w+)?|layout|topology|primitive|instances?"
     r"|stage|points?|lines?(_\w+)?|triangles?(_\w+)?"
 )
-
-
-def refuse_unsupported(name: Token) -> None:
-    for pattern, reason in _UNSUPPORTED.items():
-        if re.fullmatch(pattern, name.value):
-            raise name.error(f"'{name.value}': {reason}")
 
 
 def is_geometry_guess(name: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.wgsl import advice, nodes
+from gsnb.compiler.front.wgsl import advice, tree
 from gsnb.errors import suggestion
 from gsnb.schedule.stages import Stage
 from gsnb.schedule.types import BOOL, FLOAT, UINT, VEC2, VEC4, Array, Type
@@ -58,23 +58,21 @@ BUILTIN_VALUES = {
 }
 
 
-def check(given: nodes.Attributes, owner: str) -> None:
+def check(given: tree.Attributes, owner: str) -> None:
     allowed = _ATTRIBUTES[owner]
     for name, attribute in given.items():
         where = attribute.token
-        advice.refuse_unsupported(where)
+        where.refuse_if_in(advice.UNSUPPORTED)
         if name not in allowed:
-            is_guess = advice.is_geometry_guess(name)
-            raise where.error(
-                f"'@{name}' is not an attribute of {owner}.{advice.FORM if is_guess else suggestion(name, allowed)}"
-            )
+            hint = advice.FORM if advice.is_geometry_guess(name) else suggestion(name, allowed)
+            raise where.error(f"'@{name}' is not an attribute of {owner}.{hint}")
         if len(attribute.arguments) not in allowed[name]:
             if name == "geometry":
                 raise where.error(f"@geometry takes the input primitive and the output primitive.{advice.FORM}")
             raise where.error(f"@{name} takes {' or '.join(map(str, allowed[name]))} argument(s).")
 
 
-def stage_of(routine: nodes.Routine) -> Stage | None:
+def stage_of(routine: tree.Routine) -> Stage | None:
     stages: list[Stage] = [stage for stage in get_args(Stage) if stage in routine.attributes]
     if len(stages) > 1:
         raise routine.attributes[stages[1]].token.error("a function can be the entry point of only one stage.")
@@ -88,12 +86,12 @@ def choice(argument: syntax.Node, choices: list[str], what: str) -> Token:
     """An argument that is one of a few words."""
     word = argument.token
     if not isinstance(argument, syntax.Name) or word.value not in choices:
-        advice.refuse_unsupported(word)
+        word.refuse_if_in(advice.UNSUPPORTED)
         raise word.error(f"{what} must be one of {', '.join(choices)}.{suggestion(word.value, choices)}")
     return word
 
 
-def interpolation_of(given: nodes.Attributes) -> Interpolation | None:
+def interpolation_of(given: tree.Attributes) -> Interpolation | None:
     if "interpolate" not in given:
         return None
     kind, *sampling = given["interpolate"].arguments

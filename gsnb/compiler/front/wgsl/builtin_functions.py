@@ -9,11 +9,11 @@ from functools import cache, partial, reduce
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.conversions import GLSL_CONVERSIONS
 from gsnb.compiler.front.builder.overloads import best_builtin
-from gsnb.compiler.front.builder.values import joined, with_kind
+from gsnb.compiler.front.builder.values import joined, width, with_kind
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.builtins.rows import VECTORS, Signature, kind_of, shapes
 from gsnb.compiler.ir.nodes import Constant, Expression
-from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, Kind, Scalar, Struct, Vector, width
+from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, Kind, Scalar, Struct, Vector
 
 _SAME_NAME = """
     acos acosh asin asinh atanh ceil cos cosh cross degrees determinant distance exp exp2 floor fma fract ldexp length

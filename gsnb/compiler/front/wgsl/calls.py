@@ -2,47 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder.overloads import best_signature, no_match
-from gsnb.compiler.front.builder.values import bitcast, with_kind
+from gsnb.compiler.front.builder.values import bitcast, width, with_kind
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.calls import CallWalker
-from gsnb.compiler.front.wgsl import abstract, nodes, texture_functions
+from gsnb.compiler.front.wgsl import abstract, texture_functions, tree
 from gsnb.compiler.front.wgsl.builtin_functions import functions
-from gsnb.compiler.front.wgsl.types import is_generator
+from gsnb.compiler.front.wgsl.names import is_generator
 from gsnb.compiler.ir import builtins, fold
 from gsnb.compiler.ir.builtins import algebra, arithmetic
 from gsnb.compiler.ir.builtins.rows import components, kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Variable
-from gsnb.schedule.types import BOOL, INT, Array, Sampler, vector, width
+from gsnb.schedule.types import BOOL, INT, Array, Sampler, vector
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.lowering import WgslLowering
-
 
 EMITS = ("emit", "end_strip")
 _SPECIAL = (*EMITS, *texture_functions.NAMES, "arrayLength", "bitcast")
 
 
-class WgslCalls(CallWalker):
-    parts: WgslLowering
-
+class WgslCalls(CallWalker["WgslLowering"]):
     def __init__(self, parts: WgslLowering) -> None:
         super().__init__(parts)
         self.pointer_parameters: set[Variable] = set()
+        self.builtin_functions = (*functions(), *_SPECIAL)
 
     def is_builtin_function(self, name: Token) -> bool:
         return name.value in _SPECIAL or name.value in functions()
 
-    def builtin_names(self) -> Iterable[str]:
-        return (*functions(), *_SPECIAL)
-
     def invocation(self, node: syntax.Invocation) -> Expression | None:
         name, names, constructors = node.token, self.parts.names, self.parts.constructors
-        is_own, is_templated = names.is_declared(name), isinstance(node.callee, nodes.Templated)
+        is_own, is_templated = names.is_declared(name), isinstance(node.callee, tree.Templated)
         if is_generator(name.value) and not is_own and not is_templated:
             arguments = self.parts.expressions.values(node.arguments)
             target = constructors.inferred_type(name.value, arguments, name.span)
@@ -121,7 +116,7 @@ class WgslCalls(CallWalker):
         return meaning(*(self.code.share(a) if kind_of(a.type) in builtin.repeated else a for a in converted))
 
     def _bitcast(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> Expression:
-        wanted = node.callee.arguments if isinstance(node.callee, nodes.Templated) else []
+        wanted = node.callee.arguments if isinstance(node.callee, tree.Templated) else []
         if len(wanted) != 1 or len(arguments) != 1:
             raise node.token.error("bitcast takes one type and one value, as in bitcast<u32>(x).")
         target, value = self.parts.names.named_type(wanted[0]), arguments[0]

@@ -6,25 +6,13 @@ from collections.abc import Sequence
 
 from gsnb.compiler.front.builder.constructors import Constructors
 from gsnb.compiler.front.builder.typed import check_nesting
-from gsnb.compiler.front.builder.values import with_kind, zero
+from gsnb.compiler.front.builder.values import is_unsized, width, with_kind, zero
 from gsnb.compiler.front.wgsl import abstract
-from gsnb.compiler.front.wgsl.types import is_handle
+from gsnb.compiler.front.wgsl.names import is_handle
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Expression, Storage
 from gsnb.errors import ShaderError, Span
-from gsnb.schedule.types import (
-    FLOAT,
-    Array,
-    Matrix,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    element_type,
-    is_unsized,
-    scalar_count,
-    width,
-)
+from gsnb.schedule.types import FLOAT, Array, Matrix, Scalar, Struct, Type, Vector, element_type, scalar_count
 
 
 class WgslConstructors(Constructors):

@@ -7,20 +7,18 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
 from gsnb.compiler.front.walkers.scopes import Pointer
-from gsnb.compiler.front.wgsl import abstract, nodes
+from gsnb.compiler.front.wgsl import abstract, tree
 from gsnb.compiler.front.wgsl.expressions import is_fixed
-from gsnb.compiler.front.wgsl.types import is_handle
+from gsnb.compiler.front.wgsl.names import is_handle
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.wgsl.lowering import WgslLowering
+    from gsnb.compiler.front.wgsl.lowering import WgslLowering  # noqa: F401
 
 
-class WgslDeclarations(DeclarationWalker):
-    parts: WgslLowering
-
-    def initial(self, node: nodes.Binding) -> Expression | None:
+class WgslDeclarations(DeclarationWalker["WgslLowering"]):
+    def initial(self, node: tree.Binding) -> Expression | None:
         """A binding's value, if it has one, in the type that it declares."""
         name, keyword = node.token, node.keyword.value
         if node.value is None:
@@ -35,7 +33,7 @@ class WgslDeclarations(DeclarationWalker):
             return self.builder.coerce(value, declared, node.value.token.span, f"the value of '{name.value}'")
         return value if keyword == "const" else abstract.concrete(value)
 
-    def declare_binding(self, node: nodes.Binding) -> None:
+    def declare_binding(self, node: tree.Binding) -> None:
         """Declares a local, or outside functions a `const` or a `var<private>`."""
         name, keyword = node.token, node.keyword.value
         if not self.scopes.is_global and (keyword == "override" or any(w.value != "function" for w in node.space)):
@@ -65,7 +63,7 @@ class WgslDeclarations(DeclarationWalker):
             return walk.map_operands(value, self._with_pinned_indices)
         return self.code.pinned(value)
 
-    def _declare_pointer(self, node: nodes.Binding, value: syntax.Node) -> None:
+    def _declare_pointer(self, node: tree.Binding, value: syntax.Node) -> None:
         place = self.parts.expressions.pointed(value, "this")
         declared = self.parts.names.pointed_type(node.type) if node.type else None
         if node.type and (declared is None or declared[1] != place.type):

@@ -9,28 +9,16 @@ from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
 from gsnb.compiler.front.builder.values import with_kind
-from gsnb.compiler.front.options import SourceOptions
+from gsnb.compiler.front.source_options import SourceOptions, entry_example
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.lowering import Walker
-from gsnb.compiler.front.wgsl import abstract, attributes, nodes
+from gsnb.compiler.front.wgsl import abstract, attributes, tree
 from gsnb.compiler.front.wgsl.advice import FORM
 from gsnb.compiler.front.wgsl.attributes import BUILTIN_VALUES
 from gsnb.compiler.front.wgsl.calls import EMITS
 from gsnb.compiler.front.wgsl.expressions import seen_through, value_at, vertex_of
-from gsnb.compiler.ir.nodes import (
-    Apply,
-    Assign,
-    Call,
-    Constant,
-    Emit,
-    EndStrip,
-    Expression,
-    Function,
-    Load,
-    Storage,
-    Variable,
-)
+from gsnb.compiler.ir.nodes import Apply, Call, Constant, Expression, Function, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError, suggestion
 from gsnb.schedule.stages import INPUT_VERTICES, Conventions, GeometryLayout
@@ -40,19 +28,16 @@ from gsnb.schedule.vertex_layout import Varying
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.lowering import WgslLowering
 
-
 _WEBGPU = Conventions(clip_depth_from_zero=True, first_vertex_provokes=True, origin_upper_left=True)
 _HOW_TO_DECLARE = dict.fromkeys(("input", "output"), "@geometry(triangles, triangle_strip)")
 _OUTPUTS = ["points", "line_strip", "triangle_strip", "lines", "triangles"]
 _PER_PRIMITIVE = ("gl_PrimitiveIDIn", "gl_InvocationID")
-# A pixel has one sample.
+# gsnb shades one sample a pixel, so these inputs are constants.
 _CONSTANT_INPUTS = {"gl_SampleID": Constant(UINT, 0), "gl_SampleMaskIn": Constant(UINT, 1)}
 _CLIP_DISTANCES = 8
 
 
-class WgslEntryPoint(Walker):
-    parts: WgslLowering
-
+class WgslEntryPoint(Walker["WgslLowering"]):
     def __init__(self, parts: WgslLowering, options: SourceOptions) -> None:
         super().__init__(parts)
         self._options = options
@@ -79,13 +64,13 @@ class WgslEntryPoint(Walker):
         return shader
 
     def _check_unused(self) -> None:
-        """A function that no entry point reaches has no stage, so it may use what any of them has."""
+        """Checks the functions that no entry point calls. They belong to no stage, so may use any stage's features."""
         module = self.parts.module
         used = set(module.reached_from(filter(attributes.stage_of, module.routines.values())))
         self.builder.stage, self._is_finished = "fragment", True
         module.lower_helpers(each for each in module.reached_from(module.routines.values()) if each not in used)
 
-    def _entry_point(self) -> nodes.Routine:
+    def _entry_point(self) -> tree.Routine:
         stage, named = self.builder.stage, self._options.entry_of(self.builder.stage)
         found = {name: routine for name, routine in self.parts.module.routines.items() if stage in routine.attributes}
         if named and named not in found:
@@ -97,18 +82,16 @@ class WgslEntryPoint(Walker):
             raise ShaderError(f"no function is marked @{stage}.{advice}", stage=stage)
         first, *rest = found
         if rest and not named:
-            example = f'entry="{first}"' if stage == "geometry" else f'entry={{"{stage}": "{first}"}}'
+            example = entry_example(stage, first)
             raise found[rest[0]].token.error(f"there are several @{stage} functions. Choose one, as with `{example}`.")
         return found[named or first]
 
-    def _layout(self, routine: nodes.Routine) -> GeometryLayout:
+    def _layout(self, routine: tree.Routine) -> GeometryLayout:
         if routine.result:
             raise routine.result.token.error(f"a geometry shader returns nothing: it calls emit.{FORM}")
         for name in EMITS:
-            if name in self.parts.module.routines:
-                raise self.parts.module.routines[name].token.error(
-                    f"'{name}' is built in, so this function needs another name."
-                )
+            if clash := self.parts.module.routines.get(name):
+                raise clash.token.error(f"'{name}' is built in, so this function needs another name.")
         settings, given = LayoutSettings(self._options, _HOW_TO_DECLARE), routine.attributes
         primitives = ((settings.input, list(INPUT_VERTICES)), (settings.output, _OUTPUTS))
         for (setting, choices), argument in zip(primitives, given["geometry"].arguments, strict=False):
@@ -119,15 +102,14 @@ class WgslEntryPoint(Walker):
                 count.declare(number, given[count.name].token.span)
         return settings.layout(given["geometry"].token.span)
 
-    def _parameter_value(self, slot: nodes.Slot, layout: GeometryLayout | None) -> Expression:
+    def _parameter_value(self, slot: tree.Slot, layout: GeometryLayout | None) -> Expression:
         declared = self.parts.names.plain_type(slot.type, "an input")
         if layout is None or not isinstance(declared, Array):
             return self._gathered(slot, declared, None)
         count = INPUT_VERTICES[layout.input]
         if declared.length != count:
-            raise slot.token.error(
-                f"'{slot.token.value}' has {declared.length} elements, but {layout.input} give {count}."
-            )
+            name = slot.token
+            raise name.error(f"'{name.value}' has {declared.length} elements, but {layout.input} give {count}.")
         arrays = self._gathered(slot, declared.element, count)
         if arrays.type == declared:
             return arrays
@@ -139,21 +121,21 @@ class WgslEntryPoint(Walker):
             self.parts.expressions.vertex_arrays[id(vertices)] = vertices, arrays
         return vertices
 
-    def _is_flattened(self, slot: nodes.Slot, declared: Type) -> bool:
+    def _is_flattened(self, slot: tree.Slot, declared: Type) -> bool:
         return isinstance(declared, Struct) and declared.name in self.parts.module.structures and not slot.attributes
 
-    def _parts(self, slot: nodes.Slot, declared: Type) -> list[tuple[nodes.Slot, Type]]:
+    def _parts(self, slot: tree.Slot, declared: Type) -> list[tuple[tree.Slot, Type]]:
         """The values that pass between stages: a struct's members, or else the value itself."""
         if not (isinstance(declared, Struct) and self._is_flattened(slot, declared)):
             return [(slot, declared)]
         slots = self.parts.module.structures[declared.name].members
         return list(zip(slots, dict(declared.members).values(), strict=True))
 
-    def _gathered(self, slot: nodes.Slot, declared: Type, vertices: int | None) -> Expression:
+    def _gathered(self, slot: tree.Slot, declared: Type, vertices: int | None) -> Expression:
         values = tuple(self._input(*part, vertices) for part in self._parts(slot, declared))
         return Apply(declared, "construct", values) if self._is_flattened(slot, declared) else values[0]
 
-    def _input(self, slot: nodes.Slot, declared: Type, vertices: int | None) -> Expression:
+    def _input(self, slot: tree.Slot, declared: Type, vertices: int | None) -> Expression:
         """With `vertices`, an array over them, unless the value is the same for all."""
         name, varying = slot.token, self._varying(slot, declared, Storage.INPUT)
         system = varying.system
@@ -165,16 +147,14 @@ class WgslEntryPoint(Walker):
                 raise name.error(f"'{name.value}' has a value for each vertex, so it must be in an array.{FORM}")
             stored = Array(stored, vertices)
         # A primitive's number may be both a parameter and a member of its vertices.
-        variable = self._primitive_inputs.get(system)
-        variable = variable or self.builder.add_global(
-            Variable(name.value, stored, Storage.INPUT, name.span), name.span
-        )
+        if (variable := self._primitive_inputs.get(system)) is None:
+            variable = self.builder.add_global(Variable(name.value, stored, Storage.INPUT, name.span), name.span)
         variable.varying = varying
         if system in _PER_PRIMITIVE:
             self._primitive_inputs[system] = variable
         return with_kind(Load(variable), "uint") if (stored, declared) == (INT, UINT) else Load(variable)
 
-    def _varying(self, slot: nodes.Slot, declared: Type, storage: Storage, stream: int = 0) -> Varying:
+    def _varying(self, slot: tree.Slot, declared: Type, storage: Storage, stream: int = 0) -> Varying:
         given, name = slot.attributes, slot.token.value
         location = self.parts.module.attribute_number(given, "location", range(4096))
         is_whole = any(kind != "float" for kind in scalar_kinds(declared))
@@ -199,7 +179,7 @@ class WgslEntryPoint(Walker):
             raise slot.type.token.error(f"'{word.value}' must be {a(wanted)}, but this is {a(declared)}.")
         return Varying(system, system, None, interpolation, stream)
 
-    def _outputs(self, slot: nodes.Slot, declared: Type, stream: int) -> list[Variable]:
+    def _outputs(self, slot: tree.Slot, declared: Type, stream: int) -> list[Variable]:
         outputs = []
         for part, part_type in self._parts(slot, declared):
             name, varying = part.token, self._varying(part, part_type, Storage.OUTPUT, stream)
@@ -215,22 +195,16 @@ class WgslEntryPoint(Walker):
             parts = [seen_through(access.member(value, position)) for position in range(len(outputs))]
         for output, part in zip(outputs, parts, strict=True):
             stored = part if part.type == output.type else with_kind(part, "int")
-            self.code.add(Assign(Load(output), stored, where.span))
+            self.code.assign(Load(output), stored, where.span)
 
-    def _storing_result(self, function: Function, slot: nodes.Slot, declared: Type) -> Function:
+    def _storing_result(self, function: Function, slot: tree.Slot, declared: Type) -> Function:
         if not self._is_flattened(slot, declared):
             if slot.attributes.keys().isdisjoint({"builtin", "location"}):
                 example = "@builtin(position)" if self.builder.stage == "vertex" else "@location(0)"
                 raise slot.token.error(f"the result needs an attribute, such as {example}.")
             builtin = slot.attributes.get("builtin")
-            name = (
-                builtin.arguments[0].token.value
-                if builtin
-                else "color"
-                if self.builder.stage == "fragment"
-                else "result"
-            )
-            slot = _renamed(slot, name)
+            usual_name = "color" if self.builder.stage == "fragment" else "result"
+            slot = _renamed(slot, builtin.arguments[0].token.value if builtin else usual_name)
         result = Variable("result", declared, Storage.LOCAL, function.span)
         with self.code.block() as body:
             self.code.add(Call(function, (), result, function.span))
@@ -243,13 +217,12 @@ class WgslEntryPoint(Walker):
             raise name.error(f"'{name.value}' works only in a geometry shader.")
         vertices = int(name.value == "emit")
         if len(node.arguments) - vertices not in (0, 1):
-            raise name.error(
-                f"'{name.value}' takes {'the vertex' if vertices else 'nothing'}, and at most a stream.{FORM}"
-            )
+            wanted = "the vertex" if vertices else "nothing"
+            raise name.error(f"'{name.value}' takes {wanted}, and at most a stream.{FORM}")
         chosen = node.arguments[vertices:]
         stream = self.parts.expressions.whole_number(chosen[0], "the stream", range(limits.STREAMS)) if chosen else 0
         if not vertices:
-            self.code.add(EndStrip(stream, name.span))
+            self.parts.flow.end_strip(stream, name.span)
             return
         value, where = abstract.concrete(self.parts.expressions.value(node.arguments[0])), node.arguments[0].token
         if self._is_finished:
@@ -258,17 +231,16 @@ class WgslEntryPoint(Walker):
             with self.scopes.outermost():
                 self._streams[stream] = value.type, self._outputs(self._emitted(value.type, where), value.type, stream)
         vertex_type, outputs = self._streams[stream]
-        self._store_outputs(
-            outputs, self.builder.coerce(value, vertex_type, where.span, "each vertex of this stream"), name
-        )
-        self.code.add(Emit(stream, name.span))
+        value = self.builder.coerce(value, vertex_type, where.span, "each vertex of this stream")
+        self._store_outputs(outputs, value, name)
+        self.parts.flow.emit(stream, name.span)
 
-    def _emitted(self, vertex_type: Type, where: Token) -> nodes.Slot:
+    def _emitted(self, vertex_type: Type, where: Token) -> tree.Slot:
         """A vertex is a struct, or just a position."""
-        slot = nodes.Slot(where, {}, syntax.Name(where), where)
+        slot = tree.Slot(where, {}, syntax.Name(where), where)
         if vertex_type == VEC4:
             slot = _renamed(slot, "position")
-            slot.attributes["builtin"] = nodes.WgslAttribute(where, [syntax.Name(slot.token)])
+            slot.attributes["builtin"] = tree.WgslAttribute(where, [syntax.Name(slot.token)])
         elif not self._is_flattened(slot, vertex_type):
             given = self.printer.a(vertex_type)
             raise where.error(f"emit takes a struct, or a position as a vec4f, but this is {given}.")
@@ -285,9 +257,9 @@ class WgslEntryPoint(Walker):
 
 
 def _stored(declared: Type, varying: Varying) -> Type:
-    """The pipeline's own numbers are signed in the IR."""
+    """The IR's built-in indices are signed, as GLSL's are, where WGSL's are u32."""
     return INT if varying.system and declared == UINT else declared
 
 
-def _renamed(slot: nodes.Slot, name: str) -> nodes.Slot:
-    return nodes.Slot(Token("NAME", name, slot.token.place), slot.attributes, slot.type, slot.end)
+def _renamed(slot: tree.Slot, name: str) -> tree.Slot:
+    return tree.Slot(Token("NAME", name, slot.token.place), slot.attributes, slot.type, slot.end)

@@ -1,4 +1,4 @@
-"""Parts of values, pointers to them, and assignments."""
+"""Parts of values, and pointers to them."""
 
 from __future__ import annotations
 
@@ -9,23 +9,22 @@ from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.expressions import ExpressionWalker
 from gsnb.compiler.front.walkers.scopes import Pointer
-from gsnb.compiler.front.wgsl import abstract, nodes
-from gsnb.compiler.front.wgsl.types import is_handle
+from gsnb.compiler.front.wgsl import abstract, tree
+from gsnb.compiler.front.wgsl.names import is_handle
 from gsnb.compiler.ir import walk
-from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Index, Member, Storage
+from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Member, Storage
 from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, part_types, scalar_count
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.lowering import WgslLowering
 
-
 _UNCHANGING = (Storage.CONSTANT, Storage.INPUT)
 
 
-class WgslExpressions(ExpressionWalker):
-    """A struct whose members are variables of their own is a "construct" of those, which an access sees through."""
+class WgslExpressions(ExpressionWalker["WgslLowering"]):
+    """A uniform or input struct has one IR variable a member. It is a "construct" of them, which accesses undo."""
 
-    parts: WgslLowering
+    reads_target_first = True
 
     def __init__(self, parts: WgslLowering) -> None:
         super().__init__(parts)
@@ -40,25 +39,25 @@ class WgslExpressions(ExpressionWalker):
     def value(self, node: syntax.Node) -> Expression:
         result = super().value(node)
         if isinstance(result, Apply | Constant) and isinstance(result.type, Array | Struct):
-            # A short name can stand for a large value, which is written out at each use.
+            # A named constant is written out at each use, so each use counts against the size limits.
             self.builder.check_size(result.type, Storage.CONSTANT, node.token.span)
         return result
 
     def other_expression(self, node: syntax.Node) -> Expression | None:
-        if isinstance(node, nodes.Dereference):
+        if isinstance(node, tree.Dereference):
             return self.pointed(node.operand, "what follows '*'")
-        if isinstance(node, nodes.AddressOf):
+        if isinstance(node, tree.AddressOf):
             raise node.token.error("this is a pointer, but a value is needed here.")
         self.parts.names.named_type(node)
         raise node.token.error(f"'{node.token.value}' is a type. To make a value of it, add (...).")
 
     def is_pointer(self, node: syntax.Node) -> bool:
         named = isinstance(node, syntax.Name) and isinstance(self.scopes.find(node.token.value), Pointer)
-        return named or isinstance(node, nodes.AddressOf)
+        return named or isinstance(node, tree.AddressOf)
 
     def pointed(self, node: syntax.Node, what: str) -> Expression:
         """The place that a pointer leads to."""
-        if isinstance(node, nodes.AddressOf):
+        if isinstance(node, tree.AddressOf):
             place = self.operand(node.operand)
             self._check_is_variable(node.operand, place, "has no address")
             return place
@@ -71,7 +70,7 @@ class WgslExpressions(ExpressionWalker):
     def _base(self, node: syntax.Node) -> Expression:
         return self.pointed(node, "this") if self.is_pointer(node) else self.operand(node)
 
-    def field(self, node: syntax.Field) -> Expression:
+    def field(self, node: syntax.FieldAccess) -> Expression:
         base = self._base(node.base)
         if is_handle(base.type):
             raise node.token.error(f"{self.printer.a(base.type)} has no members.")
@@ -111,7 +110,8 @@ class WgslExpressions(ExpressionWalker):
         if not isinstance(root, syntax.Name):
             raise root.token.error(f"this is not a variable, so it {consequence}.")
         is_var = variable and variable not in self.builder.read_only and variable.storage not in _UNCHANGING
-        if not is_var and not _reads_only(place, Storage.UNIFORM):
+        is_uniform = isinstance(place, Apply) and all(each.storage is Storage.UNIFORM for each in walk.loaded(place))
+        if not (is_var or is_uniform):
             raise root.token.error(f"'{root.token.value}' is not a 'var', so it {consequence}.")
 
     def check_writable(self, node: syntax.Node, place: Expression) -> None:
@@ -120,19 +120,7 @@ class WgslExpressions(ExpressionWalker):
         # A flattened uniform is refused as its first member is.
         while isinstance(place, Apply):
             place = place.arguments[0]
-        super().check_writable(syntax.Field(node.token, name), place)
-
-    def assignment(self, node: syntax.Assignment, *, wanted: bool) -> Expression:
-        """In `a += f()`, `a` is read before `f` runs."""
-        target = self.value(node.target)
-        self.check_writable(node.target, target)
-        since, operator = len(self.code.statements), node.token.value[:-1]
-        value = self.value(node.value)
-        if operator:
-            value = self.parts.operators.binary(operator, self.code.keep(target, since), value, node.token.span)
-        value = self.builder.coerce(value, target.type, node.token.span, "the assigned value")
-        self.code.add(Assign(self.code.keep_place(target, since), value, node.token.span))
-        return target
+        super().check_writable(syntax.FieldAccess(node.token, name), place)
 
 
 def seen_through(part: Expression) -> Expression:
@@ -166,14 +154,10 @@ def _is_fixed_part(part: Expression) -> bool:
     return is_given or isinstance(part, Constant) or is_fixed(part)
 
 
-def _reads_only(value: Expression, storage: Storage) -> bool:
-    return isinstance(value, Apply) and all(variable.storage is storage for variable in walk.loaded(value))
-
-
 def _root(node: syntax.Node) -> syntax.Node:
     """What a chain of accesses starts from. `*&a` starts from `a`."""
-    while isinstance(node, syntax.Field | syntax.Subscript | nodes.Dereference | nodes.AddressOf):
-        node = node.base if isinstance(node, syntax.Field | syntax.Subscript) else node.operand
+    while isinstance(node, syntax.FieldAccess | syntax.Subscript | tree.Dereference | tree.AddressOf):
+        node = node.base if isinstance(node, syntax.FieldAccess | syntax.Subscript) else node.operand
     return node
 
 

@@ -14,8 +14,8 @@ from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.grammar import TreeBuilder
 from gsnb.compiler.front.text.syntax import Compound, Node
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.wgsl import nodes
-from gsnb.compiler.front.wgsl.nodes import Attributes, Slot
+from gsnb.compiler.front.wgsl import tree
+from gsnb.compiler.front.wgsl.tree import Attributes, Slot
 
 GRAMMAR = r"""
 unit: (declaration | _directive | ";")*
@@ -103,27 +103,22 @@ RETURN: "return"
 
 @v_args(inline=True)
 class WgslTreeBuilder(TreeBuilder):
+    # The parts of these rules are in the order of their nodes' fields.
+    extension, structure, alias, assertion = tree.Extension, tree.Structure, tree.Alias, tree.Assertion
+    phony, dereference, address_of, template = tree.Phony, tree.Dereference, tree.AddressOf, tree.Templated
+
     def arguments(self, *items: Node) -> list[Node]:
         return list(items)
-
-    def extension(self, name: Token) -> Node:
-        return nodes.Extension(name)
 
     def routine(
         self, attributes: Attributes, name: Token, parameters: list[Slot], result: Slot | None, body: Compound
     ) -> Node:
-        return nodes.Routine(name, attributes, parameters, result, body)
+        return tree.Routine(name, attributes, parameters, result, body)
 
-    def module_binding(self, attributes: Attributes, binding: nodes.Binding, end: Token) -> Node:
+    def module_binding(self, attributes: Attributes, binding: tree.Binding, end: Token) -> Node:
         return replace(binding, attributes=attributes, end=end)
 
-    def structure(self, name: Token, members: list[Slot]) -> Node:
-        return nodes.Structure(name, members)
-
-    def alias(self, name: Token, named: Node) -> Node:
-        return nodes.Alias(name, named)
-
-    def attributes(self, *given: nodes.WgslAttribute) -> Attributes:
+    def attributes(self, *given: tree.WgslAttribute) -> Attributes:
         by_name: Attributes = {}
         for attribute in given:
             if by_name.setdefault(attribute.token.value, attribute) is not attribute:
@@ -131,7 +126,7 @@ class WgslTreeBuilder(TreeBuilder):
         return by_name
 
     def attribute(self, name: Token, arguments: list[Node] | None) -> Node:
-        return nodes.WgslAttribute(name, arguments or [])
+        return tree.WgslAttribute(name, arguments or [])
 
     def slots(self, *parts: Any) -> list[Slot]:
         for slot, comma in zip(parts[::2], parts[1::2], strict=False):
@@ -139,25 +134,18 @@ class WgslTreeBuilder(TreeBuilder):
         return list(parts[::2])
 
     def slot(self, attributes: Attributes, name: Token, declared: Node) -> Node:
-        return Slot(
-            name, attributes, declared, declared.end if isinstance(declared, nodes.Templated) else declared.token
-        )
+        end = declared.end if isinstance(declared, tree.Templated) else declared.token
+        return Slot(name, attributes, declared, end)
 
     def result(self, attributes: Attributes, declared: Node) -> Node:
         return Slot(declared.token, attributes, declared, declared.token)
 
     def binding(
-        self, keyword: Token, space: nodes.Templated | None, name: Token, declared: Node | None, value: Node | None
+        self, keyword: Token, space: tree.Templated | None, name: Token, declared: Node | None, value: Node | None
     ) -> Node:
         if space and keyword.value != "var":
             raise space.token.error("only a 'var' has an address space.")
-        return nodes.Binding(name, keyword, [word.token for word in space.arguments] if space else [], declared, value)
-
-    def assertion(self, keyword: Token, condition: Node) -> Node:
-        return nodes.Assertion(keyword, condition)
-
-    def phony(self, mark: Token, value: Node) -> Node:
-        return nodes.Phony(mark, value)
+        return tree.Binding(name, keyword, [word.token for word in space.arguments] if space else [], declared, value)
 
     def branches(self, *parts: Any) -> Any:
         chain: Any = parts[-1] if len(parts) % 3 else None
@@ -167,8 +155,8 @@ class WgslTreeBuilder(TreeBuilder):
 
     def open_loop(self, keyword: Token, *parts: Any) -> Node:
         if parts and isinstance(parts[-1], tuple):
-            return nodes.OpenLoop(keyword, list(parts[:-1]), *parts[-1])
-        return nodes.OpenLoop(keyword, list(parts), [], None)
+            return tree.OpenLoop(keyword, list(parts[:-1]), *parts[-1])
+        return tree.OpenLoop(keyword, list(parts), [], None)
 
     def continuing(self, *parts: Any) -> tuple[list[Node], Node | None]:
         return (list(parts[:-1]), parts[-1][0]) if parts and isinstance(parts[-1], list) else (list(parts), None)
@@ -178,29 +166,18 @@ class WgslTreeBuilder(TreeBuilder):
 
     def selection(self, keyword: Token, selector: Node, *clauses: list[Node]) -> Node:
         body = [item for clause in clauses for item in clause]
-        if not any(isinstance(item, syntax.Label) and item.value is None for item in body):
+        if not any(isinstance(item, syntax.CaseLabel) and item.value is None for item in body):
             raise keyword.error("a switch needs a default. It may be empty: `default: {}`.")
         return syntax.Switch(keyword, selector, body)
 
     def clause(self, keyword: Token, *parts: Any) -> list[Node]:
         """Labels, the body, and a break, since no case falls into the next."""
-        labels = [
-            syntax.Label(part, None) if isinstance(part, Token) else syntax.Label(part.token, part)
-            for part in parts[:-1] or [keyword]
-        ]
+        selectors = parts[:-1] or [keyword]  # `default` is a bare token
+        labels = [syntax.CaseLabel(s) if isinstance(s, Token) else syntax.CaseLabel(s.token, s) for s in selectors]
         return [*labels, parts[-1], syntax.Jump(Token("BREAK", "break", keyword.place))]
-
-    def dereference(self, mark: Token, operand: Node) -> Node:
-        return nodes.Dereference(mark, operand)
-
-    def address_of(self, mark: Token, operand: Node) -> Node:
-        return nodes.AddressOf(mark, operand)
 
     def call(self, callee: Node, arguments: list[Node]) -> Node:
         return syntax.Invocation(callee.token, callee, arguments)
 
-    def reference(self, name: Token, template: nodes.Templated | None) -> Node:
+    def reference(self, name: Token, template: tree.Templated | None) -> Node:
         return replace(template, token=name) if template else syntax.Name(name)
-
-    def template(self, opener: Token, arguments: list[Node], closer: Token) -> Node:
-        return nodes.Templated(opener, arguments, closer)

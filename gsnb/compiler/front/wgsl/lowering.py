@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gsnb.compiler.front.builder.sequencer import Sequencer
 from gsnb.compiler.front.builder.typed import TypedBuilder
-from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.text.source import Source
+from gsnb.compiler.front.source_options import SourceOptions
+from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.walkers.lowering import Lowering
 from gsnb.compiler.front.wgsl.abstract import WGSL_CONVERSIONS, AbstractTypePrinter
 from gsnb.compiler.front.wgsl.calls import WgslCalls
@@ -14,13 +14,13 @@ from gsnb.compiler.front.wgsl.declarations import WgslDeclarations
 from gsnb.compiler.front.wgsl.entry_point import WgslEntryPoint
 from gsnb.compiler.front.wgsl.expressions import WgslExpressions
 from gsnb.compiler.front.wgsl.module_scope import ModuleScope
+from gsnb.compiler.front.wgsl.names import WgslNames
 from gsnb.compiler.front.wgsl.operators import WgslOperators
 from gsnb.compiler.front.wgsl.statements import WgslStatements
-from gsnb.compiler.front.wgsl.types import WgslNames
 
 
 class WgslLowering(Lowering):
-    def __init__(self, source: Source, options: SourceOptions) -> None:
+    def __init__(self, source: SourceText, options: SourceOptions) -> None:
         super().__init__(TypedBuilder(source.stage, AbstractTypePrinter(), WGSL_CONVERSIONS, Sequencer()))
         self.source = source
         self.operators = WgslOperators(self.builder)

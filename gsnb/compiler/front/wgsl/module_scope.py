@@ -7,33 +7,30 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder.typed import check_nesting, located
-from gsnb.compiler.front.builder.values import zero
+from gsnb.compiler.front.builder.values import is_unsized, zero
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.front.walkers.scopes import Pointer
-from gsnb.compiler.front.wgsl import advice, attributes, nodes
+from gsnb.compiler.front.wgsl import advice, attributes, tree
+from gsnb.compiler.front.wgsl.names import COMPARISON_SAMPLER, SAMPLER, is_handle
 from gsnb.compiler.front.wgsl.statements import can_finish
-from gsnb.compiler.front.wgsl.types import COMPARISON_SAMPLER, SAMPLER, is_handle
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Function, Load, Storage, Variable
-from gsnb.schedule.types import Array, Sampler, Struct, Type, is_unsized
+from gsnb.schedule.types import Array, Sampler, Struct, Type
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.lowering import WgslLowering
 
-
-_NAMED = (nodes.Binding, nodes.Structure, nodes.Alias, nodes.Routine)
+_NAMED = (tree.Binding, tree.Structure, tree.Alias, tree.Routine)
 _MOST_BYTES = 1 << 16  # of an @align or a @size
 
 
-class ModuleScope(Walker):
-    parts: WgslLowering
-
+class ModuleScope(Walker["WgslLowering"]):
     def __init__(self, parts: WgslLowering) -> None:
         super().__init__(parts)
-        self.structures: dict[str, nodes.Structure] = {}
-        self.routines: dict[str, nodes.Routine] = {}
+        self.structures: dict[str, tree.Structure] = {}
+        self.routines: dict[str, tree.Routine] = {}
 
     def declare_module(self, unit: Sequence[syntax.Node]) -> None:
         """Declares everything but the bodies of functions, which depend on the stage."""
@@ -41,9 +38,9 @@ class ModuleScope(Walker):
         for node in unit:
             if isinstance(node, _NAMED) and declared.setdefault(node.token.value, node) is not node:
                 raise node.token.error(f"'{node.token.value}' is already declared.")
-            if isinstance(node, nodes.Extension):
-                advice.refuse_unsupported(node.token)
-        self.routines = {name: node for name, node in declared.items() if isinstance(node, nodes.Routine)}
+            if isinstance(node, tree.Extension):
+                node.token.refuse_if_in(advice.UNSUPPORTED)
+        self.routines = {name: node for name, node in declared.items() if isinstance(node, tree.Routine)}
         self.parts.functions = {name: [] for name in self.routines}
         values = {name: node for name, node in declared.items() if name not in self.routines}
         for node in _in_order_of_need(values.values(), values, _mentions, "is defined in terms of itself"):
@@ -54,24 +51,24 @@ class ModuleScope(Walker):
             if attributes.stage_of(routine) is None:
                 self.parts.functions[routine.token.value].append(self._signature(routine))
         for node in unit:
-            if isinstance(node, nodes.Assertion):
+            if isinstance(node, tree.Assertion):
                 self.parts.statements.statement(node)
         self._add_short_names()
 
     def _declare(self, node: syntax.Node) -> None:
         match node:
-            case nodes.Alias() if pointed := self.parts.names.pointed_type(node.type):
+            case tree.Alias() if pointed := self.parts.names.pointed_type(node.type):
                 self.parts.names.pointer_aliases[node.token.value] = pointed
-            case nodes.Alias():
+            case tree.Alias():
                 self.scopes.declare(node.token, self.parts.names.named_type(node.type))
-            case nodes.Structure():
+            case tree.Structure():
                 self.structures[node.token.value] = node
                 self.scopes.declare(node.token, self._struct(node))
-            case nodes.Binding():
+            case tree.Binding():
                 attributes.check(node.attributes, "a variable")
                 self._declare_global(node)
 
-    def _struct(self, node: nodes.Structure) -> Struct:
+    def _struct(self, node: tree.Structure) -> Struct:
         members: dict[str, Type] = {}
         for slot in node.members:
             attributes.check(slot.attributes, "a member")
@@ -89,18 +86,18 @@ class ModuleScope(Walker):
         check_nesting(struct, node.token.span)
         return struct
 
-    def _words(self, slot: nodes.Slot, name: str) -> int:
+    def _words(self, slot: tree.Slot, name: str) -> int:
         count = self.attribute_number(slot.attributes, name, range(4, _MOST_BYTES + 1)) or 0
         if count % 4 or (name == "align" and count.bit_count() > 1):
             rule = "a power of two" if name == "align" else "a multiple of 4"
             raise slot.attributes[name].token.error(f"@{name} must be {rule}.")
         return count // 4
 
-    def attribute_number(self, given: nodes.Attributes, name: str, allowed: range) -> int | None:
+    def attribute_number(self, given: tree.Attributes, name: str, allowed: range) -> int | None:
         whole_number = self.parts.expressions.whole_number
         return whole_number(given[name].arguments[0], f"@{name}", allowed) if name in given else None
 
-    def _declare_global(self, node: nodes.Binding) -> None:
+    def _declare_global(self, node: tree.Binding) -> None:
         keyword, space = node.keyword, node.space[0].value if node.space else ""
         if keyword.value == "let":
             raise keyword.error("outside functions, write 'const' in place of 'let'.")
@@ -111,7 +108,7 @@ class ModuleScope(Walker):
         else:
             self.scopes.declare(node.token, self._resource(node, space))
 
-    def _declare_override(self, node: nodes.Binding) -> None:
+    def _declare_override(self, node: tree.Binding) -> None:
         """A uniform with a default. One that is worked out from others follows them, and cannot be set."""
         name, since = node.token, len(self.code.statements)
         value = self.parts.declarations.initial(node)
@@ -124,7 +121,7 @@ class ModuleScope(Walker):
         variable.initializer = known.value if isinstance(known, Constant) else None
         self.scopes.declare(name, Load(variable))
 
-    def _resource(self, node: nodes.Binding, space: str) -> Expression:
+    def _resource(self, node: tree.Binding, space: str) -> Expression:
         name, end = node.token, node.end or node.token
         if node.value or node.type is None:
             raise name.error(
@@ -142,7 +139,7 @@ class ModuleScope(Walker):
             variable = Variable(name.value, declared, Storage.BUFFER, name.span, comment=end.trailing_comment)
             return Load(self.builder.add_global(variable, name.span))
         where = node.space[0] if node.space else node.keyword
-        advice.refuse_unsupported(where)
+        where.refuse_if_in(advice.UNSUPPORTED)
         if is_handle(declared):
             raise where.error(f"{self.printer.a(declared)} has no address space. Write `var {name.value}: ...`.")
         raise where.error("outside functions, write var<private>, var<uniform> or var<storage>.")
@@ -162,16 +159,14 @@ class ModuleScope(Walker):
 
     def _add_short_names(self) -> None:
         """A member of a uniform may go by its own name, if nothing else has that."""
-        set_by_host = [
-            variable for variable in self.builder.variables if variable.storage in (Storage.UNIFORM, Storage.BUFFER)
-        ]
+        set_by_host = [each for each in self.builder.variables if each.storage in (Storage.UNIFORM, Storage.BUFFER)]
         uses = Counter(variable.name.rpartition(".")[2] for variable in set_by_host)
         for variable in set_by_host:
             owner, _, short = variable.name.rpartition(".")
             if owner and uses[short] == 1:
                 variable.aliases = (short,)
 
-    def _signature(self, routine: nodes.Routine) -> Function:
+    def _signature(self, routine: tree.Routine) -> Function:
         for slot in (*routine.parameters, routine.result):
             if slot and slot.attributes:
                 where = next(iter(slot.attributes.values())).token
@@ -179,14 +174,14 @@ class ModuleScope(Walker):
         parameters = tuple(map(self._parameter, routine.parameters))
         return Function(routine.token.value, parameters, self.result_of(routine), span=routine.token.span)
 
-    def result_of(self, routine: nodes.Routine) -> Type | None:
+    def result_of(self, routine: tree.Routine) -> Type | None:
         if routine.result is None:
             return None
         result = self.parts.names.plain_type(routine.result.type, "a function's result")
         self.builder.check_size(result, Storage.LOCAL, routine.result.token.span)
         return result
 
-    def _parameter(self, slot: nodes.Slot) -> Variable:
+    def _parameter(self, slot: tree.Slot) -> Variable:
         """WGSL forbids two ways to reach what is written, so copying a pointer's value in and out changes nothing."""
         name, names = slot.token, self.parts.names
         space, declared = names.pointed_type(slot.type) or ("", names.named_type(slot.type))
@@ -202,20 +197,20 @@ class ModuleScope(Walker):
             self.parts.calls.pointer_parameters.add(variable)
         return variable
 
-    def reached_from(self, roots: Iterable[nodes.Routine]) -> list[nodes.Routine]:
+    def reached_from(self, roots: Iterable[tree.Routine]) -> list[tree.Routine]:
         """The functions that the roots call or are, each after its callees. Entry points are left out."""
         helpers = {name: routine for name, routine in self.routines.items() if self.parts.functions[name]}
         ordered = _in_order_of_need(roots, helpers, _calls, "calls itself, and shaders cannot recurse")
         return [helpers[node.token.value] for node in ordered if node.token.value in helpers]
 
-    def lower_helpers(self, routines: Iterable[nodes.Routine]) -> None:
+    def lower_helpers(self, routines: Iterable[tree.Routine]) -> None:
         for routine in routines:
             function = self.parts.functions[routine.token.value][0]
             pointers = self.parts.calls.pointer_parameters
             given = [Pointer(Load(p)) if p in pointers else Load(p) for p in function.parameters]
             self.lower_routine(function, routine, given)
 
-    def lower_routine(self, function: Function, routine: nodes.Routine, given: Iterable[Expression | Pointer]) -> None:
+    def lower_routine(self, function: Function, routine: tree.Routine, given: Iterable[Expression | Pointer]) -> None:
         names = (slot.token for slot in routine.parameters)
         self.parts.statements.function_body(function, zip(names, given, strict=True), routine.body)
         if function.result and can_finish(routine.body):
@@ -224,14 +219,14 @@ class ModuleScope(Walker):
 
 
 def _mentions(declaration: syntax.Node) -> Iterator[Token]:
-    slots = declaration.members if isinstance(declaration, nodes.Structure) else []
+    slots = declaration.members if isinstance(declaration, tree.Structure) else []
     sizes = [s.attributes[name].arguments for s in slots for name in ("align", "size") if name in s.attributes]
-    parts = nodes.descendants(declaration, *(argument for arguments in sizes for argument in arguments))
-    return (node.token for node in parts if isinstance(node, syntax.Name | nodes.Templated))
+    parts = tree.descendants(declaration, *(argument for arguments in sizes for argument in arguments))
+    return (node.token for node in parts if isinstance(node, syntax.Name | tree.Templated))
 
 
 def _calls(routine: syntax.Node) -> Iterator[Token]:
-    return (node.token for node in nodes.descendants(routine) if isinstance(node, syntax.Invocation))
+    return (node.token for node in tree.descendants(routine) if isinstance(node, syntax.Invocation))
 
 
 def _in_order_of_need(

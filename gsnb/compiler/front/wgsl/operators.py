@@ -5,12 +5,13 @@ from __future__ import annotations
 from gsnb.compiler.front.builder.operators import VECTOR_COMPARISONS, Operators
 from gsnb.compiler.front.builder.overloads import best_builtin
 from gsnb.compiler.front.builder.typed import located
+from gsnb.compiler.front.builder.values import width
 from gsnb.compiler.front.wgsl import abstract
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import Span
-from gsnb.schedule.types import BOOL, Matrix, Scalar, Type, Vector, vector, width
+from gsnb.schedule.types import BOOL, Matrix, Scalar, Type, Vector, vector
 
 
 class WgslOperators(Operators):

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cache
 
-from lark import Lark
-
-from gsnb.compiler.front.text.parser import Parser, load_grammar
+from gsnb.compiler.front.text.parser import Parser
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.wgsl.advice import FORM, own_spelling
 from gsnb.compiler.front.wgsl.grammar import GRAMMAR, WgslTreeBuilder
@@ -21,19 +18,13 @@ _NOT_IN_WGSL = {
 }
 
 
-@cache
-def _wgsl() -> Lark:
-    return load_grammar("wgsl", GRAMMAR, WgslTreeBuilder(), ("unit",))
-
-
 class WgslParser(Parser):
+    grammar = ("wgsl", GRAMMAR, WgslTreeBuilder)
+
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__(_without_diagnostics(tokens))
         self.terminals |= {"-": "MINUS", "+": "OPERATOR", "*": "STAR", "&": "AMPERSAND"}
         del self.terminals["<"], self.terminals[">"]
-
-    def grammar(self) -> Lark:
-        return _wgsl()
 
     def classify(self, position: int, expected: Collection[str]) -> str:
         token = self.tokens[position]
@@ -63,14 +54,11 @@ class WgslParser(Parser):
         if in_struct and "COMMA" in accepted and (text in (";", "@") or token.type == "NAME"):
             return ShaderError("a struct's members end in ','.", token.span if text == ";" else previous.span_after)
         if previous.type == token.type == "NAME" and starts_statement and token.span.line == previous.span.line:
-            example = f"{'var ' * ('COLON' not in accepted)}{text}: {own_spelling(previous.value) or previous.value}"
+            keyword = "" if "COLON" in accepted else "var "
+            example = f"{keyword}{text}: {own_spelling(previous.value) or previous.value}"
             return previous.error(f"the type comes after the name, as in `{example}`.")
-        if (
-            "NAME" in accepted
-            and "LITERAL" not in accepted
-            and text.isidentifier()
-            and following in ("=", ":", ";", "(")
-        ):
+        wants_name = "NAME" in accepted and "LITERAL" not in accepted
+        if wants_name and text.isidentifier() and following in ("=", ":", ";", "("):
             return token.error(f"'{text}' is a keyword, so it cannot be a name.")
         if token.type == "STEP" and ("LITERAL" in accepted or "OPERATOR" in accepted):
             return token.error(f"'{text}' stands after a variable, as a statement of its own.")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.text.source import Source
-from gsnb.compiler.front.text.tokens import Place, Token
+from gsnb.compiler.front.text.source import SourceText
+from gsnb.compiler.front.text.tokens import TextRange, Token
 
 OPEN, CLOSE = "OPEN", "CLOSE"
 
@@ -22,18 +22,18 @@ _PATTERN = r"""
 """
 
 
-def scan(source: Source) -> list[Token]:
+def scan(source: SourceText) -> list[Token]:
     """The brackets of template lists have the types OPEN and CLOSE. The parser gives all other tokens theirs."""
     return list(_with_templates(_tokens(source)))
 
 
-def _tokens(source: Source) -> Iterator[Token]:
+def _tokens(source: SourceText) -> Iterator[Token]:
     pattern, offset, count = re.compile(_PATTERN, re.VERBOSE), 0, 0
     while match := pattern.match(source.text, offset):
         offset = match.end()
         if match.lastgroup == "space":
             continue
-        token = Token("", match[0], Place(source, match.start(), len(match[0])))
+        token = Token("", match[0], TextRange(source, match.start(), len(match[0])))
         if match.lastgroup == "comment":
             offset = _comment_end(token)
             continue
@@ -60,8 +60,8 @@ def _with_templates(tokens: Iterator[Token]) -> Iterator[Token]:
         while token.value.startswith(">") and candidates and candidates[-1][1] == depth:
             candidates.pop()[0].type = OPEN
             source, offset, length = token.place
-            yield Token(CLOSE, ">", Place(source, offset, 1))
-            token = Token("", token.value[1:], Place(source, offset + 1, length - 1))
+            yield Token(CLOSE, ">", TextRange(source, offset, 1))
+            token = Token("", token.value[1:], TextRange(source, offset + 1, length - 1))
         text = token.value
         if text == "<" and previous.isidentifier():
             candidates.append((token, depth))

@@ -7,39 +7,36 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.builder.typed import located
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.statements import StatementWalker
-from gsnb.compiler.front.wgsl import nodes
+from gsnb.compiler.front.wgsl import tree
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Apply, Break, Constant, Expression, If, Return, Statement
 from gsnb.schedule.types import BOOL, INT, UINT
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.wgsl.lowering import WgslLowering
+    from gsnb.compiler.front.wgsl.lowering import WgslLowering  # noqa: F401
 
-
-# Only between whole numbers, since a NaN fails both a test and its opposite.
+# Used only for integers, since a NaN fails both a test and its opposite.
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
-class WgslStatements(StatementWalker):
-    parts: WgslLowering
-
+class WgslStatements(StatementWalker["WgslLowering"]):
     def statement(self, node: syntax.Node) -> None:
         with located(node.token.span):
             match node:
-                case nodes.Binding():
+                case tree.Binding():
                     self.parts.declarations.declare_binding(node)
-                case nodes.Assertion():
+                case tree.Assertion():
                     self.check_assertion(node)
-                case nodes.OpenLoop():
+                case tree.OpenLoop():
                     self._open_loop(node)
-                case nodes.Phony() if self.parts.expressions.is_pointer(node.value):
+                case tree.Phony() if self.parts.expressions.is_pointer(node.value):
                     self.parts.expressions.pointed(node.value, "this")
-                case nodes.Phony():
+                case tree.Phony():
                     self.parts.expressions.operand(node.value)
                 case _:
                     super().statement(node)
 
-    def check_assertion(self, node: nodes.Assertion) -> None:
+    def check_assertion(self, node: tree.Assertion) -> None:
         with self.code.block() as effects:
             holds = fold.fold(self.parts.expressions.condition(node.condition))
         if effects or not isinstance(holds, Constant):
@@ -47,21 +44,22 @@ class WgslStatements(StatementWalker):
         if not holds.value:
             raise node.token.error("this assertion fails.")
 
-    def _open_loop(self, node: nodes.OpenLoop) -> None:
+    def _open_loop(self, node: tree.OpenLoop) -> None:
         with self.scopes.nested(), self.parts.flow.deeper(node.token.span):
             with self.parts.flow.breakable(is_loop=True) as loop, self.code.block() as body:
                 for inner in node.body:
                     self.statement(inner)
             step, finished = self._continuing(node)
-        if body and isinstance(first := body[0], If) and not first.reject and _is_break(first.accept):
-            # As a loop's test, it lets the passes count the turns.
-            body[0] = If(_negated(first.condition), (), first.accept, first.span)
+        match body:
+            case [If(condition, (Break(),) as leave, (), span), *_]:
+                # Passes count a loop's turns only if its test has the form that a `for` gives it.
+                body[0] = If(_negated(condition), (), leave, span)
         if finished:
-            self.parts.flow.do_while(body, step, _negated(finished), node.token.span, continued=loop.continued)
+            self.parts.flow.do_while(loop, body, step, _negated(finished), node.token.span)
         else:
             self.parts.flow.loop(body, step, node.token.span)
 
-    def _continuing(self, node: nodes.OpenLoop) -> tuple[list[Statement], Expression | None]:
+    def _continuing(self, node: tree.OpenLoop) -> tuple[list[Statement], Expression | None]:
         with self.scopes.nested(), self.code.block() as step, self.parts.flow.breakable(is_loop=True) as own:
             for inner in node.continuing:
                 self.statement(inner)
@@ -70,10 +68,6 @@ class WgslStatements(StatementWalker):
         if own.continued or returns or any(map(_breaks, node.continuing)):
             raise node.token.error("the only way out of this loop's 'continuing' is a `break if` at its end.")
         return step, finished
-
-
-def _is_break(block: tuple[Statement, ...]) -> bool:
-    return len(block) == 1 and isinstance(block[0], Break)
 
 
 def _negated(condition: Expression) -> Expression:
@@ -113,7 +107,7 @@ def can_finish(node: syntax.Node | None) -> bool:
             return any(map(can_finish, _branches(node)))
         case syntax.Switch():
             return any(can_finish(case) or _breaks(case) for case in node.body if isinstance(case, syntax.Compound))
-        case nodes.OpenLoop():
+        case tree.OpenLoop():
             return node.until is not None or any(map(_breaks, node.body))
         case syntax.ForLoop():
             return node.condition is not None or _breaks(node.body)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.values import joined, with_kind, zero
 from gsnb.compiler.front.wgsl.builtin_functions import row
-from gsnb.compiler.front.wgsl.types import COMPARISON_SAMPLER, SAMPLER
+from gsnb.compiler.front.wgsl.names import COMPARISON_SAMPLER, SAMPLER
 from gsnb.compiler.ir.builtins.textures import AXES, size_axes
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.schedule.types import FLOAT, INT, UINT, VEC2, Sampler, Type, scalar_count, vector

@@ -35,9 +35,8 @@ class SourceOptions:
         if not isinstance(self.defines, Mapping | None):
             raise DataError(f"defines must map names to values, as in {{'STEPS': 4}}; got {self.defines!r}")
         folders: object = self.include_dirs
-        if isinstance(folders, str) or not (
-            isinstance(folders, Sequence) and all(isinstance(folder, str | os.PathLike) for folder in folders)
-        ):
+        is_list = isinstance(folders, Sequence) and not isinstance(folders, str)
+        if not (is_list and all(isinstance(folder, str | os.PathLike) for folder in self.include_dirs)):
             raise DataError(f"include_dirs must be a list of folders; got {folders!r}")
 
     @property
@@ -50,6 +49,11 @@ class SourceOptions:
         if isinstance(self.entry, Mapping):
             return self.entry.get(stage)
         return self.entry if stage == "geometry" else None
+
+
+def entry_example(stage: str, name: str = "name") -> str:
+    """How to name a stage's entry point, for a message."""
+    return f'entry="{name}"' if stage == "geometry" else f'entry={{"{stage}": "{name}"}}'
 
 
 def check_choice(argument: str, given: object, choices: Iterable[str]) -> None:

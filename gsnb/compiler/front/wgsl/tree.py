@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from typing import TypeAlias
 
 from gsnb.compiler.front.text.syntax import Compound, Node
 from gsnb.compiler.front.text.tokens import Token
 
 
-@dataclass(slots=True, eq=False)
 class Templated(Node):
     """`name<arguments>`."""
 
@@ -18,7 +17,6 @@ class Templated(Node):
     end: Token
 
 
-@dataclass(slots=True, eq=False)
 class WgslAttribute(Node):
     arguments: list[Node]
 
@@ -26,17 +24,14 @@ class WgslAttribute(Node):
 Attributes: TypeAlias = dict[str, WgslAttribute]
 
 
-@dataclass(slots=True, eq=False)
 class AddressOf(Node):
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
 class Dereference(Node):
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
 class Binding(Node):
     """A `var`, `let`, `const` or `override`. `space` is what stands between the angle brackets of a `var`."""
 
@@ -48,7 +43,6 @@ class Binding(Node):
     end: Token | None = None  # outside functions, the ';'
 
 
-@dataclass(slots=True, eq=False)
 class Slot(Node):
     """A struct's member, a parameter or a function's result. `end` is the comma after it, or else its last token."""
 
@@ -57,17 +51,14 @@ class Slot(Node):
     end: Token
 
 
-@dataclass(slots=True, eq=False)
 class Structure(Node):
     members: list[Slot]
 
 
-@dataclass(slots=True, eq=False)
 class Alias(Node):
     type: Node
 
 
-@dataclass(slots=True, eq=False)
 class Assertion(Node):
     condition: Node
 
@@ -76,7 +67,6 @@ class Extension(Node):
     """One name of an `enable` or a `requires`."""
 
 
-@dataclass(slots=True, eq=False)
 class Routine(Node):
     attributes: Attributes
     parameters: list[Slot]
@@ -84,14 +74,12 @@ class Routine(Node):
     body: Compound
 
 
-@dataclass(slots=True, eq=False)
 class Phony(Node):
     """`_ = value`."""
 
     value: Node
 
 
-@dataclass(slots=True, eq=False)
 class OpenLoop(Node):
     """`loop`, with the statements of its `continuing` block, and the condition of the `break if` that ends those."""
 

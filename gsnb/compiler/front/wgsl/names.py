@@ -7,34 +7,20 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from gsnb.compiler.front.builder.values import holds_sampler, is_unsized
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.names import NameResolver
 from gsnb.compiler.front.walkers.scopes import Pointer
-from gsnb.compiler.front.wgsl import abstract, advice, nodes
+from gsnb.compiler.front.wgsl import abstract, advice, tree
 from gsnb.compiler.ir.builtins.rows import VECTORS, matrices
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.type_printers import WgslTypePrinter
-from gsnb.schedule.types import (
-    BOOL,
-    FLOAT,
-    INT,
-    UINT,
-    Dimension,
-    Matrix,
-    Sampler,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    holds_sampler,
-    is_unsized,
-)
+from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Struct, Type, Vector
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.lowering import WgslLowering
-
 
 # A texture brings its own settings, so a sampler is only a placeholder.
 SAMPLER = Struct("sampler", (("unused", INT),))
@@ -70,9 +56,7 @@ def is_handle(value_type: Type) -> bool:
     return holds_sampler(value_type) or value_type in (SAMPLER, COMPARISON_SAMPLER)
 
 
-class WgslNames(NameResolver):
-    parts: WgslLowering
-
+class WgslNames(NameResolver["WgslLowering"]):
     def __init__(self, parts: WgslLowering) -> None:
         super().__init__(parts)
         self.pointer_aliases: dict[str, tuple[str, Type]] = {}
@@ -84,9 +68,8 @@ class WgslNames(NameResolver):
         return None if self.is_declared(name) else named_types().get(name.value)
 
     def builtin_names(self, sort: str) -> Iterable[str]:
-        if sort == "function":
-            return self.parts.calls.builtin_names()
-        return (*named_types(), "array", "texture_2d") if sort == "type" else ()
+        types = (*named_types(), "array", "texture_2d")
+        return {"function": self.parts.calls.builtin_functions, "type": types}.get(sort, ())
 
     def variable(self, name: Token) -> Expression:
         if isinstance(self.scopes.find(name.value), Pointer):
@@ -98,7 +81,7 @@ class WgslNames(NameResolver):
         return self.scopes.find(name.value) is not None or name.value in self.parts.functions
 
     def unknown(self, name: Token, sort: str) -> ShaderError:
-        advice.refuse_unsupported(name)
+        name.refuse_if_in(advice.UNSUPPORTED)
         if self.is_declared(name):
             return name.error(f"'{name.value}' is not a {sort} here.")
         if name.value.startswith("gl_") or (sort == "function" and advice.is_geometry_guess(name.value)):
@@ -109,9 +92,9 @@ class WgslNames(NameResolver):
 
     def named_type(self, node: syntax.Node) -> Type:
         name = node.token
-        if not isinstance(node, syntax.Name | nodes.Templated):
+        if not isinstance(node, syntax.Name | tree.Templated):
             raise name.error("expected a type here.")
-        arguments = node.arguments if isinstance(node, nodes.Templated) else None
+        arguments = node.arguments if isinstance(node, tree.Templated) else None
         if found := self.find_type(name):
             if arguments is not None:
                 raise name.error(f"'{name.value}' takes nothing in angle brackets.")
@@ -141,10 +124,10 @@ class WgslNames(NameResolver):
         """The address space and the stored type, if the node names a pointer."""
         if isinstance(node, syntax.Name) and self.scopes.find(node.token.value) is None:
             return self.pointer_aliases.get(node.token.value)
-        if not isinstance(node, nodes.Templated) or node.token.value != "ptr" or self.is_declared(node.token):
+        if not isinstance(node, tree.Templated) or node.token.value != "ptr" or self.is_declared(node.token):
             return None
         space = node.arguments[0].token if len(node.arguments) in (2, 3) else node.token
-        advice.refuse_unsupported(space)
+        space.refuse_if_in(advice.UNSUPPORTED)
         if space.value not in ("function", "private", "uniform", "storage"):
             raise space.error("a pointer needs an address space and a type, as in `ptr<function, f32>`.")
         return space.value, self.named_type(node.arguments[1])

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import TypeAlias, get_args
 
 from gsnb.compiler.front.languages import front_end_of, may_be_cg
-from gsnb.compiler.front.options import SourceOptions
-from gsnb.compiler.front.text.source import Source, read_source
+from gsnb.compiler.front.source_options import SourceOptions
+from gsnb.compiler.front.text.source import SourceText, read_source
 from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import Stage
@@ -39,7 +39,7 @@ def _warn_at_users_line(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
-def _compile_all(sources: Mapping[Stage, Source], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:
+def _compile_all(sources: Mapping[Stage, SourceText], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:
     shaders: dict[Stage, Shader] = {}
     front_ends = {stage: front_end_of(source, options[stage]) for stage, source in sources.items()}
     stage: Stage = "geometry"
@@ -60,7 +60,7 @@ def _compile_all(sources: Mapping[Stage, Source], options: Mapping[Stage, Source
     return shaders
 
 
-def _dialect(source: Source, shaders: Mapping[Stage, Shader]) -> str | None:
+def _dialect(source: SourceText, shaders: Mapping[Stage, Shader]) -> str | None:
     """One stage that can only be for Vulkan, or only be Cg, tells the same of those that leave it open."""
     language = shaders[source.stage].language
     if language == "glsl" and any(shader.conventions.clip_y_down for shader in shaders.values()):
