@@ -26,7 +26,7 @@ from gsnb.runtime.expansion.trace import Trace, trace
 from gsnb.runtime.output import Output
 from gsnb.runtime.rounding import check_rounding, refuse_origin
 from gsnb.schedule.interface import Interface, Port, Uniform
-from gsnb.schedule.stages import GeometryLayout
+from gsnb.schedule.stages import GeometryLayout, Stage
 from gsnb.summary import summary_html
 
 Source: TypeAlias = str | Path | None
@@ -90,11 +90,15 @@ class Program:
             headline = f"{layout.input} → {layout.output}, max_vertices = {layout.max_vertices}"
             headline += f", invocations = {layout.invocations}" * (layout.invocations > 1)
             notes = [f"{self.plan.reason} Passes: {', '.join(self.plan.passes)}."]
+
+        def name(value: Port | Uniform, *stages: Stage) -> str:
+            return self.interface.type_printer(*stages).name(value.type)
+
         sections = {
-            title: [(port.name, str(port.type), port.role or "") for port in ports.values()]
-            for title, ports in (("inputs", self.inputs), ("outputs", self.outputs))
+            "inputs": [(port.name, name(port), port.role or "") for port in self.inputs.values()],
+            "outputs": [(port.name, name(port, "geometry"), port.role or "") for port in self.outputs.values()],
+            "uniforms": [(u.name, name(u, *u.stages), u.remark(u.default)) for u in self.uniforms.values()],
         }
-        sections["uniforms"] = [(u.name, str(u.type), u.remark(u.default)) for u in self.uniforms.values()]
         return summary_html("Program", headline, notes, sections)
 
     def replace(self, **changes: Any) -> Program:

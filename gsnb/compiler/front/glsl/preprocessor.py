@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any
 
 from gsnb.compiler.front.glsl.sections import stage_code
 from gsnb.compiler.front.source_options import SourceOptions
@@ -26,15 +28,23 @@ _EXTENSIONS = {
 }
 
 
+@cache
+def _extension_macros() -> dict[str, Any]:
+    """Defined once for all shaders, since that takes longer than preprocessing a short one."""
+    extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
+    flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH"), 1)
+    return Preprocessor(SourceText("", "vertex"), SourceOptions(), flags).macros
+
+
 class GlslPreprocessor(Preprocessor):
     """`macros`, if given, are defined in place of those that name the source's stage."""
 
     def __init__(self, source: SourceText, options: SourceOptions, macros: Collection[str] | None = None) -> None:
-        extensions = (f"GL_{vendor}_{name}" for vendor, names in _EXTENSIONS.items() for name in names.split())
-        flags = dict.fromkeys((*extensions, "GL_FRAGMENT_PRECISION_HIGH", *(macros or ())), 1)
+        flags = dict.fromkeys(macros or (), 1)
         if options.dialect == "vulkan":
             flags["VULKAN"] = 100
         super().__init__(source, options, {"__VERSION__": 110, **flags})
+        self.macros = _extension_macros() | self.macros
         self._options, self._names_stage = options, macros is None
         self.all_invariant = False
 

@@ -73,7 +73,7 @@ def shader_code(tokens: list[Token], notes: HostNotes) -> list[Token]:
             end = _annotations_end(tokens, position)
             notes.properties[_declared_name(kept, start)] = _annotated(tokens[position:end])
             position = end
-        elif depth == 0 and (block := _state_block(tokens, position, kept[start : start + 8])):
+        elif depth == 0 and word in ("=", "{") and (block := _state_block(tokens, position, kept[start : start + 8])):
             end = _closing(tokens, block)
             notes.samplers[_declared_name(kept, start)] = States.parse(tokens[block : end + 1])
             if texture := re.search(r"\btexture = [<(]? ?(\w+)", spelt(tokens[block:end]), re.IGNORECASE):

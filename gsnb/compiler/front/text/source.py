@@ -23,9 +23,7 @@ class SourceText:
     text: str
     stage: Stage
     path: Path | None = None
-    included: dict[str, SourceText] = field(
-        default_factory=dict
-    )  # by path: the files that preprocessing has read for it
+    included: dict[str, SourceText] = field(default_factory=dict)  # the files that it includes, by path
     warnings: list[str] = field(default_factory=list)  # front ends add to them, and the user gets each one once
 
     def with_includes(self) -> list[SourceText]:

@@ -13,6 +13,7 @@ from gsnb.compiler.front.wgsl import abstract, tree
 from gsnb.compiler.front.wgsl.names import is_handle
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression, Index, Member, Storage
+from gsnb.errors import ShaderError
 from gsnb.schedule.types import Array, Scalar, Struct, Type, Vector, part_types, scalar_count
 
 if TYPE_CHECKING:
@@ -33,8 +34,11 @@ class WgslExpressions(ExpressionWalker["WgslLowering"]):
         self._tables: dict[int, tuple[Expression, Expression]] = {}
 
     def expression(self, node: syntax.Node) -> Expression | None:
-        with located(node.token.span):
+        try:
             return super().expression(node)
+        except ShaderError:
+            with located(node.token.span):  # only now, since a span for every node would slow compiling down
+                raise
 
     def value(self, node: syntax.Node) -> Expression:
         result = super().value(node)

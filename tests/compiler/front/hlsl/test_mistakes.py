@@ -55,6 +55,7 @@ def broken(pieces, edits):
 
 
 @settings(max_examples=60, deadline=None)
+@pytest.mark.filterwarnings("ignore:.* has several passes")
 @given(
     st.sampled_from(PIECES),
     st.lists(st.tuples(st.floats(0, 1), st.integers(0, 3), st.sampled_from(WORDS)), min_size=1, max_size=2),
