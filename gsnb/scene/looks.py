@@ -21,6 +21,7 @@ from gsnb.schedule.modules import FRAGMENT, VERTEX, Module, binding, kernel_sour
 from gsnb.schedule.stages import INPUT_VERTICES
 
 _BLOCK_LAYOUT = (binding(0, "uniform", VERTEX | FRAGMENT),)
+_FETCHING_LAYOUT = (*_BLOCK_LAYOUT, binding(1, "read", VERTEX), binding(2, "read", VERTEX))
 _COMPARE = {"<": "less", "==": "equal", "!=": "not-equal", ">": "greater", "<=": "less-equal", ">=": "greater-equal"}
 
 
@@ -29,12 +30,15 @@ class FixedShaders(NamedTuple):
 
     files: tuple[str, ...]
     constants: tuple[tuple[str, int], ...] = ()
-    attributes: tuple[str, ...] = ()  # the role of each vertex attribute
+    # The roles of the vertex attributes. With none, the shader fetches vertices, and makes a quad of each primitive.
+    attributes: tuple[str, ...] = ()
     uniform_stages: int = VERTEX | FRAGMENT  # those that see the uniform buffer in group 0
 
     def drawing(self, request: DrawRequest) -> Drawing:
-        layouts = (binding(0, "uniform", self.uniform_stages),), _BLOCK_LAYOUT
+        layouts = (binding(0, "uniform", self.uniform_stages),), _BLOCK_LAYOUT if self.attributes else _FETCHING_LAYOUT
         module, roles = Module(kernel_source(*self.files), layouts, dict(self.constants)), request.layout.by_role
+        if not self.attributes:
+            return Drawing(request, module, (), "triangle-list", 6, provoking=0, turned=False, writes_color=True)
         # A shader ignores an attribute that its constants say is missing, so the positions can stand in for it.
         attributes = tuple(
             {"format": f"float32x{field.words}", "offset": 4 * field.offset, "shaderLocation": location}

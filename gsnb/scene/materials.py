@@ -14,6 +14,7 @@ from gsnb.graph.role_values import Space
 from gsnb.runtime.output import Tint
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.stock import object_class
+from gsnb.scene.stroke_look import DotMaterial, SegmentMaterial
 from gsnb.scene.surface_look import SurfaceMaterial
 from gsnb.schedule.vertex_layout import VertexLayout
 
@@ -49,9 +50,9 @@ def object_space_recipe(topology: str, roles: Collection[str]) -> MaterialRecipe
         return MaterialRecipe(SurfaceMaterial, options)
     options["color_mode"] = "vertex" if "colors" in roles else "uniform"
     if topology == "lines":
-        return MaterialRecipe(pygfx.LineSegmentMaterial, options | {"thickness": 2})
+        return MaterialRecipe(SegmentMaterial, options | {"thickness": 2})
     size_mode = "vertex" if "sizes" in roles else "uniform"
-    return MaterialRecipe(pygfx.PointsMaterial, options | {"size": 5, "size_mode": size_mode})
+    return MaterialRecipe(DotMaterial, options | {"size": 5, "size_mode": size_mode})
 
 
 def material_tint(material: pygfx.Material) -> Tint | None:

@@ -14,12 +14,13 @@ from gsnb.scene.frame import PaintJob, PreparedDraw
 from gsnb.scene.looks import cast_shadow
 from gsnb.scene.materials import object_space_recipe
 from gsnb.scene.stock import StockPainter
+from gsnb.scene.stroke_look import StrokePainter
 from gsnb.scene.surface_look import SurfacePainter
 
 
 class EffectPainter:
     def __init__(self) -> None:
-        self._painter: FragmentPainter | SurfacePainter | StockPainter | None = None
+        self._painter: FragmentPainter | SurfacePainter | StrokePainter | StockPainter | None = None
 
     def paint(self, job: PaintJob) -> PreparedDraw | None:
         """With the default material, if the owner's own cannot draw the output."""
@@ -35,7 +36,9 @@ class EffectPainter:
     def _prepare(self, job: PaintJob) -> PreparedDraw:
         if "positions" not in job.output.layout.by_role:
             raise DataError("The program never writes gl_Position, so it has nothing to draw. See `effect.output`.")
-        kind = next((each for each in (FragmentPainter, SurfacePainter) if each.suits(job)), StockPainter)
+        kind = next(
+            (each for each in (FragmentPainter, SurfacePainter, StrokePainter) if each.suits(job)), StockPainter
+        )
         if not isinstance(self._painter, kind):
             self._painter = kind()
         drawing = self._painter.prepare(job)
