@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,21 +121,13 @@ def _compacted(array: Array, is_kept: NDArray[np.bool_]) -> Array:
     return array[:count]
 
 
-MeshReader = Callable[[Collection[str]], PlainMesh]  # gives a new mesh, with those of the shading roles that it has
-
-
 def plain_mesh(data: object, weld: bool | None, roles: Collection[str] = SHADING) -> PlainMesh:
     """A tidy mesh of anything that is taken as data. See `PlainMesh.tidy`."""
-    reader = _reader_of(getattr(data, "output", data))
+    # `Output` and `Effect` lie in higher layers, so they are known by their members.
+    reader = getattr(getattr(data, "output", data), "_plain_mesh", None)
     mesh = reader(roles) if reader else _mesh_of(as_primitives(data), roles)
     mesh.tidy(weld)
     return mesh
-
-
-def _reader_of(output: Any) -> MeshReader | None:
-    """`Output` lies in a higher layer, so it is known by its method `_plain_mesh`, which may also come alone."""
-    reader = getattr(output, "_plain_mesh", output)
-    return reader if getattr(reader, "__name__", None) == "_plain_mesh" else None
 
 
 def shading_sources(widths: Mapping[str, int], roles: Collection[str]) -> dict[str, str]:

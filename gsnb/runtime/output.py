@@ -290,11 +290,11 @@ class Output:
         return self._primitives.edges()
 
     def to_trimesh(self, *, weld: bool = True) -> Any:
-        return convert.to_trimesh(self._plain_mesh, weld=weld)
+        return convert.to_trimesh(self, weld=weld)
 
     def to_pygfx(self) -> Any:
         """A `pygfx.Geometry` that holds a copy."""
-        return convert.to_pygfx(self._plain_mesh)
+        return convert.to_pygfx(self)
 
     def save(self, path: str | os.PathLike[str], *, weld: bool | None = None) -> None:
         """Writes an OBJ, STL, PLY or glTF file.
@@ -302,7 +302,7 @@ class Output:
         Vertices at one place are shared where all that the format stores of them agrees. `weld=True` shares them
         regardless, and `weld=False` never.
         """
-        files.save(self._plain_mesh, path, weld=weld)
+        files.save(self, path, weld=weld)
 
     def _plain_mesh(self, roles: Collection[str]) -> PlainMesh:
         """The positions and the outputs with these roles. Nothing else is read back, and nothing is kept."""

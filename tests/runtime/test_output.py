@@ -83,6 +83,7 @@ def test_saving_and_converting(tmp_path):
 
 def test_buffers_of_an_output_that_died_in_a_cycle_serve_again():
     program, sphere = gsnb.Program(None), gsnb.shapes.sphere()
+    gc.collect()  # or the garbage of earlier tests would come back to the pool with it
     cycle = [program.run(sphere)]
     buffer_id, expected = id(cycle[0].parts[0].vertices), cycle[0].positions
     cycle.append(cycle)
