@@ -31,9 +31,10 @@ uniform float flicker = 4.0;   // [0, 20] Strikes in a second
 uniform float time;
 #endif
 
-out float strength; // How bright the glow is, from 0 to 1
+out float strength;   // How bright the glow is, from 0 to 1
+out float stepLength; // Of a segment, if the bolt or fork were straight
 #ifndef BRANCHES
-out vec3 before;    // The neighbouring points, by which tubes and ribbons shape their joints
+out vec3 before;      // The neighbouring points, by which tubes and ribbons shape their joints
 out vec3 after;
 #endif
 
@@ -56,9 +57,10 @@ vec3 pointOn(vec3 start, vec3 end, float reach, uint key, float share) {
     return straight + reach * freedom * (stray.x * side + stray.y * cross(forward, side));
 }
 
-void emitAt(vec3 position, float brightness) {
+void emitAt(vec3 position, float brightness, float size) {
     gl_Position = vec4(position, 1.0);
     strength = brightness;
+    stepLength = size;
     EmitVertex();
 }
 
@@ -82,7 +84,7 @@ void main() {
     for (int step = 0; step <= count; step++) {
         before = pointOn(start, end, amplitude, key, shareOf(max(step - 1, 0), count));
         after = pointOn(start, end, amplitude, key, shareOf(step + 1, count));
-        emitAt(pointOn(start, end, amplitude, key, shareOf(step, count)), flash);
+        emitAt(pointOn(start, end, amplitude, key, shareOf(step, count)), flash, distance(start, end) / float(count));
     }
 #else
     int forks = clamp(branches, 0, MAX_BRANCHES), forkSteps = count / 3 + 1;
@@ -97,7 +99,8 @@ void main() {
             float angle = 2.4 * float(fork) + TURN * random(key);
             vec3 aside = cos(angle) * side + sin(angle) * cross(forward, side);
             vec3 tip = root + size * (0.8 * (end - start) + 0.6 * distance(start, end) * aside);
-            emitAt(pointOn(root, tip, amplitude * size, forkKey, 0.9 * share), flash * 0.5 * (1.0 - share));
+            vec3 position = pointOn(root, tip, amplitude * size, forkKey, 0.9 * share);
+            emitAt(position, flash * 0.5 * (1.0 - share), distance(root, tip) / float(forkSteps));
         }
         EndPrimitive();
     }

@@ -72,7 +72,7 @@ def lightning(
     ranges = {"amplitude": (0, 0.4 * length), "width": (0, 0.025 * length)}
     variant = {"MAX_STEPS": _MAX_STEPS, "FLICKER": bool(flicker > 0)}
     material = options.get("material")
-    forking, glowing = bundled("lightning.geom", BRANCHES=True, **variant), bundled("glow.geom", "glow.frag")
+    forking = bundled("lightning.geom", BRANCHES=True, **variant)
 
     # With no material the lines themselves are left unpainted, and the glow shows them.
     unpainted: dict[str, Any] = {"color_write": False, "depth_write": False} if material is None else {}
@@ -86,9 +86,11 @@ def lightning(
     forks = effect.add_pass(forking, material=material, visible=material is not None, name="forks")
     effect.uniforms.update(declared(forking, uniforms))
     if material is None:
-        for name, lines in {"forks' glow": forks, "glow": effect}.items():
-            effect.add_pass(glowing, lines, blend="premultiplied", controls=controls_for(glowing, ranges), name=name)
-        effect.uniforms.update(declared(glowing, uniforms))
+        halo, core = bundled("glow.geom", "glow.frag"), bundled("glow.geom", "glow.frag", CORE=True)
+        for layer, light in {"glow": halo, "core": core}.items():
+            for name, lines in {f"forks' {layer}": forks, layer: effect}.items():
+                effect.add_pass(light, lines, blend="premultiplied", controls=controls_for(light, ranges), name=name)
+        effect.uniforms.update(declared(halo, uniforms))
     return effect
 
 

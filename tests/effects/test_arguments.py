@@ -86,7 +86,8 @@ def test_triangles_can_be_their_corners():
 
 
 def test_the_passes_of_lightning_can_be_told_apart():
-    assert [child.name for child in effects.lightning(*LINE).children] == ["forks", "forks' glow", "glow"]
+    names = [child.name for child in effects.lightning(*LINE).children]
+    assert names == ["forks", "forks' glow", "glow", "forks' core", "core"]
 
 
 def test_copied_slider_values_are_arguments():

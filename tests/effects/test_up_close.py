@@ -86,6 +86,22 @@ def test_a_bolt_is_as_white_however_finely_it_is_cut():
     assert min(middle(1)) > 200 and np.abs(middle(256) - middle(1)).max() < 25
 
 
+@pytest.mark.parametrize("glow", [0, 1, 3])
+@pytest.mark.parametrize("steps", [256, 1024])
+def test_a_bolt_has_a_white_core_and_the_same_halo_however_finely_it_is_cut(steps, glow):
+    def straight_bolt(steps):
+        bolt = effects.lightning((0, 1, 0), (0, -1, 0), steps, 0, branches=0, width=0.05, glow=glow)
+        viewer = viewer_of(bolt, view=(0, 0, 1), zoom=3)
+        image = picture(viewer)[..., :3]
+        viewer.close()
+        return image
+
+    image = straight_bolt(steps)
+    assert image[:, 32].min() >= 250
+    halo = np.abs(np.arange(64) - 31.5) > 4
+    assert np.abs((image - straight_bolt(48)).mean(axis=0))[halo].max() < 6
+
+
 def test_the_wheel_takes_the_near_plane_along():
     viewer = viewer_of(effects.npatch(shapes.plane(), 1))
     for _ in range(10):
