@@ -88,7 +88,7 @@ class Program:
         headline, notes = "passes primitives through", []
         if layout := self.layout:
             headline = f"{layout.input} → {layout.output}, max_vertices = {layout.max_vertices}"
-            headline += f", invocations = {layout.invocations}" * (layout.invocations > 1)
+            headline += f", invocations = {layout.invocations}" if layout.invocations > 1 else ""
             notes = [f"{self.plan.reason} Passes: {', '.join(self.plan.passes)}."]
 
         def name(value: Port | Uniform, *stages: Stage) -> str:

@@ -17,21 +17,23 @@ from gsnb.schedule.derived_state import sources_of
 from gsnb.schedule.interface import BufferBinding, Uniform
 from gsnb.schedule.roles import MATRIX_ROLES, ROLES
 from gsnb.schedule.slots import sampler_count_of
+from gsnb.schedule.type_printers import TYPE_PRINTERS, TypePrinter
 from gsnb.schedule.types import Array, Matrix, Struct, Type, Value
 
 
 def reflect_uniforms(shaders: Iterable[Shader], bind: Mapping[str, str | None]) -> dict[Variable, Uniform]:
     """`shaders` are linked: a uniform that several of them declare is one variable."""
     reads = {shader: variables_read(shader.entry) for shader in shaders}
-    variables = dict.fromkeys(
-        v for shader in reads for v in shader.variables if is_uniform(v) and not isinstance(v, SampledTexture)
-    )
+    variables = {
+        v: shader for shader in reads for v in shader.variables if is_uniform(v) and not isinstance(v, SampledTexture)
+    }
     followed = {shader: {name for v in read for name in _behind(v)} for shader, read in reads.items()}
     guesses = guess_roles(variables, has_fragment=any(shader.stage == "fragment" for shader in reads))
     roles, spelt_out = {}, set()
-    for variable in variables:
+    for variable, shader in variables.items():
+        printer = TYPE_PRINTERS[shader.language]
         bound = next((name for name in (variable.name, *variable.aliases) if name in bind), None)
-        if role := guesses.get(variable) if bound is None else _checked_role(variable, bind[bound]):
+        if role := guesses.get(variable) if bound is None else _checked_role(variable, bind[bound], printer):
             roles[variable] = role
             if bound is not None and role.endswith("_transpose"):
                 spelt_out.add(variable)
@@ -68,15 +70,17 @@ def is_uniform(variable: Variable) -> bool:
     return variable.storage in (Storage.UNIFORM, Storage.BUFFER)
 
 
-def _checked_role(variable: Variable, role: str | None) -> str | None:
+def _checked_role(variable: Variable, role: str | None, printer: TypePrinter) -> str | None:
     if role is None:
         return None
     if role not in ROLES:
         hint = suggestion(role, ROLES) or " Roles are such as 'model', 'view_projection', 'eye', 'viewport' and 'time'."
         raise DataError(f"bind: '{role}' is not a role that the uniform '{variable.name}' can have.{hint}")
     if variable.type not in ROLES[role]:
-        types = " or ".join(map(str, ROLES[role]))
-        raise DataError(f"bind: the role '{role}' needs a {types}, but '{variable.name}' is a {variable.type}.")
+        types = " or ".join(map(printer.name, ROLES[role]))
+        raise DataError(
+            f"bind: the role '{role}' needs a {types}, but '{variable.name}' is {printer.a(variable.type)}."
+        )
     return role
 
 

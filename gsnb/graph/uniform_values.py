@@ -18,9 +18,9 @@ from gsnb.program import Program
 from gsnb.runtime.bindings import UniformState, same_bits
 from gsnb.runtime.textures import Texture
 from gsnb.runtime.uniforms import Target, UniformPacker
-from gsnb.runtime.words import innermost, numeric_form
+from gsnb.runtime.words import numeric_form
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, is_derived_from
-from gsnb.schedule.types import Array, Matrix, Sampler, Struct
+from gsnb.schedule.types import Array, Matrix, Sampler, Struct, innermost
 
 Observer: TypeAlias = Callable[[str, Any], None]
 # Takes a uniform's new value, and returns what to set that uniform and any others to. It raises to refuse the value.

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import numeric
 from gsnb.runtime.pygfx_resources import buffer_contents
-from gsnb.runtime.words import Words, innermost, item_width, numeric_form, refuse_lost_detail, to_words
+from gsnb.runtime.words import Words, item_width, numeric_form, refuse_lost_detail, to_words
 from gsnb.schedule import buffer_layout
 from gsnb.schedule.interface import Uniform
-from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, scalar_count, scalar_kinds
+from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Struct, Type, Vector, innermost, scalar_count, scalar_kinds
 
 _WIDEST_ROW = 16
 

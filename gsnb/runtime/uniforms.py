@@ -19,13 +19,13 @@ from gsnb.geometry.arrays import numeric
 from gsnb.runtime.storage import buffer_words, current_contents, field_names
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.uploads import room_for
-from gsnb.runtime.words import Words, innermost, item_width, numeric_form, refuse_lost_detail, to_words
+from gsnb.runtime.words import Words, item_width, numeric_form, refuse_lost_detail, to_words
 from gsnb.schedule.derived_state import rules_for
 from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, fixed_function_matrix, is_fixed_function
 from gsnb.schedule.slots import slot_count_of
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, part_types
+from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, innermost, part_types
 
 _REMEMBERED_BYTES = 1 << 16
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")

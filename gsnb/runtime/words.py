@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gsnb.errors import DataError
 from gsnb.geometry.precision import float32_step, ruined_column
-from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Type, Vector, scalar_count
+from gsnb.schedule.types import Array, Kind, Matrix, Scalar, Type, Vector, innermost, scalar_count
 
 Words: TypeAlias = NDArray[np.uint32]
 
@@ -61,8 +61,3 @@ def numeric_form(value_type: Type) -> tuple[Kind, tuple[int, ...]] | None:
 def item_width(value_type: Type) -> int:
     """How many numbers the scalar, vector or matrix has that a type is, or is an array of."""
     return scalar_count(innermost(value_type))
-
-
-def innermost(value_type: Type) -> Type:
-    """What an array, or an array of arrays, is made of."""
-    return innermost(value_type.element) if isinstance(value_type, Array) else value_type

@@ -118,8 +118,11 @@ class Effect(internals.Guest, OutputSource):
             str(self.error or ""),
             "gsnb.show(effect) draws it, and gsnb.inspect(effect) steps through it.",
         )
-        filled = [(name, str(self.program.uniforms[name].type), role) for name, role in self.roles.items()]
-        rows = [(name, str(u.type), u.remark(self.uniforms[name], is_set=name in given)) for name, u in tunable.items()]
+        spelt = self.program.interface.type_printer().name
+        filled = [(name, spelt(self.program.uniforms[name].type), role) for name, role in self.roles.items()]
+        rows = [
+            (name, spelt(u.type), u.remark(self.uniforms[name], is_set=name in given)) for name, u in tunable.items()
+        ]
         headline = (f"{self.name}: " if self.name else "") + f"{made} in {self.space} space"
         return summary_html("Effect", headline, notes, {"uniforms": rows, "from the scene": filled})
 

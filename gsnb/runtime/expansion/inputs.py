@@ -103,7 +103,7 @@ def _match(names: tuple[str, ...], available: list[str], data: Primitives | Outp
 
 def upload_inputs(interface: Interface, data: Primitives | Output, primitive: str, provoking: str) -> Inputs:
     if isinstance(data, Output):
-        return _from_output(data, match_inputs(interface, data))
+        return _from_output(data, interface)
     # Assembled first: the wrong kind of primitive is a likelier cause than a missing attribute.
     corners = data.assemble(primitive)
     is_turned = (
@@ -112,10 +112,10 @@ def upload_inputs(interface: Interface, data: Primitives | Output, primitive: st
     if is_turned:
         stream = np.arange(data.vertex_count, dtype=np.uint32) if data.indices is None else data.indices.ravel()
         corners = provoking_first(data.topology, stream)
-    return _from_arrays(data, match_inputs(interface, data), primitive, corners, is_turned)
+    return _from_arrays(data, interface, primitive, corners, is_turned)
 
 
-def _from_output(data: Output, matches: Mapping[Attribute, str]) -> Inputs:
+def _from_output(data: Output, interface: Interface) -> Inputs:
     def copy_to_tables() -> tuple[Chunk, ...]:
         encoder = get_device().create_command_encoder()
         chunks = []
@@ -127,15 +127,16 @@ def _from_output(data: Output, matches: Mapping[Attribute, str]) -> Inputs:
         get_device().queue.submit([encoder.finish()])
         return tuple(chunks)
 
-    layout = _relabelled(data.layout, matches)
+    layout = _relabelled(data.layout, match_inputs(interface, data), interface)
     indices = replace(index_layout(data.corners), stride=data.corners)
     format_ = InputFormat(layout, NO_FIELDS, indices)
     return Inputs(format_, _kept(data, "chunks", copy_to_tables), data.topology, data.topology)
 
 
 def _from_arrays(
-    data: Primitives, matches: Mapping[Attribute, str], primitive: str, corners: NDArray[np.uint32], is_turned: bool
+    data: Primitives, interface: Interface, primitive: str, corners: NDArray[np.uint32], is_turned: bool
 ) -> Inputs:
+    matches = match_inputs(interface, data)
     # A matrix is given as [row, column] and stored column by column.
     wanted = {name: isinstance(variable.type, Matrix) for variable, name in matches.items()}
     layouts, tables = [], []
@@ -144,7 +145,7 @@ def _from_arrays(
         layout = VertexLayout.pack((name, _stored_type(array), None) for name, array in used.items())
         key = layout, tuple(wanted[name] for name in used)
         table = _kept(data, key, lambda: _interleaved(layout, used.values())) if used else empty_table()  # noqa: B023
-        layouts.append(_relabelled(layout, matches))
+        layouts.append(_relabelled(layout, matches, interface))
         tables.append(table)
 
     is_list = data.indices is None and data.topology == primitive
@@ -174,7 +175,7 @@ def _interleaved(layout: VertexLayout, arrays: Iterable[NDArray[Any]]) -> Table:
     return Table.of_words(words, layout.width)
 
 
-def _relabelled(layout: VertexLayout, matches: Mapping[Attribute, str]) -> VertexLayout:
+def _relabelled(layout: VertexLayout, matches: Mapping[Attribute, str], interface: Interface) -> VertexLayout:
     """The same words, with a field for each shader input that they feed."""
     fields = []
     for variable, name in matches.items():
@@ -182,7 +183,7 @@ def _relabelled(layout: VertexLayout, matches: Mapping[Attribute, str]) -> Verte
             fits = stored.words <= 4 if isinstance(variable.type, Scalar | Vector) else None
             if not (stored.words == scalar_count(variable.type) if fits is None else fits):
                 raise DataError(
-                    f"The shader's input '{variable.name}' is a {variable.type}, "
+                    f"The shader's input '{variable.name}' is {interface.type_printer('vertex').a(variable.type)}, "
                     f"but the attribute '{name}' has {stored.words} numbers a row."
                 )
             fields.append(Field(variable.name, stored.type, stored.offset))
