@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from tests.fuzz.mutation import check
 
 
