@@ -60,6 +60,6 @@ def test_a_gpu_starts_with_a_slice_that_windows_would_not_reset():
     sizes = []
     for _ in range(40):
         part = slicer.next(1 << 26)
-        sizes.append(part.threads * part.fuel * cost.turn)
+        sizes.append(part.threads * cost.total(part.fuel))
         slicer.finished(seconds=0)
     assert sizes[0] <= 1 << 32 and sizes[0] < sizes[1] <= 2.1 * sizes[0] and max(sizes) <= 1 << 36

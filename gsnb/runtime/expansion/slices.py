@@ -20,6 +20,8 @@ from gsnb.schedule.steps import ALL_FUEL, USUAL_FUEL
 _SECONDS = 0.25
 # Fewer workgroups than this would leave cores idle, and take no less time.
 _FEWEST_WORKGROUPS = 8
+# Low, since a slice that runs out ends at once, while many small slices leave cores idle between them.
+_FIRST_FUEL = 16
 
 
 class Slice(NamedTuple):
@@ -32,7 +34,7 @@ class Slicer:
         self._cost, self._tuning = cost, tuning
         self._runs_per_thread = numbers["items_per_thread"] * numbers["rows_per_thread"]
         self._budget: float = tuning.first_slice
-        self._least_fuel = USUAL_FUEL if cost.is_guarded else 0
+        self._least_fuel = _FIRST_FUEL if cost.is_guarded else 0
 
     def next(self, remaining: int) -> Slice:
         cost, size = self._cost, self._tuning.shape.workgroup_size
