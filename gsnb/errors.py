@@ -87,11 +87,16 @@ def describe(error: BaseException) -> str:
     if not isinstance(error, Error):
         return "".join(traceback.format_exception(error)).rstrip()
     places = [
-        f"In {frame.f_code.co_name}, line {line}:\n"
+        f"In {_function_name(frame.f_code.co_name)}, line {line}:\n"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") == "__main__"
     ]
     # A shader's error has a line number of its own, which the cell's would only muddle.
     if isinstance(error, ShaderError):
         places = []
-    return f"{''.join(places).replace('In <module>', 'In this cell')}{type(error).__name__}: {error}"
+    return f"{''.join(places)}{type(error).__name__}: {error}"
+
+
+def _function_name(name: str) -> str:
+    # IPython 7.34, which Colab has, calls a cell's top level "<cell line: 3>".
+    return "this cell" if name == "<module>" or name.startswith("<cell line:") else name

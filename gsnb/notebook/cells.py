@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
@@ -20,16 +23,21 @@ _REMEMBERED_FIGURES = 500
 Memory: TypeAlias = dict[Hashable, Any]
 
 
-class Tracked(Protocol):
-    def before_cell(self) -> None: ...
-    def after_cell(self) -> None: ...
+def _nothing() -> None:
+    pass
 
 
 @dataclass
-class _Entry:
-    key: Hashable | None
-    remember: Callable[[], Memory]
+class Tracked:
+    """What to call for one figure, and where it belongs."""
+
     close: Callable[[], None]
+    remember: Callable[[], Memory] = dict
+    before_cell: Callable[[], None] = _nothing
+    # All figures hear `end_of_code` before any hears `after_cell`, which may change an object that they share.
+    end_of_code: Callable[[], None] = _nothing
+    after_cell: Callable[[], None] = _nothing
+    key: Hashable | None = None
     # The cell's id, or its text where the front end gives no ids. None until the cell has finished.
     cell: str | None = None
 
@@ -51,27 +59,60 @@ def request_metadata() -> dict[str, Any]:
 
 class Cells:
     def __init__(self) -> None:
-        self._figures: dict[Tracked, _Entry] = {}
+        self._figures: dict[object, Tracked] = {}
         self._memories: OrderedDict[Hashable, Memory] = OrderedDict()
         self.are_named = False  # whether the front end says which cell is running
         self._cell: str | None = None
         self._shell: Any = None
         self._is_between_cells = False
+        # A context variable, so that a task that a cell starts still counts as code after the cell has ended.
+        self._is_code = ContextVar("is_code", default=False)
+
+    @property
+    def is_code(self) -> bool:
+        """Whether a cell is running, or a task or thread of the user's, as opposed to the answer to a person's move."""
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            # The kernel's threads that deliver widgets' messages all have an event loop.
+            if threading.current_thread() is not threading.main_thread():
+                return True
+        return self._is_code.get()
+
+    @contextmanager
+    def running_code(self) -> Iterator[None]:
+        token = self._is_code.set(True)
+        try:
+            yield
+        finally:
+            self._is_code.reset(token)
 
     def watch(self) -> None:
         """Hears of each cell from now on."""
         shell = get_ipython()
         if shell is not None and shell is not self._shell:
             self._shell = shell
+            self._is_code.set(True)
             shell.events.register("pre_run_cell", self._before_cell)
             shell.events.register("post_run_cell", self._after_cell)
 
-    def track(
-        self, figure: Tracked, key: Hashable | None, remember: Callable[[], Memory], close: Callable[[], None]
-    ) -> None:
+    def track(self, figure: object, entry: Tracked, soon: Callable[[Callable[[], None]], None] | None = None) -> None:
+        """`soon` runs a function after the present callback, which stands for the cell of a figure that it makes."""
+
+        def finish() -> None:
+            if figure in self._figures:
+                entry.end_of_code()
+                entry.after_cell()
+
         self.watch()
-        if self._shell is not None or key is not None:
-            self._figures[figure] = _Entry(self._key(key), remember, close, "" if self._is_between_cells else None)
+        entry.key, entry.cell = self._key(entry.key), "" if self._is_between_cells else None
+        self._figures[figure] = entry
+        if self._shell is None:
+            finish()
+            if entry.key is None:
+                self.forget(figure)
+        elif soon and self._is_between_cells:
+            soon(finish)
 
     @contextmanager
     def outside(self) -> Iterator[None]:
@@ -82,7 +123,7 @@ class Cells:
         finally:
             self._is_between_cells = before
 
-    def forget(self, figure: Tracked) -> None:
+    def forget(self, figure: object) -> None:
         self._figures.pop(figure, None)
 
     def inherit(self, key: Hashable | None) -> Memory:
@@ -106,7 +147,7 @@ class Cells:
             return key
         return self._cell, self.next_number
 
-    def _retire(self, entry: _Entry) -> None:
+    def _retire(self, entry: Tracked) -> None:
         if (key := entry.key) is not None:
             self._memories[key] = entry.remember()
             self._memories.move_to_end(key)
@@ -117,6 +158,7 @@ class Cells:
     def _before_cell(self, info: ExecutionInfo) -> None:
         self._cell, self._is_between_cells = info.cell_id or info.raw_cell, False
         self.are_named = info.cell_id is not None
+        self._is_code.set(False)
         for figure, entry in list(self._figures.items()):
             # Closing one figure may have closed another of the same widget.
             if figure not in self._figures:
@@ -124,10 +166,12 @@ class Cells:
             if entry.cell and entry.cell == self._cell:
                 self._retire(entry)
             else:
-                figure.before_cell()
+                entry.before_cell()
+        self._is_code.set(True)
 
     def _after_cell(self, result: ExecutionResult | None) -> None:
         self._is_between_cells = True
+        self._is_code.set(False)
         if result is None or result.info is None:
             return
         info, position = result.info, 0
@@ -138,8 +182,12 @@ class Cells:
                 if entry.key is None:
                     entry.key = entry.cell, position
                 position += 1
-        for figure in list(self._figures):
-            figure.after_cell()
+        with self.running_code():
+            for entry in self._figures.values():
+                entry.end_of_code()
+        for figure, entry in list(self._figures.items()):
+            if figure in self._figures:
+                entry.after_cell()
 
 
 @cache

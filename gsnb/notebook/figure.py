@@ -57,6 +57,7 @@ class Figure:
         self.pacer = Pacer(self.canvas, self)
         self.before_draw: list[Callable[[], object]] = []
         self.after_draw: list[Callable[[], object]] = []
+        self.on_change: Callable[[], None] = lambda: None
         self.errors: dict[str, BaseException] = {}
         self.notes: list[str] = []
         self.mistakes: list[str] = []  # notes that do not come from the picture
@@ -90,6 +91,7 @@ class Figure:
 
     def request_draw(self) -> None:
         self._dirty = True
+        self.on_change()
         if self._holds:
             return
         if self.unattended:
@@ -158,6 +160,7 @@ class Figure:
             self.request_draw()
 
     def before_cell(self) -> None:
+        self.on_change()
         self._fingerprint = self.stage.fingerprint()
 
     def after_cell(self) -> None:
@@ -175,6 +178,7 @@ class Figure:
     def close(self) -> None:
         self.pacer.close()
         self.canvas.close()
+        self.on_change = lambda: None
         self.before_draw.clear()
         self.after_draw.clear()
         self.stage.close()

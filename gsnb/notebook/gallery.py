@@ -7,7 +7,7 @@ import pygfx
 
 from gsnb.effects.examples import EXAMPLES
 from gsnb.errors import DataError, Error, suggestion
-from gsnb.notebook.cells import cells
+from gsnb.notebook.cells import Tracked, cells
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.listing import listing
 from gsnb.notebook.panel import Panel, buttons, heading_html
@@ -36,7 +36,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.index, self.about, self._place, self.call, self.files, self.source])
         self.add_class("gsnb-viewer").add_class("gsnb-tool")
         self.closed = False
-        cells().track(self, None, dict, self.close)
+        cells().track(self, Tracked(self.close))
         try:
             self.name = self._name
         except BaseException:
@@ -75,11 +75,6 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
             self._free_figure()
             close_all(self)
             self.children, self._stills = (), None
-
-    def before_cell(self) -> None:
-        """Its figure follows cells by itself."""
-
-    after_cell = before_cell
 
     def __repr__(self) -> str:
         return "<closed gsnb gallery>" if self.closed else f"<gsnb gallery at {self._name!r}>"

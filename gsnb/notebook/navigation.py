@@ -15,7 +15,6 @@ from gsnb.errors import DataError
 from gsnb.scene.effect import Effect
 
 Floats: TypeAlias = NDArray[np.float64]
-CameraState: TypeAlias = dict[str, Any]
 
 FIELD_OF_VIEW = 35
 _MARGIN, _ROOM = 1.08, 1.15
@@ -103,7 +102,6 @@ class Navigator:
         self._up, self._zoom = _as_direction(up, "up"), zoom
         self._movable = isinstance(camera, pygfx.PerspectiveCamera)
         self._controller = pygfx.OrbitController(camera if self._movable else None)
-        self._home: CameraState = {}
         self._last: tuple[float, float] | None = None
 
     def frame(self, objects: Iterable[pygfx.WorldObject], size: tuple[int, int]) -> None:
@@ -121,21 +119,6 @@ class Navigator:
         slope = math.tan(math.radians(self.camera.fov or FIELD_OF_VIEW) / 2)
         distance = fitting_distance(points - centre, view, self._up, slope, size[0] / size[1]) / self._zoom
         self.camera.show_object((*centre, distance * slope), view_dir=-view, up=self._up)
-
-    def set_home(self, memory: tuple[CameraState, CameraState] | None) -> None:
-        """Takes the present view as home, then returns to a remembered one if its home was much like this."""
-        self._home = self.camera.get_state()
-        if memory is not None and self._movable and _alike(memory[0], self._home):
-            self.camera.set_state(memory[1])
-
-    def go_home(self) -> None:
-        self.camera.set_state(self._home)
-
-    def remember(self) -> tuple[CameraState, CameraState] | None:
-        """Home and the present view, if they differ."""
-        state = self.camera.get_state()
-        moved = any(not np.array_equal(value, self._home[name]) for name, value in state.items())
-        return (self._home, state) if moved else None
 
     def turn(self, around: float, upward: float) -> None:
         self._controller.rotate((float(around), float(upward)), (0, 0, 1, 1))
@@ -165,7 +148,7 @@ class Navigator:
             self.camera.depth *= self.camera.height / before if self.camera.fov else 1
 
 
-def _alike(first: CameraState, second: CameraState) -> bool:
-    """Whether two views are of things in about the same place and of about the same size."""
+def are_views_alike(first: dict[str, Any], second: dict[str, Any]) -> bool:
+    """Whether two camera states look at things in about the same place and of about the same size."""
     smaller, larger = sorted((first["height"], second["height"]))
-    return bool(max(larger, np.linalg.norm(first["position"] - second["position"])) < 8 * smaller)
+    return bool(max(larger, math.dist(first["position"], second["position"])) < 8 * smaller)

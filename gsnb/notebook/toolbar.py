@@ -81,6 +81,7 @@ class Toolbar(ipywidgets.HBox):  # type: ignore[misc]
 
     def _play(self, playing: bool) -> None:
         self.play.icon, self.play.tooltip = ("pause", "Pause") if playing else ("play", "Play")
+        self._figure.on_change()
         self._figure.pacer.play(playing)
 
     def _is_wired(self) -> bool:

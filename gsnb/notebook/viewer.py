@@ -17,7 +17,7 @@ from gsnb.errors import DataError, Error
 from gsnb.notebook import recording, sweeps
 from gsnb.notebook.adjustments import Adjustments
 from gsnb.notebook.canvas import Event
-from gsnb.notebook.cells import Memory, cells
+from gsnb.notebook.cells import Memory, Tracked, cells
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.controls import Controls
 from gsnb.notebook.editor import Editor
@@ -68,7 +68,8 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         self.status = figure.status
         self.controls = Controls(only, figure.request_draw, figure.guard)
         self.toolbar = Toolbar(figure, self.controls, self.reset)
-        self._adjustments = Adjustments(figure, self.controls, self.toolbar, self._navigator)
+        self._adjustments = Adjustments(figure, self.controls, self.toolbar)
+        figure.on_change = self._adjustments.notice
         self.editor: Editor | None = None
         screen = ipywidgets.Box([self.canvas, figure.messages]).add_class("gsnb-screen")
         picture = ipywidgets.VBox([screen, self.toolbar, self.toolbar.code]).add_class("gsnb-figure")
@@ -85,7 +86,8 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             self.close()
             raise
         self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
-        cells().track(figure, key, self._remember, self.close)
+        hooks = self._remember, figure.before_cell, self._end_of_code, self._after_cell
+        cells().track(figure, Tracked(self.close, *hooks, key), figure.pacer.soon)
         watch_layouts()
 
     @property
@@ -131,11 +133,15 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
 
     def snapshot(self, *, antialias: bool = True) -> Image:
         """The present picture: `(height, width, 4)` uint8, top row first."""
-        return self._open.snapshot(antialias=antialias).copy()
+        figure = self._open
+        with self._adjustments.previewed():
+            return figure.snapshot(antialias=antialias).copy()
 
     def save(self, path: str | Path) -> None:
         """Writes the present picture as a PNG, JPEG or WebP file."""
-        recording.save_picture(path, lambda: self._open.snapshot(strict=True))
+        figure = self._open
+        with self._adjustments.previewed():
+            recording.save_picture(path, lambda: figure.snapshot(strict=True))
 
     def record(
         self,
@@ -155,14 +161,14 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         360 degrees.
         """
         figure, count = self._open, recording.frame_count(seconds, fps)
-        sweep = sweeps.choose(over, self.controls, figure.effects, self._navigator, seconds)
-        values = sweep.values(start, stop, count)
 
         def picture(number: int) -> Image:
             sweep.apply(values[number])
             return figure.snapshot(antialias=antialias, strict=True)
 
-        with figure.at_exact_size(), contextlib.ExitStack() as undo:
+        with self._adjustments.previewed(), figure.at_exact_size(), contextlib.ExitStack() as undo:
+            sweep = sweeps.choose(over, self.controls, figure.effects, self._navigator, seconds)
+            values = sweep.values(start, stop, count)
             for effect in figure.effects:
                 undo.enter_context(effect.restoring())
             undo.callback(figure.request_draw)
@@ -223,11 +229,11 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
 
     def on_draw(self, callback: Callable[[], object]) -> None:
         """Calls `callback()` before each frame. What it changes shows in that frame."""
-        self._open.before_draw.append(callback)
+        self._open.before_draw.append(self._adjustments.as_code(callback))
 
     def on_drawn(self, callback: Callable[[], object]) -> None:
         """Calls `callback()` after each frame, when the effects have run with that frame's camera."""
-        self._open.after_draw.append(self.guard(callback))
+        self._open.after_draw.append(self.guard(self._adjustments.as_code(callback)))
 
     def on_close(self, callback: Callable[[], object]) -> None:
         self._close_callbacks.append(callback)
@@ -259,6 +265,14 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         del self._navigator, self._adjustments, self._click_callbacks, self._close_callbacks
         for callback in callbacks:
             callback()
+
+    def _end_of_code(self) -> None:
+        self.controls.update(self.effects)
+        self._adjustments.end_of_code()
+
+    def _after_cell(self) -> None:
+        self._adjustments.take_over()
+        self._open.after_cell()
 
     def _remember(self) -> Memory:
         # No frame may have been drawn since the last edit.
@@ -293,15 +307,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             self.controls.check_names()
             if framing:
                 self._navigator.frame(figure.stage.roots, self.size)
-            self._adjustments.take_over(memory, framing)
+            self._adjustments.start(memory, framing)
             figure.before_draw.append(self._follow_scene)
-            try:
-                figure.draw_now(strict=True)
-            except Error:
-                # The cell must not go on failing for a value that its code does not give.
-                if not self._adjustments.reset_uniforms():
-                    raise
-                figure.draw_now(strict=True)
+            self._adjustments.draw_or_reset_uniforms()
         self.toolbar.update()
         figure.diagnose()
 

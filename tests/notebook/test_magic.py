@@ -9,6 +9,7 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 import gsnb
+from gsnb.errors import describe
 from gsnb.notebook.cells import cells
 from gsnb.notebook.drafts import find_place
 from tests.notebook.samples import PULSE, SHRINK, FrontEnd, effect_of
@@ -218,3 +219,83 @@ def test_a_changed_size_play_or_camera_in_the_code_wins_over_the_users(shell):
         run(shell, source.format(*arguments), "one")
         new = shell.user_ns["viewer"]
         assert (new.size, new.toolbar.play.value, new.camera.local.x) == wanted
+
+
+FIGURE = "effect = effect_of(); viewer = gsnb.show(effect, size=(96, 72))\n"
+HALVE = "effect.uniforms['scale'] *= 0.5; viewer.camera.local.x += 1; effect.time += 1\n"
+
+
+def state(shell):
+    viewer, effect = shell.user_ns["viewer"], shell.user_ns["effect"]
+    return viewer.controls["scale"].value, viewer.camera.local.x, effect.wireframe, effect.time
+
+
+@pytest.mark.parametrize(
+    ("own", "later"),
+    [
+        (HALVE + "viewer.toolbar.wireframe.value = True", "pass"),
+        ("viewer.controls['scale'].value /= 2", "pass"),
+        ("", HALVE),
+        (f"def step(): {HALVE}viewer.on_draw(step)", "viewer.request_draw()"),
+    ],
+    ids=["own cell", "through a widget", "later cell", "each frame"],
+)
+def test_with_no_move_each_run_gives_what_the_first_did(shell, own, later):
+    states = []
+    for _ in range(3):
+        run(shell, FIGURE + own, "one")
+        states.append(state(shell))
+        run(shell, later, "two")
+        shell.user_ns["viewer"].request_draw()
+    assert states == states[:1] * 3
+    run(shell, FIGURE, "one")
+    assert state(shell)[0] == 0.9
+
+
+def test_a_task_or_a_thread_that_a_cell_starts_is_no_person(shell):
+    run(shell, f"{FIGURE}import contextvars, threading\ncontext = contextvars.copy_context()\ndef step(): {HALVE}", "1")
+    first, names = state(shell), shell.user_ns
+    with names["viewer"]._figure.hold():
+        names["context"].run(lambda: (names["step"](), names["viewer"].request_draw()))
+    run(shell, FIGURE, "1")
+    assert state(shell) == first
+    with names["viewer"]._figure.hold():
+        thread = names["threading"].Thread(target=lambda: names["effect"].uniforms.update(scale=0.1))
+        thread.start()
+        thread.join()
+    run(shell, FIGURE, "1")
+    assert state(shell) == first
+
+
+def test_a_move_outlives_reruns_of_a_cell_that_sets_values_and_reset_returns_to_those(shell):
+    source = FIGURE + HALVE + "twin = gsnb.show(effect, size=(8, 8)); picture = viewer.snapshot()"
+    run(shell, source, "one")
+    given, old = state(shell), shell.user_ns["viewer"]
+    old.controls["scale"].value = 0.8
+    FrontEnd(old).drag(25, 10)
+    moved, picture = state(shell), old.snapshot()
+    run(shell, "for value in (0.1, 0.8): effect.uniforms['scale'] = value", "two")
+    for _ in range(2):
+        run(shell, source, "one")
+        assert state(shell) == moved and np.array_equal(shell.user_ns["picture"], picture)
+    shell.user_ns["twin"].reset()
+    assert state(shell)[0] == 0.45
+    shell.user_ns["viewer"].reset()
+    assert state(shell) == given
+
+
+def test_a_new_line_after_show_wins_over_a_move(shell):
+    run(shell, FIGURE + HALVE, "other")
+    given = state(shell)
+    run(shell, FIGURE, "one")
+    shell.user_ns["viewer"].controls["scale"].value = 0.8
+    FrontEnd(shell.user_ns["viewer"]).drag(25, 10)
+    run(shell, FIGURE + HALVE, "one")
+    assert state(shell) == given
+
+
+@pytest.mark.parametrize("name", ["<module>", "<cell line: 1>"])
+def test_an_error_names_the_cell_whatever_ipython_calls_its_frame(name):
+    with pytest.raises(gsnb.DataError) as caught:
+        exec(compile("gsnb.show(size=0)", "cell", "exec").replace(co_name=name), {"__name__": "__main__", "gsnb": gsnb})
+    assert describe(caught.value).startswith("In this cell, line 1:\nDataError")
