@@ -47,6 +47,10 @@ def _request() -> dict[str, Any]:
     return shell.get_parent() if hasattr(shell, "kernel") else {}
 
 
+def is_in_kernel() -> bool:
+    return bool(_request())
+
+
 def is_interactive() -> bool:
     """Whether a person is running the cell. Batch runners such as nbclient say that they cannot answer `input()`."""
     return bool((request := _request()) and request.get("content", {}).get("allow_stdin", True))
@@ -61,6 +65,7 @@ class Cells:
     def __init__(self) -> None:
         self._figures: dict[object, Tracked] = {}
         self._memories: OrderedDict[Hashable, Memory] = OrderedDict()
+        self._last_keys: dict[str | None, list[Hashable]] = {}  # of the figures that each cell last made
         self.are_named = False  # whether the front end says which cell is running
         self._cell: str | None = None
         self._shell: Any = None
@@ -138,14 +143,20 @@ class Cells:
         return self._memories.get(key, {})
 
     @property
-    def next_number(self) -> int:
-        """How many figures the running cell has made."""
-        return sum(entry.cell is None for entry in self._figures.values())
+    def new_figures(self) -> list[object]:
+        """Those that the running cell has made."""
+        return [figure for figure, entry in self._figures.items() if entry.cell is None]
+
+    @property
+    def last_run(self) -> list[Memory]:
+        """What each figure of the running cell's last run left."""
+        keys = () if self._is_between_cells else self._last_keys.get(self._cell, ())
+        return [self._memories[key] for key in keys if key in self._memories]
 
     def _key(self, key: Hashable | None) -> Hashable | None:
         if key is not None or self._cell is None or self._is_between_cells:
             return key
-        return self._cell, self.next_number
+        return self._cell, len(self.new_figures)
 
     def _retire(self, entry: Tracked) -> None:
         if (key := entry.key) is not None:
@@ -159,6 +170,8 @@ class Cells:
         self._cell, self._is_between_cells = info.cell_id or info.raw_cell, False
         self.are_named = info.cell_id is not None
         self._is_code.set(False)
+        if keys := [entry.key for entry in self._figures.values() if entry.cell == self._cell]:
+            self._last_keys[self._cell] = keys
         for figure, entry in list(self._figures.items()):
             # Closing one figure may have closed another of the same widget.
             if figure not in self._figures:

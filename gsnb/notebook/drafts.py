@@ -8,7 +8,7 @@ import io
 import re
 import tokenize
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypedDict
 
 from IPython.core.getipython import get_ipython
@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     original: str  # what the code gave
     text: str
     place: Place | None
+    twin: int = 0  # how many earlier editors of the cell were started from the same text
 
     @property
     def is_written(self) -> bool:
@@ -58,27 +59,30 @@ def find_place(text: str) -> Place | None:
     return None
 
 
-def saved_drafts(figure: int, stage: str) -> dict[str, str]:
-    """The texts that the running cell's metadata keeps, each by the text that it was started from."""
+def saved_text(fresh: Draft, stage: str, figure: int) -> str | None:
+    """The edit of this text that the running cell's metadata keeps. The figure's number only breaks a tie."""
     match request_metadata():
         case {"gsnb": {"version": 1, "drafts": list(drafts)}}:
-            return {
-                draft["original"]: draft["text"]
-                for draft in drafts
+            found = [
+                draft
+                for draft in reversed(drafts)
                 if isinstance(draft, dict)
-                and (draft.get("figure"), draft.get("stage")) == (figure, stage)
-                and all(isinstance(draft.get(name), str) for name in ("original", "text"))
-            }
-    return {}
+                and (draft.get("stage"), draft.get("original"), draft.get("twin", 0))
+                == (stage, fresh.original, fresh.twin)
+                and isinstance(draft.get("text"), str)
+            ]
+            return str(max(found, key=lambda draft: draft.get("figure") == figure)["text"]) if found else None
+    return None
 
 
-def resumed(fresh: Draft, earlier: Draft | None) -> Draft:
-    """Goes on with the draft of the cell's last run, unless the code now gives other text."""
-    if earlier is None or earlier.original != fresh.original:
+def resumed(fresh: Draft, last_run: Iterable[Draft]) -> Draft:
+    """Goes on with the draft that the cell's last run started from the same text, if there is one."""
+    earlier = next((each for each in last_run if (each.original, each.twin) == (fresh.original, fresh.twin)), None)
+    if earlier is None:
         return fresh
     if not earlier.is_written:
         return fresh._replace(text=earlier.text)
-    # It went into a cell. If that has been run since and gave the old text again, the user has undone the edit there.
+    # The edit went into a cell. If that has been run since and gave the old text, the user has undone the edit there.
     return earlier if fresh.place and earlier.place and fresh.place["run"] == earlier.place["run"] else fresh
 
 

@@ -12,7 +12,7 @@ import traitlets
 from gsnb.errors import DataError, Error, ShaderError, suggestion
 from gsnb.notebook.assets import asset
 from gsnb.notebook.cells import cells, request_metadata
-from gsnb.notebook.drafts import Draft, find_place, resumed, saved_drafts
+from gsnb.notebook.drafts import Draft, find_place, resumed, saved_text
 from gsnb.notebook.figure import Figure
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
@@ -25,6 +25,7 @@ _STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
 class Edits(NamedTuple):
     """What the editor of a cell's next run takes over."""
 
+    effect: weakref.ref[Effect]
     program: weakref.ref[Program]
     drafts: dict[str, Draft]
 
@@ -42,18 +43,23 @@ class Editor(anywidget.AnyWidget):
     _cell = traitlets.Unicode(allow_none=True).tag(sync=True)
     _number = traitlets.Int().tag(sync=True)
 
-    def __init__(self, effect: Effect, figure: Figure, earlier: Edits | None) -> None:
+    def __init__(self, effect: Effect, figure: Figure, earlier: list[Edits]) -> None:
         self._esm, self._css = asset("notebook.js") + asset("drafts.js") + asset("editor.js"), asset("editor.css")
         self.effect, self._figure, self._program = effect, figure, effect.program
         height = f"{max(figure.size[1] * 3 // 4, 260)}px"
-        super().__init__(layout={"height": height}, _cell=request_metadata().get("cellId"), _number=cells().next_number)
-        if earlier and earlier.program() is effect.program:
-            # Another cell made the effect, so it still has the edits.
-            drafts = earlier.drafts
-        else:
-            drafts = {stage: resumed(new, earlier and earlier.drafts.get(stage)) for stage, new in self._new().items()}
+        number = len(cells().new_figures)
+        super().__init__(layout={"height": height}, _cell=request_metadata().get("cellId"), _number=number)
+        # An effect that another cell made still has the edits.
+        drafts = next(
+            (each.drafts for each in earlier if (each.effect(), each.program()) == (effect, effect.program)), {}
+        )
+        drafts = drafts or {
+            stage: resumed(new, (each.drafts[stage] for each in earlier if stage in each.drafts))
+            for stage, new in self._new().items()
+        }
         for stage, draft in drafts.items():
-            drafts[stage] = draft._replace(text=saved_drafts(self._number, stage).get(draft.original, draft.text))
+            if (text := saved_text(draft, stage, number)) is not None:
+                drafts[stage] = draft._replace(text=text)
         self._load(drafts)
         self._recompile()
         self.observe(self._edited, "sources")
@@ -62,7 +68,7 @@ class Editor(anywidget.AnyWidget):
         """Replaces the text of some stages, as in `editor.edit(geometry=text)`. Unlike typing, it changes no cell."""
         for stage in sources.keys() - _STAGES:
             raise DataError(f"'{stage}' is not a shader stage.{suggestion(stage, _STAGES)}")
-        self._origins = {stage: {"original": "", "place": None} for stage in sources} | self._origins
+        self._origins = {stage: {"original": "", "place": None, "twin": 0} for stage in sources} | self._origins
         self.sources = self.sources | sources
 
     def follow(self) -> None:
@@ -72,7 +78,7 @@ class Editor(anywidget.AnyWidget):
             self._load(self._new())
 
     def remember(self) -> Edits:
-        return Edits(weakref.ref(self._program), self._drafts())
+        return Edits(weakref.ref(self.effect), weakref.ref(self._program), self._drafts())
 
     def _drafts(self) -> dict[str, Draft]:
         return {
@@ -83,15 +89,21 @@ class Editor(anywidget.AnyWidget):
 
     def _new(self) -> dict[str, Draft]:
         sources, drafts = self._program.interface, dict[str, Draft]()
+        others = [editor for figure in cells().new_figures if (editor := getattr(figure, "editor", None))]
         for stage in _STAGES:
             if (source := sources.source(stage)) and all(source.text != each.text for each in drafts.values()):
                 is_from_file = source.entry and source.entry.file
-                drafts[stage] = Draft(source.text, source.text, None if is_from_file else find_place(source.text))
+                place = None if is_from_file else find_place(source.text)
+                twin = sum(each._origins.get(stage, {}).get("original") == source.text for each in others)
+                drafts[stage] = Draft(source.text, source.text, place, twin)
         return drafts
 
     def _load(self, drafts: dict[str, Draft]) -> None:
         with self.hold_sync():
-            self._origins = {stage: {"original": each.original, "place": each.place} for stage, each in drafts.items()}
+            self._origins = {
+                stage: {"original": each.original, "place": each.place, "twin": each.twin}
+                for stage, each in drafts.items()
+            }
             self.sources = {stage: draft.text for stage, draft in drafts.items()}
 
     def _edited(self, _change: Any) -> None:

@@ -10,10 +10,10 @@ from typing import TypeAlias
 
 import imageio_ffmpeg
 import PIL.Image
-from tqdm.auto import tqdm
 
 from gsnb.errors import DataError
 from gsnb.geometry.files import replacing
+from gsnb.notebook.progress import counting_frames
 from gsnb.notebook.sharpening import Image, is_opaque, on_white
 
 _PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
@@ -96,5 +96,5 @@ def save_film(path: str | Path, picture: Callable[[int], Image], count: int, fps
     if ending == ".gif" and (fps > _FASTEST_GIF or count * math.prod(size) > _MOST_GIF_PIXELS):
         most = _MOST_GIF_PIXELS // math.prod(size)
         raise DataError(f"a GIF of this size takes at most fps={_FASTEST_GIF} and {most:,} frames; record an .mp4")
-    with replacing(target) as partial, tqdm(range(count), target.name, unit="frame", leave=False) as numbers:
+    with replacing(target) as partial, counting_frames(count, target.name) as numbers:
         _WRITERS[ending](map(picture, numbers), partial, fps)

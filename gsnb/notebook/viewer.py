@@ -78,7 +78,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         self.add_class("gsnb-viewer")
         try:
             if editor is not False:
-                self.editor = Editor(self._edited_effect(editor), figure, memory.get("editor"))
+                memories = [memory, *cells().last_run] if key is not None else [*cells().last_run, memory]
+                earlier = [each["editor"] for each in memories if "editor" in each]
+                self.editor = Editor(self._edited_effect(editor), figure, earlier)
                 figure.before_draw.append(self.editor.follow)
                 side.children = [self.editor, self.controls.panel]
             self._start(memory, [np.asarray(each).tolist() for each in (view, up, zoom)] if camera is None else None)
@@ -87,7 +89,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             raise
         self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
         hooks = self._remember, figure.before_cell, self._end_of_code, self._after_cell
-        cells().track(figure, Tracked(self.close, *hooks, key), figure.pacer.soon)
+        cells().track(self, Tracked(self.close, *hooks, key), figure.pacer.soon)
         watch_layouts()
 
     @property
@@ -254,7 +256,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         if (figure := self._figure) is None:
             return
         self._figure = None
-        cells().forget(figure)
+        cells().forget(self)
         figure.close()
         self.controls.update([])
         close_all(self)

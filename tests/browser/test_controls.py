@@ -151,3 +151,25 @@ def test_reruns_log_nothing_and_a_comment_may_follow_the_options(notebook):
     notebook.settle()
     assert notebook.page.evaluate("logged") == []
     assert "No such comm" not in log.read_text().removeprefix(earlier)
+
+
+def test_a_rerun_keeps_a_linked_widgets_move_and_nothing_that_code_did(notebook):
+    after = """effect.uniforms['scale'] *= 0.5
+box = ipywidgets.FloatSlider(0.45, max=1, step=0.05, description='linked')
+link = ipywidgets.dlink((box, 'value'), (viewer.controls['scale'], 'value'))
+async def later(viewer):
+    await asyncio.sleep(0.1)
+    viewer.camera.zoom *= 2
+    viewer.request_draw()
+task = asyncio.create_task(later(viewer))
+box"""
+    state = "[viewer.controls['scale'].value, viewer.camera.zoom]"
+    for wanted in (0.45, 1, 1):
+        cell = notebook.figure(3, f"import asyncio\n{make()}{show('key=7')}{after}")
+        notebook.wait_for_value("task.done()", True)
+        assert notebook.evaluate(state) == [wanted, 2]
+        if wanted != 1:
+            handle(cell, "linked").press("End")
+            notebook.wait_for_value(state, [1, 2])
+    cell.get_by_title("Reset").click()
+    notebook.wait_for_value(state, [0.45, 1])

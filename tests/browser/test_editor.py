@@ -105,3 +105,28 @@ def test_an_edit_of_a_file_is_kept_in_the_notebook_through_a_restart(notebook):
     cell.get_by_role("button", name="Revert").click()
     expect(readout(cell, "scale")).to_have_text("0.90")
     assert "gsnb" not in notebook.save().cells[1].metadata and file.read_text() == SHRINK
+
+
+def test_a_draft_follows_its_text_among_the_figures_and_is_offered_if_that_has_gone(notebook):
+    (notebook.lab.folder / "moved.geom").write_text(SHRINK)
+    figure = SHOW.format("pathlib.Path('moved.geom')").removesuffix("viewer") + "display(viewer)\n"
+    cell = notebook.figure(2, start := f"import gsnb, pathlib\n{figure}{figure}")
+    editor(cell).last.fill(EDITED)
+    notebook.save()
+    notebook.restart_kernel()
+    notebook.load()
+    earlier = "import gsnb, pathlib\ndisplay(gsnb.show(size=(8, 8)))\n"
+    notebook.figure(2, earlier + start)
+    expect(editor(cell).nth(1)).to_have_value(EDITED)
+    expect(editor(cell).first).to_have_value(SHRINK)
+    expect(restore := cell.get_by_role("button", name="Restore")).to_have_count(0)
+
+    (notebook.lab.folder / "moved.geom").write_text(f"{SHRINK}// changed")
+    notebook.figure(2, earlier + start)
+    expect(restore).to_have_count(2)
+    restore.last.click()
+    expect(editor(cell).last).to_have_value(EDITED)
+    expect(restore).to_have_count(0)
+    notebook.figure(2, earlier + figure)
+    cell.get_by_role("button", name="Discard").click()
+    assert "gsnb" not in notebook.save().cells[2].metadata

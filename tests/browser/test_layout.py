@@ -86,3 +86,29 @@ viewer"""
         assert sum(film.seek(number) or film.info["duration"] for number in range(film.n_frames)) == 1000
     notebook.wait_until(lambda: stills(notebook.save().cells[1])[0].shape == (120, 161, 3), "the still")
     expect(cell.locator(CANVAS)).to_have_js_property("naturalWidth", 322)
+
+
+def test_sliders_keep_a_track_and_stay_in_their_figure_at_any_width(notebook):
+    cell = notebook.figure(1, "ipywidgets.HBox([figure((640, 480)), figure((640, 480)), ipywidgets.IntSlider()])")
+    expect(cell.locator(".gsnb-control .noUi-base:visible")).to_have_count(8)
+    for width in (1300, 1100, 700, 800, 900):
+        notebook.page.set_viewport_size({"width": width, "height": 1100})
+        notebook.settle()
+        for viewer in cell.locator(".gsnb-viewer").all():
+            assert min(track.bounding_box()["width"] for track in viewer.locator(".noUi-base").all()) > 70
+            assert max(map(right_of, viewer.locator(".widget-readout").all())) <= right_of(viewer) + 1
+
+
+def test_a_films_progress_shows_and_nothing_of_it_is_saved(notebook):
+    notebook.figure(1, "viewer = figure((64, 48))\nviewer")
+    notebook.page.evaluate(
+        "new MutationObserver(() => { window.sawBar ||= /b\\.gif: +\\d+%/.test(document.body.textContent) })"
+        ".observe(document.body, {childList: true, subtree: true})"
+    )
+    record = "viewer.record('b.gif', seconds=1, antialias=False)"
+    for source in (record, f"viewer.on_draw(lambda: 1 / 0)\ntry: {record}\nexcept ZeroDivisionError: pass"):
+        cell = notebook.run(2, f"print('kept')\n{source}")
+        notebook.settle()
+        assert [output.get("text") for output in notebook.save().cells[2].outputs] == ["kept\n"]
+        assert "%" not in cell.locator(".jp-OutputArea").inner_text()
+    assert notebook.page.evaluate("window.sawBar")

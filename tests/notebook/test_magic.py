@@ -299,3 +299,12 @@ def test_an_error_names_the_cell_whatever_ipython_calls_its_frame(name):
     with pytest.raises(gsnb.DataError) as caught:
         exec(compile("gsnb.show(size=0)", "cell", "exec").replace(co_name=name), {"__name__": "__main__", "gsnb": gsnb})
     assert describe(caught.value).startswith("In this cell, line 1:\nDataError")
+
+
+def test_an_edit_follows_its_figure_when_the_cell_gains_or_loses_an_earlier_one(shell):
+    twins = "a, b = (gsnb.show(effect_of(), size=(96, 72), editor=True) for _ in 'ab')"
+    run(shell, twins, "one")
+    shell.user_ns["b"].editor.edit(geometry=PULSE)
+    for source in (f"gsnb.show(size=(8, 8))\n{twins}", twins):
+        run(shell, source, "one")
+        assert [shell.user_ns[name].editor.sources["geometry"] for name in "ab"] == [SHRINK, PULSE]

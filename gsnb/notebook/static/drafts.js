@@ -4,6 +4,8 @@
 // replaces the text that the editor was started from, where drafts.py found that and it is still there. Any other text
 // is kept in the metadata of the figure's cell.
 
+// Each widget gets its own copy of this script, so the set of open editors is kept on the window.
+const editors = (window[Symbol.for('gsnb.editors')] ??= new Set())
 const MAGIC_LINE = /^\s*%%\w+_shader\b.*/
 
 // A Python string literal of the text, as like the old literal as it can be.
@@ -51,10 +53,25 @@ function writeToCell (context, place, text) {
 }
 
 class Drafts {
-  constructor (model, element) {
-    this.model = model
-    this.element = element
-    this.context = notebookContext(model)
+  // `repaint` is called when another editor opens or closes, or changes the metadata.
+  constructor (model, element, repaint) {
+    Object.assign(this, { model, element, repaint, context: notebookContext(model) })
+    editors.add(this)
+    this.tellOthers()
+  }
+
+  close () {
+    editors.delete(this)
+    this.tellOthers()
+  }
+
+  get others () {
+    const { cell } = this
+    return [...editors].filter((editor) => editor !== this && cell && editor.cell === cell)
+  }
+
+  tellOthers () {
+    for (const editor of this.others) editor.repaint()
   }
 
   // A figure that a callback made has no cell of its own, so it takes the one that shows it.
@@ -64,27 +81,33 @@ class Drafts {
     return codeCells(this.context).find((cell) => cell.id === this.model.get('_cell')) ?? (index && this.context.model.cells.get(+index))
   }
 
-  // The texts that the metadata keeps for a stage of this figure.
-  kept (stage) {
-    return this.all().filter((draft) => this.isFor(draft, stage)).map((draft) => draft.text)
+  // The drafts in the metadata that are this editor's, or that no editor of the cell was started from.
+  kept () {
+    const { others } = this
+    return this.all().filter((draft) => typeof draft?.text === 'string' && (this.owns(draft) || !others.some((editor) => editor.owns(draft))))
   }
 
   replace (stage, before, text) {
     const origins = this.model.get('_origins')
-    const { original, place: old } = origins[stage]
+    const { original = '', place: old = null, twin = 0 } = origins[stage] ?? {}
     const place = old && this.context ? writeToCell(this.context, old, text) : old
-    this.model.set('_origins', { ...origins, [stage]: { original, place } })
+    this.model.set('_origins', { ...origins, [stage]: { original, place, twin } })
     const isSafe = place?.is_written || text === original
-    this.store(stage, [before, text], isSafe ? [] : [{ figure: this.model.get('_number'), stage, original, text }])
+    const draft = { figure: this.model.get('_number'), stage, original, text, ...(twin && { twin }) }
+    const isOutdated = (each) => each.stage === stage && (each.text === text || (each.text === before && this.owns(each)))
+    this.store(this.kept().filter(isOutdated), isSafe ? [] : [draft])
   }
 
-  store (stage, outdated, added = []) {
+  store (outdated, added = []) {
     const { cell } = this
     const version = cell?.getMetadata('gsnb')?.version ?? 1
     if (!cell || version !== 1) return
-    const drafts = [...this.all().filter((draft) => !(this.isFor(draft, stage) && outdated.includes(draft.text))), ...added]
+    // The metadata is copied each time that it is read.
+    const dropped = outdated.map((draft) => JSON.stringify(draft))
+    const drafts = [...this.all().filter((draft) => !dropped.includes(JSON.stringify(draft))), ...added]
     if (drafts.length) cell.setMetadata('gsnb', { version, drafts })
     else cell.deleteMetadata('gsnb')
+    this.tellOthers()
   }
 
   all () {
@@ -92,7 +115,8 @@ class Drafts {
     return saved?.version === 1 && Array.isArray(saved.drafts) ? saved.drafts : []
   }
 
-  isFor (draft, stage) {
-    return draft?.figure === this.model.get('_number') && draft.stage === stage
+  owns (draft) {
+    const origin = this.model.get('_origins')[draft.stage]
+    return origin !== undefined && origin.original === draft.original && origin.twin === (draft.twin ?? 0)
   }
 }

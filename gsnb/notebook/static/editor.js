@@ -70,7 +70,7 @@ function render ({ model, el }) {
   }
   window.addEventListener('keydown', suppressShortcuts, true)
 
-  const drafts = new Drafts(model, el)
+  const drafts = new Drafts(model, el, () => tellWhereTextIs())
   let stage = null
   let text = null
   let timer = null
@@ -94,22 +94,26 @@ function render ({ model, el }) {
 
   const tellWhereTextIs = () => {
     const { original, place } = model.get('_origins')[stage]
-    const kept = drafts.kept(stage)
+    const kept = drafts.kept()
+    const isOnShow = (draft) => draft.text === (draft.stage === stage ? text : model.get('sources')[draft.stage])
     const revert = { Revert: () => edit(original) }
     if (text === original) tellPresent()
-    else if (kept.includes(text)) tellPresent('This edit is saved with the notebook. Its source is unchanged.', revert)
+    else if (kept.some(isOnShow)) tellPresent('This edit is saved with the notebook. Its source is unchanged.', revert)
     else if (place?.is_written) tellPresent('This edit has been written to its cell.')
     else tellPresent('This edit is in no cell. Copy it into one to keep it for good.', revert)
 
-    const earlier = kept.findLast((each) => each !== text)
-    tellEarlier(earlier === undefined ? '' : 'An earlier edit of this shader is kept.', {
+    const earlier = kept.findLast((draft) => !isOnShow(draft))
+    tellEarlier(earlier ? `An earlier edit of a ${earlier.stage} shader is kept.` : '', {
       Restore: () => {
+        send()
+        stage = earlier.stage
         // The present text stays among the kept ones.
         text = null
-        edit(earlier)
+        edit(earlier.text)
+        send()
       },
       Discard: () => {
-        drafts.store(stage, [earlier])
+        drafts.store([earlier])
         repaint()
       }
     })
@@ -162,6 +166,7 @@ function render ({ model, el }) {
   return () => {
     window.removeEventListener('keydown', suppressShortcuts, true)
     send()
+    drafts.close()
   }
 }
 

@@ -9,6 +9,7 @@ const JFIF_BYTES = 20
 const NEWEST_FRAMES = Symbol.for('gsnb.newestFrames')
 
 const widgetOf = (output) => output.metadata?.gsnb?.version === 1 && output.metadata.gsnb.widget
+const isForSaving = (output) => !output.metadata?.gsnb?.unsaved
 const isStill = (output, mark) => output.data?.[JPEG]?.startsWith?.(mark)
 const withoutWidget = ({ metadata }) => ({ output_type: 'display_data', data: { 'text/plain': '' }, metadata })
 
@@ -63,7 +64,7 @@ function watchNotebook (context, manager) {
   const toJSON = notebook.toJSON.bind(notebook)
   notebook.toJSON = () => {
     const json = toJSON()
-    const saved = (cell) => cell.outputs ? { ...cell, outputs: cell.outputs.map((each) => asSaved(each, newestFrames)) } : cell
+    const saved = (cell) => cell.outputs ? { ...cell, outputs: cell.outputs.filter(isForSaving).map((each) => asSaved(each, newestFrames)) } : cell
     return { ...json, cells: json.cells.map(saved) }
   }
 
