@@ -11,7 +11,6 @@ from gsnb.notebook.cells import Tracked, cells
 from gsnb.notebook.closing import close_all
 from gsnb.notebook.listing import listing
 from gsnb.notebook.panel import Panel, buttons, heading_html
-from gsnb.notebook.recipes import recipe
 from gsnb.notebook.stage import as_size
 from gsnb.notebook.status import messages_html
 from gsnb.notebook.stills import Stills
@@ -57,7 +56,7 @@ class Gallery(ipywidgets.VBox):  # type: ignore[misc]
             self.add_class("gsnb-browsed")
         self.index.show(_index_html(), name)
         self.about.show(heading_html(f"gsnb.effects.{name}", example.summary))
-        self.call.show(listing(recipe(example), "python"))
+        self.call.show(listing(example.cell, "python"))
         self._show_file(example.files[0])
         self._place.layout.min_height = f"{self._size[1] + 31}px"
         self._free_figure()

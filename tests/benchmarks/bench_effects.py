@@ -12,6 +12,7 @@ import numpy as np
 import gsnb
 from gsnb import effects, shapes
 from gsnb.effects.examples import EXAMPLES
+from tests.benchmarks import scaled_examples
 from tests.benchmarks.bench_expansion import timed
 
 SIDE = 256
@@ -41,7 +42,7 @@ def examples():
 
 def example_columns(example, scale):
     """The effect with its passes and what is upstream of it, and then one 640 x 480 frame."""
-    built = example.build(scale)
+    built = getattr(scaled_examples, example.name)(scale)
     viewer = gsnb.show(built, play=False, **example.view)
     members = [item for item in example.effect_in(built).iter() if isinstance(item, gsnb.Effect)]
     links = list(dict.fromkeys(link for member in members for link in member.chain))

@@ -5,7 +5,6 @@ import pytest
 
 import gsnb
 from gsnb.effects.examples import EXAMPLES
-from gsnb.notebook.recipes import recipe
 from gsnb.scene.effect import Effect
 from tests.notebook.samples import SIZE, covered, read_html
 
@@ -41,5 +40,5 @@ def test_the_code_on_show_makes_the_example(example, monkeypatch):
 
     calls = []
     monkeypatch.setattr(gsnb, "show", lambda built, **view: calls.append((outline(built), view)))
-    exec(recipe(example), {})
+    exec(example.cell, {})
     assert calls == [(outline(example.build()), dict(example.view))]

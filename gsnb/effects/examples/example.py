@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,19 +14,30 @@ from gsnb.scene.effect import Effect
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`build()` makes the effect, or a group that holds it. `build(10)` makes about ten times as much geometry."""
+    """The gallery shows the same source text that `build` runs."""
 
     name: str  # of the function in `gsnb.effects`
     family: str
     summary: str
     files: tuple[str, ...]  # in `gsnb/shaders`, the most telling one first
-    build: Callable[..., pygfx.WorldObject]
+    code: str  # Python that binds `shown` to the effect, or to a group that holds it
     view: Mapping[str, Any] = field(default_factory=dict)  # keywords for `gsnb.show`
 
     @property
     def sources(self) -> dict[str, str]:
         """The text of each shader file."""
         return {name: shader_path(name).read_text("utf-8") for name in self.files}
+
+    @property
+    def cell(self) -> str:
+        """A notebook cell that builds and shows the example."""
+        arguments = ["shown", *(f"{name}={value!r}" for name, value in self.view.items())]
+        return f"{self.code}gsnb.show({', '.join(arguments)})"
+
+    def build(self) -> pygfx.WorldObject:
+        names: dict[str, Any] = {}
+        exec(self.code, names)
+        return names["shown"]
 
     def effect_in(self, built: pygfx.WorldObject) -> Effect:
         """The effect that this example is about, within what `build` gave."""

@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from gsnb import effects, shapes
 from gsnb.effects.examples.example import Example
-from gsnb.scene.effect import Effect
+
+_LIGHTNING = """\
+import gsnb, numpy as np
+from gsnb import effects
+
+across = np.linspace(-1, 1, 3)[:, None] * (1, 0, 0)
+shown = effects.lightning(0.3 * across + (0, 1, 0), 1.1 * across - (0, 1, 0), steps=96)
+"""
 
 
-def _lightning(scale: int = 1) -> Effect:
-    across = np.linspace(-1, 1, 3 * scale)[:, None] * (1, 0, 0)
-    return effects.lightning(0.3 * across + (0, 1, 0), 1.1 * across - (0, 1, 0), steps=96)
+_BEZIER = """\
+import gsnb, numpy as np
+from gsnb import effects
+
+angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)[:, None]
+turns, radii = (angles + np.array([0, 1.1, -0.9, 0.5]), np.array([0.12, 0.9, 1.1, 1.0]))
+radii = radii * (1 + 0.18 * np.cos(6 * angles) * np.array([0, 1, 1, 1]))
+shown = effects.bezier(np.stack([radii * np.cos(turns), radii * np.sin(turns)], axis=-1))
+"""
 
 
-def _bezier(scale: int = 1) -> Effect:
-    angles = np.linspace(0, 2 * np.pi, 72 * scale, endpoint=False)[:, None]
-    turns, radii = angles + np.array([0, 1.1, -0.9, 0.5]), np.array([0.12, 0.9, 1.1, 1.0])
-    radii = radii * (1 + 0.18 * np.cos(6 * angles) * np.array([0, 1, 1, 1]))
-    return effects.bezier(np.stack([radii * np.cos(turns), radii * np.sin(turns)], axis=-1))
+_RIBBONS = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.ribbons(shapes.torus_knot(5, 8, segments=600), width=13)
+"""
 
 
-def _ribbons(scale: int = 1) -> Effect:
-    return effects.ribbons(shapes.torus_knot(5, 8, segments=600 * scale), width=13)
+_TUBES = """\
+import gsnb
+from gsnb import effects, shapes
 
-
-def _tubes(scale: int = 1) -> Effect:
-    return effects.tubes(shapes.torus_knot(3, 5, segments=400 * scale), radius=0.1, sides=20)
+shown = effects.tubes(shapes.torus_knot(3, 5, segments=400), radius=0.1, sides=20)
+"""
 
 
 EXAMPLES = (
@@ -35,7 +46,7 @@ EXAMPLES = (
         "Lines",
         "Turns lines into forked, glowing bolts.",
         ("lightning.geom", "glow.geom", "glow.frag"),
-        _lightning,
+        _LIGHTNING,
         {"view": (0, 0, 1)},
     ),
     Example(
@@ -43,7 +54,7 @@ EXAMPLES = (
         "Lines",
         "Cubic curves, each with as few segments as keep it smooth.",
         ("bezier.geom",),
-        _bezier,
+        _BEZIER,
         {"view": (0, 0, 1)},
     ),
     Example(
@@ -51,7 +62,7 @@ EXAMPLES = (
         "Lines",
         "Mitred bands that are equally wide anywhere on the screen.",
         ("ribbons.geom", "ribbons.frag", "include/polyline.glsl"),
-        _ribbons,
+        _RIBBONS,
         {"view": (0, 0, 1)},
     ),
     Example(
@@ -59,7 +70,7 @@ EXAMPLES = (
         "Lines",
         "Wraps lines in solid, closed tubes.",
         ("tubes.geom", "include/polyline.glsl"),
-        _tubes,
+        _TUBES,
         {"view": (0.15, 0.25, 1)},
     ),
 )

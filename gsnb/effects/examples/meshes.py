@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from gsnb import effects, shapes
+from gsnb import shapes
 from gsnb.effects.colormaps import color_stops, colors_at
 from gsnb.effects.examples.example import Example
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
-from gsnb.scene.effect import Effect
 
 
 def knot(scale: float = 1) -> Primitives:
@@ -61,47 +60,90 @@ def beads(scale: float = 1) -> Primitives:
     return Primitives(attributes, triangles.reshape(-1, 3))
 
 
-def _grass(scale: int = 1) -> Effect:
-    hills = effects.displace(shapes.sphere(), 2, 0.25, frequency=1.5)
-    return effects.grass(hills, 800 * scale, 0.26, width=0.022 / scale**0.5)
+_GRASS = """\
+import gsnb
+from gsnb import effects, shapes
+
+hills = effects.displace(shapes.sphere(), 2, 0.25, frequency=1.5)
+shown = effects.grass(hills, 800, 0.26, width=0.022)
+"""
 
 
-def _fur(scale: int = 1) -> Effect:
-    return effects.fur(shapes.torus(1, 0.42, round(48 * scale**0.5), round(16 * scale**0.5)))
+_FUR = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.fur(shapes.torus(1, 0.42, 48, 16))
+"""
 
 
-def _normals(scale: int = 1) -> Effect:
-    return effects.normals(shapes.torus(1, 0.42, round(40 * scale**0.5), round(16 * scale**0.5)))
+_NORMALS = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.normals(shapes.torus(1, 0.42, 40, 16))
+"""
 
 
-def _wireframe(scale: int = 1) -> Effect:
-    return effects.wireframe(knot(0.5 * scale))
+_WIREFRAME = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.meshes import knot
+
+shown = effects.wireframe(knot(0.5))
+"""
 
 
-def _explode(scale: int = 1) -> Effect:
-    return effects.explode(shapes.sphere(1, round(32 * scale**0.5), round(16 * scale**0.5)))
+_EXPLODE = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.explode(shapes.sphere(1, 32, 16))
+"""
 
 
-def _cull(scale: int = 1) -> Effect:
-    return effects.cull(
-        shapes.torus(1, 0.42, round(64 * scale**0.5), round(24 * scale**0.5)), direction=(0.8, 0.15, 1), offset=0.1
-    )
+_CULL = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.cull(shapes.torus(1, 0.42, 64, 24), direction=(0.8, 0.15, 1), offset=0.1)
+"""
 
 
-def _silhouette(scale: int = 1) -> Effect:
-    return effects.silhouette(knot(2 * scale))
+_SILHOUETTE = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.meshes import knot
+
+shown = effects.silhouette(knot(2))
+"""
 
 
-def _shadow_volume(scale: int = 1) -> Effect:
-    return effects.shadow_volume(knot(scale))
+_SHADOW_VOLUME = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.meshes import knot
+
+shown = effects.shadow_volume(knot(1))
+"""
 
 
-def _light_shafts(scale: int = 1) -> Effect:
-    return effects.light_shafts(rose_window(12 * scale), (-0.9, 1.3, -2.6), reach=3, intensity=0.5)
+_LIGHT_SHAFTS = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.meshes import rose_window
+
+shown = effects.light_shafts(rose_window(12), (-0.9, 1.3, -2.6), reach=3, intensity=0.5)
+"""
 
 
-def _cubemap(scale: int = 1) -> Effect:
-    return effects.cubemap(beads(scale))
+_CUBEMAP = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.meshes import beads
+
+shown = effects.cubemap(beads(1))
+"""
 
 
 EXAMPLES = (
@@ -110,14 +152,14 @@ EXAMPLES = (
         "Hair",
         "Blades that are sown by area, bend in the wind, and get simpler with distance.",
         ("grass.geom",),
-        _grass,
+        _GRASS,
     ),
     Example(
         "fur",
         "Hair",
         "Shells with hairs cut out of them, and fins along the outline.",
         ("fur.geom", "fur.frag"),
-        _fur,
+        _FUR,
         {"view": (0.3, 0.75, 1), "zoom": 1.1},
     ),
     Example(
@@ -125,7 +167,7 @@ EXAMPLES = (
         "Looking at meshes",
         "A line along each normal.",
         ("normals.geom",),
-        _normals,
+        _NORMALS,
         {"view": (0.3, 0.8, 1)},
     ),
     Example(
@@ -133,29 +175,29 @@ EXAMPLES = (
         "Looking at meshes",
         "The surface and its smooth-edged lines in one pass.",
         ("wireframe.geom", "wireframe.frag"),
-        _wireframe,
+        _WIREFRAME,
     ),
-    Example("explode", "Looking at meshes", "Throws each triangle outward.", ("explode.geom",), _explode),
+    Example("explode", "Looking at meshes", "Throws each triangle outward.", ("explode.geom",), _EXPLODE),
     Example(
         "cull",
         "Looking at meshes",
         "Drops triangles by a plane, by the way they face, or by their size.",
         ("cull.geom",),
-        _cull,
+        _CULL,
     ),
     Example(
         "silhouette",
         "Adjacency",
         "Inks the outline and the creases.",
         ("silhouette.geom", "include/adjacency.glsl", "ink.geom", "ink.frag"),
-        _silhouette,
+        _SILHOUETTE,
     ),
     Example(
         "shadow_volume",
         "Adjacency",
         "Sharp shadows on the whole scene, counted in the stencil buffer.",
         ("shadow_volume.geom", "include/adjacency.glsl", "shadow_volume.frag", "shadow.geom", "shadow.frag"),
-        _shadow_volume,
+        _SHADOW_VOLUME,
         {"view": (0.35, 0.4, 1), "zoom": 1.05},
     ),
     Example(
@@ -163,7 +205,7 @@ EXAMPLES = (
         "Adjacency",
         "Beams that stream from an outline, away from a light.",
         ("light_shafts.geom", "light_shafts.frag", "include/adjacency.glsl"),
-        _light_shafts,
+        _LIGHT_SHAFTS,
         {"zoom": 1.15},
     ),
     Example(
@@ -171,6 +213,6 @@ EXAMPLES = (
         "Layers",
         "Six faces from one expansion, as the environment map of a pygfx material.",
         ("cubemap.geom", "cubemap.frag"),
-        _cubemap,
+        _CUBEMAP,
     ),
 )

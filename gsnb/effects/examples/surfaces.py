@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-import pygfx
 
-from gsnb import effects, shapes
 from gsnb.effects.examples.example import Example
 from gsnb.geometry.arrays import Array
-from gsnb.scene.effect import Effect
-from gsnb.scene.surface_look import SurfaceMaterial
 
 
 def mountains(side: int = 513, seed: int = 3) -> Array:
@@ -35,27 +31,45 @@ def gyroid(side: int = 96) -> Array:
     return np.asarray(np.logaddexp(5 * walls, 5 * ball) / 5)
 
 
-def _displace(scale: int = 1) -> Effect:
-    return effects.displace(shapes.sphere(), level=round(8 * scale**0.5), amplitude=0.2)
+_DISPLACE = """\
+import gsnb
+from gsnb import effects, shapes
+
+shown = effects.displace(shapes.sphere(), level=8, amplitude=0.2)
+"""
 
 
-def _npatch(scale: int = 1) -> pygfx.Group:
-    coarse = shapes.torus(thickness=0.45, segments=7, rings=5)
-    flat = effects.npatch(coarse, 1, name="before", controls={"level": None, "curvature": None})
-    flat.material = SurfaceMaterial("#8794ab", flat_shading=True)
-    curved = effects.npatch(coarse, round(12 * scale**0.5), material=SurfaceMaterial("#ff9a52"))
-    flat.local.x, curved.local.x = -1.55, 1.55
-    return pygfx.Group().add(flat, curved)
+_NPATCH = """\
+import gsnb, pygfx
+from gsnb import effects, shapes
+from gsnb.scene.surface_look import SurfaceMaterial
+
+coarse = shapes.torus(thickness=0.45, segments=7, rings=5)
+flat = effects.npatch(coarse, 1, name="before", controls={"level": None, "curvature": None})
+flat.material = SurfaceMaterial("#8794ab", flat_shading=True)
+curved = effects.npatch(coarse, 12, material=SurfaceMaterial("#ff9a52"))
+flat.local.x, curved.local.x = (-1.55, 1.55)
+shown = pygfx.Group().add(flat, curved)
+"""
 
 
-def _terrain(scale: int = 1) -> Effect:
-    return effects.terrain(mountains(round(512 * scale**0.5) + 1), height=0.42, detail=350 * scale**0.5)
+_TERRAIN = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.surfaces import mountains
+
+shown = effects.terrain(mountains(513), height=0.42, detail=350)
+"""
 
 
-def _isosurface(scale: int = 1) -> Effect:
-    effect = effects.isosurface(gyroid(round(100 * scale**0.5)), controls={"level": {"range": (-0.15, 1.2)}})
-    effect.material.color = "#f2b04c"
-    return effect
+_ISOSURFACE = """\
+import gsnb
+from gsnb import effects
+from gsnb.effects.examples.surfaces import gyroid
+
+shown = effects.isosurface(gyroid(100), controls={"level": {"range": (-0.15, 1.2)}})
+shown.material.color = "#f2b04c"
+"""
 
 
 EXAMPLES = (
@@ -64,14 +78,14 @@ EXAMPLES = (
         "Surfaces",
         "Cuts triangles finer, and moves the points by noise or a height map.",
         ("displace.geom", "include/tessellation.glsl", "include/noise.glsl"),
-        _displace,
+        _DISPLACE,
     ),
     Example(
         "npatch",
         "Surfaces",
         "Rounds a coarse mesh into curved patches that follow its normals.",
         ("npatch.geom", "include/tessellation.glsl"),
-        _npatch,
+        _NPATCH,
         {"view": (0, 1, 1)},
     ),
     Example(
@@ -79,7 +93,7 @@ EXAMPLES = (
         "Surfaces",
         "A landscape from a height map, cut finer near the camera.",
         ("terrain.geom",),
-        _terrain,
+        _TERRAIN,
         {"view": (0.7, 0.65, 1), "zoom": 1.15},
     ),
     Example(
@@ -87,7 +101,7 @@ EXAMPLES = (
         "Volumes",
         "The surface on which a 3-D array equals a level.",
         ("isosurface.geom", "isosurface_blocks.geom", "isosurface_cells.geom"),
-        _isosurface,
+        _ISOSURFACE,
         {"zoom": 1.4},
     ),
 )
