@@ -7,14 +7,14 @@ import pygfx
 
 from gsnb.effects.examples import EXAMPLES
 from gsnb.errors import DataError, Error, suggestion
-from gsnb.notebook.cells import Tracked, cells
-from gsnb.notebook.closing import close_all
-from gsnb.notebook.listing import listing
-from gsnb.notebook.panel import Panel, buttons, heading_html
-from gsnb.notebook.stage import as_size
-from gsnb.notebook.status import messages_html
-from gsnb.notebook.stills import Stills
+from gsnb.notebook.picture.stage import as_size
+from gsnb.notebook.picture.status import messages_html
+from gsnb.notebook.picture.stills import Stills
+from gsnb.notebook.reruns.cells import Tracked, cells
 from gsnb.notebook.viewer import Viewer
+from gsnb.notebook.widgets.closing import close_all
+from gsnb.notebook.widgets.listing import listing
+from gsnb.notebook.widgets.panel import Panel, buttons, heading_html
 from gsnb.scene.effect import Effect
 
 

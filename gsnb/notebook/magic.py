@@ -19,7 +19,7 @@ from gsnb.compiler.front import SourceOptions, compile_stages
 from gsnb.errors import DataError
 from gsnb.geometry import shapes
 from gsnb.geometry.primitives import Primitives
-from gsnb.notebook.cells import cells
+from gsnb.notebook.reruns.cells import cells
 from gsnb.notebook.viewer import show
 from gsnb.program import Program
 from gsnb.scene.effect import Effect

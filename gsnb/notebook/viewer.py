@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import math
 from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 from typing import Any
@@ -14,23 +12,20 @@ import pygfx
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error
-from gsnb.notebook import recording, sweeps
-from gsnb.notebook.adjustments import Adjustments
-from gsnb.notebook.canvas import Event
-from gsnb.notebook.cells import Memory, Tracked, cells
-from gsnb.notebook.closing import close_all
-from gsnb.notebook.controls import Controls
-from gsnb.notebook.editor import Editor
-from gsnb.notebook.figure import Figure
-from gsnb.notebook.navigation import Floats, Navigator
-from gsnb.notebook.sharpening import Image
-from gsnb.notebook.stage import Stage
-from gsnb.notebook.stills import Stills, display_widget, watch_layouts
-from gsnb.notebook.toolbar import Toolbar
+from gsnb.notebook.controls.knobs import Controls
+from gsnb.notebook.controls.toolbar import Toolbar
+from gsnb.notebook.editor.widget import Editor
+from gsnb.notebook.films import recording, sweeps
+from gsnb.notebook.picture.events import EventHandler
+from gsnb.notebook.picture.figure import Figure
+from gsnb.notebook.picture.navigation import Floats, Navigator
+from gsnb.notebook.picture.sharpening import Image
+from gsnb.notebook.picture.stage import Stage
+from gsnb.notebook.picture.stills import Stills, display_widget, watch_layouts
+from gsnb.notebook.reruns.adjustments import Adjustments
+from gsnb.notebook.reruns.cells import Memory, Tracked, cells
+from gsnb.notebook.widgets.closing import close_all
 from gsnb.scene.effect import Effect
-
-# A press that moves further than this, in pixels, is a drag.
-_CLICK_SLACK = 4
 
 
 class Viewer(ipywidgets.VBox):  # type: ignore[misc]
@@ -60,10 +55,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         stage = Stage(objects, size, background, camera)
         self._navigator = Navigator(stage.camera, view, up, zoom)
         self._autoplay, self._animated = play, False
-        self._click_callbacks: list[Callable[[float, float], object]] = []
         self._close_callbacks: list[Callable[[], object]] = []
-        self._pressed_at = (math.inf, math.inf)
         self._figure = figure = Figure(stage)
+        self._events = EventHandler(figure, self._navigator)
         self.canvas = figure.canvas
         self.status = figure.status
         self.controls = Controls(only, figure.request_draw, figure.guard)
@@ -87,7 +81,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         except BaseException:
             self.close()
             raise
-        self.canvas.listener = lambda event: figure.pacer.soon(self._handle, event)
+        self._events.listen()
         hooks = self._remember, figure.before_cell, self._end_of_code, self._after_cell
         cells().track(self, Tracked(self.close, *hooks, key), figure.pacer.soon)
         watch_layouts()
@@ -164,18 +158,9 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         """
         figure, count = self._open, recording.frame_count(seconds, fps)
 
-        def picture(number: int) -> Image:
-            sweep.apply(values[number])
-            return figure.snapshot(antialias=antialias, strict=True)
-
-        with self._adjustments.previewed(), figure.at_exact_size(), contextlib.ExitStack() as undo:
+        with self._adjustments.previewed():
             sweep = sweeps.choose(over, self.controls, figure.effects, self._navigator, seconds)
-            values = sweep.values(start, stop, count)
-            for effect in figure.effects:
-                undo.enter_context(effect.restoring())
-            undo.callback(figure.request_draw)
-            undo.callback(sweep.restore)
-            recording.save_film(path, picture, count, fps, self.size)
+            recording.record(figure, path, sweep, sweep.values(start, stop, count), fps, antialias=antialias)
 
     def request_draw(self) -> None:
         """Redraws soon. Controls, uniforms and most changes made in a cell do so by themselves."""
@@ -227,7 +212,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
 
     def on_click(self, callback: Callable[[float, float], object]) -> None:
         """Calls `callback(x, y)` when the picture is clicked without a drag."""
-        self._click_callbacks.append(self.guard(callback))
+        self._events.click_callbacks.append(self.guard(callback))
 
     def on_draw(self, callback: Callable[[], object]) -> None:
         """Calls `callback()` before each frame. What it changes shows in that frame."""
@@ -264,7 +249,7 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
         callbacks = self._close_callbacks
         # IPython's `Out` keeps a closed viewer for ever, so it must hold nothing.
         del self.canvas, self.status, self.controls, self.toolbar, self.editor
-        del self._navigator, self._adjustments, self._click_callbacks, self._close_callbacks
+        del self._navigator, self._adjustments, self._events, self._close_callbacks
         for callback in callbacks:
             callback()
 
@@ -327,22 +312,6 @@ class Viewer(ipywidgets.VBox):  # type: ignore[misc]
             self._animated, playing = animated, self._adjustments.playing
             playing.initial = playing.value = animated and self._autoplay
         self.toolbar.update()
-
-    def _handle(self, event: Event) -> None:
-        if (figure := self._figure) is None:
-            return
-        if event["type"] == "resize":
-            figure.resize((max(round(event["width"]), 1), max(round(event["height"]), 1)), event["ratio"])
-        elif event["type"] == "page":
-            figure.stills.publish()
-        elif self._navigator.handle(event, self.size):
-            figure.request_draw()
-        elif event["type"] == "pointer_down":
-            self._pressed_at = event["x"], event["y"]
-        elif event["type"] == "pointer_up" and math.dist(self._pressed_at, (event["x"], event["y"])) < _CLICK_SLACK:
-            for callback in self._click_callbacks:
-                callback(event["x"], event["y"])
-        figure.pacer.handle(event)
 
 
 def _control_names(controls: bool | Collection[str]) -> Collection[str] | None:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.primitives import Primitives
-from gsnb.notebook.navigation import Floats
+from gsnb.notebook.picture.navigation import Floats
 from gsnb.program import Program
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.summary import count_of

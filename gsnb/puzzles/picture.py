@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import pygfx
 
-from gsnb.notebook import diagram
-from gsnb.notebook.navigation import Floats
-from gsnb.notebook.sketch import Label, Sketch, rgba
+from gsnb.notebook.diagrams import diagram
+from gsnb.notebook.diagrams.sketch import Label, Sketch, rgba
+from gsnb.notebook.picture.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.puzzles.catalogue import Puzzle
 from gsnb.puzzles.judge import Fault, Shape

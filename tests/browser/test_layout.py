@@ -8,8 +8,8 @@ from tests.browser.lab import CANVAS, stills
 from tests.notebook.samples import DRIFT
 
 SETUP = """import gsnb, ipywidgets
-import gsnb.notebook.stage
-gsnb.notebook.stage.is_cpu_adapter = lambda: False
+import gsnb.notebook.picture.stage
+gsnb.notebook.picture.stage.is_cpu_adapter = lambda: False
 def figure(size):
     return gsnb.show(gsnb.effects.displace(gsnb.shapes.icosphere(1, 0), level=2), size=size)"""
 

@@ -10,8 +10,8 @@ from traitlets.config import Config
 
 import gsnb
 from gsnb.errors import describe
-from gsnb.notebook.cells import cells
-from gsnb.notebook.drafts import find_place
+from gsnb.notebook.editor.drafts import find_place
+from gsnb.notebook.reruns.cells import cells
 from tests.notebook.samples import PULSE, SHRINK, FrontEnd, effect_of
 
 CELL = f"%%geometry_shader shrunk --size 96, 72\n{SHRINK}"

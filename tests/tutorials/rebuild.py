@@ -11,7 +11,7 @@ from nbclient.exceptions import CellExecutionError
 from traitlets.config import Config
 
 from gsnb.geometry.files import replacing
-from gsnb.notebook.stills import mark_of
+from gsnb.notebook.picture.stills import mark_of
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

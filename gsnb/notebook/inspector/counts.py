@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from gsnb.effects.colormaps import color_stops, colors_at
 from gsnb.graph.runs import Run
-from gsnb.notebook.diagram import ball_around, facing, own_corners, shaded
+from gsnb.notebook.diagrams.diagram import ball_around, facing, own_corners, shaded
+from gsnb.notebook.diagrams.sketch import Sketch, rgba
 from gsnb.notebook.inspector.places import Mesh, input_mesh, output_mesh, transformed
-from gsnb.notebook.navigation import Floats
-from gsnb.notebook.panel import heading_html
-from gsnb.notebook.sketch import Sketch, rgba
+from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.widgets.panel import heading_html
 from gsnb.runtime.output import Output
 from gsnb.summary import count_of
 

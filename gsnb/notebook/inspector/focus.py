@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.graph.runs import Run
 from gsnb.notebook.inspector import places
-from gsnb.notebook.navigation import Floats
+from gsnb.notebook.picture.navigation import Floats
 from gsnb.runtime.expansion.trace import Trace
 
 

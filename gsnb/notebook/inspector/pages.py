@@ -8,11 +8,11 @@ from typing import Any
 
 import ipywidgets
 
-from gsnb.notebook.inputs import Guard, guard_input
+from gsnb.notebook.controls.inputs import Guard, guard_input
 from gsnb.notebook.inspector import tables
 from gsnb.notebook.inspector.focus import Focus
-from gsnb.notebook.listing import listing
-from gsnb.notebook.panel import Panel, buttons
+from gsnb.notebook.widgets.listing import listing
+from gsnb.notebook.widgets.panel import Panel, buttons
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
 from gsnb.summary import count_of

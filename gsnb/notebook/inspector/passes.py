@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 
 from gsnb.graph.runs import Run
-from gsnb.notebook.panel import heading_html
+from gsnb.notebook.widgets.panel import heading_html
 from gsnb.runtime.memory import spell_bytes
 from gsnb.summary import count_of
 
@@ -23,7 +23,7 @@ _REPEATS = 3
 def plan_html(run: Run) -> str:
     program, output = run.program, run.output
     profiles = [program.profile(run.data, run.values, instances=run.instances)]
-    # The best of a few, where that keeps nobody waiting.
+    # Take the fastest of several runs, if they are quick.
     while len(profiles) < _REPEATS and sum(profiles[0].values()) < 0.1:
         profiles.append(program.profile(run.data, run.values, instances=run.instances))
     sizes = program.footprint(run.data, run.values, instances=run.instances)

@@ -7,13 +7,13 @@ import pygfx
 from numpy.typing import ArrayLike
 
 from gsnb.graph.runs import Run
-from gsnb.notebook import diagram
+from gsnb.notebook.diagrams import diagram
+from gsnb.notebook.diagrams.sketch import Sketch, rgba
 from gsnb.notebook.inspector import places
 from gsnb.notebook.inspector.counts import HeatMap
 from gsnb.notebook.inspector.focus import Focus
-from gsnb.notebook.navigation import FIELD_OF_VIEW, Floats
-from gsnb.notebook.sketch import Sketch, rgba
-from gsnb.notebook.stage import as_size
+from gsnb.notebook.picture.navigation import FIELD_OF_VIEW, Floats
+from gsnb.notebook.picture.stage import as_size
 from gsnb.notebook.viewer import Viewer
 from gsnb.scene.effect import Effect
 
@@ -25,7 +25,7 @@ class Pictures:
         width, height = as_size(size)
         shown: list[object] = [effect]
         if "positions" not in effect.program.plan.layout.by_role:
-            # It cannot be drawn, so its input is.
+            # The effect cannot be drawn, so show its input instead.
             run = effect.present_run()
             shown = [run.data] if places.input_mesh(run) else []
         self.overview = Viewer(

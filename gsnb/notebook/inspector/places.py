@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import columns
 from gsnb.graph.runs import Run
-from gsnb.notebook.diagram import ball_around, own_corners
-from gsnb.notebook.navigation import Floats
+from gsnb.notebook.diagrams.diagram import ball_around, own_corners
+from gsnb.notebook.picture.navigation import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output

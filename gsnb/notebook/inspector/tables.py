@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.geometry.roles import attribute_role
-from gsnb.notebook.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
-from gsnb.notebook.panel import heading_html
+from gsnb.notebook.diagrams.diagram import DROPPED_COLOR, STRANDED_COLOR, STRIP_COLORS
+from gsnb.notebook.widgets.panel import heading_html
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.schedule.stages import INPUT_VERTICES
 from gsnb.schedule.types import Array

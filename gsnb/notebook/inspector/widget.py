@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from gsnb.errors import DataError, Error, suggestion
 from gsnb.geometry.arrays import whole_number
 from gsnb.graph.runs import Run
-from gsnb.notebook.closing import close_all
-from gsnb.notebook.controls import Controls
+from gsnb.notebook.controls.knobs import Controls
 from gsnb.notebook.inspector.counts import Counts, HeatMap, count_outputs, histogram_html
 from gsnb.notebook.inspector.focus import Focus
 from gsnb.notebook.inspector.pages import TABS, Pages
@@ -20,6 +19,7 @@ from gsnb.notebook.inspector.passes import plan_html
 from gsnb.notebook.inspector.pictures import Pictures
 from gsnb.notebook.inspector.places import primitive_at
 from gsnb.notebook.viewer import Viewer
+from gsnb.notebook.widgets.closing import close_all
 from gsnb.program import Program
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.scene.effect import Effect
@@ -112,7 +112,7 @@ class Inspector(ipywidgets.VBox):  # type: ignore[misc]
     @step.setter
     def step(self, step: int | None) -> None:
         emits = len(self.trace or ())
-        # At the end, it stays at the end when a uniform adds emits.
+        # The last step is stored as None, so that it stays the last when a uniform adds emits.
         self._step = None if step is None or whole_number(step, "step", 0, emits) == emits else int(step)
         self._redraw(overview=False)
 

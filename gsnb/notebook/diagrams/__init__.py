@@ -1,0 +1,1 @@
+"""Labelled drawings of primitives, for the inspector and the puzzles."""

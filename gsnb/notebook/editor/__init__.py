@@ -1,0 +1,1 @@
+"""The live shader editor, and where its text is kept."""

@@ -1,0 +1,147 @@
+"""An editor for an effect's shaders that recompiles as the user types."""
+
+from __future__ import annotations
+
+import html
+import weakref
+from typing import Any, NamedTuple
+
+import anywidget
+import traitlets
+
+from gsnb.errors import DataError, Error, ShaderError, suggestion
+from gsnb.notebook.editor.drafts import Draft, find_place, resumed, saved_text
+from gsnb.notebook.picture.figure import Figure
+from gsnb.notebook.reruns.cells import cells, request_metadata
+from gsnb.notebook.widgets.assets import asset
+from gsnb.program import Program
+from gsnb.scene.effect import Effect
+from gsnb.schedule.stages import Stage
+from gsnb.summary import NO_MATH
+
+_STAGES: tuple[Stage, ...] = ("geometry", "vertex", "fragment")
+
+
+class Edits(NamedTuple):
+    """What the editor of a cell's next run takes over."""
+
+    effect: weakref.ref[Effect]
+    program: weakref.ref[Program]
+    drafts: dict[str, Draft]
+
+
+class Editor(anywidget.AnyWidget):
+    """`sources` maps each stage to its text. Text that does not compile leaves the effect as it was.
+
+    Stages that are all in one text are listed once, under the first of them.
+    """
+
+    sources = traitlets.Dict(traitlets.Unicode()).tag(sync=True)
+    fault = traitlets.Dict().tag(sync=True)
+    # For drafts.js: each stage's original text and its place; the figure's cell, and its number in that cell.
+    _origins = traitlets.Dict().tag(sync=True, echo_update=False)
+    _cell = traitlets.Unicode(allow_none=True).tag(sync=True)
+    _number = traitlets.Int().tag(sync=True)
+
+    def __init__(self, effect: Effect, figure: Figure, earlier: list[Edits]) -> None:
+        self._esm, self._css = asset("notebook.js") + asset("drafts.js") + asset("editor.js"), asset("editor.css")
+        self.effect, self._figure, self._program = effect, figure, effect.program
+        height = f"{max(figure.size[1] * 3 // 4, 260)}px"
+        number = len(cells().new_figures)
+        super().__init__(layout={"height": height}, _cell=request_metadata().get("cellId"), _number=number)
+        # An effect that another cell made still has the edits.
+        drafts = next(
+            (each.drafts for each in earlier if (each.effect(), each.program()) == (effect, effect.program)), {}
+        )
+        drafts = drafts or {
+            stage: resumed(new, (each.drafts[stage] for each in earlier if stage in each.drafts))
+            for stage, new in self._new().items()
+        }
+        for stage, draft in drafts.items():
+            if (text := saved_text(draft, stage, number)) is not None:
+                drafts[stage] = draft._replace(text=text)
+        self._load(drafts)
+        self._recompile()
+        self.observe(self._edited, "sources")
+
+    def edit(self, **sources: str) -> None:
+        """Replaces the text of some stages, as in `editor.edit(geometry=text)`. Unlike typing, it changes no cell."""
+        for stage in sources.keys() - _STAGES:
+            raise DataError(f"'{stage}' is not a shader stage.{suggestion(stage, _STAGES)}")
+        self._origins = {stage: {"original": "", "place": None, "twin": 0} for stage in sources} | self._origins
+        self.sources = self.sources | sources
+
+    def follow(self) -> None:
+        """Shows the text of a program that Python has given the effect."""
+        if self.effect.program is not self._program:
+            self._program = self.effect.program
+            self._load(self._new())
+
+    def remember(self) -> Edits:
+        return Edits(weakref.ref(self.effect), weakref.ref(self._program), self._drafts())
+
+    def _drafts(self) -> dict[str, Draft]:
+        return {
+            stage: Draft(text=self.sources[stage], **origin)
+            for stage, origin in self._origins.items()
+            if stage in self.sources
+        }
+
+    def _new(self) -> dict[str, Draft]:
+        sources, drafts = self._program.interface, dict[str, Draft]()
+        others = [editor for figure in cells().new_figures if (editor := getattr(figure, "editor", None))]
+        for stage in _STAGES:
+            if (source := sources.source(stage)) and all(source.text != each.text for each in drafts.values()):
+                is_from_file = source.entry and source.entry.file
+                place = None if is_from_file else find_place(source.text)
+                twin = sum(each._origins.get(stage, {}).get("original") == source.text for each in others)
+                drafts[stage] = Draft(source.text, source.text, place, twin)
+        return drafts
+
+    def _load(self, drafts: dict[str, Draft]) -> None:
+        with self.hold_sync():
+            self._origins = {
+                stage: {"original": each.original, "place": each.place, "twin": each.twin}
+                for stage, each in drafts.items()
+            }
+            self.sources = {stage: draft.text for stage, draft in drafts.items()}
+
+    def _edited(self, _change: Any) -> None:
+        if self._figure.canvas.attached:
+            self._figure.pacer.soon(self._figure.guard(self._redraw))
+        else:
+            self._redraw()
+
+    def _redraw(self) -> None:
+        if self.comm is None:
+            return
+        if (error := self._recompile()) is None:
+            self._figure.request_draw()
+        elif self._figure.unattended:
+            raise error
+
+    def _recompile(self) -> Error | None:
+        self._figure.stills.append("".join(_as_html(*item) for item in self._drafts().items()))
+        texts = self.effect.program.sources
+        # The tab that each stage's text is on.
+        tabs = {stage: tab for stage in texts for tab in self.sources if texts.get(tab) == texts[stage]}
+        tabs |= {tab: tab for tab in self.sources}
+        changed = {stage: self.sources[tab] for stage, tab in tabs.items() if self.sources[tab] != texts.get(stage)}
+        try:
+            if changed:
+                self.effect.program = self.effect.program.replace(**changed)
+                self._program = self.effect.program
+        except Error as error:
+            span = error.span if isinstance(error, ShaderError) else None
+            place = {"stage": tabs.get(span.stage), "line": span.line} if span and not span.file else {}
+            self.fault = {"text": str(error), **place}
+            return error
+        self.fault = {}
+        return None
+
+
+def _as_html(stage: str, draft: Draft) -> str:
+    if draft.text == draft.original:
+        return ""
+    summary = f"<summary>The {stage} shader, as edited</summary>"
+    return f'<details class="{NO_MATH}">{summary}<pre>{html.escape(draft.text)}</pre></details>'

@@ -1,0 +1,1 @@
+"""Pictures and films that a figure writes to files."""

@@ -1,0 +1,118 @@
+"""Writing pictures and films of a figure."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import imageio_ffmpeg
+import PIL.Image
+
+from gsnb.errors import DataError
+from gsnb.geometry.files import replacing
+from gsnb.notebook.films.progress import counting_frames
+from gsnb.notebook.films.sweeps import Sweep
+from gsnb.notebook.picture.figure import Figure
+from gsnb.notebook.picture.sharpening import Image, is_opaque, on_white
+
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
+_MOST_FRAMES = 100_000
+# Pillow holds all of a GIF's frames until it has the last.
+_MOST_GIF_PIXELS = 10**9
+# A GIF counts time in hundredths of a second, and browsers slow down any frame shorter than two.
+_FASTEST_GIF = 50
+
+Writer: TypeAlias = Callable[[Iterator[Image], Path, float], None]
+
+
+def _checked_path(path: str | Path, endings: Iterable[str]) -> Path:
+    if not isinstance(path, str | Path) or Path(path).suffix.lower() not in endings:
+        raise DataError(f"path must end in one of {', '.join(endings)}, not {path!r}")
+    return Path(path).expanduser()
+
+
+def save_picture(path: str | Path, picture: Callable[[], Image]) -> None:
+    with replacing(_checked_path(path, _PICTURE_ENDINGS)) as partial:
+        image = picture()
+        keeps_alpha = not is_opaque(image) and Path(path).suffix.lower() in (".png", ".webp")
+        PIL.Image.fromarray(image if keeps_alpha else on_white(image)[..., :3]).save(partial, quality=95)
+
+
+def _with_palette(frame: Image) -> PIL.Image.Image:
+    """A GIF's pixel is clear or it is not. The last of its 256 colours stands for clear."""
+    if is_opaque(frame):
+        return PIL.Image.fromarray(frame[..., :3]).quantize()
+    image = PIL.Image.fromarray(frame[..., :3]).quantize(255)
+    image.putpalette(bytes(image.getpalette() or ()).ljust(3 * 256, b"\0"))
+    image.paste(255, mask=PIL.Image.fromarray(frame[..., 3] < 128))
+    image.info["transparency"] = 255
+    return image
+
+
+def _write_gif(frames: Iterator[Image], path: Path, fps: float) -> None:
+    images = list(map(_with_palette, frames))
+    # Each frame starts at the hundredth of a second nearest its true time, so that rounding does not add up.
+    starts = [10 * round(100 * number / fps) for number in range(len(images) + 1)]
+    durations = [end - start for start, end in itertools.pairwise(starts)]
+    # Unless it is wiped, the last frame shows through clear pixels.
+    disposal = 2 if any("transparency" in image.info for image in images) else 0
+    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0, disposal=disposal)
+
+
+def _write_mp4(frames: Iterator[Image], path: Path, fps: float) -> None:
+    frames = map(on_white, frames)
+    first = next(frames)
+    # Players need even sides. Cropping a pixel keeps the rest sharp, where ffmpeg would scale the whole picture.
+    height, width = (max(side // 2 * 2, 1) for side in first.shape[:2])
+    writer = imageio_ffmpeg.write_frames(
+        str(path.absolute()), (width, height), pix_fmt_in="rgba", fps=fps, quality=7, macro_block_size=2
+    )
+    writer.send(None)
+    try:
+        writer.send(first[:height, :width].tobytes())
+        for frame in frames:
+            writer.send(frame[:height, :width].tobytes())
+    finally:
+        writer.close()
+
+
+_WRITERS: dict[str, Writer] = {".gif": _write_gif, ".mp4": _write_mp4}
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    for name, value in (("seconds", seconds), ("fps", fps)):
+        if not (isinstance(value, int | float) and 0 < value < math.inf):
+            raise DataError(f"{name} must be a positive number, not {value!r}")
+    if seconds * fps > _MOST_FRAMES:
+        raise DataError(f"seconds={seconds} at fps={fps} is more than {_MOST_FRAMES:,} frames")
+    return max(round(seconds * fps), 1)
+
+
+def save_film(path: str | Path, picture: Callable[[int], Image], count: int, fps: float, size: tuple[int, int]) -> None:
+    """`picture` draws the frame with the given number."""
+    target = _checked_path(path, _WRITERS)
+    ending = target.suffix.lower()
+    if ending == ".gif" and (fps > _FASTEST_GIF or count * math.prod(size) > _MOST_GIF_PIXELS):
+        most = _MOST_GIF_PIXELS // math.prod(size)
+        raise DataError(f"a GIF of this size takes at most fps={_FASTEST_GIF} and {most:,} frames; record an .mp4")
+    with replacing(target) as partial, counting_frames(count, target.name) as numbers:
+        _WRITERS[ending](map(picture, numbers), partial, fps)
+
+
+def record(figure: Figure, path: str | Path, sweep: Sweep, values: list[Any], fps: float, *, antialias: bool) -> None:
+    """Writes a frame for each value, and leaves the figure as it was."""
+
+    def picture(number: int) -> Image:
+        sweep.apply(values[number])
+        return figure.snapshot(antialias=antialias, strict=True)
+
+    with figure.at_exact_size(), contextlib.ExitStack() as undo:
+        for effect in figure.effects:
+            undo.enter_context(effect.restoring())
+        undo.callback(figure.request_draw)
+        undo.callback(sweep.restore)
+        save_film(path, picture, len(values), fps, figure.size)

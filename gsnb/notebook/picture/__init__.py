@@ -1,0 +1,1 @@
+"""A figure's picture: its scene, camera, frames, messages and saved still."""

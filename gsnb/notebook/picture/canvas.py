@@ -1,0 +1,94 @@
+"""The jupyter_rfb widget that carries frames to the browser and input events back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import simplejpeg
+import traitlets
+from IPython.utils.capture import capture_output
+from jupyter_rfb import RemoteFrameBuffer
+
+from gsnb.notebook.picture.sharpening import Image, on_white
+from gsnb.notebook.widgets.assets import asset
+from gsnb.notebook.widgets.closing import close_all
+
+Event = dict[str, Any]
+
+# Jupyter's server leaves Nagle's algorithm on. So a message that does not fill a packet waits for the browser to
+# acknowledge the kernel's "busy", which it puts off for 40 ms. Only on the loopback device is a frame that small.
+_LOOPBACK_PACKET = 66_000
+
+
+def encode(image: Image, quality: int) -> bytes:
+    """A JPEG with colour at full resolution, which thin lines need."""
+    return bytes(
+        simplejpeg.encode_jpeg(image, quality, colorspace="RGBX", colorsubsampling="444", fastdct=quality < 90)
+    )
+
+
+class Canvas(RemoteFrameBuffer):  # type: ignore[misc]
+    """Shows the frames that it is given. It decides nothing about when to draw: see `Pacer`."""
+
+    _event_compatibility = 2
+    _frame_feedback = traitlets.Dict().tag(sync=True, echo_update=False)
+    still_mark = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        scripts = ("notebook.js", "stills.js", "sizing.js", "sliders.js", "canvas.js")
+        self._esm = str(RemoteFrameBuffer._esm) + "".join(map(asset, scripts))
+        self._css = str(RemoteFrameBuffer._css) + asset("viewer.css")
+        self.listener: Callable[[Event], None] | None = None
+        self.attached = self._is_local = False
+        # Whether stills.js can write to the notebook, as in JupyterLab. None until a page has said.
+        self.reaches_notebook: bool | None = None
+        self._sent = self._forgiven = 0
+        # jupyter_rfb displays a log area in the cell that makes a canvas.
+        with capture_output(stderr=False):
+            super().__init__(cursor="grab")
+        self.set_size(size)
+        self.observe(lambda _: self.handle_event({"type": "ready"}), ["_frame_feedback", "_has_visible_views"])
+
+    @property
+    def visible(self) -> bool:
+        return bool(self._has_visible_views)
+
+    @property
+    def ready(self) -> bool:
+        """Whether the browser has taken every frame sent, so that another would not wait in line."""
+        return self.attached and max(self._frame_feedback.get("index", 0), self._forgiven) >= self._sent
+
+    def set_size(self, size: tuple[int, int]) -> None:
+        with self.hold_sync():
+            self.css_width, self.css_height = (f"{side}px" for side in size)
+
+    def present(self, image: Image, quality: int, width: int) -> None:
+        """`width` is in CSS pixels."""
+        # `send_frame` would follow each frame with a PNG, and block the kernel while it compresses that.
+        self._sent += 1
+        header = {"type": "framebufferdata", "mimetype": "image/jpeg", "index": self._sent, "timestamp": time.time()}
+        jpeg = encode(on_white(image), quality)
+        padding = [bytes(_LOOPBACK_PACKET - len(jpeg))] if self._is_local and len(jpeg) < _LOOPBACK_PACKET else []
+        self.send(header | {"width": width}, [jpeg, *padding])
+
+    def copy_to_clipboard(self, text: str) -> None:
+        self.send({"type": "copy", "text": text})
+
+    def handle_event(self, event: Event) -> None:
+        if event["type"] == "attach":
+            # A frame that was on its way when the page reloaded will never be confirmed.
+            self._forgiven, self._is_local = self._sent, event.get("local", False)
+        elif event["type"] == "page":
+            self.reaches_notebook = event["notebook"]
+        self.attached |= event["type"] in ("attach", "resize")
+        if self.listener is not None:
+            self.listener(event)
+
+    def close(self) -> None:
+        self.listener = None
+        self.attached = False
+        close_all(self._output_context)
+        close_all(self)
+        super().close()

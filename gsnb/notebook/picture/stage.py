@@ -1,0 +1,177 @@
+"""A pygfx scene with a backdrop, lights and a camera: all of a figure that is not a widget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pygfx
+from numpy.typing import ArrayLike
+
+from gsnb.errors import DataError
+from gsnb.geometry.shapes import point_cloud
+from gsnb.notebook.picture import navigation
+from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.sharpening import Image
+from gsnb.program import Program
+from gsnb.runtime.device import get_device, is_cpu_adapter, limit
+from gsnb.scene.effect import Effect
+from gsnb.scene.internals import SampleRenderer
+
+_BACKDROP = ("#0e1118", "#2a3243")  # bottom, top
+# Colour, intensity and position in the camera's frame: a warm key and a cool rim. Each costs 2 ms on a CPU adapter.
+_LIGHTS = (("#fff4e5", 2.7, (-0.6, 0.8, 1.0)), ("#a9c4ff", 1.3, (1.0, -0.25, -0.1)))
+_AMBIENT = 0.45
+
+
+def as_size(size: Any) -> tuple[int, int]:
+    largest = limit("max-texture-dimension-2d")
+    sides = np.asarray(size, dtype=object)
+    if sides.shape != (2,) or not all(isinstance(side, int | np.integer) and 1 <= side <= largest for side in sides):
+        raise DataError(f"size must be (width, height), whole numbers of pixels from 1 to {largest}, not {size!r}")
+    return int(sides[0]), int(sides[1])
+
+
+def as_world_object(item: Any) -> pygfx.WorldObject:
+    if isinstance(item, pygfx.WorldObject):
+        return item
+    if isinstance(item, Program):
+        raise DataError("a Program needs data before it can be shown: show(gsnb.Effect(program, data))")
+    if isinstance(item, list | tuple) and any(isinstance(each, pygfx.WorldObject) for each in item):
+        raise DataError("each object is an argument of its own, so unpack the list: show(*objects)")
+    return Effect(Program(None), point_cloud(item) if isinstance(item, np.ndarray) else item)
+
+
+def _bottom_and_top(background: Any) -> Floats:
+    is_gradient = isinstance(background, tuple | list) and len(background) == 2
+    try:
+        colors = np.asarray_chkfinite(
+            [pygfx.Color(color).rgba for color in (background if is_gradient else [background])]
+        )
+    except (TypeError, ValueError) as error:
+        raise DataError(f"background must be a colour or a (bottom, top) pair of them, not {background!r}") from error
+    return np.array([colors[0], colors[-1]], dtype=float).clip(0, 1)
+
+
+def _gradient(colors: Floats, size: tuple[int, int]) -> Image:
+    """The colours are multiplied by their alpha, as blending leaves them."""
+    bottom, top = np.hstack([colors[:, :3] * colors[:, 3:], colors[:, 3:]])
+    rows = np.rint(255 * np.linspace(top, bottom, size[1])).astype(np.uint8)
+    return np.repeat(rows[:, None], size[0], axis=1)
+
+
+def _with_straight_alpha(image: Image) -> Image:
+    """As image files hold it. Light that was added to a clear background gets just the alpha that can carry it."""
+    alpha = image.max(axis=-1, keepdims=True)
+    colors = image[..., :3] * (np.float32(255) / np.maximum(alpha, 1))
+    return np.dstack([np.rint(colors).astype(np.uint8), alpha])
+
+
+class Stage:
+    """The lights stay out of `scene`, and give way to any that the user puts in it."""
+
+    def __init__(self, objects: Sequence[Any], size: Any, background: Any, camera: pygfx.Camera | None) -> None:
+        if camera is not None and not isinstance(camera, pygfx.Camera):
+            raise DataError(f"camera must be a pygfx camera, not {type(camera).__name__}")
+        get_device()
+        self.renderer = SampleRenderer(as_size(size))
+        self.camera = camera or pygfx.PerspectiveCamera(navigation.FIELD_OF_VIEW)
+        self._colors = _bottom_and_top(_BACKDROP if background is None else background)
+        self._backdrop = _gradient(self._colors, self.size)
+        self._lights = pygfx.Group().add(pygfx.AmbientLight(intensity=_AMBIENT))
+        for color, intensity, position in _LIGHTS:
+            light = pygfx.DirectionalLight(color, intensity)
+            light.local.position = position
+            self._lights.add(light)
+        # Drawn with the scene but not in it: objects that already have a parent, and the viewer's own overlays.
+        self._guests: list[pygfx.WorldObject] = []
+        self.overlays = pygfx.Group()
+        self._owns_scene = not (len(objects) == 1 and isinstance(objects[0], pygfx.Scene))
+        self.scene = pygfx.Scene() if self._owns_scene else objects[0]
+        if self._owns_scene:
+            self.add(objects)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.renderer.size
+
+    def resize(self, size: tuple[int, int], screen_density: float) -> None:
+        self.renderer.size = size
+        # A CPU adapter pays for every pixel.
+        self.renderer.density = 1 if is_cpu_adapter() else min(screen_density, 2)
+        self._backdrop = _gradient(self._colors, self.renderer.physical_size)
+
+    def add(self, objects: Sequence[Any]) -> list[pygfx.WorldObject]:
+        added = [as_world_object(item) for item in objects]
+        for item in added:
+            if item.parent is None:
+                self.scene.add(item)
+            elif not any(item is shown for shown in self._walk()):
+                self._guests.append(item)
+        return added
+
+    def remove(self, item: pygfx.WorldObject) -> None:
+        if item in self._guests:
+            self._guests.remove(item)
+        elif item in self.scene.children:
+            self.scene.remove(item)
+        else:
+            raise DataError(f"this {type(item).__name__} was not added to the viewer")
+
+    @property
+    def roots(self) -> list[pygfx.WorldObject]:
+        return [self.scene, *self._guests]
+
+    def objects(self, kind: type) -> list[Any]:
+        return [item for item in self._walk() if isinstance(item, kind)]
+
+    def fingerprint(self) -> list[object]:
+        """Differs after most changes to the objects or the camera, and costs far less than a frame."""
+        marks: list[object] = [self.camera.last_modified]
+        for item in self._walk():
+            geometry = [getattr(item.geometry, name) for name in dir(item.geometry)] if item.geometry else []
+            marks += [part.uniform_buffer.data.tobytes() for part in (item, item.material) if part is not None]
+            marks += [item.id, item.visible, item.world.last_modified, *(getattr(r, "rev", None) for r in geometry)]
+            if isinstance(item, Effect):
+                marks += [
+                    (id(link.program), id(link.data), link.instances, link.time, link.wireframe) for link in item.chain
+                ]
+        return marks
+
+    def draw(self, offset: tuple[float, float] = (0, 0)) -> Image:
+        guests = [*self._guests, self.overlays]
+        if not self.objects(pygfx.Light):
+            self._lights.local.rotation = self.camera.world.rotation
+            guests.append(self._lights)
+        image = self.renderer.sample(self.scene, guests, self.camera, self._backdrop, offset)
+        if (self._colors[:, 3] < 1).any():
+            return _with_straight_alpha(image)
+        image[..., 3] = 255
+        return image
+
+    def project(self, points: ArrayLike) -> Floats:
+        positions = np.asarray(points, dtype=float)
+        clip = positions @ self.camera.camera_matrix[:, :3].T + self.camera.camera_matrix[:, 3]
+        visible_w = np.where(clip[..., 3:] > 0, clip[..., 3:], np.nan)
+        pixels: Floats = (clip[..., :2] / visible_w * (0.5, -0.5) + 0.5) * self.size
+        return pixels
+
+    def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
+        across, upward = 2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1]
+        clip = np.array([[across, upward, depth, 1] for depth in (0, 0.9)]).T
+        ends = np.linalg.solve(self.camera.projection_matrix, clip)
+        # From the camera, whose place in the world may be too far from zero to take differences there.
+        near, far = (self.camera.world.matrix[:3, :3] @ (ends[:3] / ends[3])).T
+        return self.camera.world.position + near, (far - near) / np.linalg.norm(far - near)
+
+    def close(self) -> None:
+        """Frees the objects to join another scene. They are not closed: the user may still hold them."""
+        if self._owns_scene:
+            self.scene.clear()
+        self.renderer.release()
+        del self._backdrop
+
+    def _walk(self) -> Iterator[pygfx.WorldObject]:
+        for root in self.roots:
+            yield from root.iter()

@@ -1,0 +1,126 @@
+"""The picture that a saved notebook keeps of a figure.
+
+It is an output of its own beside the widget's, because front ends and nbconvert drop a picture inside the widget's
+bundle. Every JPEG of one figure starts with the same bytes, its mark. stills.js knows them by that, and hides them
+while the figure is live.
+"""
+
+from __future__ import annotations
+
+import base64
+import io
+import uuid
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import ipywidgets
+import PIL.Image
+from IPython.core.getipython import get_ipython
+from IPython.display import DisplayHandle, display
+
+from gsnb.notebook.picture.canvas import Canvas
+from gsnb.notebook.picture.sharpening import Image, on_white
+
+_QUALITY = 78
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+# What libjpeg starts every file with: the start-of-image marker and a JFIF segment.
+_JFIF = b"\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"
+
+
+def mark_of(figure_id: uuid.UUID) -> str:
+    """A JPEG's header and a comment, in base64. They fill whole groups of three bytes, so the rest can follow."""
+    comment = b"gsnb " + figure_id.bytes
+    return base64.b64encode(_JFIF + b"\xff\xfe" + (len(comment) + 2).to_bytes(2) + comment).decode()
+
+
+class Stills:
+    """The stills of one figure: one for each of the last few places where it was displayed."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        self._mark = mark_of(uuid.uuid4())
+        self._handles: deque[DisplayHandle] = deque(maxlen=4)
+        self._shown: Image | None = None
+        self._jpeg = self._appendix = ""
+        self.follow(canvas)
+
+    def __bool__(self) -> bool:
+        return bool(self._handles)
+
+    def follow(self, canvas: Canvas) -> None:
+        self._canvas, canvas.still_mark = canvas, self._mark
+
+    def display(self, image: Image, size: tuple[int, int]) -> None:
+        if image is not self._shown:
+            self._encode(image, size)
+            self.publish()
+        self._handles.append(display(self._bundle(), raw=True, display_id=True))
+
+    def update(self, image: Image, size: tuple[int, int]) -> None:
+        # An update marks the notebook as changed, so send none that is not needed.
+        if self._handles and image is not self._shown:
+            self._encode(image, size)
+            self.publish()
+
+    def append(self, html: str) -> None:
+        """Puts this under the picture, in front ends where nothing else can reach the saved notebook."""
+        earlier, self._appendix = self._appendix, html
+        if html != earlier and self._canvas.reaches_notebook is False:
+            self.publish()
+
+    def publish(self) -> None:
+        if not self._canvas.reaches_notebook:
+            for handle in self._handles:
+                handle.update(self._bundle(), raw=True)
+        elif self._handles:
+            # JupyterLab forgets a display's id when the page is reloaded.
+            self._canvas.send({"type": "still", "jpeg": self._jpeg})
+
+    def _encode(self, image: Image, size: tuple[int, int]) -> None:
+        file = io.BytesIO()
+        picture = PIL.Image.fromarray(on_white(image)).convert("RGB")
+        picture.resize(size).save(file, "JPEG", quality=_QUALITY, optimize=True)
+        self._shown, self._jpeg = image, self._mark + base64.b64encode(file.getvalue()[len(_JFIF) :]).decode()
+
+    def _bundle(self) -> dict[str, str]:
+        bundle = {"image/jpeg": self._jpeg, "text/plain": "<gsnb figure>"}
+        if self._canvas.reaches_notebook is False:
+            # VS Code prefers HTML, and gives a bare image a blob: address, in which the mark cannot be seen.
+            bundle["text/html"] = f'<img alt="gsnb figure" src="data:image/jpeg;base64,{self._jpeg}">{self._appendix}'
+        return bundle
+
+
+def display_widget(widget: ipywidgets.DOMWidget) -> None:
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({_WIDGET_VIEW: view, "text/plain": ""}, raw=True, metadata=_metadata(widget))
+
+
+def watch_layouts() -> None:
+    """From now on, displaying an HBox, a Tab or any other box also displays the still of each figure in it."""
+    if (shell := get_ipython()) is not None:
+        formatter: Any = shell.display_formatter
+        formatter.mimebundle_formatter.for_type(ipywidgets.Box, _layout_bundle)
+
+
+def _layout_bundle(box: ipywidgets.Box) -> Any:
+    if box.comm is None:
+        return None
+    bundle = box._repr_mimebundle_()
+    if not (viewers := list(dict.fromkeys(_viewers_in(box)))):
+        return bundle
+    for viewer in viewers:
+        viewer.display_still()
+    return bundle, _metadata(box)
+
+
+def _viewers_in(widget: ipywidgets.Widget) -> Iterator[Any]:
+    if hasattr(widget, "display_still"):
+        yield widget
+    elif isinstance(widget, ipywidgets.Box):
+        for child in widget.children:
+            yield from _viewers_in(child)
+
+
+def _metadata(widget: ipywidgets.DOMWidget) -> dict[str, Any]:
+    """Tells stills.js that this output may give way to the stills when its kernel has gone."""
+    return {"gsnb": {"version": 1, "widget": widget.model_id}}

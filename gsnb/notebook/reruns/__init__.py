@@ -1,0 +1,1 @@
+"""What happens to a figure when its cell is run again."""

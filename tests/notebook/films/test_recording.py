@@ -1,0 +1,129 @@
+import io
+
+import imageio_ffmpeg
+import numpy as np
+import PIL.Image
+import PIL.ImageSequence
+import pygfx
+import pytest
+
+import gsnb
+from gsnb.notebook.picture import stage
+from tests.notebook.samples import DRIFT, PULSE, RUNAWAY, FrontEnd, covered, effect_of
+
+
+def gif_frames(path):
+    with PIL.Image.open(path) as film:
+        return [np.array(frame.convert("RGB")) for frame in PIL.ImageSequence.Iterator(film)]
+
+
+def test_a_png_holds_the_snapshot(show, tmp_path):
+    viewer = show(effect_of())
+    viewer.save(tmp_path / "a picture.PNG")
+    assert np.array_equal(PIL.Image.open(tmp_path / "a picture.PNG"), viewer.snapshot()[..., :3])
+
+
+@pytest.mark.parametrize(("over", "ends"), [("scale", {"start": 0.9, "stop": 0.3}), (None, {"stop": 1.6})])
+def test_a_gif_over_a_uniform_or_time(show, tmp_path, over, ends):
+    viewer = show(effect_of(PULSE), background="#000")
+    before = viewer.snapshot()
+    viewer.record(tmp_path / "a.gif", over, **ends, seconds=1, fps=4)
+    areas = [covered(frame).sum() for frame in gif_frames(tmp_path / "a.gif")]
+    assert len(areas) == 4 and (np.diff(areas) < 0).all()
+    assert np.array_equal(viewer.snapshot(), before)
+
+
+@pytest.mark.parametrize(("seconds", "fps"), [(1, 30), (0.5, 24), (1, 7), (0.2, 45), (0.1, 10)])
+def test_a_gif_lasts_as_long_as_asked(show, tmp_path, seconds, fps):
+    show(gsnb.shapes.cube(), size=(24, 24)).record(tmp_path / "a.gif", seconds=seconds, fps=fps, antialias=False)
+    with PIL.Image.open(tmp_path / "a.gif") as film:
+        assert sum(frame.info["duration"] for frame in PIL.ImageSequence.Iterator(film)) == 1000 * seconds
+
+
+@pytest.mark.parametrize(("over", "start"), [("time", None), ("time", 0), ("orbit", None), ("scale", None)])
+def test_feedback_goes_on_as_if_nothing_had_been_recorded(show, tmp_path, over, start):
+    recorded, other = (show(effect_of(DRIFT, feedback=True), play=False) for _ in range(2))
+    for time in (1, 2, 3):
+        if time == 3:
+            recorded.record(tmp_path / "a.gif", over, start=start, seconds=1, fps=3, antialias=False)
+            assert np.array_equal(recorded.snapshot(), other.snapshot())
+        for viewer in (recorded, other):
+            viewer.effects[0].time = time
+            viewer.request_draw()
+    assert np.array_equal(recorded.effects[0].output.positions, other.effects[0].output.positions)
+
+
+@pytest.mark.parametrize("density", [1.25, 2])
+def test_a_dense_screen_changes_no_picture_or_film(show, tmp_path, monkeypatch, density):
+    monkeypatch.setattr(stage, "is_cpu_adapter", lambda: False)
+    viewer = show(effect_of())
+    before, front = viewer.snapshot(), FrontEnd(viewer)
+    front.event("resize", width=96, height=72, ratio=density)
+    assert np.array_equal(viewer.snapshot(), before)
+    viewer.record(tmp_path / "a.mp4", seconds=0.2, fps=10, antialias=False)
+    assert next(imageio_ffmpeg.read_frames(str(tmp_path / "a.mp4")))["size"] == (96, 72)
+    assert PIL.Image.open(io.BytesIO(front.frames[-1])).size == (96 * density, 72 * density)
+
+
+def test_a_clear_background_stays_clear_where_the_format_can_hold_that(show, tmp_path):
+    box = pygfx.Mesh(pygfx.box_geometry(), pygfx.MeshBasicMaterial(color="#f80"))
+    viewer = show(box, background=(0, 0, 0, 0))
+    image, alpha = viewer.snapshot(), viewer.snapshot()[..., 3]
+    assert set(np.unique(alpha)) == set(np.rint(np.linspace(0, 255, 8)))
+    # Edges fade out, and do not darken.
+    assert np.abs(image[alpha > 0][:, :3] - np.array([255, 136, 0])).max() <= 1
+    for name in ("a.png", "a.webp", "a.jpg"):
+        viewer.save(tmp_path / name)
+    assert np.array_equal(PIL.Image.open(tmp_path / "a.png"), image)
+    assert np.array_equal(np.array(PIL.Image.open(tmp_path / "a.webp"))[..., 3], alpha)
+    for picture in (tmp_path / "a.jpg", io.BytesIO(FrontEnd(viewer).frames[-1])):
+        assert PIL.Image.open(picture).getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_a_gif_with_a_clear_background_leaves_no_trail(show, tmp_path):
+    viewer = show(effect_of(), background=(0, 0, 0, 0))
+    viewer.record(tmp_path / "a.gif", "scale", start=0.9, stop=0.3, seconds=1, fps=2)
+    viewer.controls["scale"].value = 0.3
+    with PIL.Image.open(tmp_path / "a.gif") as film:
+        film.seek(1)
+        assert np.array_equal(np.array(film.convert("RGBA"))[..., 3] > 0, viewer.snapshot()[..., 3] > 127)
+
+
+def test_an_mp4_of_an_orbit(show, tmp_path):
+    viewer = show(gsnb.shapes.cube(), size=(97, 73))
+    before = viewer.snapshot()
+    viewer.record(tmp_path / "a.mp4", seconds=0.5, fps=10, antialias=False)
+    about, *frames = imageio_ffmpeg.read_frames(str(tmp_path / "a.mp4"))
+    first, second = (np.frombuffer(frame, np.uint8).reshape(72, 96, 3).astype(int) for frame in frames[:2])
+    assert (about["size"], about["fps"], len(frames)) == ((96, 72), 10, 5)
+    assert np.abs(first - before[:72, :96, :3]).mean() < 3 < np.abs(first - second).mean()
+    assert np.array_equal(viewer.snapshot(), before)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
+def test_a_failed_recording_leaves_the_file_and_the_figure_whole(show, tmp_path, name):
+    viewer = show(effect_of(RUNAWAY))
+    (tmp_path / name).write_text("precious")
+    with pytest.raises(gsnb.ShaderError):
+        viewer.record(tmp_path / name, "scale", stop=2, seconds=1, fps=3)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+    assert viewer.controls["scale"].value == 0.9 and viewer.error is None
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.avi", {}, "path must end in one of .gif, .mp4"),
+        ("no/folder.gif", {}, "folder"),
+        ("a.gif", {"over": "scal"}, "Did you mean 'scale'"),
+        ("a.gif", {"over": "time"}, "reads the time"),
+        ("a.gif", {"fps": 0}, "fps must be"),
+        ("a.gif", {"fps": 60}, "at most fps=50"),
+        ("a.mp4", {"seconds": 1e9}, "more than"),
+        ("a.gif", {"start": "low"}, "start and stop"),
+    ],
+)
+def test_bad_arguments(show, tmp_path, name, options, message):
+    with pytest.raises(gsnb.DataError, match=message):
+        show(effect_of()).record(tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
