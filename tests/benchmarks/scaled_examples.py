@@ -2,11 +2,11 @@
 
 import numpy as np
 import pygfx
-from gsnb.scene.surface import SurfaceMaterial
 
 from gsnb import effects, shapes
 from gsnb.effects.examples.meshes import beads, knot, rose_window
 from gsnb.effects.examples.surfaces import gyroid, mountains
+from gsnb.scene.surface_look import SurfaceMaterial
 
 
 def displace(scale):

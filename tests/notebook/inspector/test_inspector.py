@@ -158,7 +158,7 @@ def test_counts_are_mapped_and_charted_and_pick(inspect):
     assert (np.diff([image[int(y), int(x), 0] * 1.0 + image[int(y), int(x), 1] for x, y in pixels]) > 0).all()
     click(inspector.pages.counts, 3)
     assert (inspector.primitive, inspector.pages.counts.lit) == (3, "3")
-    inspector.viewer._click_callbacks[0](*pixels[1])
+    inspector.viewer._events.click_callbacks[0](*pixels[1])
     assert inspector.primitive == 1
 
 
