@@ -37,12 +37,14 @@ class _Volume(Texture):
         given = numeric(volume.data if isinstance(volume, Texture) else volume, "volume")
         if given.ndim != 3 or min(given.shape) < 2:
             raise DataError(f"volume must be a 3-D array of at least 2 x 2 x 2, but its shape is {given.shape}.")
-        self.low, self.high = finite_range(given, "volume")
+        ranges = np.stack([over_blocks(extreme, given, _BLOCK) for extreme in (np.fmin, np.fmax)], axis=-1)
+        self.low, self.high = finite_range(ranges, "volume")
         if (largest := max(-self.low, self.high)) and not _MAGNITUDES[0] < largest < _MAGNITUDES[1]:
             raise DataError(f"volume reaches {largest:g}, but a shader's floats suit 1e-35 to 1e37. Scale it first.")
         self.offset = _usual_value(given, self.high - self.low)
-        values = (given - self.offset if self.offset else given).astype(np.float32, copy=False)
-        ranges = np.stack([over_blocks(extreme, values, _BLOCK) for extreme in (np.fmin, np.fmax)], axis=-1)
+        values, ranges = (
+            (each - self.offset if self.offset else each).astype(np.float32, copy=False) for each in (given, ranges)
+        )
         self.ranges = Texture(np.nan_to_num(ranges, nan=_MISSING), filter="nearest")
         self.has_holes = bool(np.isnan(values.min()))
         super().__init__(np.nan_to_num(values, nan=_MISSING) if self.has_holes else values, filter="nearest")
