@@ -32,10 +32,10 @@ fn gsnb_refuel() {{
 
 // The suspect is the loop that burnt most, above all if it was stopped, unless a loop inside it burnt nearly as much.
 fn gsnb_weigh(suspect: i32, before: i32) {{
-    let suspicion = (before - gsnb_fuel) * select(1, 8, gsnb_fuel <= 0);
-    let worse = before > 0 && suspicion - (suspicion >> 3u) > gsnb_suspicion;
-    gsnb_suspect = select(gsnb_suspect, suspect, worse);
-    gsnb_suspicion = select(gsnb_suspicion, suspicion, worse);
+    let suspicion = (before - gsnb_fuel) * select(1, 8, gsnb_fuel <= 0) * i32(before > 0);
+    gsnb_suspect = select(gsnb_suspect, suspect, suspicion - (suspicion >> 3u) > gsnb_suspicion);
+    // With a `select` here, SwiftShader's compiler stalls on two dozen loops in a row.
+    gsnb_suspicion = max(gsnb_suspicion, suspicion);
 }}
 
 fn gsnb_leave() {{
