@@ -52,18 +52,18 @@ _HOMES: tuple[Stage, ...] = ("geometry", "tess_evaluation", "tess_control")
 _GLSL_DIALECTS = ("opengl", "vulkan")
 
 
-def front_end_of(source: SourceText, options: SourceOptions) -> FrontEnd:
+def _language_of(source: SourceText, options: SourceOptions) -> Language:
     check_choice("language", options.dialect, (*FRONT_ENDS, *_GLSL_DIALECTS))
     named = "glsl" if options.dialect in _GLSL_DIALECTS else options.dialect
     ending = source.path.suffix.lower() if source.path else None
     for name, front_end in FRONT_ENDS.items():
         if name == named or (named is None and ending in front_end.endings):
-            return front_end
+            return name
     code = without_comments(source.text)
-    return next((end for end in FRONT_ENDS.values() if re.search(end.signs, code)), FRONT_ENDS["glsl"])
+    return next((name for name, front_end in FRONT_ENDS.items() if re.search(front_end.signs, code)), "glsl")
 
 
-def may_be_cg(source: SourceText) -> bool:
+def _may_be_cg(source: SourceText) -> bool:
     """For a source that was taken as HLSL: whether neither its file's ending nor its text rules out Cg."""
     is_named = source.path is not None and source.path.suffix.lower() in _HLSL_ENDINGS
     return not is_named and not re.search(hlsl.DIRECT3D_SIGNS, without_comments(source.text))
@@ -75,9 +75,9 @@ def compile_stages(given: Mapping[Stage, Given], options: SourceOptions, formats
         stage: read_source(text, stage) for stage, text in given.items() if not isinstance(text, PythonStage | None)
     }
     shaders = _compile_all(sources, dict.fromkeys(sources, options))
-    dialects = {stage: _dialect(sources[stage], shaders) or options.language for stage in sources}
-    if options.dialect in (None, "glsl") and set(dialects.values()) != {options.language}:
-        shaders = _compile_all(sources, {stage: replace(options, language=dialects[stage]) for stage in sources})
+    settled = {stage: _with_dialect(source, options, shaders.values()) for stage, source in sources.items()}
+    if any(each is not options for each in settled.values()):
+        shaders = _compile_all(sources, settled)
     for message in dict.fromkeys(message for source in sources.values() for message in source.warnings):
         _warn_at_users_line(message)
     functions = {stage: each for stage, each in given.items() if isinstance(each, PythonStage)}
@@ -93,7 +93,7 @@ def _warn_at_users_line(message: str) -> None:
 
 def _compile_all(sources: Mapping[Stage, SourceText], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:
     shaders: dict[Stage, Shader] = {}
-    front_ends = {stage: front_end_of(source, options[stage]) for stage, source in sources.items()}
+    front_ends = {stage: FRONT_ENDS[_language_of(source, options[stage])] for stage, source in sources.items()}
     stage: Stage = "geometry"
     try:
         # The geometry stage is first, so faults in code that the stages share are reported for the one that was named.
@@ -126,11 +126,13 @@ def _compiled(front_end: FrontEnd, source: SourceText, options: SourceOptions) -
         raise
 
 
-def _dialect(source: SourceText, shaders: Mapping[Stage, Shader]) -> str | None:
+def _with_dialect(source: SourceText, options: SourceOptions, shaders: Collection[Shader]) -> SourceOptions:
     """If one stage can only be Vulkan GLSL, or only Cg, then stages whose text leaves that open are too."""
-    language = shaders[source.stage].language if source.stage in shaders else None
-    if language == "glsl" and any(shader.conventions.clip_y_down for shader in shaders.values()):
-        return "vulkan"
-    if language == "hlsl" and any(shader.language == "cg" for shader in shaders.values()) and may_be_cg(source):
-        return "cg"
-    return None
+    if options.dialect not in (None, "glsl"):
+        return options
+    if any(shader.conventions.clip_y_down for shader in shaders) and _language_of(source, options) == "glsl":
+        return replace(options, language="vulkan")
+    is_with_cg = any(shader.language == "cg" for shader in shaders)
+    if is_with_cg and _language_of(source, options) == "hlsl" and _may_be_cg(source):
+        return replace(options, language="cg")
+    return options

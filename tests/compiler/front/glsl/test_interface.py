@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gsnb
+from gsnb.compiler.front import SourceOptions, compile_stages
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Storage
 from gsnb.schedule.stages import Conventions
@@ -188,3 +189,16 @@ def test_interpolation_away_from_the_centre_of_a_pixel():
     settings = {"size": (4, 4), "background": (0, 0, 0, 0)}
     picture = gsnb.Program(None, vertex=vertex, fragment=fragment).render(data, **settings)
     np.testing.assert_allclose(picture, oracle.render(None, vertex, fragment, data, **settings).astype(int), atol=1)
+
+
+@pytest.mark.parametrize("given_as", ["geometry", "tess_evaluation"])
+def test_one_stage_makes_all_of_a_file_that_tessellates_vulkan(given_as):
+    text = """#ifdef VERTEX_SHADER
+        void main() { gl_Position = vec4(gl_VertexIndex); }
+        #elif defined TESS_EVALUATION_SHADER
+        layout(triangles, cw) in;
+        void main() { gl_Position = vec4(gl_TessCoord, 1); }
+        #endif"""
+    stages = compile_stages({given_as: text}, SourceOptions())
+    assert [shader.conventions.clip_y_down for shader in stages.values()] == [True, True]
+    assert stages["tess_evaluation"].tessellation.winding == "ccw"
