@@ -81,7 +81,7 @@ class StatementWalker(Walker[Parts]):
                 test = self._loop_test(node.condition) if node.condition else []
                 with self.parts.flow.breakable(is_loop=True):
                     body = self.block([node.body])
-            self.parts.flow.loop([*test, *body], list(self.block([node.step])), node.token.span)
+                self.parts.flow.loop([*test, *body], list(self.block([node.step])), node.token.span)
 
     def _do_loop(self, node: syntax.DoLoop) -> None:
         with self.parts.flow.breakable(is_loop=True) as loop:

@@ -100,6 +100,7 @@ CASES = {
     ),
     "a condition with effects": "int i = id; while (i-- > 0) r.x += 2; r.y = i;",
     "a condition that declares": "int i = 0; while (bool more = i < id) { r.x += int(more); i++; }",
+    "a step that reads what the condition declares": "for (int i = 0; bool more = i < id; i += int(more)) r.x++;",
     "switches fall through": (
         "switch (id) { case 0: r.x += 1; case 1: r.x += 10; break; default: r.x += 100; case 3: r.x += 1000; }"
     ),
