@@ -21,7 +21,7 @@ from gsnb.compiler.front.wgsl.expressions import value_at, vertex_of
 from gsnb.compiler.ir.nodes import Apply, Call, Constant, Emit, EndStrip, Expression, Function, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError, suggestion
-from gsnb.schedule.stages import DIRECT3D, INPUT_VERTICES, GeometryLayout
+from gsnb.schedule.stages import DIRECT3D, INPUT_VERTICES, TESSELLATION_STAGES, GeometryLayout
 from gsnb.schedule.types import INT, UINT, VEC4, Array, Struct, Type
 from gsnb.schedule.vertex_layout import Varying
 
@@ -71,6 +71,8 @@ class WgslEntryPoint(Walker["WgslLowering"]):
 
     def _entry_point(self) -> tree.Routine:
         stage, named = self.builder.stage, self._options.entry_of(self.builder.stage)
+        if stage in TESSELLATION_STAGES:
+            raise ShaderError("WGSL has no tessellation stages. Write this one in GLSL, HLSL or Python.", stage=stage)
         found = {name: routine for name, routine in self.parts.module.routines.items() if stage in routine.attributes}
         if named and named not in found:
             raise ShaderError(f"there is no @{stage} function '{named}'.{suggestion(named, found)}", stage=stage)

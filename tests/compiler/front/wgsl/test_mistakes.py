@@ -64,6 +64,11 @@ def test_what_is_too_large_is_refused(body, declarations, message):
     assert message in refusal(geometry_text(body, declarations)).message
 
 
+@pytest.mark.parametrize("stage", ["tess_control", "tess_evaluation"])
+def test_there_is_no_tessellation_stage(stage):
+    assert refusal("fn main() {}", stage).message.startswith("WGSL has no tessellation stages.")
+
+
 def test_long_chains_are_not_nesting():
     constants = chain("", "const A{last} = A{this} + 1;", 2000) + "const A2000 = 0; const_assert A0 == 2000;"
     arms = chain("if n == 0 { return 0; }", " else if n == {this} {{ return {last}; }}", 1200)
