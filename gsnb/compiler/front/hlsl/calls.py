@@ -56,13 +56,26 @@ class HlslCalls(CallWalker["HlslLowering"]):
         self._sources: dict[Function, parser.HlslFunction] = {}
         self._lowered: dict[Specialisation, Function] = {}
         self._waiting: deque[tuple[Specialisation, Function]] = deque()
+        self._homes: dict[parser.HlslFunction, str] = {}  # the struct in which each method is written
         self._this: Load | None = None
+        self._home = ""  # of the method that is being lowered
 
     def note_function(self, node: parser.HlslFunction, owner: str = "") -> None:
-        overloads = self.definitions.setdefault(f"{owner}.{node.token.value}".lstrip("."), [])
+        name = f"{owner}.{node.token.value}".lstrip(".")
+        overloads = self.definitions.setdefault(name, [])
         if len(overloads) >= limits.OVERLOADS:
             raise node.token.error(f"a function may have at most {limits.OVERLOADS} overloads.")
         overloads.append(node)
+        self.parts.functions.pop(name, None)  # a static's initialiser may have called the earlier overloads
+
+    def note_methods(self, owner: Struct, methods: Sequence[parser.HlslFunction], base: Type | None) -> None:
+        """As in C++, a method hides all of the base's that have its name."""
+        for method in methods:
+            self.note_function(method, owner.name)
+            self._homes[method] = owner.name
+        for key, overloads in list(self.definitions.items()) if base else ():
+            if key.startswith(f"{base}."):
+                self.definitions.setdefault(f"{owner}.{key.partition('.')[2]}", overloads.copy())
 
     def _overloads(self, name: str) -> list[Function]:
         """Signatures only. A function with default values has one for each count of arguments that it takes."""
@@ -86,6 +99,9 @@ class HlslCalls(CallWalker["HlslLowering"]):
     def is_builtin_function(self, name: Token) -> bool:
         return name.value in INTRINSICS or bool(LOOKUP.fullmatch(name.value))
 
+    def builtin_outs(self, name: str) -> int:
+        return 2 if name == "sincos" else super().builtin_outs(name)
+
     def builtin_call(self, node: syntax.Invocation, arguments: list[Expression]) -> Expression | None:
         if node.token.value in INTRINSICS:
             return self.parts.intrinsics.intrinsic(node, arguments)
@@ -98,7 +114,7 @@ class HlslCalls(CallWalker["HlslLowering"]):
                     self.parts.outputs.cg_emit(node)
                     return None
                 node = replace(node, arguments=[parser.bound(argument).value for argument in node.arguments])
-            if self._this and f"{self._this.type}.{node.token.value}" in self.definitions:
+            if self._this and f"{self._home}.{node.token.value}" in self.definitions:
                 return self._call_method(self._this, node.callee, node)
             self._overloads(node.token.value)
         return super().invocation(node)
@@ -167,7 +183,7 @@ class HlslCalls(CallWalker["HlslLowering"]):
         while self._waiting:
             use, function = self._waiting.popleft()
             parameters = map(Load, function.parameters)
-            self._this = next(parameters) if use.owner else None
+            self._this, self._home = (next(parameters), self._homes[use.node]) if use.owner else (None, "")
             with self.scopes.nested():
                 if self._this and use.owner:
                     members = {name: access.member(self._this, i) for i, (name, _) in enumerate(use.owner.members)}
@@ -196,7 +212,9 @@ class HlslCalls(CallWalker["HlslLowering"]):
 
     def _call_method(self, this: Expression, where: syntax.Node, node: syntax.Invocation) -> Expression | None:
         assert isinstance(this.type, Struct)
-        owner, name, this = this.type, f"{this.type}.{node.token.value}", self.code.pinned(this)
+        # No method is virtual: an inherited one goes on calling those of its own struct.
+        name = f"{self._home if this == self._this else this.type}.{node.token.value}"
+        owner, this = this.type, self.code.pinned(this)
         overloads = self._overloads(name)
         every_position = range(len(node.arguments))
         values, places = self.code.values_and_places(node.arguments, self.parts.expressions.value, every_position)

@@ -36,6 +36,9 @@ class HlslDeclarations(DeclarationWalker["HlslLowering"]):
         inherited = self.type_of(syntax.TypeName(node.base, [])) if node.base else None
         if node.base and inherited not in self.members:
             raise node.base.error(f"'{node.base.value}' is not a struct.")
+        for member in node.members or ():
+            if static := member.qualifiers.words.get("static"):
+                raise static.error("static members are not supported. Declare it outside the struct.")
         own = [(member, declarator) for member in node.members or () for declarator in member.declarators]
         members = [*(self.members[inherited] if isinstance(inherited, Struct) else ()), *own]
         # Each struct has its own semantics, so those with no name must not compare equal.
@@ -45,11 +48,7 @@ class HlslDeclarations(DeclarationWalker["HlslLowering"]):
         struct = self.struct_of(label, declarations) if members else Struct(label.value, (("unused", INT),))
         self.scopes.declare(label, struct)
         self.members[struct] = members
-        definitions = self.parts.calls.definitions
-        for key in [key for key in definitions if key.startswith(f"{inherited}.")] if inherited else ():
-            definitions[f"{struct}.{key.partition('.')[2]}"] = definitions[key].copy()
-        for method in node.methods:
-            self.parts.calls.note_function(method, struct.name)
+        self.parts.calls.note_methods(struct, node.methods, inherited)
         return self.array_of(struct, node.dimensions, name)
 
     def typedef(self, node: syntax.Declaration) -> None:

@@ -13,7 +13,7 @@ from gsnb.compiler.front.hlsl.host_notes import HostNotes
 from gsnb.compiler.front.hlsl.sampling import SamplerState, from_block, from_unity_name
 from gsnb.compiler.front.hlsl.texture_reads import LOOKUP
 from gsnb.compiler.front.text import syntax
-from gsnb.compiler.front.text.tokens import Token
+from gsnb.compiler.front.text.tokens import WORD, Token
 from gsnb.compiler.front.walkers.lowering import Instance, Symbol, Walker
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
@@ -22,14 +22,19 @@ from gsnb.schedule.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar,
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
+# Unity fills in a float4 that has a texture's name and this ending.
+_TEXEL_SIZE = "_TexelSize"
+
 
 class HlslGlobals(Walker["HlslLowering"]):
     def __init__(self, parts: HlslLowering, tokens: Sequence[Token], notes: HostNotes) -> None:
         super().__init__(parts)
         self._notes, self.properties = notes, notes.properties
         self.prologue: list[Statement] = []  # what must run before the globals get their values
-        # Declared on first use: the names of the Unity include, and unsupported types that only another stage uses.
+        # Declared on first use: the names of the Unity include, unsupported types that only another stage uses,
+        # and the size of a texture, which may come before the texture does.
         self.deferred: dict[str, syntax.Declaration] = {}
+        self._mentioned = {token.value for token in tokens}
         self._texture_types = _texture_types(tokens)
         self._named_as_states = _named_as_states(tokens)
         self._has_row_major = notes.row_major or any(token.value == "row_major" for token in tokens)
@@ -49,7 +54,15 @@ class HlslGlobals(Walker["HlslLowering"]):
             if not node.declarators:
                 self.deferred[node.type.token.value] = node
         else:
-            self._declare_globals(node)
+            sizes = {each.token.value: each for each in node.declarators if self._may_be_texel_size(each)}
+            self.deferred |= {name: replace(node, declarators=[size]) for name, size in sizes.items()}
+            others = [each for each in node.declarators if each.token.value not in sizes]
+            self._declare_globals(replace(node, declarators=others))
+
+    def _may_be_texel_size(self, node: syntax.Declarator) -> bool:
+        texture = node.token.value.removesuffix(_TEXEL_SIZE)
+        is_known = texture != node.token.value and (texture in self._mentioned or texture in self.deferred)
+        return is_known and node.initializer is None
 
     def declare_deferred(self, name: Token) -> Symbol | None:
         if (node := self.deferred.get(name.value)) is None:
@@ -95,10 +108,8 @@ class HlslGlobals(Walker["HlslLowering"]):
             return Load(buffer)
         if kind in types.BLOCKS and isinstance(declared, Struct) and self.parts.declarations.members.get(declared):
             return self._block(name, declared)
-        texture = self.scopes.find(name.value.removesuffix("_TexelSize"))
-        if declared == VEC4 and isinstance(texture, Load) and texture.type == Sampler("2D"):  # Unity fills this in
-            size = self.conversions.convert(self.builder.row("textureSize", texture, zero(INT)), VEC2)
-            return fold.apply("construct", VEC4, self.builder.row("/", float_constant(1), size), size)
+        if declared == VEC4 and name.value.endswith(_TEXEL_SIZE) and (size := self._texel_size(name)):
+            return size
         if isinstance(declared, Sampler) and (used_as := self._texture_types.get(name.value)):
             declared = used_as if kind == "sampler" else replace(declared, shadow=used_as.shadow)
         variable = self.parts.declarations.uniform(declarator, declared, end)
@@ -114,6 +125,13 @@ class HlslGlobals(Walker["HlslLowering"]):
             state = from_block(self._notes.samplers[name.value], is_combined=True)
             return self.parts.textures.samplers.combined(variable, state, name)
         return Load(variable)
+
+    def _texel_size(self, name: Token) -> Expression | None:
+        texture = self.parts.names.symbol(Token(WORD, name.value.removesuffix(_TEXEL_SIZE), name.shown))
+        if not (isinstance(texture, Load) and texture.type == Sampler("2D")):
+            return None
+        size = self.conversions.convert(self.builder.row("textureSize", texture, zero(INT)), VEC2)
+        return fold.apply("construct", VEC4, self.builder.row("/", float_constant(1), size), size)
 
     def _sampler_state(self, name: Token) -> SamplerState | None:
         if name.value in self._notes.samplers:

@@ -55,10 +55,14 @@ class CallWalker(Walker[Parts], ABC):
         """The arguments' values, from left to right, and the places of those that may be out arguments."""
         overloads = self.parts.functions.get(node.token.value, [])
         written = {i for f in overloads for i, parameter in enumerate(f.parameters) if parameter.direction != "in"}
-        count, results = len(node.arguments), builtins.OUT_RESULTS.get(node.token.value, (None, ()))[1]
-        outs = range(max(count - len(results), 0), count)
+        count = len(node.arguments)
+        outs = range(max(count - self.builtin_outs(node.token.value), 0), count)
         values, places = self.code.values_and_places(node.arguments, self.parts.expressions.value, {*written, *outs})
         return [places[i] if i in outs else value for i, value in enumerate(values)], places
+
+    def builtin_outs(self, name: str) -> int:
+        """How many of its last arguments a built-in function writes to."""
+        return len(builtins.OUT_RESULTS[name][1]) if name in builtins.OUT_RESULTS else 0
 
     def no_overload(
         self, name: Token, arguments: Sequence[Expression], rows: Sequence[Sequence[Type | str]]

@@ -87,6 +87,23 @@ def test_own_declarations_replace_the_bundled_ones():
     np.testing.assert_allclose(output.positions, shapes.triangle().attributes["positions"] * 3 + 1, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "declarations",
+    [
+        "CBUFFER_START(UnityPerMaterial) float4 _BaseMap_TexelSize, _Tint; CBUFFER_END TEXTURE2D(_BaseMap);",
+        "sampler _BaseMap; float4 _BaseMap_TexelSize, _Tint;",
+        "float4 _BaseMap_TexelSize, _Tint;",
+    ],
+    ids=["declared later", "a plain sampler", "bundled"],
+)
+def test_a_texel_size_finds_its_texture(declarations):
+    source = f"""#include "UnityCG.cginc"
+        {declarations} float4 vert() : SV_Position {{ return _BaseMap_TexelSize + _Tint; }}"""
+    uniforms = {"_BaseMap": np.ones((2, 4, 4), np.float32), "_Tint": (1, 0, 0, 0)}
+    output = gsnb.Program(None, vertex=source).run(shapes.triangle(), uniforms)
+    assert output["SV_Position"][0].tolist() == [1.25, 0.5, 4, 2]
+
+
 VEIL = """Shader "Veil" {{ Properties {{ _Cull ("Cull Front", Float) = 0 }} SubShader {{ {outer}
     Pass {{ Blend Zero Zero ColorMask 0 }}
     Pass {{ {inner}

@@ -137,6 +137,8 @@ OPERATOR_CASES = {
     "Nest s = (Nest)a.z; float4(s.pair.x, s.pair.y.y, s.z[1], ((Nest)0).z[0])": [2.5, 2, 2.5, 0],
     "Nest s = {a, 9}; float4(s.pair.y, s.z[0], s.z[1])": [-1, 2, 0.75, 9],
     "float list[4] = (float[4])a; (float4)list": a,
+    "float s[2] = {0, 0}, k[2] = s; int i = 0; sincos(1, s[i], k[i++]); float4(s, k)": [np.sin(1), 0, np.cos(1), 0],
+    "int i = 1; float k[2] = {0, 0}; sincos(0, i, k[i]); float4(i, k, 0)": [0, 0, 1, 0],
     "Named s = (Named)0; s.add(); s.add(a.z); float d = s.twice(); d + s.total": 14,
 }
 MATRIX_CASES = {
@@ -180,6 +182,23 @@ def test_values(cases):
     results = dict(zip(cases, evaluate(cases), strict=True))
     wrong = {text: got for text, got in results.items() if not np.allclose(got, cases[text], rtol=1e-3, atol=1e-4)}
     assert not wrong
+
+
+@pytest.mark.parametrize(
+    ("declarations", "expression"),
+    [
+        ("float f(float x) { return 1; } static float k = f(0); float f(float2 x) { return 2; }", "k * 10 + f(0..xx)"),
+        (
+            "struct A { float x; float f() { return 1; } float g() { return f() * 4 + this.f() * 6; } };"
+            "struct B : A { float f() { return 2; } };",
+            "((B)0).g() + ((B)0).f()",
+        ),
+    ],
+    ids=["an overload after a static's call", "a method that hides its base's"],
+)
+def test_a_call_finds_its_function(declarations, expression):
+    program = gsnb.Program(None, vertex=f"{declarations} float4 main() : SV_Position {{ return {expression}; }}")
+    assert program.run(gsnb.Primitives({}, topology="points", count=1)).positions[0, 0] == 12
 
 
 def test_sign_is_a_float_in_cg():
