@@ -5,6 +5,7 @@ TOKENS = 200_000  # of one stage, with its includes
 TOKEN_LENGTH = 1024
 MACRO_WORK = 1_000_000  # tokens handled while macros are expanded
 MACRO_DEPTH = 64
+STAGE_MACROS = 32  # macros of one text that are defined in turn, to find stages behind an #ifdef
 INCLUDE_DEPTH = 32
 INCLUDES = 1000
 INCLUDE_FOLDERS = 2000  # those inside one of `include_dirs` that are searched for a file
@@ -21,6 +22,8 @@ UNIFORM_SCALARS = 1 << 18  # in one uniform or constant
 TOTAL_SCALARS = 1 << 21  # in all variables of one stage, buffers apart
 INVOCATIONS = 128
 STREAMS = 4
+LOCATIONS = 4096
+CLIP_DISTANCES = 8
 
 # These count one stage after its calls are inlined. lavapipe's compile time grows with the square of each.
 BRANCH_NESTING = 70  # lavapipe silently ignores conditions past 80, and a kernel needs some levels for itself
@@ -28,4 +31,3 @@ OPERATIONS = 40_000
 EMITS = 1024  # places in the code, not vertices
 LOOPS = 200
 ARRAY_SCALARS = 2048  # in arrays that are indexed by a variable
-STAGE_MACROS = 32  # macros of one text that are defined in turn, to find stages behind an #ifdef

@@ -11,6 +11,9 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import choice, whole_number
 from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Stage
 
+# For a text that was passed as the geometry shader, and has only other stages.
+NO_GEOMETRY_ADVICE = "To run without one, pass None, and this text as vertex= and fragment=."
+
 
 @dataclass(frozen=True, slots=True)
 class SourceOptions:

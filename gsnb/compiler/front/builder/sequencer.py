@@ -39,7 +39,7 @@ class Writes:
 class Sequencer:
     def __init__(self) -> None:
         self.statements: list[ir.Statement] = []
-        self._depths: dict[int, tuple[int, Expression]] = {}
+        self._depths: dict[int, tuple[int, Expression]] = {}  # by id, with the value, so that no id is used again
         self._effects: dict[ir.Function, Writes] = {}
 
     def add(self, *statements: ir.Statement) -> None:
@@ -76,9 +76,9 @@ class Sequencer:
         """The value, kept in a temporary if it nests deeply. Of a variable's part, only the indices are kept."""
         if self._depth(value) <= _DEEPEST_EXPRESSION:
             return value
-        return self.pinned(value) if walk.root_variable(value) else self.temporary("partial", value)
+        return self.anchored(value) if walk.root_variable(value) else self.temporary("partial", value)
 
-    def pinned(self, place: Expression) -> Expression:
+    def anchored(self, place: Expression) -> Expression:
         """The place (a variable or a part of one), with its indices copied so that later statements cannot move it."""
         return walk.map_indices(place, lambda i: i if isinstance(i, Constant) else self.temporary("index", i))
 

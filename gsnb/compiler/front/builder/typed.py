@@ -130,7 +130,7 @@ class TypedBuilder:
             convertible = self.conversions.cost(value.type, parameter.type) is not None
             start = self.conversions.convert(value, parameter.type) if convertible else zero(parameter.type)
             passed.append(self.code.temporary(parameter.name, start))
-            copies.append((self.code.pinned(place), passed[-1]))
+            copies.append((self.code.anchored(place), passed[-1]))
         result = Variable(f"{function.name}_result", function.result, Storage.LOCAL, span) if function.result else None
         self.code.add(Call(function, tuple(passed), result, span))
         self.code.add(*(Assign(place, self.conversions.convert(copy, place.type), span) for place, copy in copies))

@@ -11,10 +11,12 @@ from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.schedule.types import (
     FLOAT,
+    INT,
     Array,
     Kind,
     Sampler,
     Scalar,
+    Struct,
     Type,
     Vector,
     holds,
@@ -42,9 +44,18 @@ def is_unsized(value_type: Type) -> bool:
     return any(isinstance(part, Array) and part.length is None for part in nested_types(value_type))
 
 
+def holds_only_floats(value_type: Type) -> bool:
+    return set(scalar_kinds(innermost(value_type))) <= {"float"}
+
+
 def usual_interpolation(value_type: Type) -> Interpolation:
     """For a varying that names none: only floats can be interpolated."""
-    return "smooth" if set(scalar_kinds(innermost(value_type))) <= {"float"} else "flat"
+    return "smooth" if holds_only_floats(value_type) else "flat"
+
+
+def empty_struct(name: str) -> Struct:
+    """For a type that holds no data, such as a sampler's settings. The IR's structs need a member."""
+    return Struct(name, (("unused", INT),))
 
 
 def zero(value_type: Type) -> Constant:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front import limits
+from gsnb.compiler.front.builder.layout_settings import LayoutSettings
 from gsnb.compiler.front.builder.sizing import fill_sizes
 from gsnb.compiler.front.builder.typed import TypedBuilder
 from gsnb.compiler.front.builder.values import usual_interpolation
@@ -15,7 +16,7 @@ from gsnb.compiler.front.glsl import fixed_function
 from gsnb.compiler.front.glsl.fixed_function import CAMERA_MATRICES, LIMITS, state_uniforms
 from gsnb.compiler.front.glsl.qualifiers import TAKES_ARRAYS, passing_advice
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Instance, Symbol
+from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir.nodes import Constant, Load, Storage, Variable
 from gsnb.errors import ShaderError, Span
 from gsnb.schedule.derived_state import TEXTURE_COORDINATES, sources_of
@@ -35,8 +36,8 @@ PER_VERTEX: dict[str, Type] = {
     **dict.fromkeys(_COLORS, VEC4),
 }
 _ARRAY_MAXIMA = {
-    "gl_ClipDistance": fixed_function.CLIP_DISTANCES,
-    "gl_CullDistance": fixed_function.CLIP_DISTANCES,
+    "gl_ClipDistance": limits.CLIP_DISTANCES,
+    "gl_CullDistance": limits.CLIP_DISTANCES,
     "gl_TexCoord": TEXTURE_COORDINATES,
     "gl_FragData": fixed_function.DRAW_BUFFERS,
 }
@@ -218,8 +219,9 @@ class BuiltinVariables:
         if fill_sizes(entry.type, declared) != declared and fill_sizes(declared, entry.type) != entry.type:
             raise where.error(f"'{where.value}' is built in, as {self._builder.printer.a(entry.type)}.")
         declared = fill_sizes(declared, entry.type)
-        if isinstance(declared, Array) and (declared.length or 0) > _ARRAY_MAXIMA.get(entry.name, 4):
-            raise where.error(f"'{where.value}' has at most {_ARRAY_MAXIMA[entry.name]} elements.")
+        most = _ARRAY_MAXIMA.get(entry.name)
+        if most and isinstance(declared, Array) and (declared.length or 0) > most:
+            raise where.error(f"'{where.value}' has at most {most} elements.")
         varying = replace(entry.varying, interpolation=interpolation or entry.varying.interpolation)
         self._entries[name] = entry = replace(entry, type=declared, varying=varying)
         if variable := self._made.get(name):

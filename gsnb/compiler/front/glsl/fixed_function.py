@@ -12,15 +12,15 @@ from gsnb.schedule.derived_state import LIGHTS, TEXTURE_COORDINATES
 from gsnb.schedule.stages import MAX_LEVEL, MAX_PATCH_SIZE
 from gsnb.schedule.types import INT, MAT3, MAT4, Array, Struct, Type, vector
 
-CLIP_DISTANCES = DRAW_BUFFERS = 8
+DRAW_BUFFERS = 8
 
 _TESSELLATION = ("TessControl", "TessEvaluation")
 LIMITS = {
     "gl_MaxLights": LIGHTS,
-    "gl_MaxClipPlanes": CLIP_DISTANCES,
-    "gl_MaxClipDistances": CLIP_DISTANCES,
-    "gl_MaxCullDistances": CLIP_DISTANCES,
-    "gl_MaxCombinedClipAndCullDistances": CLIP_DISTANCES,
+    "gl_MaxClipPlanes": limits.CLIP_DISTANCES,
+    "gl_MaxClipDistances": limits.CLIP_DISTANCES,
+    "gl_MaxCullDistances": limits.CLIP_DISTANCES,
+    "gl_MaxCombinedClipAndCullDistances": limits.CLIP_DISTANCES,
     "gl_MaxTextureUnits": TEXTURE_COORDINATES,
     "gl_MaxTextureCoords": TEXTURE_COORDINATES,
     "gl_MaxDrawBuffers": DRAW_BUFFERS,
@@ -107,7 +107,7 @@ def state_uniforms() -> dict[str, Constant]:
         "gl_DepthRange": _struct("gl_DepthRangeParameters", near=0, far=1, diff=1),
         "gl_NormalScale": 1,
         "gl_NumSamples": Constant(INT, 1),
-        "gl_ClipPlane": [clear] * CLIP_DISTANCES,
+        "gl_ClipPlane": [clear] * limits.CLIP_DISTANCES,
         "gl_LightSource": [_light(1), *[_light(0)] * (LIGHTS - 1)],
         "gl_LightModel": _struct("gl_LightModelParameters", ambient=_grey(0.2)),
         "gl_TextureEnvColor": [clear] * TEXTURE_COORDINATES,

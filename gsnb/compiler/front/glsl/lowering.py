@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder.constructors import Constructors
 from gsnb.compiler.front.builder.conversions import GLSL_CONVERSIONS
-from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.layout_settings import LayoutSettings
 from gsnb.compiler.front.builder.operators import VECTOR_COMPARISONS, Operators
 from gsnb.compiler.front.builder.sequencer import Sequencer
 from gsnb.compiler.front.builder.typed import TypedBuilder
@@ -21,7 +20,7 @@ from gsnb.compiler.front.glsl.types import SAMPLER_STATE
 from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.source import SourceText
-from gsnb.compiler.front.walkers.declarations import DeclarationWalker
+from gsnb.compiler.front.walkers.declarations import DeclarationWalker, check_room_for_overload
 from gsnb.compiler.front.walkers.expressions import ExpressionWalker
 from gsnb.compiler.front.walkers.lowering import Lowering
 from gsnb.compiler.front.walkers.statements import StatementWalker
@@ -52,7 +51,7 @@ class GlslConstructors(Constructors):
             return super().construct(target, arguments, span)
         texture = arguments[0]
         if isinstance(texture, Load) and texture.type == replace(target, shadow=False):
-            texture.variable.type = target
+            texture.variable.type = target  # only its use shows that a texture holds depths
         return self.builder.coerce(texture, target, span, "the texture")
 
 
@@ -77,8 +76,7 @@ class GlslStatements(StatementWalker[Lowering]):
         overloads = self.parts.functions.setdefault(name.value, [])
         function = next((known for known in overloads if [p.type for p in known.parameters] == types), None)
         if function is None:
-            if len(overloads) >= limits.OVERLOADS:
-                raise name.error(f"a function may have at most {limits.OVERLOADS} overloads.")
+            check_room_for_overload(overloads, name)
             function = Function(name.value, parameters, result, span=name.span)
             overloads.append(function)
         elif result != function.result or directions != [parameter.direction for parameter in function.parameters]:

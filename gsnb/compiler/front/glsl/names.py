@@ -10,8 +10,8 @@ from gsnb.compiler.front.glsl import types
 from gsnb.compiler.front.glsl.builtin_calls import SPECIAL_FUNCTIONS
 from gsnb.compiler.front.glsl.fixed_function import state_uniforms
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Symbol
 from gsnb.compiler.front.walkers.names import NameResolver
+from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir import builtins
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import Struct, Type, innermost

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, usual_interpolation, zero
+from gsnb.compiler.front.builder.values import empty_struct, is_unsized, usual_interpolation, zero
 from gsnb.compiler.front.glsl.builtin_variables import member_suffix
 from gsnb.compiler.front.glsl.control_rules import check_control_stage
 from gsnb.compiler.front.glsl.lowering import GlslLowering
@@ -22,7 +22,9 @@ from gsnb.compiler.front.glsl.types import SAMPLER_STATE
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.syntax import Qualifiers
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Instance, Walker
+from gsnb.compiler.front.walkers.declarations import refuse_sampler
+from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.scopes import Instance
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import ShaderError
@@ -78,7 +80,7 @@ class GlslUnit(Walker[GlslLowering]):
         layout = settings.layout(where.span) if stage == "geometry" else None
         shader = self.parts.flow.finish("glsl", self.parts.source.text, entry, layout, self._conventions)
         if stage == "tess_control":
-            self.parts.gl.vertex_count(Storage.OUTPUT, where.span)
+            self.parts.gl.vertex_count(Storage.OUTPUT, where.span)  # raises if it is not declared
             check_control_stage(shader)
         elif stage == "tess_evaluation" and settings.domain.value is None:
             raise where.error("the domain is not declared. Add `layout(triangles) in;`, or quads or isolines.")
@@ -157,7 +159,7 @@ class GlslUnit(Walker[GlslLowering]):
                 if is_open:
                     self._open_inputs[name.value] = declared
             if not self.parts.declarations.give_size(name, declared):
-                location = self._setting(qualifiers, "location", range(4096))
+                location = self._setting(qualifiers, "location", range(limits.LOCATIONS))
                 variable = self._varying(declarator, declared, storage, qualifiers, Varying(name.value, None, location))
                 self.scopes.declare(name, Load(variable))
 
@@ -204,8 +206,7 @@ class GlslUnit(Walker[GlslLowering]):
         name, location = node.token, link.location
         if node.initializer:
             raise name.error("an input or an output cannot have an initial value.")
-        if holds_sampler(declared):
-            raise name.error("a sampler can only be a uniform or a function's parameter.")
+        refuse_sampler(declared, name)
         variable = self.builder.add_global(Variable(name.value, declared, storage, name.span), name.span)
         stream = self._setting(qualifiers, "stream", range(limits.STREAMS))
         if stream is None:
@@ -229,7 +230,7 @@ class GlslUnit(Walker[GlslLowering]):
             raise node.token.error("a block must be 'in', 'out', 'uniform' or 'buffer'.")
         if not any(member.declarators for member in node.members):
             raise node.token.error("a block needs at least one member.")
-        if node.token.value == "gl_PerVertex" or node.token.value == "gl_PerFragment":
+        if node.token.value in ("gl_PerVertex", "gl_PerFragment"):
             self._redeclare_block(node, storage)
         elif storage is Storage.BUFFER:
             self._declare_buffer(node)
@@ -252,10 +253,10 @@ class GlslUnit(Walker[GlslLowering]):
     def _declare_flattened(self, node: syntax.InterfaceBlock, storage: Storage) -> None:
         instance, block = node.instance, node.token.value
         lengths = self._instance_lengths(node, storage)
-        location = self._setting(node.qualifiers, "location", range(4096))
+        location = self._setting(node.qualifiers, "location", range(limits.LOCATIONS))
         members: dict[str, Expression] = {}
         for member in node.members:
-            own_location = self._setting(member.qualifiers, "location", range(4096))
+            own_location = self._setting(member.qualifiers, "location", range(limits.LOCATIONS))
             location = location if own_location is None else own_location
             for declarator, declared in self.parts.declarations.declared(member):
                 name = declarator.token
@@ -288,7 +289,7 @@ class GlslUnit(Walker[GlslLowering]):
                 raise node.token.error(f"a {stage} shader's {side} block needs a name after it, as in `}} {side}s[];`.")
             return ()
         name = node.instance.token
-        shape = self.parts.declarations.array_of(SAMPLER_STATE, node.instance.dimensions, name)
+        shape = self.parts.declarations.array_of(empty_struct(node.token.value), node.instance.dimensions, name)
         if is_per_vertex:
             shape = self._with_vertex_count(shape, storage, name)
         lengths = []
@@ -306,7 +307,8 @@ class GlslUnit(Walker[GlslLowering]):
         variable.name, variable.aliases = node.token.value, (instance.token.value,)
         self.scopes.declare(instance.token, Load(variable))
 
-    def _words(self, qualifiers: Qualifiers, name: str) -> int:
+    def _in_words(self, qualifiers: Qualifiers, name: str) -> int:
+        """A setting that counts bytes, in 32-bit words. 0 if it is not given."""
         return (self._setting(qualifiers, name, range(1 << 20)) or 0) // 4
 
     def _declare_buffer(self, node: syntax.InterfaceBlock) -> None:
@@ -320,8 +322,8 @@ class GlslUnit(Walker[GlslLowering]):
                     raise setting.token.error(f"'{word}' is not supported in a buffer.")
         layouts = [_merged(qualifiers, member.qualifiers) for member in node.members for _ in member.declarators]
         if any(each.layout.keys() & {"offset", "align"} for each in layouts):
-            placement = tuple((self._words(each, "align") or 1, 0) for each in layouts)
-            offsets = tuple(self._words(each, "offset") for each in layouts)
+            placement = tuple((self._in_words(each, "align") or 1, 0) for each in layouts)
+            offsets = tuple(self._in_words(each, "offset") for each in layouts)
             struct = replace(struct, placement=placement, offsets=offsets)
         variable = Variable(struct.name, struct, Storage.BUFFER, node.token.span)
         variable.packing = "std140" if "std140" in qualifiers.layout else "std430"

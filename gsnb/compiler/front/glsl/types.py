@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import cache
 from typing import get_args
 
-from gsnb.compiler.front.builder.values import float_constant
+from gsnb.compiler.front.builder.values import empty_struct, float_constant
 from gsnb.compiler.front.text.tokens import Token, real_number, whole_number
 from gsnb.compiler.ir.builtins.rows import VECTORS, matrices
 from gsnb.compiler.ir.builtins.textures import sampler_types
 from gsnb.compiler.ir.nodes import Constant
-from gsnb.schedule.types import BOOL, INT, UINT, Kind, Matrix, Struct, Type, vector
+from gsnb.schedule.types import BOOL, INT, UINT, Kind, Matrix, Type, vector
 
 # Vulkan's `sampler`. A texture always comes with its own settings, so a value of this type is a placeholder.
-SAMPLER_STATE = Struct("sampler", (("unused", INT),))
+SAMPLER_STATE = empty_struct("sampler")
 
 _NO_DOUBLES = "double precision is not supported, since WebGPU has none. Use float."
 UNSUPPORTED = {

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.overloads import best_functions
 from gsnb.compiler.front.hlsl import parser
+from gsnb.compiler.front.hlsl.declarations import WRITABLE
 from gsnb.compiler.front.hlsl.intrinsics import INTRINSICS
 from gsnb.compiler.front.hlsl.outputs import CG_EMITS
 from gsnb.compiler.front.hlsl.texture_reads import LOOKUP
@@ -23,14 +23,13 @@ from gsnb.compiler.front.hlsl.unity import is_bundled
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.calls import CallWalker
+from gsnb.compiler.front.walkers.declarations import check_room_for_overload
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Constant, Expression, Function, Load, Storage, Variable
 from gsnb.schedule.types import Array, Sampler, Struct, Type, scalar_count
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
-
-_WRITABLE = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 
 
 class _Argument(NamedTuple):
@@ -63,8 +62,7 @@ class HlslCalls(CallWalker["HlslLowering"]):
     def note_function(self, node: parser.HlslFunction, owner: str = "") -> None:
         name = f"{owner}.{node.token.value}".lstrip(".")
         overloads = self.definitions.setdefault(name, [])
-        if len(overloads) >= limits.OVERLOADS:
-            raise node.token.error(f"a function may have at most {limits.OVERLOADS} overloads.")
+        check_room_for_overload(overloads, node.token)
         overloads.append(node)
         self.parts.functions.pop(name, None)  # a static's initialiser may have called the earlier overloads
 
@@ -151,7 +149,7 @@ class HlslCalls(CallWalker["HlslLowering"]):
 
     def _known_texture(self, value: Expression) -> Load | None:
         """A sampler state is paired with its texture while compiling, so functions are specialised by texture too."""
-        if self.parts.textures.samplers and isinstance(value, Load) and isinstance(value.type, Sampler):
+        if self.parts.textures.samplers.has_states and isinstance(value, Load) and isinstance(value.type, Sampler):
             return value if value.variable.storage is Storage.UNIFORM else None
         return None
 
@@ -214,7 +212,7 @@ class HlslCalls(CallWalker["HlslLowering"]):
         assert isinstance(this.type, Struct)
         # No method is virtual: an inherited one goes on calling those of its own struct.
         name = f"{self._home if this == self._this else this.type}.{node.token.value}"
-        owner, this = this.type, self.code.pinned(this)
+        owner, this = this.type, self.code.anchored(this)
         overloads = self._overloads(name)
         every_position = range(len(node.arguments))
         values, places = self.code.values_and_places(node.arguments, self.parts.expressions.value, every_position)
@@ -222,9 +220,8 @@ class HlslCalls(CallWalker["HlslLowering"]):
         if not best:
             raise node.token.error(f"there is no {self.printer.call(name, (value.type for value in values))}.")
         root = walk.root_variable(this)
-        while isinstance(where, syntax.FieldAccess | syntax.Subscript):
-            where = where.base
-        is_writable = root is not None and root.storage in _WRITABLE and root not in self.builder.read_only
+        where = syntax.accessed(where)
+        is_writable = root is not None and root.storage in WRITABLE and root not in self.builder.read_only
         use = Specialisation(self._sources[best[0]], (), owner, is_writable and isinstance(where, syntax.Name))
         given = list(map(_Argument, node.arguments, values, places))
         return self._call(use, given, node, [_Argument(where, this, this)])

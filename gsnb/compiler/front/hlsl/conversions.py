@@ -30,7 +30,7 @@ class HlslConversions(Conversions):
         if not (isinstance(source, Numeric) and isinstance(target, Numeric)):
             return None
         step = _RANKS.index(kind_of(target)) - _RANKS.index(kind_of(source))
-        cost = step if step >= 0 else 3 - step
+        cost = step if step >= 0 else 3 - step  # any widening is cheaper than any narrowing
         if isinstance(source, Scalar):
             return cost if isinstance(target, Scalar) else cost + _SPREAD
         if isinstance(target, Scalar):

@@ -7,19 +7,20 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder.typed import check_nesting
-from gsnb.compiler.front.builder.values import holds_sampler, is_unsized, width, zero
+from gsnb.compiler.front.builder.values import empty_struct, holds_sampler, is_unsized, width, zero
 from gsnb.compiler.front.hlsl.parser import StructName, arguments_of, semantic_of
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import WORD, Token
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Expression, Load, Storage, Variable
-from gsnb.schedule.types import INT, Array, Struct, Type, scalar_count
+from gsnb.schedule.types import Array, Struct, Type, scalar_count
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
-_CHANGING = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
+# The variables that a shader's own code may write.
+WRITABLE = (Storage.LOCAL, Storage.PARAMETER, Storage.PRIVATE)
 
 StructMember = tuple[syntax.Declaration, syntax.Declarator]
 
@@ -45,7 +46,7 @@ class HlslDeclarations(DeclarationWalker["HlslLowering"]):
         name = node.token
         label = Token(WORD, f"unnamed{len(self.members)}", name.shown) if name.value == "struct" else name
         declarations = list(dict.fromkeys(declaration for declaration, _ in members))
-        struct = self.struct_of(label, declarations) if members else Struct(label.value, (("unused", INT),))
+        struct = self.struct_of(label, declarations) if members else empty_struct(label.value)
         self.scopes.declare(label, struct)
         self.members[struct] = members
         self.parts.calls.note_methods(struct, node.methods, inherited)
@@ -98,7 +99,7 @@ class HlslDeclarations(DeclarationWalker["HlslLowering"]):
         with self.code.block() as effects:
             given = declarator.initializer and self.initial_value(declarator.initializer, declared, name)
         value = fold.fold(given) if given else zero(declared)
-        if effects or holds_sampler(declared) or any(v.storage in _CHANGING for v in walk.loaded(value)):
+        if effects or holds_sampler(declared) or any(v.storage in WRITABLE for v in walk.loaded(value)):
             raise name.error("a static local must start from constants and uniforms.")
         variable = self.builder.add_global(Variable(name.value, value.type, Storage.PRIVATE, name.span), name.span)
         self.parts.globals.prologue.append(Assign(Load(variable), value, name.span))

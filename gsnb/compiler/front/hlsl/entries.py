@@ -15,7 +15,7 @@ from gsnb.compiler.front.hlsl.parser import INPUT_WORDS, HlslFunction, StructNam
 from gsnb.compiler.front.hlsl.patches import attribute_argument
 from gsnb.compiler.front.hlsl.types import PATCHES, STREAMS
 from gsnb.compiler.front.hlsl.unity import is_bundled
-from gsnb.compiler.front.source_options import SourceOptions, entry_example
+from gsnb.compiler.front.source_options import NO_GEOMETRY_ADVICE, SourceOptions, entry_example
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.errors import ShaderError, suggestion
@@ -35,8 +35,14 @@ _HOW_TO_TELL: dict[Stage, str] = {
     "geometry": "[maxvertexcount(n)] and a stream parameter, or in Cg a word such as TRIANGLE before it",
     "fragment": "a result marked SV_Target or COLOR",
 }
-_OTHER_STAGES = {"numthreads", "patchconstantfunc"}
-_BETWEEN: tuple[Stage, ...] = (*TESSELLATION_STAGES, "geometry")
+_COMPUTE_OR_HULL = {"numthreads", "patchconstantfunc"}  # attributes
+_MIDDLE_STAGES: tuple[Stage, ...] = (*TESSELLATION_STAGES, "geometry")
+# The stages that may stand beside each, the nearest first.
+_NEIGHBOURS: dict[Stage, tuple[Stage, ...]] = {
+    "vertex": _MIDDLE_STAGES,
+    "tess_evaluation": ("tess_control",),
+    "fragment": _MIDDLE_STAGES[::-1],
+}
 _MOST_SEMANTICS = 256
 
 
@@ -82,7 +88,8 @@ class Entries:
             return Entry(self._named(compiled.name.value, stage, compiled.name), compiled.arguments)
         if named:
             return Entry(self._named(named, stage, None))
-        if self._pass.keys() >= {"vertex", "tess_evaluation"} or (optional and self._is_left_out(stage)):
+        names_every_stage = self._pass.keys() >= {"vertex", "tess_evaluation"}
+        if names_every_stage or (optional and self._is_left_out(stage)):
             return None
         function = self._inferred(stage, optional)
         return Entry(function) if function else None
@@ -98,10 +105,8 @@ class Entries:
     def missing(self, stage: Stage) -> ShaderError:
         message = f"no function here is a {stage} shader, which has {_HOW_TO_TELL[stage]}."
         others = stage == "geometry" and any(map(self._is_vertex, self._functions))
-        advice = "To run without one, pass None, and this text as vertex= and fragment=."
-        return ShaderError(
-            f"{message} {advice if others else f'Or name one with {entry_example(stage)}.'}", stage=stage
-        )
+        advice = NO_GEOMETRY_ADVICE if others else f"Or name one with {entry_example(stage)}."
+        return ShaderError(f"{message} {advice}", stage=stage)
 
     def _named(
         self, name: str, stage: Stage, where: Token | None, fits: Callable[[HlslFunction], bool] | None = None
@@ -119,7 +124,7 @@ class Entries:
     def _inferred(self, stage: Stage, optional: bool) -> HlslFunction | None:
         uncalled = [function for function in self._functions if function.token.value not in self._called]
         candidates = list(filter(self._test(stage), uncalled))
-        if not candidates and not (optional and stage in _BETWEEN):
+        if not candidates and not (optional and stage in _MIDDLE_STAGES):
             # No signature fits. A function with the stage's usual name is taken, so that its mistake is reported.
             plain = [f for f in uncalled if not any(self._test(other)(f) for other in _STAGE_WORDS)]
             candidates = [f for f in plain if _has_usual_name(f, stage) or (f.token.value == "main" and not optional)]
@@ -138,9 +143,8 @@ class Entries:
         return candidates[0] if candidates else None
 
     def _neighbour(self, stage: Stage, uncalled: Sequence[HlslFunction]) -> HlslFunction | None:
-        """The function that a stage's own must fit: for the vertex stage the next one, and for others the last."""
-        others = {"vertex": _BETWEEN, "tess_evaluation": _BETWEEN[:1], "fragment": _BETWEEN[::-1]}.get(stage, ())
-        held = (other for other in others if any(map(self._test(other), uncalled)))
+        """The function of the nearest other stage, which this stage's own must fit."""
+        held = (other for other in _NEIGHBOURS.get(stage, ()) if any(map(self._test(other), uncalled)))
         found = (self._find(other, optional=other != "geometry") for other in held)
         return next((entry.function for entry in found if entry), None)
 
@@ -192,7 +196,7 @@ class Entries:
     def _is_vertex(self, function: HlslFunction) -> bool:
         read = (p for p in function.parameters if not p.qualifiers.words.keys() & {"out", "uniform"})
         inputs, outputs = [key for parameter in read for key in self._keys(parameter)], self._outputs(function)
-        if _is_geometry(function) or self._is_fragment(function) or function.attributes.keys() & _OTHER_STAGES:
+        if _is_geometry(function) or self._is_fragment(function) or function.attributes.keys() & _COMPUTE_OR_HULL:
             return False
         if self._is_domain(function) or self._gives_factors(function):
             return False

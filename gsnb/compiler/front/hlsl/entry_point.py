@@ -127,7 +127,7 @@ class HlslEntryPoint(Walker[HlslLowering]):
             self.parts.settings.output.declare(output, declaration.type.token.span)
             known[-1] = Constant(declared, (number,))
             leaves = outputs.leaves(_whole(declaration, vertex))
-            outputs.stream_leaves = [*outputs.stream_leaves, leaves]
+            outputs.stream_leaves.append(leaves)
             outputs.declare_outputs(leaves, number)
         kept = [declaration for declaration, value in zip(node.parameters, known, strict=True) if value is None]
         return self.parts.calls.lowered(Specialisation(node, tuple(known))), kept
@@ -145,7 +145,7 @@ class HlslEntryPoint(Walker[HlslLowering]):
         return settings.layout(node.token.span)
 
     def _call_entry(self, entry: Entry, function: Function, declarations: Sequence[syntax.Declaration]) -> Results:
-        """Gives each part of what the function hands back, with its value."""
+        """Calls the function on the stage's inputs. Returns each leaf of its result and its out parameters."""
         node = entry.function
         pairs = list(zip(function.parameters, declarations, strict=True))
         given = self._technique_arguments(entry)
@@ -171,6 +171,7 @@ class HlslEntryPoint(Walker[HlslLowering]):
         outputs = self.parts.outputs
         stored = [(leaf, leaf.of(Load(variable))) for whole, variable in results for leaf in outputs.leaves(whole)]
 
+        # A member that nothing reads is left as zero, and an input that nothing writes is read where it is used.
         members = self._members_read([value for _, value in stored])
         if self.builder.leaves_marks:  # the debugger shows them all
             structs = (

@@ -15,7 +15,7 @@ from gsnb.compiler.front.hlsl.conversions import entry, row_of, transposed
 from gsnb.compiler.front.hlsl.parser import Cast
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.expressions import ExpressionWalker
+from gsnb.compiler.front.walkers.expressions import ExpressionWalker, named_twice
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.nodes import Apply, Assign, Constant, Expression, Statement, Swizzle
 from gsnb.schedule.type_printers import TypePrinter
@@ -84,7 +84,7 @@ class HlslExpressions(ExpressionWalker["HlslLowering"]):
         self.parts.globals.copy_if_uniform(place, node.token)
         parts = gathered(place)
         if len(set(parts)) < len(parts):
-            raise node.token.error(f"'.{node.token.value}' names a component twice, so it cannot be assigned to.")
+            raise named_twice(node.token)
         for part in parts or (place,):
             super().check_writable(node, part)
 
@@ -112,8 +112,8 @@ class ScatteringSequencer(Sequencer):
         parts = gathered(value)
         return joined(map(super().shallow, parts)) if parts else super().shallow(value)
 
-    def pinned(self, place: Expression) -> Expression:
-        return joined(map(super().pinned, parts)) if (parts := gathered(place)) else super().pinned(place)
+    def anchored(self, place: Expression) -> Expression:
+        return joined(map(super().anchored, parts)) if (parts := gathered(place)) else super().anchored(place)
 
     def _keep_place(self, place: Expression, since: int, later: Writes) -> Expression:
         if parts := gathered(place):

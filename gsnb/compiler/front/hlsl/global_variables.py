@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.builder.values import float_constant, holds_sampler, is_unsized, zero
 from gsnb.compiler.front.hlsl import parser, semantics, types, unity
 from gsnb.compiler.front.hlsl.host_notes import HostNotes
-from gsnb.compiler.front.hlsl.sampling import SamplerState, from_block, from_unity_name
+from gsnb.compiler.front.hlsl.sampler_states import SamplerState, from_block, from_unity_name
 from gsnb.compiler.front.hlsl.texture_reads import LOOKUP
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import WORD, Token
-from gsnb.compiler.front.walkers.lowering import Instance, Symbol, Walker
+from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Assign, Constant, Expression, Load, Statement, Storage, Variable
 from gsnb.schedule.types import INT, VEC2, VEC4, Array, Matrix, Sampler, Scalar, Struct, Type, Vector, part_types
@@ -209,5 +210,5 @@ def _texture_types(tokens: Sequence[Token]) -> dict[str, Sampler]:
         if mark.value == "." and re.match("(Sample|Gather)Cmp", last.value):
             found[first.value] = Sampler("2D", shadow=True)
         elif mark.value == "(" and (lookup := LOOKUP.fullmatch(first.value)):
-            found[last.value] = Sampler(types.DIMENSIONS.get(lookup[2], "Buffer"), arrayed=bool(lookup[3]))
+            found[last.value] = Sampler(types.DIMENSIONS[lookup[2]], arrayed=bool(lookup[3]))
     return found

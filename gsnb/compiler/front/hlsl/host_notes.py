@@ -76,14 +76,14 @@ def left_out_warning(passes: Sequence[Pass], chosen: Pass) -> str | None:
     others = [each for each in siblings if each.is_drawn and (each.stages or each.faults)]
     if not others or not chosen.is_drawn:
         return None
-    file = chosen.where.span.file or "the shader"
+    file, running, left_out = chosen.where.span.file or "the shader", _with_lines([chosen]), _with_lines(others)
     return (
-        f"{file} has several passes. A Program is one: it runs {_placed([chosen])} and leaves out {_placed(others)}. "
+        f"{file} has several passes. A Program is one: it runs {running} and leaves out {left_out}. "
         f'Choose one, as with entry={{"pass": "{chosen.names[0]}"}}, and draw the others with Effect.add_pass.'
     )
 
 
-def _placed(passes: Sequence[Pass]) -> str:
+def _with_lines(passes: Sequence[Pass]) -> str:
     return ", ".join(f"{_listed([each])} (line {each.where.span.line})" for each in passes[:8])
 
 

@@ -215,7 +215,7 @@ class Intrinsics(Walker["HlslLowering"]):
 
     def _sincos(self, node: syntax.Invocation, arguments: Sequence[Expression]) -> None:
         angle = self.code.temporary("angle", arguments[0])
-        places = [self.code.pinned(place) for place in arguments[1:]]
+        places = [self.code.anchored(place) for place in arguments[1:]]
         for row, argument, place in zip(("sin", "cos"), node.arguments[1:], places, strict=True):
             result = self.parts.operators.componentwise(partial(self.builder.row, row), [angle], "float")
             assert result is not None

@@ -39,7 +39,7 @@ SIGNS = (
 )
 
 
-class _Text:
+class _ParsedText:
     """One stage's view of a source, parsed."""
 
     def __init__(self, source: SourceText, options: SourceOptions) -> None:
@@ -60,12 +60,11 @@ class _Text:
 
 
 def compile_hlsl(source: SourceText, options: SourceOptions, *, is_cg: bool = False) -> Shader:
-    text = _Text(source, options)
+    text = _ParsedText(source, options)
     entry = text.entries.find(source.stage)
     if entry is None:
         raise text.entries.missing(source.stage)
-    lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg)
-    lowering.is_unity = text.is_unity
+    lowering = HlslLowering(source, options, text.tokens, text.notes, is_cg=is_cg, is_unity=text.is_unity)
     precise = any(token.value == "precise" for token in text.tokens)
     shader = HlslEntryPoint(lowering).lower(text.unit, entry)
     shader = replace(shader, settings=draw_settings(text.states), precise=precise)
@@ -81,7 +80,7 @@ def holds_stage(source: SourceText, options: SourceOptions) -> bool:
     texts = (file.text.lower() for file in source.with_includes())
     if source.stage in TESSELLATION_STAGES and not any("domain" in text or "hull" in text for text in texts):
         return False  # which spares most programs two more parses
-    return _Text(source, options).entries.find(source.stage, optional=True) is not None
+    return _ParsedText(source, options).entries.find(source.stage, optional=True) is not None
 
 
 def _parse(tokens: list[Token], bundled: list[Node]) -> list[Node]:

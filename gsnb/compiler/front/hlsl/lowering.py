@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.layout_settings import LayoutSettings
 from gsnb.compiler.front.builder.typed import TypedBuilder
 from gsnb.compiler.front.hlsl import parser
 from gsnb.compiler.front.hlsl.calls import HlslCalls
@@ -54,12 +54,19 @@ class HlslStatements(StatementWalker["HlslLowering"]):
 
 class HlslLowering(Lowering):
     def __init__(
-        self, source: SourceText, options: SourceOptions, tokens: Sequence[Token], notes: HostNotes, *, is_cg: bool
+        self,
+        source: SourceText,
+        options: SourceOptions,
+        tokens: Sequence[Token],
+        notes: HostNotes,
+        *,
+        is_cg: bool,
+        is_unity: bool,
     ) -> None:
         self.language: Language = "cg" if is_cg else "hlsl"
         printer = TYPE_PRINTERS[self.language]
         super().__init__(TypedBuilder(source.stage, printer, HLSL_CONVERSIONS, ScatteringSequencer()))
-        self.source, self.is_cg, self.is_unity = source, is_cg, False
+        self.source, self.is_cg, self.is_unity = source, is_cg, is_unity
         self.settings = LayoutSettings(options, _HOW_TO_DECLARE_IN_CG if is_cg else _HOW_TO_DECLARE)
         self.streams: dict[Type, tuple[str, Type]] = {}  # the output primitive and the vertex of each type of stream
         self.operators: HlslOperators = HlslOperators(self.builder)

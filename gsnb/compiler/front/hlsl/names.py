@@ -13,8 +13,8 @@ from gsnb.compiler.front.hlsl.parser import arguments_of
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.engine_names import engine_of, is_slip_for
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Symbol
 from gsnb.compiler.front.walkers.names import NameResolver
+from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import MAX_PATCH_SIZE, TESSELLATION_STAGES

@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.values import holds_sampler, width, with_kind
+from gsnb.compiler.front.builder.values import holds_only_floats, holds_sampler, width, with_kind
 from gsnb.compiler.front.hlsl import semantics
 from gsnb.compiler.front.hlsl.conversions import ComponentsByRow
 from gsnb.compiler.front.hlsl.parser import SemanticArgument, bound, semantic_of
@@ -19,11 +19,11 @@ from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.ir.builtins.rows import components, kind_of
 from gsnb.compiler.ir.nodes import Constant, Emit, EndStrip, Expression, Index, Load, Member, Storage, Swizzle, Variable
 from gsnb.errors import suggestion
-from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, scalar_count, scalar_kinds
+from gsnb.schedule.types import FLOAT, Array, Scalar, Struct, Type, scalar_count
 from gsnb.schedule.vertex_layout import Interpolation, Varying
 
 if TYPE_CHECKING:
-    from gsnb.compiler.front.hlsl.lowering import HlslLowering  # noqa: F401
+    from gsnb.compiler.front.hlsl.lowering import HlslLowering
 
 CG_EMITS = ("emitVertex", "flatAttrib", "restartStrip")
 
@@ -46,7 +46,7 @@ class Leaf:
 
     @property
     def interpolation(self) -> Interpolation:
-        if self.words & {"nointerpolation", "flat"} or set(scalar_kinds(self.type)) != {"float"}:
+        if self.words & {"nointerpolation", "flat"} or not holds_only_floats(self.type):
             return "flat"
         return "noperspective" if "noperspective" in self.words else "smooth"
 
@@ -60,7 +60,9 @@ def position_key(leaves: Sequence[Leaf]) -> str:
 
 
 class HlslOutputs(Walker["HlslLowering"]):
-    stream_leaves: Sequence[Sequence[Leaf]] = ()
+    def __init__(self, parts: HlslLowering) -> None:
+        super().__init__(parts)
+        self.stream_leaves: list[list[Leaf]] = []  # of each stream's vertex
 
     def leaves(self, whole: Leaf) -> list[Leaf]:
         """Flattens a struct. If the whole has a semantic, such as TEXCOORD2, its members count on from there."""
@@ -111,7 +113,7 @@ class HlslOutputs(Walker["HlslLowering"]):
             varying = Varying(leaf.key, system, location, leaf.interpolation, stream)
             self.add_varying(leaf, leaf.type, Storage.OUTPUT, varying)
         for name, system in semantics.DISTANCES.items():
-            if len(parts := _named(leaves, name)) > 1:
+            if len(parts := _with_semantic(leaves, name)) > 1:
                 whole = replace(parts[0], name=system, semantic=None)
                 declared = Array(FLOAT, sum(scalar_count(leaf.type) for leaf in parts))
                 self.add_varying(whole, declared, Storage.OUTPUT, Varying(system, system, stream=stream))
@@ -131,7 +133,7 @@ class HlslOutputs(Walker["HlslLowering"]):
             if not is_float:
                 raise leaf.where.error(f"'{leaf.name}' is the position, so it must be a float4.")
             return "gl_Position", None
-        if name in semantics.DISTANCES and len(_named(leaves, name)) == 1 and set(scalar_kinds(leaf.type)) == {"float"}:
+        if name in semantics.DISTANCES and len(_with_semantic(leaves, name)) == 1 and holds_only_floats(leaf.type):
             return semantics.DISTANCES[name], None
         fits = isinstance(leaf.type, Scalar) and is_float == (name == "PSIZE")
         return semantics.SCALAR_OUTPUTS.get(leaf.key) if fits else None, None
@@ -142,7 +144,7 @@ class HlslOutputs(Walker["HlslLowering"]):
             assert output is not None
             self.code.assign(Load(output), value, where.span)
         for name, system in semantics.DISTANCES.items():
-            parts = [value for leaf, value in values if _named([leaf], name)]
+            parts = [value for leaf, value in values if _with_semantic([leaf], name)]
             whole = self._output(system, stream)
             if whole and sum(scalar_count(part.type) for part in parts) == scalar_count(whole.type):
                 self.code.assign(Load(whole), ComponentsByRow(self.code, parts).take(whole.type), where.span)
@@ -217,5 +219,5 @@ class HlslOutputs(Walker["HlslLowering"]):
         return value
 
 
-def _named(leaves: Sequence[Leaf], semantic: str) -> list[Leaf]:
+def _with_semantic(leaves: Sequence[Leaf], semantic: str) -> list[Leaf]:
     return [leaf for leaf in leaves if semantics.split(leaf.semantic or "")[0] == semantic]

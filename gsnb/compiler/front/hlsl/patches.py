@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.geometry_layout import LayoutSetting
-from gsnb.compiler.front.builder.values import float_constant, zero
+from gsnb.compiler.front.builder.layout_settings import LayoutSetting
+from gsnb.compiler.front.builder.values import float_constant, holds_only_floats, zero
 from gsnb.compiler.front.hlsl import semantics
 from gsnb.compiler.front.hlsl.conversions import ComponentsByRow
 from gsnb.compiler.front.hlsl.outputs import Leaf, position_key
@@ -19,7 +19,7 @@ from gsnb.compiler.front.walkers.lowering import Walker
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Constant, Expression, Load, Storage, Variable
 from gsnb.schedule.stages import MAX_LEVEL, MAX_PATCH_SIZE, TessellationLayout
-from gsnb.schedule.types import FLOAT, Array, scalar_count, scalar_kinds
+from gsnb.schedule.types import FLOAT, Array, scalar_count
 from gsnb.schedule.vertex_layout import Varying
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class HlslPatches(Walker["HlslLowering"]):
         self._output_size = LayoutSetting[int]("number of output control points")
         self._layout = TessellationLayout()
         self._control_points: dict[str, Variable] = {}  # the hull shader's outputs, by key
-        self._most: Expression | None = None
+        self._max_factor: Expression | None = None
         self._is_pow2 = False
 
     @property
@@ -80,10 +80,11 @@ class HlslPatches(Walker["HlslLowering"]):
         self._output_size.declare(max(count, 1), points.token.span)
         if "maxtessfactor" in node.attributes:
             given = attribute_argument(node, "maxtessfactor", "16.0")
-            most = self.code.constant(lambda: self.parts.expressions.value(given))
-            self._most = most and self.builder.coerce(most, FLOAT, given.token.span, "maxtessfactor")
-            if not (isinstance(self._most, Constant) and isinstance(self._most.value, float) and self._most.value >= 1):
+            constant = self.code.constant(lambda: self.parts.expressions.value(given))
+            most = constant and self.builder.coerce(constant, FLOAT, given.token.span, "maxtessfactor")
+            if not (isinstance(most, Constant) and isinstance(most.value, float) and most.value >= 1):
                 raise given.token.error(f"maxtessfactor must be a constant from 1 to {MAX_LEVEL}.")
+            self._max_factor = most
 
     def declare_patch(self, name: Token, size: int) -> None:
         """Notes an entry point's parameter of the type `name`, which holds `size` control points."""
@@ -120,7 +121,7 @@ class HlslPatches(Walker["HlslLowering"]):
                 number: value
                 for leaf, value in results
                 for name, number in [semantics.split(leaf.semantic or "")]
-                if name == semantic.upper() and set(scalar_kinds(leaf.type)) == {"float"}
+                if name == semantic.upper() and holds_only_floats(leaf.type)
             }
             parts = [numbered[number] for number in sorted(numbered)]
             if (given := sum(scalar_count(part.type) for part in parts)) != needed:
@@ -137,9 +138,9 @@ class HlslPatches(Walker["HlslLowering"]):
     def _level(self, factor: Expression) -> Expression:
         """Each step is a comparison, which leaves a factor of zero or NaN as it is, to drop its patch."""
         row = self.builder.row
-        if self._most:
+        if self._max_factor:
             factor = self.code.share(factor, "factor")
-            factor = fold.apply("select", FLOAT, row(">", factor, self._most), self._most, factor)
+            factor = fold.apply("select", FLOAT, row(">", factor, self._max_factor), self._max_factor, factor)
         if self._is_pow2:
             level = factor = self.code.share(factor, "factor")
             for power in range(1, MAX_LEVEL.bit_length()):

@@ -41,7 +41,7 @@ _GATHERED = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
 class TextureReads(Walker[Lowering]):
     def __init__(self, parts: Lowering) -> None:
         super().__init__(parts)
-        self.channels: dict[Variable, int] = {}  # of each texture that is declared with fewer than four
+        self.channels: dict[Variable, int] = {}  # of each texture that is declared with a type in angle brackets
         self.byte_buffers: set[Variable] = set()
         self.samplers = Samplers(parts.builder, self.size)
 
@@ -160,7 +160,7 @@ class TextureReads(Walker[Lowering]):
         parts = LOOKUP.fullmatch(name.value)
         assert parts is not None
         channels, dimension, arrayed, variant = parts.groups()
-        wanted = Sampler(DIMENSIONS.get(dimension, "Buffer"), arrayed=bool(arrayed))
+        wanted = Sampler(DIMENSIONS[dimension], arrayed=bool(arrayed))
         texture = arguments[0] if arguments else zero(INT)
         if not isinstance(texture.type, Sampler) or replace(texture.type, kind="float", shadow=False) != wanted:
             raise name.error(f"the first argument of '{name.value}' must be a sampler{dimension}{arrayed or ''}.")

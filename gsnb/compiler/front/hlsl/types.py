@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import re
 
+from gsnb.compiler.front.builder.values import empty_struct
 from gsnb.compiler.front.glsl import types as glsl
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Constant
-from gsnb.schedule.types import FLOAT, INT, MAT4, UINT, VEC4, Dimension, Kind, Matrix, Sampler, Struct, Type, vector
+from gsnb.schedule.types import FLOAT, MAT4, UINT, VEC4, Dimension, Kind, Matrix, Sampler, Type, vector
 
-SAMPLER_STATE = Struct("SamplerState", (("unused", INT),))
+SAMPLER_STATE = empty_struct("SamplerState")
 PLAIN_SAMPLER = Sampler("2D")  # the type `sampler`, which may also stand for a sampler state
 STREAMS = {"PointStream": "points", "LineStream": "line_strip", "TriangleStream": "triangle_strip"}
 BUFFERS = ("StructuredBuffer", "RWStructuredBuffer")
 BYTE_BUFFERS = ("ByteAddressBuffer", "RWByteAddressBuffer")
 PATCHES = ("InputPatch", "OutputPatch")
 BLOCKS = ("ConstantBuffer", "TextureBuffer")
-DIMENSIONS: dict[str, Dimension] = {"1D": "1D", "2D": "2D", "3D": "3D", "CUBE": "Cube", "RECT": "2DRect"}
+DIMENSIONS: dict[str, Dimension] = {
+    "1D": "1D",
+    "2D": "2D",
+    "3D": "3D",
+    "CUBE": "Cube",
+    "RECT": "2DRect",
+    "BUF": "Buffer",
+}
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("float", "half", "fixed", "min16float", "min10float", "float32_t"), "float"),
@@ -33,6 +41,7 @@ _OTHERS: dict[str, Type] = {
     **dict.fromkeys(("matrix", "Matrix", "MATRIX"), MAT4),
     **dict.fromkeys(("Float", "FLOAT"), FLOAT),
     "DWORD": UINT,
+    # Direct3D 9 reads a `texture` only through the sampler that names it, so it too holds no data.
     **dict.fromkeys(("SamplerState", "SamplerComparisonState", "texture", "Texture"), SAMPLER_STATE),
 }
 _UNSUPPORTED = {
@@ -52,10 +61,9 @@ def named_type(name: str) -> Type | None:
     if texture := _TEXTURE.fullmatch(name):
         if texture[1] == "3D" and texture[2]:
             return None
-        return Sampler(DIMENSIONS[texture[1].upper()] if texture[1] else "Buffer", arrayed=bool(texture[2]))
+        return Sampler(DIMENSIONS[(texture[1] or "BUF").upper()], arrayed=bool(texture[2]))
     if (sampler := _SAMPLER.fullmatch(name)) and (sampler[2] in ("1D", "2D", "CUBE") or not sampler[3]):
-        dimension = DIMENSIONS.get(sampler[2] or "2D", "Buffer")
-        return Sampler(dimension, _SAMPLER_KINDS[sampler[1]], bool(sampler[3]))
+        return Sampler(DIMENSIONS[sampler[2] or "2D"], _SAMPLER_KINDS[sampler[1]], bool(sampler[3]))
     return _OTHERS.get(name)
 
 

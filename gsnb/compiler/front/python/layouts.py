@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.layout_settings import LayoutSettings
 from gsnb.compiler.front.source_options import SourceOptions, check_choice
 from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import DataError, Span

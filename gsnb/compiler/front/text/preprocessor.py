@@ -32,7 +32,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     def __init__(self, source: SourceText, options: SourceOptions, macros: Mapping[str, object]) -> None:
         self.main, self.options = source, options
         self._work = self._scanned = self._included = self._characters = self._macro_depth = 0
-        self._argument_uses = 1
+        self._argument_uses = 1  # how many times the macro being expanded repeats its arguments
         self._in_condition = False
         super().__init__(_probe_lexer().clone())
         self.lexer = _PasteLexer(source)

@@ -82,6 +82,13 @@ class FieldAccess(Node):
     base: Node
 
 
+def accessed(node: Node) -> Node:
+    """What a chain of members and subscripts starts from."""
+    while isinstance(node, FieldAccess | Subscript):
+        node = node.base
+    return node
+
+
 class InitializerList(Node):
     items: list[Node]
 

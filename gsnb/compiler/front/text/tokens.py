@@ -136,10 +136,14 @@ def scan_lines(source: SourceText, shown: str | None = None) -> Iterator[list[To
         line.append(Token(kind, value, place, newlines + continued[joined] + 1))
         if kind == "unclosed":
             raise line[-1].error("this comment is never closed with '*/'.")
-        if len(value) > limits.TOKEN_LENGTH or len(line) > limits.TOKENS:
-            raise line[-1].error(f"the limits are {limits.TOKENS:,} tokens, of {limits.TOKEN_LENGTH} characters each.")
+        check_token_limits(line[-1], len(line))
     if line:
         yield line
+
+
+def check_token_limits(latest: Token, count: int) -> None:
+    if len(latest.value) > limits.TOKEN_LENGTH or count > limits.TOKENS:
+        raise latest.error(f"the limits are {limits.TOKENS:,} tokens, of {limits.TOKEN_LENGTH} characters each.")
 
 
 def whole_number(digits: str) -> int | None:

@@ -100,7 +100,7 @@ class CallWalker(Walker[Parts], ABC):
         # The inputs are copied, since a result may be stored over one of them.
         inputs = [self.code.temporary(f"{row}_input", value) for value in given[:first_out]]
         results = [self.builder.apply_row(out_row, inputs) for out_row in written]
-        places = [self.code.pinned(place) for place in given[first_out:]]
+        places = [self.code.anchored(place) for place in given[first_out:]]
         for position, result in enumerate(results):
             if result is None:
                 signatures = builtins.overloads(written[0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from functools import partial
 from typing import Literal
 
@@ -88,8 +88,7 @@ class DeclarationWalker(Walker[Parts]):
     def declare_variable(self, node: syntax.Declarator, declared: Type, *, constant: bool) -> None:
         """A local, or outside functions a global. A constant whose value is known takes no storage."""
         name = node.token
-        if holds_sampler(declared):
-            raise name.error("a sampler can only be a uniform or a function's parameter.")
+        refuse_sampler(declared, name)
         if constant and node.initializer is None:
             raise name.error(f"the constant '{name.value}' needs a value.")
         value = self.initial_value(node.initializer, declared, name) if node.initializer else None
@@ -162,3 +161,13 @@ class DeclarationWalker(Walker[Parts]):
             raise node.token.error("a function cannot return a sampler, nor an array with no size.")
         self.builder.check_size(result, Storage.LOCAL, node.token.span)
         return result
+
+
+def refuse_sampler(declared: Type, name: Token) -> None:
+    if holds_sampler(declared):
+        raise name.error("a sampler can only be a uniform or a function's parameter.")
+
+
+def check_room_for_overload(overloads: Sized, name: Token) -> None:
+    if len(overloads) >= limits.OVERLOADS:
+        raise name.error(f"a function may have at most {limits.OVERLOADS} overloads.")

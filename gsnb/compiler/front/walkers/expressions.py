@@ -10,10 +10,11 @@ from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.values import is_unsized
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Instance, Parts, Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
+from gsnb.compiler.front.walkers.scopes import Instance
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression, Swizzle
-from gsnb.errors import Span
+from gsnb.errors import ShaderError, Span
 from gsnb.schedule.types import FLOAT, INT, UINT, Array, Matrix, Scalar, Struct, Vector
 
 _ONES = {"int": Constant(INT, 1), "uint": Constant(UINT, 1), "float": Constant(FLOAT, 1.0)}
@@ -166,14 +167,12 @@ class ExpressionWalker(Walker[Parts]):
 
     def check_writable(self, node: syntax.Node, place: Expression) -> None:
         """Refuses a target that is no variable, or one that cannot change."""
-        last = node
-        while isinstance(node, syntax.FieldAccess | syntax.Subscript):
-            node = node.base
-        if not isinstance(node, syntax.Name):
-            raise node.token.error("only a variable, or a part of one, can be assigned to.")
-        self.builder.check_writable(place, node.token.value, node.token.span)
+        root = syntax.accessed(node)
+        if not isinstance(root, syntax.Name):
+            raise root.token.error("only a variable, or a part of one, can be assigned to.")
+        self.builder.check_writable(place, root.token.value, root.token.span)
         if isinstance(place, Swizzle) and len(set(place.components)) < len(place.components):
-            raise last.token.error(f"'.{last.token.value}' names a component twice, so it cannot be assigned to.")
+            raise named_twice(node.token)
 
     def store_result(self, node: syntax.Node, place: Expression, result: Expression, what: str, span: Span) -> None:
         """Gives a result of a built-in function to its out argument `node`, which has been lowered to `place`."""
@@ -208,3 +207,7 @@ class ExpressionWalker(Walker[Parts]):
         self.code.assign(target, value, where.span)
         # In `a[a[0]] = 1` the store itself moves the place that holds the result.
         return self.code.keep_place(target, since) if wanted else target
+
+
+def named_twice(swizzle: Token) -> ShaderError:
+    return swizzle.error(f"'.{swizzle.value}' names a component twice, so it cannot be assigned to.")

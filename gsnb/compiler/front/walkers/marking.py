@@ -12,6 +12,7 @@ from gsnb.compiler.front.builder.typed import BuilderPart
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.includes import BUNDLED
 from gsnb.compiler.front.text.tokens import PRINTS, Token
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.ir.nodes import Constant, Declare, Expression, Load, Mark, Storage, Variable
 from gsnb.errors import Span
 from gsnb.schedule.debugging import Name, Note, Placeholder
@@ -67,7 +68,7 @@ class Marker(BuilderPart):
         for key, symbol in scopes.items():
             # HLSL keeps a loop's counter in the scope around it, under its name and a remark.
             name = key.partition(" ")[0]
-            value = getattr(symbol, "place", symbol)
+            value = symbol.place if isinstance(symbol, Pointer) else symbol
             if not isinstance(value, Expression) or (name != key and scopes.find(name)):
                 continue
             sort: Literal["local", "constant"] = "local"

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 
 from gsnb.compiler.front.text.engine_names import engine_of, is_slip_for, lacking
 from gsnb.compiler.front.text.tokens import PRINTS, Token
-from gsnb.compiler.front.walkers.lowering import Instance, Parts, Symbol, Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
+from gsnb.compiler.front.walkers.scopes import Instance, Symbol
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError, suggestion
 from gsnb.schedule.types import Type

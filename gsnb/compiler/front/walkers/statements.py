@@ -9,7 +9,8 @@ from gsnb.compiler.front.builder.flow import Arm, Case, switch_body
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Parts, Symbol, Walker
+from gsnb.compiler.front.walkers.lowering import Parts, Walker
+from gsnb.compiler.front.walkers.scopes import Symbol
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.nodes import Block, Constant, Expression, Function, Once, Statement
 from gsnb.schedule.types import INT, UINT, Scalar

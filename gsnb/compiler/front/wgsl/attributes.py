@@ -34,19 +34,19 @@ class BuiltinValue(NamedTuple):
     written: dict[Stage, str]
 
 
-def _placed(value_type: Type, system: str, geometry: str = "", fragment: str = "") -> BuiltinValue:
+def _passed_on(value_type: Type, system: str, geometry: str = "", fragment: str = "") -> BuiltinValue:
     """A value that the vertex and geometry stages write, and that the stage after them may know by another name."""
     read: dict[Stage, str] = {"geometry": geometry or system, "fragment": fragment or system}
     return BuiltinValue(value_type, read, {"vertex": system, "geometry": system})
 
 
 BUILTIN_VALUES = {
-    "position": _placed(VEC4, "gl_Position", fragment="gl_FragCoord"),
-    "point_size": _placed(FLOAT, "gl_PointSize"),
-    "clip_distances": _placed(Array(FLOAT, None), "gl_ClipDistance"),
-    "layer_index": _placed(UINT, "gl_Layer"),
-    "viewport_index": _placed(UINT, "gl_ViewportIndex"),
-    "primitive_index": _placed(UINT, "gl_PrimitiveID", geometry="gl_PrimitiveIDIn"),
+    "position": _passed_on(VEC4, "gl_Position", fragment="gl_FragCoord"),
+    "point_size": _passed_on(FLOAT, "gl_PointSize"),
+    "clip_distances": _passed_on(Array(FLOAT, None), "gl_ClipDistance"),
+    "layer_index": _passed_on(UINT, "gl_Layer"),
+    "viewport_index": _passed_on(UINT, "gl_ViewportIndex"),
+    "primitive_index": _passed_on(UINT, "gl_PrimitiveID", geometry="gl_PrimitiveIDIn"),
     "vertex_index": BuiltinValue(UINT, {"vertex": "gl_VertexID"}, {}),
     "instance_index": BuiltinValue(UINT, {"vertex": "gl_InstanceID"}, {}),
     "invocation_index": BuiltinValue(UINT, {"geometry": "gl_InvocationID"}, {}),

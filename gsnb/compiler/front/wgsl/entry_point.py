@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from gsnb.compiler.front import limits
 from gsnb.compiler.front.builder import access
-from gsnb.compiler.front.builder.geometry_layout import LayoutSettings
+from gsnb.compiler.front.builder.layout_settings import LayoutSettings
 from gsnb.compiler.front.builder.values import usual_interpolation, with_kind
-from gsnb.compiler.front.source_options import SourceOptions, entry_example
+from gsnb.compiler.front.source_options import NO_GEOMETRY_ADVICE, SourceOptions, entry_example
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.front.walkers.lowering import Walker
@@ -33,14 +33,13 @@ _OUTPUTS = ["points", "line_strip", "triangle_strip", "lines", "triangles"]
 _PER_PRIMITIVE = ("gl_PrimitiveIDIn", "gl_InvocationID")
 # gsnb shades one sample a pixel, so these inputs are constants.
 _CONSTANT_INPUTS = {"gl_SampleID": Constant(UINT, 0), "gl_SampleMaskIn": Constant(UINT, 1)}
-_CLIP_DISTANCES = 8
 
 
 class WgslEntryPoint(Walker["WgslLowering"]):
     def __init__(self, parts: WgslLowering, options: SourceOptions) -> None:
         super().__init__(parts)
         self._options = options
-        self._is_finished = False
+        self._checks_unused = False
         self._primitive_inputs: dict[str | None, Variable] = {}
         self._streams: dict[int, tuple[Type, list[Variable]]] = {}
 
@@ -66,7 +65,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
         """Checks the functions that no entry point calls. They belong to no stage, so may use any stage's features."""
         module = self.parts.module
         used = set(module.reached_from(filter(attributes.stage_of, module.routines.values())))
-        self.builder.stage, self._is_finished = "fragment", True
+        self.builder.stage, self._checks_unused = "fragment", True
         module.lower_helpers(each for each in module.reached_from(module.routines.values()) if each not in used)
 
     def _entry_point(self) -> tree.Routine:
@@ -78,7 +77,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
             raise ShaderError(f"there is no @{stage} function '{named}'.{suggestion(named, found)}", stage=stage)
         if not found:
             others = any(map(attributes.stage_of, self.parts.module.routines.values()))
-            advice = " To run without one, pass None, and this text as vertex= and fragment=." if others else ""
+            advice = f" {NO_GEOMETRY_ADVICE}" if others else ""
             advice = advice + FORM if stage == "geometry" else ""
             raise ShaderError(f"no function is marked @{stage}.{advice}", stage=stage)
         first, *rest = found
@@ -157,7 +156,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
 
     def _varying(self, slot: tree.Slot, declared: Type, storage: Storage, stream: int = 0) -> Varying:
         given, name = slot.attributes, slot.token.value
-        location = self.parts.module.attribute_number(given, "location", range(4096))
+        location = self.parts.module.attribute_number(given, "location", range(limits.LOCATIONS))
         interpolation = attributes.interpolation_of(given) or usual_interpolation(declared)
         if "builtin" not in given:
             return Varying(name, None, location, interpolation, stream)
@@ -173,7 +172,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
         wanted = builtin.type
         if isinstance(wanted, Array):
             length = declared.length if isinstance(declared, Array) else None
-            wanted = Array(wanted.element, min(length or _CLIP_DISTANCES, _CLIP_DISTANCES))
+            wanted = Array(wanted.element, min(length or limits.CLIP_DISTANCES, limits.CLIP_DISTANCES))
         if declared != wanted:
             a = self.printer.a
             raise slot.type.token.error(f"'{word.value}' must be {a(wanted)}, but this is {a(declared)}.")
@@ -213,7 +212,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
 
     def emit(self, node: syntax.Invocation) -> None:
         name = node.token
-        if (self.builder.stage != "geometry" and not self._is_finished) or self.scopes.is_global:
+        if (self.builder.stage != "geometry" and not self._checks_unused) or self.scopes.is_global:
             raise name.error(f"'{name.value}' works only in a geometry shader.")
         vertices = int(name.value == "emit")
         if len(node.arguments) - vertices not in (0, 1):
@@ -225,7 +224,7 @@ class WgslEntryPoint(Walker["WgslLowering"]):
             self.code.add(EndStrip(stream, name.span))
             return
         value, where = abstract.concrete(self.parts.expressions.value(node.arguments[0])), node.arguments[0].token
-        if self._is_finished:
+        if self._checks_unused:
             return
         if stream not in self._streams:
             with self.scopes.outermost():

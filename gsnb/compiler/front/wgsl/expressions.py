@@ -9,7 +9,7 @@ from gsnb.compiler.front.builder.typed import located
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.expressions import ExpressionWalker
-from gsnb.compiler.front.walkers.lowering import Pointer
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.front.wgsl import abstract, tree
 from gsnb.compiler.front.wgsl.names import is_handle
 from gsnb.compiler.ir import walk
@@ -30,7 +30,8 @@ class WgslExpressions(ExpressionWalker["WgslLowering"]):
 
     def __init__(self, parts: WgslLowering) -> None:
         super().__init__(parts)
-        # For each array of input vertices: a struct of the arrays that hold its members.
+        # Both are by the id of a value, and hold that value, so that no id is used again. With it comes, for an array
+        # of input vertices, a struct of the arrays that hold its members; and for an abstract array, its stored copy.
         self.vertex_arrays: dict[int, tuple[Expression, Expression]] = {}
         self._tables: dict[int, tuple[Expression, Expression]] = {}
 

@@ -17,7 +17,8 @@ from gsnb.compiler.front.wgsl.expressions import WgslExpressions
 from gsnb.compiler.front.wgsl.module_scope import ModuleScope
 from gsnb.compiler.front.wgsl.names import WgslNames
 from gsnb.compiler.front.wgsl.operators import WgslConstructors, WgslOperators
-from gsnb.compiler.front.wgsl.parser import WgslParser, scan
+from gsnb.compiler.front.wgsl.parser import WgslParser
+from gsnb.compiler.front.wgsl.scanner import scan
 from gsnb.compiler.front.wgsl.statements import WgslDeclarations, WgslStatements
 from gsnb.compiler.ir.shader import Shader
 

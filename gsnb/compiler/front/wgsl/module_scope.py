@@ -10,7 +10,8 @@ from gsnb.compiler.front.builder.typed import check_nesting, located
 from gsnb.compiler.front.builder.values import is_unsized, zero
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Pointer, Walker
+from gsnb.compiler.front.walkers.lowering import Walker
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.front.wgsl import advice, attributes, tree
 from gsnb.compiler.front.wgsl.names import COMPARISON_SAMPLER, SAMPLER, is_handle
 from gsnb.compiler.front.wgsl.statements import can_finish
@@ -80,12 +81,12 @@ class ModuleScope(Walker["WgslLowering"]):
             members[name.value] = named if is_open_end else self.parts.names.plain_type(slot.type, what)
         if not members:
             raise node.token.error("a struct needs at least one member.")
-        placement = tuple((self._words(slot, "align") or 1, self._words(slot, "size")) for slot in node.members)
+        placement = tuple((self._in_words(slot, "align") or 1, self._in_words(slot, "size")) for slot in node.members)
         struct = Struct(node.token.value, tuple(members.items()), placement if max(map(max, placement)) > 1 else ())
         check_nesting(struct, node.token.span)
         return struct
 
-    def _words(self, slot: tree.Slot, name: str) -> int:
+    def _in_words(self, slot: tree.Slot, name: str) -> int:
         count = self.attribute_number(slot.attributes, name, range(4, _MOST_BYTES + 1)) or 0
         if count % 4 or (name == "align" and count.bit_count() > 1):
             rule = "a power of two" if name == "align" else "a multiple of 4"

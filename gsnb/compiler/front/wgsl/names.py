@@ -7,24 +7,24 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gsnb.compiler.front.builder.values import holds_sampler, is_unsized
+from gsnb.compiler.front.builder.values import empty_struct, holds_sampler, is_unsized
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import Token
-from gsnb.compiler.front.walkers.lowering import Pointer
 from gsnb.compiler.front.walkers.names import NameResolver
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.front.wgsl import abstract, advice, tree
 from gsnb.compiler.ir.builtins.rows import VECTORS, matrices
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.type_printers import WgslTypePrinter
-from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Struct, Type, Vector
+from gsnb.schedule.types import BOOL, FLOAT, INT, UINT, Dimension, Matrix, Sampler, Scalar, Type, Vector
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.wgsl.language import WgslLowering
 
 # A texture brings its own settings, so a sampler is only a placeholder.
-SAMPLER = Struct("sampler", (("unused", INT),))
-COMPARISON_SAMPLER = Struct("sampler_comparison", SAMPLER.members)
+SAMPLER = empty_struct("sampler")
+COMPARISON_SAMPLER = empty_struct("sampler_comparison")
 
 _TEXTURE_SHAPES: dict[str, tuple[Dimension, bool]] = {
     "1d": ("1D", False),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.builder.typed import located
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
-from gsnb.compiler.front.walkers.lowering import Pointer
+from gsnb.compiler.front.walkers.scopes import Pointer
 from gsnb.compiler.front.walkers.statements import StatementWalker
 from gsnb.compiler.front.wgsl import abstract, tree
 from gsnb.compiler.front.wgsl.expressions import is_fixed
@@ -136,20 +136,20 @@ class WgslDeclarations(DeclarationWalker["WgslLowering"]):
             self.scopes.declare(name, value)
         elif value and keyword == "let" and is_fixed(value):
             # Nothing is copied, so an input that is never used need not be in the data.
-            self.scopes.declare(name, self._with_pinned_indices(value))
+            self.scopes.declare(name, self._with_anchored_parts(value))
         elif value:
             self.bind_variable(name, value.type, value, constant=keyword != "var")
         elif node.type:
             self.bind_variable(name, self.parts.names.plain_type(node.type, f"'{name.value}'"), None, constant=False)
 
-    def _with_pinned_indices(self, value: Expression) -> Expression:
+    def _with_anchored_parts(self, value: Expression) -> Expression:
         if isinstance(value, Apply):
-            return walk.map_operands(value, self._with_pinned_indices)
-        return self.code.pinned(value)
+            return walk.map_operands(value, self._with_anchored_parts)
+        return self.code.anchored(value)
 
     def _declare_pointer(self, node: tree.Binding, value: syntax.Node) -> None:
         place = self.parts.expressions.pointed(value, "this")
         declared = self.parts.names.pointed_type(node.type) if node.type else None
         if node.type and (declared is None or declared[1] != place.type):
             raise node.type.token.error(f"this is not the type of a pointer to {self.printer.a(place.type)}.")
-        self.scopes.declare(node.token, Pointer(self.code.pinned(place)))
+        self.scopes.declare(node.token, Pointer(self.code.anchored(place)))
