@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from gsnb.compiler.front.glsl.lowering import GlslLowering
 from gsnb.compiler.front.glsl.preprocessor import GlslPreprocessor
-from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS
+from gsnb.compiler.front.glsl.qualifiers import QUALIFIERS, refuse_unsupported_word
 from gsnb.compiler.front.glsl.translation_unit import GlslUnit
 from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.front.text import syntax
@@ -17,6 +17,7 @@ from gsnb.compiler.front.text.source import SourceText
 from gsnb.compiler.front.text.tokens import Token, without_runs
 from gsnb.compiler.ir.nodes import Function, Variable
 from gsnb.compiler.ir.shader import Shader
+from gsnb.errors import ShaderError
 from gsnb.schedule.stages import DIRECT3D
 
 VULKAN = replace(DIRECT3D, clip_y_down=True)
@@ -24,6 +25,14 @@ VULKAN = replace(DIRECT3D, clip_y_down=True)
 _VULKAN_LAYOUTS = ("set", "push_constant", "constant_id", "input_attachment_index")
 _VULKAN_VARIABLES = ("gl_VertexIndex", "gl_InstanceIndex")
 _VULKAN_TYPE = re.compile(r"sampler(Shadow)?|[iu]?texture([123]D|Cube|Buffer|2DRect)(Array)?")
+
+
+class _GlslParser(Parser):
+    def _explain(self, position: int, accepted: set[str]) -> ShaderError:
+        # The grammar has no rule for `subroutine(Type)`, which stands before each function of that type.
+        if (self.text_at(position), self.text_at(position + 1)) == ("subroutine", "("):
+            refuse_unsupported_word(self.tokens[position])
+        return super()._explain(position, accepted)
 
 
 def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
@@ -38,7 +47,7 @@ def _without_extension_syntax(tokens: list[Token]) -> list[Token]:
 def compile_glsl(source: SourceText, options: SourceOptions) -> Shader:
     preprocessor = GlslPreprocessor(source, options)
     tokens = _without_extension_syntax(preprocessor.run())
-    unit = Parser(tokens, QUALIFIERS).unit()
+    unit = _GlslParser(tokens, QUALIFIERS).unit()
     shader = GlslUnit(GlslLowering(source, options)).lower(unit, options.entry_of(source.stage) or "main")
     precise = preprocessor.all_invariant or any(token.value in ("precise", "invariant") for token in tokens)
     if options.dialect == "vulkan" or (options.dialect != "opengl" and _needs_vulkan(unit, tokens)):
@@ -53,7 +62,7 @@ def lower_library(source: SourceText, options: SourceOptions) -> tuple[dict[str,
     """The functions and the globals of a file that has no entry point, for another front end to use."""
     lowering = GlslLowering(source, options)
     lowering.builder.leaves_marks = False  # to that front end, these are built-in functions
-    GlslUnit(lowering).declare_all(Parser(GlslPreprocessor(source, options).run(), QUALIFIERS).unit())
+    GlslUnit(lowering).declare_all(_GlslParser(GlslPreprocessor(source, options).run(), QUALIFIERS).unit())
     return lowering.functions, lowering.builder.variables
 
 

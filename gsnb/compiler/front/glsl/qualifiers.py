@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gsnb.compiler.front.text.syntax import Qualifiers
+from gsnb.compiler.front.text.tokens import Token
 from gsnb.compiler.ir.nodes import Storage
 from gsnb.errors import suggestion
 from gsnb.schedule.stages import DOMAINS, INPUT_VERTICES, OUTPUT_TOPOLOGIES, SPACINGS, TESSELLATION_STAGES, Stage
@@ -38,11 +39,15 @@ _VARYING_SETTINGS = ("location", "component", "index", "origin_upper_left", "pix
 _HINTS = ("xfb_", "depth_", "blend_support", "early_fragment_tests", "post_depth_coverage")
 
 
+def refuse_unsupported_word(word: Token) -> None:
+    if word.value in _UNSUPPORTED_WORDS:
+        raise word.error(f"'{word.value}' {_UNSUPPORTED_WORDS[word.value]}.")
+
+
 def check_qualifiers(qualifiers: Qualifiers, stage: Stage) -> None:
     """Refuses what is out of scope or misspelt. Other layout settings only steer a driver, and are let be."""
     for word, token in qualifiers.words.items():
-        if word in _UNSUPPORTED_WORDS:
-            raise token.error(f"'{word}' {_UNSUPPORTED_WORDS[word]}.")
+        refuse_unsupported_word(token)
         if word == "attribute" and stage != "vertex":
             raise token.error("only a vertex shader has attributes. Pass the value on from there, and use 'in' here.")
         if word == "patch" and {"tess_control": "out", "tess_evaluation": "in"}.get(stage) not in qualifiers.words:

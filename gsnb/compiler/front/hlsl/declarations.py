@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.builder.typed import check_nesting
 from gsnb.compiler.front.builder.values import empty_struct, holds_sampler, is_unsized, width, zero
 from gsnb.compiler.front.hlsl.parser import StructName, arguments_of, semantic_of
+from gsnb.compiler.front.hlsl.types import BUFFERS, BYTE_BUFFERS
 from gsnb.compiler.front.text import syntax
 from gsnb.compiler.front.text.tokens import WORD, Token
 from gsnb.compiler.front.walkers.declarations import DeclarationWalker
@@ -59,6 +60,8 @@ class HlslDeclarations(DeclarationWalker["HlslLowering"]):
                 self.scopes.declare(declarator.token, declared)
 
     def parameter(self, node: syntax.Declaration) -> Variable:
+        if node.type.token.value in (*BUFFERS, *BYTE_BUFFERS):
+            raise node.type.token.error("a buffer cannot be a parameter. Use it by its own name.")
         without_default = [replace(declarator, initializer=None) for declarator in node.declarators]
         variable = super().parameter(replace(node, declarators=without_default))
         self.note_variable(variable, node.type, node.declarators[0] if node.declarators else None)
