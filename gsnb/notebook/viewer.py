@@ -18,11 +18,11 @@ from gsnb.notebook.controls.toolbar import Toolbar
 from gsnb.notebook.editor.widget import Editor
 from gsnb.notebook.films import recording, sweeps
 from gsnb.notebook.pages import live_figure
+from gsnb.notebook.picture.arrays import Floats, Image
 from gsnb.notebook.picture.canvas import Canvas
 from gsnb.notebook.picture.events import EventHandler
 from gsnb.notebook.picture.figure import Figure
-from gsnb.notebook.picture.navigation import Floats, Navigator
-from gsnb.notebook.picture.sharpening import Image
+from gsnb.notebook.picture.navigation import Navigator
 from gsnb.notebook.picture.stage import Stage
 from gsnb.notebook.picture.stills import Stills, display_widget, watch_layouts
 from gsnb.notebook.picture.trials import supply_stand_ins

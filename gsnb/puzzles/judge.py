@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.puzzles.covering import Numbers, Simplices, canonical, differing, has_extent, unpaired, weld
 from gsnb.puzzles.shape import MOST_PRIMITIVES, Shape
 from gsnb.summary import count_of

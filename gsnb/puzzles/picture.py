@@ -7,7 +7,7 @@ import pygfx
 
 from gsnb.notebook.diagrams import diagram
 from gsnb.notebook.diagrams.sketch import Label, Sketch, rgba
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.puzzles.judge import Fault
 from gsnb.puzzles.shape import Shape

@@ -12,8 +12,8 @@ import numpy as np
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.primitives import Primitives
 from gsnb.notebook.diagrams.diagram import ball_around
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.picture.diagnosis import EMIT_AND_END
-from gsnb.notebook.picture.navigation import Floats
 from gsnb.program import Program
 from gsnb.puzzles.covering import Numbers
 from gsnb.runtime.expansion.trace import Trace

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import finite_rows
 from gsnb.notebook.diagrams.sketch import Label, LabelStyle, Sketch, rgba
-from gsnb.notebook.picture.navigation import Floats, fitting_distance
+from gsnb.notebook.picture.arrays import Floats
+from gsnb.notebook.picture.framing import fitting_distance
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Patch, Trace
 

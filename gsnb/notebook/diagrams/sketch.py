@@ -11,7 +11,7 @@ import pygfx
 from numpy.typing import ArrayLike
 
 from gsnb.geometry.precision import origin_for
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.viewer import Viewer
 
 # A line style. Faces can hide a "hidden" line; the other two are drawn on top.

@@ -20,8 +20,8 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import positive
 from gsnb.geometry.formats.gltf_writer import write_glb, write_gltf
 from gsnb.notebook.films.sweeps import Director
+from gsnb.notebook.picture.arrays import Image, is_opaque, on_white
 from gsnb.notebook.picture.figure import Figure
-from gsnb.notebook.picture.sharpening import Image, is_opaque, on_white
 from gsnb.notebook.picture.stills import tags
 from gsnb.notebook.reruns.cells import is_in_kernel, is_interactive
 from gsnb.paths import checked_path, replacing

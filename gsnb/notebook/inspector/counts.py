@@ -10,7 +10,7 @@ from gsnb.graph.runs import Run
 from gsnb.notebook.diagrams.diagram import ball_around, facing, own_corners, shaded
 from gsnb.notebook.diagrams.sketch import Sketch, rgba
 from gsnb.notebook.inspector.places import Mesh, input_mesh, output_mesh, transformed
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.widgets.panel import heading_html
 from gsnb.runtime.output import Output
 from gsnb.summary import count_of

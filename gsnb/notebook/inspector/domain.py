@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gsnb.notebook.inspector.tables import per_corner_html, value_text
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.widgets.panel import heading_html
 from gsnb.runtime.expansion.trace import Patch
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gsnb.graph.runs import Run
 from gsnb.notebook.inspector import places
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.runtime.debugging.recording import Step
 from gsnb.runtime.expansion.trace import Trace
 

@@ -13,7 +13,8 @@ from gsnb.notebook.inspector import places
 from gsnb.notebook.inspector.counts import HeatMap
 from gsnb.notebook.inspector.focus import Focus
 from gsnb.notebook.inspector.views import clearest_view
-from gsnb.notebook.picture.navigation import FIELD_OF_VIEW, Floats
+from gsnb.notebook.picture.arrays import Floats
+from gsnb.notebook.picture.framing import FIELD_OF_VIEW
 from gsnb.notebook.picture.stage import as_size
 from gsnb.notebook.viewer import Viewer
 from gsnb.scene.effect import Effect

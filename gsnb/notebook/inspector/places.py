@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gsnb.geometry.arrays import columns, finite_rows
 from gsnb.graph.runs import Run
 from gsnb.notebook.diagrams.diagram import ball_around, own_corners
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 from gsnb.notebook.viewer import Viewer
 from gsnb.runtime.expansion.trace import Trace
 from gsnb.runtime.output import Output

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gsnb.geometry.arrays import finite_rows
 from gsnb.notebook.diagrams.diagram import area_normals, own_corners
-from gsnb.notebook.picture.navigation import Floats
+from gsnb.notebook.picture.arrays import Floats
 
 _DIRECTIONS, _SAMPLES, _MOST_STRIPS, _MOST_COVERS = 96, 240, 40, 160
 _ENOUGH = 0.3  # of a strip's size, to be seen

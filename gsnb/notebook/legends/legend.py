@@ -18,7 +18,7 @@ from gsnb.notebook.legends.axes import add_axes
 from gsnb.notebook.legends.bars import add_bars
 from gsnb.notebook.legends.extent import Symbols, corners_of, data_to_world, drawn_objects, grown_box
 from gsnb.notebook.legends.painting import with_labels, with_lines
-from gsnb.notebook.picture.sharpening import Image
+from gsnb.notebook.picture.arrays import Image
 from gsnb.scene.internals import ShiftedCamera
 from gsnb.web.marks import Color, Marks
 

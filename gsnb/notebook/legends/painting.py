@@ -9,7 +9,7 @@ import PIL.Image
 from PIL import ImageDraw
 
 from gsnb.notebook.legends.lettering import text_mask
-from gsnb.notebook.picture.sharpening import Image
+from gsnb.notebook.picture.arrays import Image
 from gsnb.web.marks import Box, Label, Marks
 
 

@@ -12,7 +12,7 @@ import traitlets
 from IPython.utils.capture import capture_output
 from jupyter_rfb import RemoteFrameBuffer
 
-from gsnb.notebook.picture.sharpening import Image, on_white
+from gsnb.notebook.picture.arrays import Image, on_white
 from gsnb.notebook.widgets.assets import asset
 from gsnb.notebook.widgets.closing import close_all
 

@@ -11,8 +11,7 @@ from gsnb.effects.building import BundledEffect
 from gsnb.errors import Error
 from gsnb.geometry.arrays import finite_rows
 from gsnb.geometry.primitives import Primitives
-from gsnb.notebook.picture.navigation import Floats
-from gsnb.notebook.picture.sharpening import Image
+from gsnb.notebook.picture.arrays import Floats, Image, difference, is_blank
 from gsnb.notebook.picture.stage import Stage
 from gsnb.runtime.output import Output
 from gsnb.runtime.words import numeric_form
@@ -36,18 +35,6 @@ EMIT_AND_END = {
     "wgsl": ("emit()", "end_strip()"),
     "python": ("emit()", "end_strip()"),
 }
-
-
-def is_blank(image: Image) -> bool:
-    """Whether each row has one colour and is much like the next, as in a backdrop."""
-    first_column = image[:, :1].astype(np.int16)
-    return bool(np.abs(np.diff(first_column, axis=0)).max(initial=0) <= 8 and np.abs(image - first_column).max() <= 2)
-
-
-def difference(first: Image, second: Image | int = 0) -> Image:
-    """For each pixel, the most that a colour channel differs. Plane by plane is far quicker than `max(axis=-1)`."""
-    apart = np.maximum(first, second) - np.minimum(first, second)
-    return np.asarray(np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2]))
 
 
 def gives_no_color(effect: Effect) -> bool:

@@ -15,10 +15,11 @@ import numpy as np
 import pygfx
 
 from gsnb.errors import Error
+from gsnb.notebook.picture.arrays import Image, on_white
 from gsnb.notebook.picture.canvas import BaseCanvas
 from gsnb.notebook.picture.diagnosis import diagnose
 from gsnb.notebook.picture.pacing import Pacer
-from gsnb.notebook.picture.sharpening import OFFSETS, Accumulator, Image, on_white, smooth_edges
+from gsnb.notebook.picture.sharpening import OFFSETS, Accumulator, smooth_edges
 from gsnb.notebook.picture.stage import Stage, as_scale
 from gsnb.notebook.picture.stand_in_note import stand_in_note
 from gsnb.notebook.picture.status import messages_html, status_line

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 
 from gsnb.geometry.colors import to_linear
-
-Image: TypeAlias = NDArray[np.uint8]
+from gsnb.notebook.picture.arrays import Image, is_opaque
 
 # In pixels. One sample in each row and each column of a 7 x 7 grid; the first is the plain frame.
 OFFSETS = tuple((x / 7, y / 7) for x, y in ((0, 0), (1, 2), (-1, -2), (2, -3), (-2, 3), (3, -1), (-3, 1)))
@@ -32,18 +29,6 @@ def _from_sum() -> Image:
     """A lookup table from the sum of the samples, in linear light, to their mean in sRGB."""
     sums = _to_linear() * float(len(OFFSETS))
     return np.searchsorted((sums[1:] + sums[:-1]) / 2, np.arange(65536)).astype(np.uint8)
-
-
-def is_opaque(image: Image) -> bool:
-    return bool(image[..., 3].min() == 255)
-
-
-def on_white(image: Image) -> Image:
-    """For formats that have no alpha."""
-    if is_opaque(image):
-        return image
-    picture = PIL.Image.fromarray(image)
-    return np.asarray(PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "white"), picture))
 
 
 def _weighted(sample: Image) -> NDArray[np.uint16]:

@@ -13,9 +13,9 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import number
 from gsnb.geometry.colors import lightness
 from gsnb.geometry.shapes import point_cloud
-from gsnb.notebook.picture import navigation
-from gsnb.notebook.picture.navigation import Floats
-from gsnb.notebook.picture.sharpening import OFFSETS, Image
+from gsnb.notebook.picture.arrays import Floats, Image
+from gsnb.notebook.picture.framing import FIELD_OF_VIEW
+from gsnb.notebook.picture.sharpening import OFFSETS
 from gsnb.program import Program
 from gsnb.runtime.device import get_device, is_cpu_adapter, limit
 from gsnb.scene.effect import Effect
@@ -86,7 +86,7 @@ class Stage:
             raise DataError(f"camera must be a pygfx camera, not {type(camera).__name__}")
         get_device()
         self.renderer = SampleRenderer(as_size(size))
-        self.camera = camera or ShiftedCamera(navigation.FIELD_OF_VIEW)
+        self.camera = camera or ShiftedCamera(FIELD_OF_VIEW)
         self._colors = _bottom_and_top(_BACKDROP if background is None else background)
         self.backdrop = _gradient(self._colors, self.size)
         # Clear counts as black, so that a glow stays a glow when the picture is laid over another.

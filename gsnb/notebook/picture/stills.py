@@ -20,8 +20,8 @@ import PIL.Image
 from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
 
+from gsnb.notebook.picture.arrays import Image, on_white
 from gsnb.notebook.picture.canvas import BaseCanvas
-from gsnb.notebook.picture.sharpening import Image, on_white
 from gsnb.notebook.widgets.holders import is_being_appended
 
 _QUALITY = 78

@@ -13,9 +13,9 @@ from gsnb.errors import Error
 from gsnb.graph.node import PassNode
 from gsnb.graph.stand_ins.guesses import Choice, Guess
 from gsnb.graph.stand_ins.supply import Part
-from gsnb.notebook.picture.diagnosis import difference, gives_no_color
+from gsnb.notebook.picture.arrays import Image, difference
+from gsnb.notebook.picture.diagnosis import gives_no_color
 from gsnb.notebook.picture.navigation import Navigator
-from gsnb.notebook.picture.sharpening import Image
 from gsnb.notebook.picture.stage import Stage
 from gsnb.scene.effect import Effect
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import traitlets
 
+from gsnb.notebook.picture.arrays import Image, on_white
 from gsnb.notebook.picture.canvas import BaseCanvas, encode
-from gsnb.notebook.picture.sharpening import Image, on_white
 from gsnb.notebook.widgets.assets import asset
 from gsnb.web.data_urls import data_url
 from gsnb.web.scripts import joined
