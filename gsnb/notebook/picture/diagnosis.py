@@ -56,11 +56,16 @@ def diagnose(effects: Sequence[Effect], stage: Stage, image: Image, *, searches:
         found = list(
             _bundled_notes(link, output, is_shown=link in effects) if link.is_bundled else _emit_notes(link, output)
         )
+        broken = 0
         if link in effects and len(output):
-            found += _position_notes(link, output, stage.camera, image, blank=blank)
-        is_broken = any("positions are NaN" in note for note in found)
-        if searches and found and output.input_count and not link.is_bundled and (blank or is_broken):
-            found[-1] += _guilty_line(link, _first_broken(output) if is_broken else (0, 0))
+            positions = _read_positions(output, _MOST_VERTICES if blank else _CHEAP_VERTICES)
+            broken = 0 if positions is None else int((~finite_rows(positions)).sum())
+            if broken:
+                found.append(_broken_note(link, broken, output.vertex_count))
+            elif blank:
+                found.append(_blank_note(link, output, positions, stage.camera, image))
+        if searches and found and output.input_count and not link.is_bundled and (blank or broken):
+            found[-1] += _guilty_line(link, _first_broken(output) if broken else (0, 0))
         if not found and link in effects and _is_black_by_mistake(link, stage, image):
             found.append(f"All that is drawn is black.{_zero_hint(link)}")
         if not found and any(holds(declared, Matrix) for declared in _unset(link).values()):
@@ -200,26 +205,27 @@ def _placing_advice(effect: Effect, for_emits: str) -> str:
     return _advice(effect, for_patches if _only_tessellates(effect) else for_emits)
 
 
-def _position_notes(
-    effect: Effect, output: Output, camera: pygfx.Camera, image: Image, *, blank: bool
-) -> Iterator[str]:
+def _read_positions(output: Output, most: int) -> Floats | None:
+    """None if there are none, or more than `most`."""
     field = output.position_field
-    if field is None or output.vertex_count > (_MOST_VERTICES if blank else _CHEAP_VERTICES):
-        if blank:
-            yield "Nothing shows." if field else "Nothing shows: the shader never writes gl_Position."
-        return
-    positions = output[field.name]
-    if broken := int((~finite_rows(positions)).sum()):
-        yield (
-            f"{broken:,} of {len(positions):,} positions are NaN or infinite, so their primitives are not drawn. "
-            f"{_advice(effect, 'Look for a division by zero, or normalize() of a zero vector.')}"
-        )
-    elif blank:
-        corners = positions[output.indices[:: -(-len(output) // _SAMPLE)]].astype(float)
-        if effect.space == "object":
-            matrix = camera.camera_matrix @ effect.world.matrix
-            corners = corners[..., :3] @ matrix[:, :3].T + matrix[:, 3]
-        yield _why_blank(effect, corners, (image.shape[1], image.shape[0]))
+    return None if field is None or output.vertex_count > most else output[field.name]
+
+
+def _broken_note(effect: Effect, broken: int, total: int) -> str:
+    return (
+        f"{broken:,} of {total:,} positions are NaN or infinite, so their primitives are not drawn. "
+        f"{_advice(effect, 'Look for a division by zero, or normalize() of a zero vector.')}"
+    )
+
+
+def _blank_note(effect: Effect, output: Output, positions: Floats | None, camera: pygfx.Camera, image: Image) -> str:
+    if positions is None:
+        return "Nothing shows." if output.position_field else "Nothing shows: the shader never writes gl_Position."
+    corners = positions[output.indices[:: -(-len(output) // _SAMPLE)]].astype(float)
+    if effect.space == "object":
+        matrix = camera.camera_matrix @ effect.world.matrix
+        corners = corners[..., :3] @ matrix[:, :3].T + matrix[:, 3]
+    return _why_blank(effect, corners, (image.shape[1], image.shape[0]))
 
 
 def _why_blank(effect: Effect, corners: Floats, size: tuple[int, int]) -> str:
