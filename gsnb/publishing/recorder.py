@@ -71,8 +71,7 @@ class _Place:
             return _CLOSED
         if isinstance(widget, FigureBox):
             self._figures[widget] = figure_part(widget)
-            viewer: Any = getattr(widget, "viewer", widget)
-            self._marks.add(viewer.canvas.still_mark)
+            self._marks.add(widget.main_viewer.canvas.still_mark)
             return self._figures[widget]
         if isinstance(widget, ipywidgets.Output):
             outputs = [self._output(output) for output in widget.outputs]

@@ -92,7 +92,7 @@ def packed_figure(scenery: Scenery, tuned: Sequence[Tuned], wirable: Sequence[An
         "backdrop": scenery.backdrop.tolist(),
         "offsets": scenery.offsets,
         "depth_format": depth_format,
-        "camera": camera_state(scenery.camera),
+        "camera": _camera_description(scenery.camera),
         "time": scenery.seconds,
         "values": values,
         "formulas": uniforms.writer.formulas,
@@ -106,7 +106,7 @@ def packed_figure(scenery: Scenery, tuned: Sequence[Tuned], wirable: Sequence[An
     return store.packed(figure)
 
 
-def camera_state(camera: pygfx.Camera) -> dict[str, Any]:
+def _camera_description(camera: pygfx.Camera) -> dict[str, Any]:
     """As in pygfx's controllers, the camera orbits the point at which its view is as wide as its extent."""
     is_movable, up = isinstance(camera, pygfx.PerspectiveCamera), camera.world.reference_up
     is_perspective = is_movable and camera.fov > 0

@@ -182,9 +182,11 @@ class NodeWriter:
         return self._add(kind="data", vertex_count=vertices, primitive_count=inputs.primitives, **stored)
 
     def _add(self, **node: Any) -> int:
-        if node["kind"] == "program" or node not in self.nodes:
-            self.nodes.append(node)
-        return len(self.nodes) - 1 if node["kind"] == "program" else self.nodes.index(node)
+        """Equal data and equal views are listed once. A program has state of its own."""
+        if node["kind"] != "program" and node in self.nodes:
+            return self.nodes.index(node)
+        self.nodes.append(node)
+        return len(self.nodes) - 1
 
 
 def _is_direct(program: Program, data: Primitives | Output, upstream: PassNode) -> bool:

@@ -15,7 +15,7 @@ import gsnb
 from gsnb.errors import describe
 from gsnb.notebook.editor.drafts import find_place
 from gsnb.notebook.reruns.cells import cells
-from gsnb.notebook.widgets.holders import stand_in
+from gsnb.notebook.widgets.holders import placeholder
 from tests.notebook.samples import CONTROL, EVALUATION, PULSE, SHRINK, FrontEnd, effect_of
 
 CELL = f"%%geometry_shader shrunk --size 96, 72\n{SHRINK}"
@@ -192,6 +192,15 @@ def test_origin_lets_a_shader_run_on_map_coordinates(shell):
     run(shell, CELL.replace("shrunk", "mapped --data far --origin 'auto'", 1))
     near_picture, far_picture = (viewer.snapshot().astype(int) for viewer in open_viewers())
     assert np.abs(near_picture - far_picture).mean() < 0.5
+
+
+def test_a_colour_bar_and_axes_are_those_that_show_gives(shell):
+    bar, titles = {"colormap": "viridis", "clim": (0, 8), "title": "Heat"}, ("east", "up", "south")
+    run(shell, CELL.replace("96, 72", f"480, 360 --colorbar {bar} --axes {titles}", 1))
+    run(shell, f"gsnb.show(shrunk, size=(480, 360), colorbar={bar}, axes={titles})")
+    by_magic, by_call = open_viewers()
+    assert np.array_equal(by_magic.snapshot(), by_call.snapshot())
+    assert {"Heat", "8", *titles} <= {label.text for label in by_magic._figure.stage.legend.marks((480, 360)).labels}
 
 
 def test_drawing_options(shell):
@@ -395,7 +404,7 @@ def test_a_replaced_figure_leaves_its_box(shell):
         assert box.children == (label, last)
     last.close()
     assert box.children == (label,)
-    assert ipywidgets.HBox([last]).get_state()["children"] == [f"IPY_MODEL_{stand_in().model_id}"]
+    assert ipywidgets.HBox([last]).get_state()["children"] == [f"IPY_MODEL_{placeholder().model_id}"]
 
 
 def test_a_closed_figure_keeps_its_place_while_code_runs_and_then_takes_its_title_along(shell):
@@ -429,7 +438,7 @@ def test_no_widget_that_held_a_part_of_a_closed_figure_keeps_a_page_from_loading
         assert box.children[3] is own and not any(link.comm for link in links)
         states = ipywidgets.Widget.get_manager_state()["state"]
         assert twin.layout.model_id in states and twin.style.model_id in states
-        assert card.get_state()["slots"] == {"top": [f"IPY_MODEL_{stand_in().model_id}"]}
+        assert card.get_state()["slots"] == {"top": [f"IPY_MODEL_{placeholder().model_id}"]}
         await asyncio.sleep(0)
         assert box.children == (own,)
 

@@ -69,6 +69,11 @@ class Knob:
         self.owner.uniforms[self.key] = value
 
     @property
+    def has_uniform(self) -> bool:
+        """An edit of the shader can take the uniform away before the next frame tells the controls."""
+        return self.key in self.owner.uniforms
+
+    @property
     def alpha(self) -> FloatSlider | None:
         """The slider that goes with the picker of a colour with four channels."""
         return self._alpha if self.declaration.kind == "color" else None
@@ -99,8 +104,7 @@ class Knob:
 
     def follow(self) -> None:
         """Moves the widget to the uniform's value."""
-        # An edit can take the uniform away before the next frame tells the controls.
-        if self.key in self.owner.uniforms and self.value != self._shown:
+        if self.has_uniform and self.value != self._shown:
             self._show()
 
     def _typed(self, value: Any) -> Any:

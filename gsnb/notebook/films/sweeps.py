@@ -127,7 +127,7 @@ class Director:
 
 
 def _put_back(knob: Knob, value: Any) -> None:
-    if knob.key in knob.owner.uniforms and knob.value != value:
+    if knob.has_uniform and knob.value != value:
         knob.value = value
 
 

@@ -20,6 +20,7 @@ from gsnb.notebook.widgets.listing import listing
 from gsnb.notebook.widgets.panel import Panel, buttons
 from gsnb.program import Program
 from gsnb.scene.effect import Effect
+from gsnb.schedule.interface import StageText
 from gsnb.summary import count_of
 
 TABS = {"emits": "Emits", "steps": "Steps", "counts": "Counts", "plan": "Plan", "wgsl": "WGSL"}
@@ -89,7 +90,7 @@ class Pages:
         self.inputs.show("" if trace is None else tables.inputs_html(trace))
         self.emits.show("" if trace is None else tables.emits_html(trace, step), step)
 
-        shader = program.interface.source("geometry") or program.interface.source("tess_evaluation")
+        shader = _emitting_shader(program)
         span = trace.spans[step - 1] if trace and step else None
         if shader is None:
             self.text = ""
@@ -125,7 +126,11 @@ class Pages:
         self.wgsl.show(listing(sources[name], "wgsl"))
 
 
+def _emitting_shader(program: Program) -> StageText | None:
+    return program.interface.source("geometry") or program.interface.source("tess_evaluation")
+
+
 def _name_of(stage: Effect, number: int) -> str:
-    shader = stage.program.interface.source("geometry") or stage.program.interface.source("tess_evaluation")
+    shader = _emitting_shader(stage.program)
     span = shader.entry if shader else None
     return stage.name or (span.file if span else None) or f"stage {number}"

@@ -19,6 +19,7 @@ from gsnb.notebook.legends.bars import add_bars
 from gsnb.notebook.legends.extent import Symbols, corners_of, data_to_world, drawn_objects, grown_box
 from gsnb.notebook.legends.painting import with_labels, with_lines
 from gsnb.notebook.picture.arrays import Image
+from gsnb.notebook.picture.framing import pixels_of
 from gsnb.scene.internals import ShiftedCamera
 from gsnb.web.marks import Color, Marks
 
@@ -126,9 +127,8 @@ class Legend:
     def _on_screen(self, points: Matrix, marks: Marks) -> tuple[Matrix, Matrix]:
         """The pixels of these points, and those of the corners of the axes' labels."""
         self._camera.set_view_size(*marks.size)
-        clip = points @ self._camera.camera_matrix[:, :3].T + self._camera.camera_matrix[:, 3]
         corners = np.array([label.box for label in marks.labels if label.group]).reshape(-1, 2)
-        return (clip[:, :2] / clip[:, 3:] * (0.5, -0.5) + 0.5) * marks.size, corners
+        return pixels_of(self._camera, points, marks.size), corners
 
     def _objects(self) -> list[pygfx.WorldObject]:
         return list(drawn_objects(self._roots()))

@@ -145,3 +145,11 @@ def fitting_distance(offsets: Floats, view: Floats, up: Floats, slope: float, as
     fitting = np.max(offsets @ view + _MARGIN * np.maximum(across, upward) / slope)
     # Stay outside the object's whole length, or orbiting would take the camera inside it.
     return float(max(fitting, 1.5 * np.abs(offsets).max()))
+
+
+def pixels_of(camera: pygfx.Camera, points: ArrayLike, size: tuple[int, int]) -> Floats:
+    """Where points of the world are in the picture, from its top left; NaN behind the camera."""
+    clip = np.asarray(points, dtype=float) @ camera.camera_matrix[:, :3].T + camera.camera_matrix[:, 3]
+    visible_w = np.where(clip[..., 3:] > 0, clip[..., 3:], np.nan)
+    pixels: Floats = (clip[..., :2] / visible_w * (0.5, -0.5) + 0.5) * size
+    return pixels

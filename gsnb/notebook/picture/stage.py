@@ -14,7 +14,7 @@ from gsnb.geometry.arrays import number
 from gsnb.geometry.colors import lightness
 from gsnb.geometry.shapes import point_cloud
 from gsnb.notebook.picture.arrays import Floats, Image
-from gsnb.notebook.picture.framing import FIELD_OF_VIEW
+from gsnb.notebook.picture.framing import FIELD_OF_VIEW, pixels_of
 from gsnb.notebook.picture.sharpening import OFFSETS
 from gsnb.program import Program
 from gsnb.runtime.device import get_device, is_cpu_adapter, limit
@@ -64,9 +64,12 @@ def _bottom_and_top(background: Any) -> Floats:
     return np.array([colors[0], colors[-1]], dtype=float).clip(0, 1)
 
 
+def _premultiplied(colors: Floats) -> Floats:
+    return np.hstack([colors[:, :3] * colors[:, 3:], colors[:, 3:]])
+
+
 def _gradient(colors: Floats, size: tuple[int, int]) -> Image:
-    """A backdrop with premultiplied alpha."""
-    bottom, top = np.hstack([colors[:, :3] * colors[:, 3:], colors[:, 3:]])
+    bottom, top = _premultiplied(colors)
     rows = np.rint(255 * np.linspace(top, bottom, size[1])).astype(np.uint8)
     return np.repeat(rows[:, None], size[0], axis=1)
 
@@ -173,7 +176,6 @@ class Stage:
 
     def scenery(self) -> Scenery:
         """For a browser to draw."""
-        colors = np.hstack([self._colors[:, :3] * self._colors[:, 3:], self._colors[:, 3:]])
         roots = [self.scene, *self._all_guests()]
         legend = self.legend.marks if self.legend else None
         return Scenery(
@@ -181,7 +183,7 @@ class Stage:
             self._lights,
             self.camera,
             self.size,
-            colors,
+            _premultiplied(self._colors),
             OFFSETS,
             self.time,
             self.renderer.backdrop_lightness,
@@ -207,11 +209,7 @@ class Stage:
         )
 
     def project(self, points: ArrayLike) -> Floats:
-        positions = np.asarray(points, dtype=float)
-        clip = positions @ self.camera.camera_matrix[:, :3].T + self.camera.camera_matrix[:, 3]
-        visible_w = np.where(clip[..., 3:] > 0, clip[..., 3:], np.nan)
-        pixels: Floats = (clip[..., :2] / visible_w * (0.5, -0.5) + 0.5) * self.size
-        return pixels
+        return pixels_of(self.camera, points, self.size)
 
     def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
         across, upward = 2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1]

@@ -156,8 +156,7 @@ class BrowserFigure(Figure):
 
     @property
     def _knobs(self) -> list[Knob]:
-        # An edit of the shader can take a uniform away before the next frame tells the controls.
-        return [knob for _, group in self._controls.groups for knob in group if knob.key in knob.owner.uniforms]
+        return [knob for _, group in self._controls.groups for knob in group if knob.has_uniform]
 
     @property
     def _fed_back(self) -> list[Effect]:

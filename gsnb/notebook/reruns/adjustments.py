@@ -181,9 +181,8 @@ class Adjustments:
     def _settings(self) -> dict[Hashable, Setting]:
         settings: dict[Hashable, Setting] = {"playing": self._playing, "camera": self._camera}
         settings |= {"size": self._size, "inputs": self._inputs}
-        # An edit of the shader can take a uniform away before the next frame tells the controls.
         knobs = self._controls.knobs.items()
-        settings.update((("uniform", name), knob) for name, knob in knobs if knob.key in knob.owner.uniforms)
+        settings.update((("uniform", name), knob) for name, knob in knobs if knob.has_uniform)
         settings.update((("wireframe", number), each) for number, each in enumerate(self._wires.values()))
         settings.update((("time", number), each) for number, each in enumerate(self._times.values()))
         return settings

@@ -1,4 +1,4 @@
-/* global RendercanvasAnywidgetModel dropLeftStills fitToRoom hideStills keepStills sendMovesBeforeCells takeTypedNumbers */
+/* global RendercanvasAnywidgetModel copyOnRequest dropLeftStills fitToRoom hideStills keepStills sendMovesBeforeCells takeTypedNumbers */
 
 // Appended to jupyter_rfb's front end, whose model class it extends.
 {
@@ -64,11 +64,7 @@
     document.addEventListener('pointermove', (event) => event.buttons || hold(false), options)
     for (const name of ['pointerup', 'pointercancel']) document.addEventListener(name, () => hold(false), options)
     takeTypedNumbers(canvas.anymodel.widget_manager, inFigure, options)
-
-    canvas.anymodel.on('msg:custom', (message) => {
-      // The text is also on show, for browsers that refuse.
-      if (message.type === 'copy') navigator.clipboard?.writeText(message.text).catch(() => {})
-    })
+    copyOnRequest(canvas.anymodel)
     return listening
   }
 }

@@ -1,5 +1,6 @@
-// What JupyterLab and Notebook 7 let a widget reach: the document that it is shown in. Other front ends give nothing.
+// What a widget reaches outside its own element: the notebook, the kernel and the clipboard.
 
+// The document that a widget is shown in. Only JupyterLab and Notebook 7 give one.
 function notebookContext (model) {
   const context = model.widget_manager?.context
   return context?.model?.cells ? context : null
@@ -7,6 +8,13 @@ function notebookContext (model) {
 
 function codeCells (context) {
   return [...context.model.cells].filter((cell) => cell.type === 'code')
+}
+
+// The text is also on show, for browsers that refuse.
+function copyOnRequest (model) {
+  model.on('msg:custom', (message) => {
+    if (message.type === 'copy') navigator.clipboard?.writeText(message.text).catch(() => {})
+  })
 }
 
 // While the kernel is busy, ipywidgets sends a widget's first change and holds back the rest. A cell that is run

@@ -1,4 +1,4 @@
-/* global dropLeftStills hideStills keepCanvasAsStill keepStills overlayImage playWidget sendMovesBeforeCells takeTypedNumbers */
+/* global copyOnRequest dropLeftStills hideStills keepCanvasAsStill keepStills overlayImage playWidget sendMovesBeforeCells takeTypedNumbers */
 
 // Appended to gsnb/web/player/widget.js: the view around the player, and its place in the notebook.
 
@@ -13,10 +13,7 @@ const seen = new Set()
 let isClosed = false
 
 function initialize ({ model }) {
-  model.on('msg:custom', (message) => {
-    // The text is also on show, for browsers that refuse.
-    if (message.type === 'copy') navigator.clipboard?.writeText(message.text).catch(() => {})
-  })
+  copyOnRequest(model)
   const releaseStills = keepStills(model)
   return () => {
     isClosed = true

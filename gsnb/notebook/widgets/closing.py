@@ -10,7 +10,7 @@ import ipywidgets
 from ipywidgets.comm import get_comm_manager
 
 from gsnb.errors import Error
-from gsnb.notebook.widgets.holders import holders_of, is_being_appended, leave_outputs, let_go, stand_in
+from gsnb.notebook.widgets.holders import holders_of, is_being_appended, leave_outputs, let_go, placeholder
 
 _MOST_DRAINING = 1000
 _draining: deque[Any] = deque()  # closed comms that still swallow messages, oldest first
@@ -32,7 +32,12 @@ class FigureBox(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def model_id(self) -> str:
         """A box cannot be sent to the browser unless each of its children has one."""
-        return str(stand_in().model_id if self.comm is None else super().model_id)
+        return str(placeholder().model_id if self.comm is None else super().model_id)
+
+    @property
+    def main_viewer(self) -> Any:
+        """The `Viewer` whose still stands for this figure: its `viewer`, or itself."""
+        return getattr(self, "viewer", self)
 
     def on_close(self, callback: Callable[[], object]) -> None:
         self._close_callbacks.append(callback)
@@ -53,8 +58,7 @@ class FigureBox(ipywidgets.VBox):  # type: ignore[misc]
 
     def retire(self) -> None:
         """Closes a figure that another replaces. stills.js takes it out of any Output, where the two would pile up."""
-        viewer: Any = getattr(self, "viewer", self)
-        if viewer is not None and not viewer.closed:
+        if (viewer := self.main_viewer) is not None and not viewer.closed:
             viewer.canvas.send({"type": "replaced"})
         self.close()
 
@@ -72,8 +76,7 @@ class FigureBox(ipywidgets.VBox):  # type: ignore[misc]
         elif is_being_appended():
             raise NotImplementedError  # IPython then asks for the bundle, as it does of any box
         else:
-            viewer: Any = getattr(self, "viewer", self)
-            viewer.display_in(self)
+            self.main_viewer.display_in(self)
 
 
 def close_all(*widgets: ipywidgets.Widget) -> None:

@@ -16,18 +16,18 @@ from ipywidgets.widgets.widget_link import Link
 _WIDGETS_TO_JSON = ipywidgets.widget_serialization["to_json"]
 # The names of each class's traits that can hold widgets. anywidget makes a class for every instance.
 _widget_traits: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
-_stand_ins: list[ipywidgets.Label] = []
+_placeholders: list[ipywidgets.Label] = []
 
 
 def open_widgets(kind: type) -> list[Any]:
     return [widget for widget in list(_instances.values()) if isinstance(widget, kind)]
 
 
-def stand_in() -> ipywidgets.Label:
+def placeholder() -> ipywidgets.Label:
     """What a box shows in place of a closed figure or part, which has no model in the browser."""
-    if not _stand_ins or _stand_ins[0].comm is None:
-        _stand_ins[:] = [ipywidgets.Label("<closed gsnb figure>")]
-    return _stand_ins[0]
+    if not _placeholders or _placeholders[0].comm is None:
+        _placeholders[:] = [ipywidgets.Label("<closed gsnb figure>")]
+    return _placeholders[0]
 
 
 def is_being_appended() -> bool:
@@ -62,7 +62,7 @@ def let_go(holder: ipywidgets.Widget, closed: ipywidgets.Widget) -> None:
         return
     # `model_id` is a property, so only a class can replace it.
     kind = type(closed)
-    closed.__class__ = type(kind.__name__, (kind,), {"model_id": property(lambda _: stand_in().model_id)})
+    closed.__class__ = type(kind.__name__, (kind,), {"model_id": property(lambda _: placeholder().model_id)})
     if isinstance(holder, ipywidgets.Box) and closed in holder.children:
         # `box.children += (show(key=...),)` puts back what it read before `show` closed the old figure.
         holder.observe(_drop_closed_children, "children")
@@ -72,7 +72,7 @@ def let_go(holder: ipywidgets.Widget, closed: ipywidgets.Widget) -> None:
             _drop_closed_children({"owner": holder})
     else:
         # No widget may open while ipywidgets collects the states.
-        stand_in()
+        placeholder()
 
 
 def _held_by(holder: ipywidgets.Widget) -> Iterator[ipywidgets.Widget]:

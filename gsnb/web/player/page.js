@@ -1,11 +1,10 @@
 // Runs each figure of a page that gsnb/web/page.py has written.
 
-import { Player, unpack } from "./player.js";
+import { channelsOf, Player, unpack } from "./player.js";
 
 /** The numbers that an input stands for. @param {HTMLInputElement} input */
 function numbersOf(input) {
-  if (input.type === "color")
-    return [1, 3, 5].map((start) => Number.parseInt(input.value.slice(start, start + 2), 16) / 255);
+  if (input.type === "color") return channelsOf(input.value);
   if (input.type === "checkbox") return [Number(input.checked)];
   const number = Math.min(
     Math.max(Number.parseFloat(input.value), Number(input.min || -Infinity)),

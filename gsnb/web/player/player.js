@@ -28,6 +28,11 @@ export async function unpack(packed) {
   return { ...figure, bytes: (/** @type {Bytes} */ [start, size]) => arrays.subarray(start, start + size) };
 }
 
+/** Red, green and blue from 0 to 1. @param {string} hex As "#rrggbb". */
+export function channelsOf(hex) {
+  return [1, 3, 5].map((start) => Number.parseInt(hex.slice(start, start + 2), 16) / 255);
+}
+
 /** It sends a "shown" event after each picture and each failure, and a "moved" event when a person moves the camera. */
 export class Player extends EventTarget {
   /** @type {Record<string, number>} The controls' numbers, and the time. */

@@ -1,6 +1,6 @@
 // Runs a figure in a view of gsnb/notebook/player/canvas.py, and follows its controls' models inside the browser.
 
-import { Player, unpack } from "./player.js";
+import { channelsOf, Player, unpack } from "./player.js";
 
 const GESTURE_PAUSE_MILLISECONDS = 150;
 const CLICK_SLACK = 4; // pixels
@@ -12,7 +12,7 @@ function numbersIn(model, { choices }) {
   // A colour may be a name, and a canvas spells it in hex.
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
   pen.fillStyle = value;
-  return [1, 3, 5].map((start) => Number.parseInt(`${pen.fillStyle}`.slice(start, start + 2), 16) / 255);
+  return channelsOf(`${pen.fillStyle}`);
 }
 
 /** @param {WidgetModel} model @param {HTMLCanvasElement} canvas @param {HTMLElement} messages
