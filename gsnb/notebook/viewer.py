@@ -190,7 +190,9 @@ class Viewer(FigureBox):
         """
         figure, count = self._figure, recording.frame_count(seconds, fps)
         with self._adjustments.previewed():
-            director = sweeps.Director(self.controls, figure.effects, self._navigator, count / fps, flag(loop, "loop"))
+            director = sweeps.Director(
+                figure.stage, self.controls, figure.effects, self._navigator, count / fps, flag(loop, "loop")
+            )
             recording.record(
                 figure, path, director, director.frames(over, start, stop, count), fps, antialias=antialias
             )

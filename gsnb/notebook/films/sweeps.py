@@ -14,6 +14,7 @@ import numpy as np
 from gsnb.errors import DataError
 from gsnb.notebook.controls.knobs import Controls, Knob
 from gsnb.notebook.picture.navigation import Navigator
+from gsnb.notebook.picture.stage import Stage
 from gsnb.scene.effect import Effect
 
 # The name of a control, "time" or "orbit"; or a function that is called for each frame.
@@ -58,6 +59,7 @@ class Sweep:
 class Director:
     """Sets a figure up for each frame of a film that lasts `seconds`."""
 
+    stage: Stage
     controls: Controls
     effects: Sequence[Effect]
     navigator: Navigator
@@ -123,7 +125,8 @@ class Director:
             return _over_orbit(self.navigator)
         if not self._is_animated:
             raise DataError("over='time' needs a shader that reads the time, and none in this figure does")
-        return _over_time(self.effects, self.seconds)
+        now = self.stage.time
+        return Sweep(partial(setattr, self.stage, "time"), (now, now + self.seconds))
 
 
 def _put_back(knob: Knob, value: Any) -> None:
@@ -141,14 +144,6 @@ def _over_control(knob: Knob) -> Sweep:
     ends = (10**widget.min, 10**widget.max) if logarithmic else ends
     whole = np.asarray(knob.value).dtype.kind != "f"
     return Sweep(apply, ends, reaches_end=True, whole=whole, logarithmic=logarithmic)
-
-
-def _over_time(effects: Sequence[Effect], seconds: float) -> Sweep:
-    def apply(time: float) -> None:
-        for effect in effects:
-            effect.time = time
-
-    return Sweep(apply, (effects[0].time, effects[0].time + seconds))
 
 
 def _over_orbit(navigator: Navigator) -> Sweep:

@@ -219,3 +219,14 @@ def test_a_bundled_animation_comes_round(show, tmp_path, make):
         np.testing.assert_allclose(first, again, atol=1e-4)
     assert seen[0].shape != seen[1].shape or np.abs(seen[0] - seen[1]).max() > 0.01
     assert "loopSeconds" not in viewer.controls and np.array_equal(viewer.snapshot(), before)
+
+
+def test_a_film_over_time_starts_from_the_picture_on_show(show, tmp_path):
+    still, early, late = effect_of(), effect_of(PULSE), effect_of(PULSE)
+    early.local.x, late.local.x = -2, 2
+    viewer = show(still, early, late)
+    early.time, late.time = 0.6, 1.2
+    viewer.record(tmp_path / "a.png", "time", seconds=1, fps=5)
+    assert np.array_equal(PIL.Image.open(tmp_path / "a0000.png"), viewer.snapshot()[..., :3])
+    early.time, late.time = 0.8, 1.4
+    assert np.abs(PIL.Image.open(tmp_path / "a0001.png") - viewer.snapshot()[..., :3].astype(int)).mean() < 0.01
