@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import ipywidgets
 import numpy as np
+import pygfx
 
 from gsnb.notebook.controls.knobs import Controls, Knob
 from gsnb.notebook.controls.sliders import FloatLogSlider, Slider
@@ -53,7 +54,8 @@ def _page_controls(knob: Knob, names: Sequence[str]) -> Iterator[PageControl]:
             part.description,
             description,
             own,
-            part.value,
+            # A picker also takes names and short hex, which HTML's does not.
+            pygfx.Color(part.value).hex if isinstance(part, ipywidgets.ColorPicker) else part.value,
             scale=(part.min, part.max, part.step) if isinstance(part, Slider) else None,
             is_log=isinstance(part, FloatLogSlider),
             is_whole=knob.declaration.type.kind != "float",

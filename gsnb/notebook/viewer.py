@@ -80,7 +80,8 @@ class Viewer(FigureBox):
         draw: Literal["kernel", "browser"] = "kernel",
     ) -> None:
         choice(draw, "draw", ["kernel", "browser"])
-        only = _control_names(controls)
+        only, play = _control_names(controls), flag(play, "play")
+        editor = editor if isinstance(editor, Effect) else flag(editor, "editor")
         memory = cells().inherit(key)
         stage = Stage(objects, size, background, camera)
         self._navigator = Navigator(stage.camera, view, up, zoom)

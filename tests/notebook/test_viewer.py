@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
-from tests.notebook.samples import RUNAWAY, SHRINK, SIZE, FrontEnd, covered, effect_of, send
+from tests.notebook.samples import PULSE, RUNAWAY, SHRINK, SIZE, FrontEnd, covered, effect_of, send
 
 
 def box(color="#f00"):
@@ -194,6 +194,21 @@ def test_a_bad_argument_is_named_and_leaves_nothing_behind(show, options):
     with pytest.raises(gsnb.DataError, match=next(iter(options))):
         show(mesh, **options)
     assert mesh.parent is None and len(ipywidgets.widgets.widget._instances) == widgets
+
+
+@pytest.mark.parametrize("name", ["editor", "play"])
+def test_a_switch_is_on_or_off_and_nothing_else(show, name):
+    viewer = show(effect_of(PULSE), **{"play": False, name: np.False_})
+    assert viewer.editor is None and not viewer.toolbar.play.value
+    with pytest.raises(gsnb.DataError, match=f"{name} must be True or False"):
+        show(effect_of(PULSE), **{name: "no"})
+
+
+@pytest.mark.parametrize("color", ["red", "#f00"])
+def test_a_page_spells_a_pickers_colour_as_html_needs_it(show, color):
+    viewer = show(effect_of(SHRINK.replace("void main", "uniform vec3 tint;\nvoid main").replace("scale)", "tint.r)")))
+    viewer.controls["tint"].value = color
+    assert 'type="color" value="#ff0000"' in viewer.live_html()
 
 
 def test_things_that_cannot_be_shown(show):
