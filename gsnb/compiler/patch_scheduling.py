@@ -18,11 +18,13 @@ from gsnb.schedule.tables import NO_FIELDS, TABLE_WIDTH, InputFormat
 _MOST_WORKGROUPS = 65535
 # The records of one batch of patches take at most 256 MiB.
 _TEXELS_IN_RECORDS = TABLE_WIDTH * 2048
-_MOST_SEARCH_TURNS = 25  # of the binary search by which a thread finds a patch
+_MOST_SEARCH_TURNS = 26  # of the binary search by which a thread finds a patch, with the turn around it
 # lavapipe runs 4 or 8 threads as the lanes of one SIMD register, so they wait for each other at the end of every patch.
-# Where patches are large, that many threads form a team, and take turns at the vertices of the same patches. Each
-# member then sets up every one of those patches, which costs more than it saves if they are small.
-_TEAM_OF_FOUR_FROM, _TEAM_OF_EIGHT_FROM = 48, 256  # vertices in the average patch
+# Where patches are large, that many threads form a team, and share the vertices of the same patches. Each member then
+# sets up every one of those patches, which costs more than it saves if they are small.
+_TEAM_OF_FOUR_FROM, _TEAM_OF_EIGHT_FROM = 48, 512  # vertices or primitives in the average patch
+# Small patches are taken by the members in turn, since neighbours tend to be equally large. It needs a long stretch.
+_MOST_LANES, _IN_TURN_FROM = 8, 128  # vertices for each thread
 
 
 class PatchSectionWriter(SectionWriter):
@@ -40,12 +42,6 @@ class PatchSectionWriter(SectionWriter):
 
         self._plan, self._items = evaluation, ItemFormat(InputFormat(record, NO_FIELDS, None))
         self._tables = [("records", "table4")]
-        self._numbers["threads_per_team"] = (
-            "+",
-            1,
-            _if_large(_TEAM_OF_FOUR_FROM, 3),
-            _if_large(_TEAM_OF_EIGHT_FROM, 4),
-        )
         scanned = [(name, "read") for name in ("sums", "block_starts", "thread_starts") if name in self._buffers]
         self._write_vertices(plan, texels, scanned)
         self._write_indices(plan, texels, scanned)
@@ -55,20 +51,27 @@ class PatchSectionWriter(SectionWriter):
     def _write_vertices(self, plan: TessellationPlan, texels: int, scanned: Sequence[Binding]) -> None:
         code, cost = plan.evaluation.write, item_cost(plan.evaluation, ())
         turns = cost.turns + (steps.USUAL_FUEL if cost.is_guarded else 0) + blocks_in(code)
-        self._share_out("vertices", "vertex_count", self._per_thread("vertex_count", turns))
+        is_small = ("floor/", 1, sharers := _sharers("vertex_count"))
+        stride = ("*", _MOST_LANES, is_small, _reaches("vertices_per_thread", _IN_TURN_FROM))
+        self._numbers["patch_stride"] = ("max", 1, stride)
+        self._share_out(
+            "vertices", "vertex_count", self._per_thread("vertex_count", turns), ("*", sharers, "patch_stride")
+        )
         self._buffer("vertices", "vertices", ("*", "vertex_count", 4 * plan.evaluation.layout.stride), "write")
         wgsl = kernels.evaluation_kernel(self._builder(code), plan.layout, self._shape, texels)
         outputs = [("vertices", "write")]
-        self._run_user_code("write", wgsl, code, scanned, outputs, "vertices_threads", "vertices_per_thread")
+        # One large patch may fill the whole stretch of a team whose members take patches in turn.
+        most_runs = ("*", "vertices_per_thread", "patch_stride")
+        self._run_user_code("write", wgsl, code, scanned, outputs, "vertices_threads", most_runs)
 
     def _write_indices(self, plan: TessellationPlan, texels: int, scanned: Sequence[Binding]) -> None:
-        size, turn = self._shape.workgroup_size, kernels.PRIMITIVES_PER_TURN
+        size, turn = self._shape.workgroup_size, kernels.primitives_per_turn(plan.layout, self._shape)
         # This pass is never cut into slices.
         in_one_dispatch = ("ceil/", "primitive_count", (_MOST_WORKGROUPS - 1) * size)
         turns = ("ceil/", ("max", self._per_thread("primitive_count", 0), in_one_dispatch), turn)
-        self._share_out("primitives", "primitive_count", ("*", turns, turn))
-        words = ("*", "primitive_count", plan.evaluation.geometry.corners)
-        self._buffer("indices", "indices", ("*", ("ceil/", words, 4), 16), "indices")
+        self._share_out("primitives", "primitive_count", ("*", turns, turn), _sharers("primitive_count"))
+        turn_bytes = 4 * turn * plan.evaluation.geometry.corners
+        self._buffer("indices", "indices", ("*", ("ceil/", "primitive_count", turn), turn_bytes), "indices")
         module = Module(kernels.connection_kernel(plan.layout, self._shape, texels), ())
         groups = [[JOB, *scanned], [("records", "table4"), ("indices", "write")]]
         step = self._dispatch("indices", "indices", module, groups, "primitives_threads", size)
@@ -81,19 +84,25 @@ class PatchSectionWriter(SectionWriter):
 
     def _per_thread(self, count: str, turns: int) -> Formula:
         """How many of `count` vertices or primitives one thread makes, if the loops for each take `turns` turns."""
-        # On lavapipe, up to eight threads at different places in their patches use up one budget of loop turns.
-        by_turns = 2 * TURNS_PER_THREAD // (8 * (turns + 1) + _MOST_SEARCH_TURNS)
+        # On lavapipe, all lanes use up one budget of loop turns. Every second vertex may need a search.
+        by_turns = 2 * TURNS_PER_THREAD // (_MOST_LANES * (turns + 1 + _MOST_SEARCH_TURNS // 2))
         return ("max", 1, ("min", self._shape.rows_per_thread, by_turns, ("floor/", count, self._shape.busy_threads)))
 
-    def _share_out(self, what: str, count: str, per_thread: Formula) -> None:
-        teams = ("ceil/", count, f"{what}_per_thread", "threads_per_team")
+    def _share_out(self, what: str, count: str, per_thread: Formula, team: Formula) -> None:
         self._numbers |= {
             f"{what}_in_part": count,
             f"{what}_per_thread": per_thread,
-            f"{what}_threads": ("*", teams, "threads_per_team"),
+            f"{what}_team": team,
+            f"{what}_threads": ("*", ("ceil/", count, f"{what}_per_thread", f"{what}_team"), f"{what}_team"),
         }
 
 
-def _if_large(vertices: int, value: int) -> Formula:
-    """`value` if the average patch has this many vertices, and else 0."""
-    return ("*", value, ("min", 1, ("floor/", "vertex_count", "items", vertices)))
+def _sharers(count: str) -> Formula:
+    """The threads that share each patch: 1, 4 or 8."""
+    each = ("floor/", count, "items")
+    return ("max", 1, ("*", 4, _reaches(each, _TEAM_OF_FOUR_FROM)), ("*", 8, _reaches(each, _TEAM_OF_EIGHT_FROM)))
+
+
+def _reaches(number: Formula, least: int) -> Formula:
+    """1 if it does, and else 0."""
+    return ("min", 1, ("floor/", number, least))

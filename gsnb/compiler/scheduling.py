@@ -267,7 +267,7 @@ class SectionWriter:
         scratch: Sequence[Binding],
         outputs: Sequence[Binding],
         threads: str = "threads",
-        runs_per_thread: str | None = None,
+        runs_per_thread: Formula | None = None,
     ) -> None:
         read = (
             variable.host_name for variable in Dependences(code).externals() if variable.storage is not Storage.INPUT

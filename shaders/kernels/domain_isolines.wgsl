@@ -11,10 +11,11 @@ fn gsnb_patch(outer: vec4<f32>, inner: vec2<f32>) -> gsnb_Patch {
 }
 
 fn gsnb_coordinates(cut: gsnb_Patch, vertex: i32) -> vec3<f32> {
-    let grid = gsnb_divided(vertex, cut.outer[1].segments + 1);
-    return gsnb_unit(vec3(gsnb_place(cut.outer[1], grid.y), gsnb_place(cut.outer[0], grid.x), 0));
+    let points = cut.outer[1].segments + 1;
+    let line = i32(gsnb_quotient(f32(vertex), f32(points)));
+    return gsnb_unit(vec3(gsnb_place(cut.outer[1], vertex - line * points), gsnb_place(cut.outer[0], line), 0));
 }
 
-fn gsnb_corners(cut: gsnb_Patch, segment: i32) -> vec3<i32> {
-    return segment + gsnb_divided(segment, cut.outer[1].segments).x + vec3(0, 1, 0);
+fn gsnb_corners(cut: gsnb_Patch, segment: f32) -> vec3<f32> {
+    return segment + gsnb_quotient(segment, f32(cut.outer[1].segments)) + vec3(0.0, 1.0, 0.0);
 }

@@ -6,24 +6,27 @@ struct gsnb_Found {
     ends: vec2<u32>,
 }
 
-// `kind` is 0 for a vertex and 1 for a primitive. `earliest` is tried first, since a thread walks from patch to patch.
-fn gsnb_find_patch(number: u32, kind: u32, earliest: u32, items: u32, per_thread: u32) -> gsnb_Found {
-    var low = earliest;
-    var high = items - 1u;
-    var found = gsnb_Found();
-    var tried = low;
+// Of the patches from `earliest` on in steps of `stride`, the first that ends after `number`. If there is none, the
+// result ends at the largest u32. `kind` is 0 for a vertex and 1 for a primitive.
+fn gsnb_find_patch(number: u32, kind: u32, earliest: u32, stride: u32, items: u32, per_thread: u32) -> gsnb_Found {
+    let none = vec2(0xffffffffu);
+    var found = gsnb_Found(0u, none);
+    var low = 0u;
+    var high = items;
+    // `earliest` is tried first, since a thread walks from patch to patch.
+    var tried = 0u;
     loop {
-        let ends = gsnb_patch_ends(tried, per_thread);
+        let item = min(earliest + tried * stride, items - 1u);
+        let ends = select(gsnb_patch_ends(item, per_thread), none, earliest + tried * stride >= items);
         if select(ends.x, ends.y, kind == 1u) > number {
-            found = gsnb_Found(tried, ends);
+            found = gsnb_Found(item, ends);
             high = tried;
         } else {
             low = tried + 1u;
         }
         continuing {
-            let is_known = low > high || (low == high && found.item == high && found.ends.x > 0u);
             tried = (low + high) >> 1u;
-            break if is_known;
+            break if low >= high;
         }
     }
     return found;

@@ -2,6 +2,7 @@
 // The generated code gives gsnb_EQUAL, gsnb_ODD and gsnb_POINT_MODE, and a domain_*.wgsl follows this file.
 //
 // Places are 16-bit fractions, as in hardware. So 1 - t is exact, and an edge is cut alike from either end.
+// Vertices and primitives are numbered in floats, which are exact at these sizes, and far quicker on a software device.
 
 const gsnb_ONE = 0x10000;
 
@@ -18,8 +19,8 @@ struct gsnb_Edge {
 struct gsnb_Patch {
     outer: array<gsnb_Edge, 4>,
     inner: array<gsnb_Edge, 2>,
-    side_ends: vec4<i32>,  // the running total of the outer edges' segments
-    interior: i32,
+    side_ends: vec4<f32>,  // the running total of the outer edges' segments
+    interior: f32,
     vertices: i32,
     primitives: i32,
 }
@@ -83,53 +84,49 @@ fn gsnb_either(first: gsnb_Edge, second: gsnb_Edge, takes_second: bool) -> gsnb_
     );
 }
 
-fn gsnb_outer_edge(cut: gsnb_Patch, side: i32) -> gsnb_Edge {
-    let is_odd = (side & 1) == 1;
-    let early = gsnb_either(cut.outer[0], cut.outer[1], is_odd);
-    return gsnb_either(early, gsnb_either(cut.outer[2], cut.outer[3], is_odd), side > 1);
+// A side of a ring is told by which of the sides before the last it has `passed`.
+fn gsnb_of_side(values: vec4<f32>, passed: vec3<bool>) -> f32 {
+    return select(select(values.x, values.y, passed.x), select(values.z, values.w, passed.z), passed.y);
 }
 
-fn gsnb_component(values: vec4<i32>, side: i32) -> i32 {
-    let pair = select(values.xy, values.zw, side > 1);
-    return select(pair.x, pair.y, (side & 1) == 1);
+fn gsnb_side_start(side_ends: vec4<f32>, passed: vec3<bool>) -> f32 {
+    return gsnb_of_side(vec4(0.0, side_ends.xyz), passed);
 }
 
-// The side on which something of a ring lies, and its number on that side.
-fn gsnb_on_side(number: i32, side_ends: vec4<i32>) -> vec2<i32> {
-    let passed = vec3(number) >= side_ends.xyz;
-    let starts = select(vec3(0), side_ends.xyz, passed);
-    return vec2(i32(passed.x) + i32(passed.y) + i32(passed.z), number - max(max(starts.x, starts.y), starts.z));
+fn gsnb_outer_edge(cut: gsnb_Patch, passed: vec3<bool>) -> gsnb_Edge {
+    let early = gsnb_either(cut.outer[0], cut.outer[1], passed.x);
+    return gsnb_either(early, gsnb_either(cut.outer[2], cut.outer[3], passed.z), passed.y);
 }
 
-// The quotient and the remainder of small numbers. A software device divides floats far faster than integers.
-fn gsnb_divided(number: i32, by: i32) -> vec2<i32> {
-    let quotient = i32((f32(number) + 0.5) / f32(by));
-    return vec2(quotient, number - quotient * by);
+// The half keeps a whole quotient from being rounded down to the one below.
+fn gsnb_quotient(number: f32, by: f32) -> f32 {
+    return floor((number + 0.5) * (1.0 / by));
+}
+
+// Adds whole numbers below 2^23, in fewer steps than a conversion takes.
+fn gsnb_added(first: u32, numbers: vec3<f32>) -> vec3<u32> {
+    return bitcast<vec3<u32>>(numbers + 8388608.0) + (first - 0x4b000000u);
 }
 
 fn gsnb_unit(places: vec3<i32>) -> vec3<f32> {
     return vec3<f32>(places) * (1.0 / f32(gsnb_ONE));
 }
 
-// A triangle of the band between an outer side and an inner one, which lacks the first and last of its `inner` segments.
-// Each triangle takes the segment whose middle comes next. The result is the point at which the triangle starts on
-// the outer side and on the inner one, and 1 if its segment is an outer one.
-fn gsnb_stitch(triangle: i32, outer: i32, inner: i32) -> vec3<i32> {
-    let total = outer + inner;
-    let taken = triangle + vec2(0, 1);
-    // Ties go one way up to the middle and the other way after it, so that the band is symmetric.
-    let nudge = select(vec2(0.5), vec2(-0.5), 2 * (taken + 1) > vec2(total));
-    let share = vec2<i32>((vec2<f32>(2 * (taken + 1) * outer + total) + nudge) / f32(2 * total));
-    let outers = min(max(share, taken - (inner - 2)), min(taken, vec2(outer)));
-    return vec3(outers.x, triangle - outers.x, outers.y - outers.x);
+// A band between two sides has a triangle for each segment of either, and takes the two kinds as evenly as it can.
+// The result is the outer segments taken before this triangle, and with it.
+fn gsnb_stitch(triangle: f32, outer: f32, inner: f32) -> vec2<f32> {
+    let each = 1.0 / (outer + inner);
+    // The quarter settles ties, which rounding must not.
+    let before = (triangle * outer + 0.25) * each + 0.5;
+    return floor(vec2(before, before + outer * each));
 }
 
 // A surface with no holes has this many triangles, whichever way they are joined.
-fn gsnb_surface(edges: gsnb_Patch, interior: i32, is_kept: bool) -> gsnb_Patch {
+fn gsnb_surface(edges: gsnb_Patch, interior: f32, is_kept: bool) -> gsnb_Patch {
     var cut = edges;
     cut.interior = interior;
-    cut.vertices = select(0, interior + cut.side_ends.w, is_kept);
-    cut.primitives = select(0, select(cut.vertices + interior - 2, cut.vertices, gsnb_POINT_MODE), is_kept);
+    cut.vertices = select(0, i32(interior + cut.side_ends.w), is_kept);
+    cut.primitives = select(0, select(cut.vertices + i32(interior) - 2, cut.vertices, gsnb_POINT_MODE), is_kept);
     return cut;
 }
 
@@ -140,6 +137,7 @@ fn gsnb_outer_edges(levels: vec4<f32>, sides: i32) -> gsnb_Patch {
     );
     let two = cut.outer[0].segments + cut.outer[1].segments;
     let three = two + cut.outer[2].segments;
-    cut.side_ends = vec4(cut.outer[0].segments, two, three, three + select(0, cut.outer[3].segments, sides == 4));
+    let all_sides = three + select(0, cut.outer[3].segments, sides == 4);
+    cut.side_ends = vec4<f32>(vec4(cut.outer[0].segments, two, three, all_sides));
     return cut;
 }

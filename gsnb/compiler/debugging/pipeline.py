@@ -126,7 +126,7 @@ class Pipeline:
         """Gives `joined` the vertices of one of the patch's primitives."""
         assert self.tessellation
         order = "xzy" if self.tessellation.winding == "cw" and self.tessellation.topology == "triangles" else "xyz"
-        corners = "vec3({1})" if self.tessellation.point_mode else f"gsnb_corners(gsnb_cut, {{1}}).{order}"
+        corners = "vec3({1})" if self.tessellation.point_mode else f"vec3i(gsnb_corners(gsnb_cut, f32({{1}}))).{order}"
         return Wgsl(values=(self.joined, primitive), template=f"{{0}} = {corners};")
 
     def _after_tessellation(self, primitive: ir.Expression) -> Iterator[ir.Statement]:

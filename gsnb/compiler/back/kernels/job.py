@@ -27,7 +27,9 @@ WORDS = (
     "primitives_in_part",
     "vertices_per_thread",
     "primitives_per_thread",
-    "threads_per_team",  # whose members take turns along one stretch of it
+    "vertices_team",  # the threads that share one stretch of it
+    "primitives_team",
+    "patch_stride",  # from one patch of a thread to its next
     "instance_start",
     *(f"recipe_end_{number}" for number in range(MAX_RECIPES)),  # the row after each recipe's last
 )

@@ -41,9 +41,9 @@ class OutputBuffer:
         scalar, size = ("u64", self.width // 2) if self._is_paired else ("u32", self.width)
         return scalar if size == 1 else f"vec{size}<{scalar}>"
 
-    def declaration(self) -> str:
-        binding = _BINDINGS[self.name]
-        return f"@group(3) @binding({binding}) var<storage, read_write> gsnb_{self.name}: array<{self._element}>;"
+    def declaration(self, group: int = 3) -> str:
+        place = f"@group({group}) @binding({_BINDINGS[self.name]})"
+        return f"{place} var<storage, read_write> gsnb_{self.name}: array<{self._element}>;"
 
     def store(self, run: str, words: Sequence[str], stored: int = 0) -> list[str]:
         """Stores the whole elements among the first `words` of a run, but for those within the `stored` words."""

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.builder import ITEM, KernelBuilder, repeat_while
 from gsnb.compiler.back.kernels.inputs import TEXEL, load_texel, table_type
-from gsnb.compiler.back.kernels.output_buffers import four_indices
+from gsnb.compiler.back.kernels.output_buffers import PAIR_WORDS, OutputBuffer
 from gsnb.compiler.back.module import braced
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
 from gsnb.compiler.ir.walk import read_in, statements
@@ -42,8 +42,8 @@ def control_kernel(builder: KernelBuilder, layout: TessellationLayout, workgroup
             f"gsnb_texel(gsnb_next * {texels}u + {n}u), vec4({', '.join(words[4 * n :][:4])})" for n in range(texels)
         )
         stores = [f"textureStore(gsnb_records, {place});" for place in places]
-        # Of a dropped patch, only the totals are read.
-        return [*lines, stores.pop(1), *braced("if gsnb_cut.vertices > 0", stores)]
+        # Of a dropped patch, only the levels and totals are read.
+        return [*lines, *stores[:2], *braced("if gsnb_cut.vertices > 0", stores[2:])]
 
     builder.writer.hooks = hook
     body = [
@@ -73,45 +73,66 @@ def evaluation_kernel(builder: KernelBuilder, layout: TessellationLayout, shape:
 
     def write_vertices(repeat: Repeat) -> list[str]:
         coordinates, instance_start = repeat.inputs
-        lines = [*writer.refuel(), f"{writer.name(coordinates)} = gsnb_coordinates(gsnb_cut, {_NUMBER_IN_PATCH});"]
-        before = []
+        before = ["var gsnb_ahead = gsnb_coordinates(gsnb_cut, i32(gsnb_cursor - gsnb_start.x));"]
         if instance_start in read_in(statements(repeat.body)):
-            before = [*_INSTANCE_START, f"{writer.name(instance_start)} = i32(gsnb_instance_start);"]
-        return before + _for_each(lines + writer.block(repeat.body), "gsnb_team")
+            before += [*_INSTANCE_START, f"{writer.name(instance_start)} = i32(gsnb_instance_start);"]
+        # Coordinates are worked out a turn early, so that a CPU can overlap their divisions with the user's code.
+        one_vertex = [
+            *writer.refuel(),
+            f"{writer.name(coordinates)} = gsnb_ahead;",
+            "gsnb_ahead = gsnb_coordinates(gsnb_cut, i32(gsnb_cursor + gsnb_sharers - gsnb_start.x));",
+            *writer.block(repeat.body),
+        ]
+        return before + repeat_while("gsnb_cursor < gsnb_end", one_vertex, "gsnb_cursor += gsnb_sharers;")
 
     writer.hooks = hook
-    body = [*builder.setup(), *_walk("vertices", texels, builder.primitive(write_vertices))]
+    body = [*builder.setup(), *_walk("vertices", 1, texels, builder.primitive(write_vertices))]
     declarations = [builder.vertices.declaration(), *_finder(2, shape, texels), tessellator(layout)]
     purpose = "Write pass: runs the evaluation stage once for each vertex."
     return builder.module(purpose, declarations, body, shape.workgroup_size)
 
 
+def primitives_per_turn(layout: TessellationLayout, shape: WorkShape) -> int:
+    """The fewest primitives whose indices fill the widest vectors that can be stored."""
+    widest = 8 if shape.pairs_words else 4
+    return widest // 2 if layout.topology == "lines" else widest
+
+
 def connection_kernel(layout: TessellationLayout, shape: WorkShape, texels: int) -> str:
-    corners = f"gsnb_start.x + vec3<u32>(gsnb_corners(gsnb_cut, {_NUMBER_IN_PATCH.replace('.x', '.y')}))"
-    before, after = [], []
-    if layout.topology == "points":
-        element, stores = "u32", ["gsnb_indices[gsnb_cursor] = gsnb_cursor;"]
-    elif layout.topology == "lines":
-        element, stores = "vec2<u32>", [f"gsnb_indices[gsnb_cursor] = ({corners}).xy;"]
-    else:
-        order = "xzy" if layout.winding == "cw" else "xyz"
-        element, stores = "vec4<u32>", [*four_indices(f"({corners}).{order}", "gsnb_cursor"), *_PACKED_STORE]
-        before, after = ["var gsnb_previous = vec3(0u);"], [_LAST_STORE]
+    """A turn takes several primitives. Where a patch ends among them, the next patch takes that turn again."""
+    axes = {"points": "x", "lines": "xy", "triangles": "xzy" if layout.winding == "cw" else "xyz"}[layout.topology]
+    per_turn = primitives_per_turn(layout, shape)
+    indices = OutputBuffer("indices", per_turn * len(axes), shape.pairs_words)
+
+    def connect(place: int) -> str:
+        corners = f"gsnb_added(gsnb_start.x, gsnb_corners(gsnb_cut, gsnb_in_patch + {place}.0))"
+        corners = f"vec3(gsnb_turn * {per_turn}u + {place}u)" if layout.topology == "points" else corners
+        return f"gsnb_held{place} = select(gsnb_held{place}, {corners}, gsnb_in_patch >= {-place}.0);"
+
+    words = [f"gsnb_held{place}.{axis}" for place in range(per_turn) for axis in axes]
+    one_turn = [
+        f"let gsnb_turn = gsnb_cursor / {per_turn}u;",
+        f"let gsnb_in_patch = f32(i32(gsnb_turn * {per_turn}u - gsnb_start.y));",
+        *map(connect, range(per_turn)),
+        f"let gsnb_is_whole = (gsnb_turn + 1u) * {per_turn}u <= gsnb_end || gsnb_end == gsnb_last;",
+        *braced("if gsnb_is_whole", indices.store("gsnb_turn", words)),
+    ]
+    step = f"gsnb_cursor = select(gsnb_end, (gsnb_turn + gsnb_sharers) * {per_turn}u, gsnb_is_whole);"
     body = [
         job.LOAD_JOB,
         "let gsnb_thread = gsnb_id.x;",
-        *before,
-        *_walk("primitives", texels, _for_each(stores, _STEP_IN_FOURS)),
-        *after,
+        *(f"var gsnb_held{place} = vec3(0u);" for place in range(per_turn)),
+        *_walk("primitives", per_turn, texels, repeat_while("gsnb_cursor < gsnb_end", one_turn, step)),
     ]
     return "\n".join(
         [
             "// Indices: joins the vertices of each patch.\n",
             job.declarations(0),
             f"@group(1) @binding(0) var {_RECORDS}: {table_type(4)};",
-            f"@group(1) @binding(1) var<storage, read_write> gsnb_indices: array<{element}>;",
+            indices.declaration(group=1),
             *_finder(0, shape, texels),
             TEXEL,
+            *([PAIR_WORDS] if shape.pairs_words else []),
             tessellator(layout),
             *braced(job.entry_point(shape.workgroup_size), body),
             "",
@@ -119,18 +140,6 @@ def connection_kernel(layout: TessellationLayout, shape: WorkShape, texels: int)
     )
 
 
-_NUMBER_IN_PATCH = "i32(gsnb_cursor - gsnb_start.x)"
-# A thread takes primitives four at a time, since four triangles fill three vectors.
-PRIMITIVES_PER_TURN = 4
-_STEP_IN_FOURS = "select(1u, 4u * gsnb_team - 3u, (gsnb_cursor & 3u) == 3u)"
-_PACKED_STORE = (
-    "if gsnb_phase != 0u { gsnb_indices[gsnb_cursor * 3u / 4u] = gsnb_four; }",
-    "gsnb_previous = gsnb_triangle;",
-)
-_LAST_STORE = (
-    "if gsnb_cursor == gsnb_last && (gsnb_last & 3u) != 0u { gsnb_indices[gsnb_last * 3u / 4u] = vec4("
-    "gsnb_previous[(gsnb_last & 3u) - 1u], gsnb_previous[min(gsnb_last & 3u, 2u)], gsnb_previous.z, 0u); }"
-)
 # The number, in the whole run, of the first primitive of the patch's instance.
 _INSTANCE_START = (
     "let gsnb_opening = gsnb_item - min((gsnb_job.first_item + gsnb_item) % gsnb_job.primitives, gsnb_item);",
@@ -172,33 +181,34 @@ def _finder(group: int, shape: WorkShape, texels: int) -> list[str]:
     ]
 
 
-def _walk(what: str, texels: int, in_patch: Sequence[str]) -> list[str]:
-    """Takes the thread's run of "vertices" or "primitives", patch by patch. `gsnb_cursor` counts them in the part."""
-    kind, per_turn = (1, PRIMITIVES_PER_TURN) if what == "primitives" else (0, 1)
+def _walk(what: str, per_turn: int, texels: int, in_patch: Sequence[str]) -> list[str]:
+    """Takes a team's stretch of "vertices" or "primitives", patch by patch. `gsnb_cursor` counts them in the part.
+
+    Either all members share each patch, or they take the patches in turn: see compiler/patch_scheduling.py.
+    """
+    kind = int(what == "primitives")
     axis = "xy"[kind]
     outer, inner = (load_texel(_RECORDS, 4, f"gsnb_item * {texels}u + {texel}u") for texel in (0, 1))
-    search = f"gsnb_before.{axis} + gsnb_cursor, {kind}u, gsnb_next, gsnb_job.items, gsnb_job.items_per_thread"
+    search = f"gsnb_before.{axis} + gsnb_cursor, {kind}u, gsnb_next, gsnb_stride"
     one_patch = [
-        f"let gsnb_found = gsnb_find_patch({search});",
+        f"let gsnb_found = gsnb_find_patch({search}, gsnb_job.items, gsnb_job.items_per_thread);",
         "let gsnb_item = gsnb_found.item;",
         f"let gsnb_cut = gsnb_patch(bitcast<vec4<f32>>({outer}), bitcast<vec2<f32>>({inner}.xy));",
         "let gsnb_start = gsnb_found.ends - vec2<u32>(vec2(gsnb_cut.vertices, gsnb_cut.primitives)) - gsnb_before;",
-        # The cursor moves on even if the totals have overflowed.
-        f"let gsnb_end = clamp(gsnb_found.ends.{axis} - gsnb_before.{axis}, gsnb_cursor + 1u, gsnb_last);",
+        f"let gsnb_end = min(gsnb_found.ends.{axis} - gsnb_before.{axis}, gsnb_last);",
+        f"gsnb_cursor = max(gsnb_cursor, gsnb_start.{axis});",
         *in_patch,
     ]
     return [
         "let gsnb_before = vec2(gsnb_job.vertices_before, gsnb_job.primitives_before);",
-        "let gsnb_team = gsnb_job.threads_per_team;",
+        f"let gsnb_team = gsnb_job.{what}_team;",
+        f"let gsnb_stride = {'1u' if kind else 'gsnb_job.patch_stride'};",
+        "let gsnb_sharers = gsnb_team / gsnb_stride;",
         "let gsnb_member = gsnb_thread % gsnb_team;",
-        f"var gsnb_cursor = (gsnb_thread - gsnb_member) * gsnb_job.{what}_per_thread + gsnb_member * {per_turn}u;",
+        f"let gsnb_first = (gsnb_thread - gsnb_member) * gsnb_job.{what}_per_thread;",
         f"let gsnb_in_part = min(gsnb_job.{what}_in_part, gsnb_sums.{axis} - gsnb_before.{axis});",
-        f"let gsnb_last = min(gsnb_cursor + gsnb_team * gsnb_job.{what}_per_thread, gsnb_in_part);",
-        "var gsnb_next = 0u;",
-        *repeat_while("gsnb_cursor < gsnb_last", one_patch, "gsnb_next = gsnb_item + 1u;"),
+        f"let gsnb_last = min(gsnb_first + gsnb_team * gsnb_job.{what}_per_thread, gsnb_in_part);",
+        f"var gsnb_cursor = gsnb_first + gsnb_member % gsnb_sharers * {per_turn}u;",
+        "var gsnb_next = gsnb_member / gsnb_sharers;",
+        *repeat_while("gsnb_cursor < gsnb_last", one_patch, "gsnb_next = gsnb_item + gsnb_stride;"),
     ]
-
-
-def _for_each(body: Sequence[str], step: str) -> list[str]:
-    ending = braced("continuing", [f"gsnb_cursor += {step};", "break if gsnb_cursor >= gsnb_end;"])
-    return braced("loop", [*body, *ending])
