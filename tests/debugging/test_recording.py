@@ -243,6 +243,13 @@ def test_steps_have_the_uniforms_as_they_were_when_the_trace_was_made():
     assert_allclose(trace.steps[0].variables["w"], (1, 1))
 
 
+def test_steps_have_the_arrays_in_a_tuple_as_they_were_too():
+    given = {"v": (np.ones(2), np.ones(2))}
+    trace = main("vec2 w = v[1];", "uniform vec2 v[2];").trace(ROW, given)
+    given["v"][1][:] = 5
+    assert_allclose(trace.steps[0].variables["w"], (1, 1))
+
+
 def test_a_step_says_what_went_wrong_in_it():
     steps = main("float a, b = 0.0;\nif (a > 0.0) b = 1.0;\nb = b / b;").trace(ROW).steps
     assert [[each.kind for each in step.findings] for step in steps] == [[], ["unset"], ["nan"]]

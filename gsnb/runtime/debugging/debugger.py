@@ -46,6 +46,8 @@ def _kept(value: object) -> object:
         return _kept_values(value)
     if isinstance(value, list):
         return list(map(_kept, value))
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(_kept, value))  # a named tuple stays one
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
