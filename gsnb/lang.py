@@ -94,7 +94,8 @@ class _Array(np.ndarray[Any, Any]):
         """`p += step` makes a new vector, as it does in a shader."""
         return NotImplemented
 
-    __iadd__ = __isub__ = __imul__ = __itruediv__ = _no_change_in_place
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ifloordiv__ = __imod__ = __ipow__ = _no_change_in_place
+    __imatmul__ = __iand__ = __ior__ = __ixor__ = __ilshift__ = __irshift__ = _no_change_in_place
 
 
 class vec2(_Array):

@@ -19,6 +19,7 @@ from gsnb.compiler.front.python.values import (
     Rows,
     Value,
     Vertex,
+    class_of,
     described,
 )
 from gsnb.compiler.ir.nodes import Expression
@@ -46,7 +47,7 @@ class Attributes(PythonPart):
             return Method(parts.dicts.get, owner) if name == "get" else self._written_method(owner, name)
         if isinstance(owner, Enum) and name in ("name", "value"):
             return parts.stage.snapshot.freeze(getattr(owner, name), name)
-        if is_record(kind := owner.kind if isinstance(owner, Instance) else type(owner)):
+        if is_record(kind := class_of(owner)):
             return self._member(owner, kind, name)
         if isinstance(owner, int | float | np.ndarray | Expression | Rows):
             return self._of_numbers(owner, name)

@@ -23,7 +23,17 @@ from gsnb.compiler.front.python.capture import (
 from gsnb.compiler.front.python.iterators import READ_LATE
 from gsnb.compiler.front.python.library import bound
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import NO_RESULT, Closure, Frame, Instance, Method, Value, described, is_scalar
+from gsnb.compiler.front.python.values import (
+    NO_RESULT,
+    Closure,
+    Frame,
+    Instance,
+    Method,
+    Value,
+    class_of,
+    described,
+    is_scalar,
+)
 from gsnb.errors import ShaderError
 
 _MAKE_ITERATORS = (zip, map, enumerate, reversed, itertools.pairwise, itertools.product, itertools.combinations)
@@ -86,8 +96,7 @@ class Calls(PythonPart):
         """A method such as `__add__`, if this is a dataclass or a named tuple that defines it."""
         if not isinstance(record, Instance | tuple):
             return None
-        kind = record.kind if isinstance(record, Instance) else type(record)
-        method = self.parts.stage.snapshot.attributes.get((id(kind), name))
+        method = self.parts.stage.snapshot.attributes.get((id(class_of(record)), name))
         return Method(method, record) if isinstance(method, Definition) else None
 
     def inline(self, definition: Definition, parent: Frame | None, arguments: Mapping[str, Value]) -> Value:
@@ -144,7 +153,7 @@ class Calls(PythonPart):
 
     def replaced(self, record: Value = None, /, **changes: Value) -> Value:
         """`dataclasses.replace`, and a named tuple's `_replace`."""
-        kind = record.kind if isinstance(record, Instance) else type(record)
+        kind = class_of(record)
         if not is_record(kind):
             raise ShaderError(f"replace() takes a dataclass, but this is {described(record)}.")
         names = inspect.signature(kind).parameters

@@ -15,6 +15,7 @@ import types
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,7 +25,8 @@ from gsnb.errors import Span
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.Lambda
 
-_INSTALLED = ("<frozen", *{sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_STANDARD_LIBRARY = ("<frozen", sysconfig.get_path("stdlib"))
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}  # of the environment, the user or the system
 _PRELUDE = "gsnb.compiler.front.python.prelude"
 
 
@@ -109,7 +111,7 @@ def assigned_names(*roots: ast.AST) -> set[str]:
 
 @lru_cache(maxsize=256)
 def local_names(function: FunctionNode) -> frozenset[str]:
-    parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    parameters = {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
     outer = (node.names for node in own_nodes(*body_of(function)) if isinstance(node, ast.Nonlocal | ast.Global))
     return frozenset(parameters | assigned_names(*body_of(function))).difference(*outer)
 
@@ -245,9 +247,10 @@ def _is_method(member: object) -> bool:
 def _is_users(function: types.FunctionType) -> bool:
     """False for a library's function. An installed module that imports from gsnb.lang holds shader code, though."""
     names = function.__globals__
-    if (module := str(names.get("__name__"))).startswith("gsnb."):
+    if (module := str(names.get("__name__"))).startswith(("gsnb.", "numpy.")):
         return module.startswith(_PRELUDE)
-    if not function.__code__.co_filename.startswith(_INSTALLED):
+    path = function.__code__.co_filename
+    if not path.startswith(_STANDARD_LIBRARY) and _PACKAGE_FOLDERS.isdisjoint(PurePath(path).parts):
         return True
     return any(
         isinstance(each, type | types.FunctionType) and each.__module__ == "gsnb.lang" for each in names.values()

@@ -296,7 +296,8 @@ class Expressions(PythonPart):
         if operator is ast.Is or (has_none and operator is ast.Eq):
             if isinstance(other := right if left is None else left, Optional) and has_none:
                 return other.is_none
-            if not has_none and isinstance(left, Expression | Vertex) and left is not right:
+            varies = any(isinstance(side, Expression | Vertex) for side in (left, right))
+            if varies and not has_none and left is not right:
                 raise ShaderError("in a shader, 'is' only tests for None. Compare with '=='.")
             return left is right
         left, right = self.usable(left), self.usable(right)

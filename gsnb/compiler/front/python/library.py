@@ -194,7 +194,8 @@ class Library(PythonPart):
         given, named = list(map(known, arguments)), {name: known(value) for name, value in keywords.items()}
         if not all(is_static(each) or each is None or isinstance(each, type) for each in (*given, *named.values())):
             return None
-        if function in (pow, math.factorial, math.comb) and any(abs(each) > MOST_ITEMS for each in given):
+        has_large_number = any(isinstance(each, int | float) and abs(each) > MOST_ITEMS for each in given)
+        if has_large_number and function in (pow, math.factorial, math.comb):  # the exact result may take minutes
             return None
         try:
             with np.errstate(all="ignore"):

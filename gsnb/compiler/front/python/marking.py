@@ -20,6 +20,7 @@ from gsnb.compiler.front.python.values import (
     Unusable,
     Value,
     Vertex,
+    class_of,
     described,
     is_list,
 )
@@ -84,7 +85,7 @@ class Marker(PythonPart):
             return self.printer.name(value.type)
         if isinstance(value, Optional):
             return self._type_name(value.value)
-        return (value.kind if isinstance(value, Instance) else type(value)).__name__
+        return class_of(value).__name__
 
     def _view(self, value: Value, watched: Watched, depth: int = 0) -> View:
         def inner(part: Value) -> View:

@@ -18,6 +18,7 @@ from gsnb.compiler.front.python.values import (
     Unusable,
     Value,
     Vertex,
+    class_of,
     described,
     is_array,
     is_list,
@@ -173,7 +174,7 @@ def _structure(value: Value) -> Hashable:
     """Equal for values that can be merged part by part. A list goes with a tuple of its length."""
     if is_list(value) or type(value) in (tuple, Primitive):
         return len(value.items if is_list(value) else value)
-    return tuple(value) if isinstance(value, dict) else id(value.kind if isinstance(value, Instance) else type(value))
+    return tuple(value) if isinstance(value, dict) else id(class_of(value))
 
 
 def _mismatch(values: Sequence[Value]) -> Mismatch:

@@ -15,6 +15,7 @@ from gsnb.compiler.front.python.values import (
     Numeric,
     Optional,
     Value,
+    class_of,
     described,
     is_list,
 )
@@ -154,8 +155,7 @@ class Outputs(PythonPart):
 
     def _return_vertex(self, result: Value) -> None:
         """A position, alone or with a dict of outputs; or a dict or a record that has a `position`."""
-        kind = result.kind if isinstance(result, Instance) else type(result)
-        if is_record(kind):
+        if is_record(class_of(result)):
             names = result.items if isinstance(result, Instance) else result._fields
             result = {name: self.parts.attributes.read(result, name) for name in names}
         if type(result) is tuple and len(result) == 2 and isinstance(result[1], dict):

@@ -113,18 +113,20 @@ class Reductions(PythonPart):
         return self._over(all, iterable, True)
 
     def of_min(self, first: Value, *others: Value, key: Value = None, default: Value = UNBOUND) -> Value:
-        items = (first, *others) if others else first
-        return (
-            self._over(min, items, None, default) if key is None else self.parts.library.in_python("least", items, key)
-        )
+        return self._extreme(min, (first, *others) if others else first, key, default)
 
     def of_max(self, first: Value, *others: Value, key: Value = None, default: Value = UNBOUND) -> Value:
-        items = (first, *others) if others else first
-        return (
-            self._over(max, items, None, default)
-            if key is None
-            else self.parts.library.in_python("greatest", items, key)
-        )
+        return self._extreme(max, (first, *others) if others else first, key, default)
+
+    def _extreme(self, reduction: Any, items: Value, key: Value, default: Value) -> Value:
+        if key is None:
+            return self._over(reduction, items, None, default)
+        items = tuple(items) if isinstance(items, dict) else items
+        best = partial(self.parts.library.in_python, "extreme_by", items, key, reduction is min)
+        if default is UNBOUND:
+            return best()
+        has_items = self.parts.arithmetic.binary(">", self.parts.sequences.run(items).length, 0)
+        return self.parts.paths.choose(self.parts.arithmetic.truth(has_items), best, lambda: default)
 
     def along(self, reduction: Any, a: Value, axis: Value = None, *, keepdims: Value = False) -> Value:
         """numpy's reductions, of a vector, a matrix, an array or a list of vectors."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.values import joined, with_kind, zero
-from gsnb.compiler.front.python.capture import is_record
+from gsnb.compiler.front.python.capture import is_record, namespace_of
 from gsnb.compiler.front.python.formats import ValueFormat, annotated_type, format_of
 from gsnb.compiler.front.python.part import PythonPart, Restart
 from gsnb.compiler.front.python.values import (
@@ -19,6 +19,7 @@ from gsnb.compiler.front.python.values import (
     Instance,
     Run,
     Value,
+    class_of,
     constant_of,
     described,
     is_texture,
@@ -56,7 +57,7 @@ class Uniforms(PythonPart):
 
     def _parameter(self, name: str, annotation: Any, default: Value) -> Value:
         annotation, *notes = typing.get_args(annotation) if typing.get_origin(annotation) is Annotated else [annotation]
-        kind = annotation if is_record(annotation) else getattr(default, "kind", type(default))
+        kind = annotation if is_record(annotation) else class_of(default)
         if is_record(kind):
             return self._record(name, kind, default)
         declared = annotated_type(annotation)
@@ -83,7 +84,7 @@ class Uniforms(PythonPart):
     def _record(self, name: str, kind: Any, default: Value) -> Value:
         """Each field is a uniform of its own, such as `light.power`."""
         fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else kind._fields
-        annotations, snapshot, items = getattr(kind, "__annotations__", {}), self.parts.stage.snapshot, {}
+        annotations, snapshot, items = self._annotations_of(kind), self.parts.stage.snapshot, {}
         snapshot.freeze(kind, name)
         for field in fields:
             if default is UNBOUND or default is None:
@@ -92,6 +93,13 @@ class Uniforms(PythonPart):
                 first = self.parts.attributes.read(default, field)
             items[field] = self._parameter(f"{name}.{field}", annotations.get(field), first)
         return tuple.__new__(kind, items.values()) if issubclass(kind, tuple) else Instance(items, kind)
+
+    def _annotations_of(self, record: type) -> dict[str, Any]:
+        """Those of its fields, inherited and postponed ones too. If one cannot be evaluated, all stay as written."""
+        try:
+            return typing.get_type_hints(record, localns=namespace_of(self.parts.stage.function), include_extras=True)
+        except (NameError, AttributeError, SyntaxError, TypeError):
+            return dict(getattr(record, "__annotations__", {}))
 
     def _type_of(self, name: str, format_: ValueFormat | None) -> Type:
         if format_ and format_.is_texture:

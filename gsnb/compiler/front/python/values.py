@@ -141,6 +141,11 @@ def is_list(value: Value) -> bool:
     return isinstance(value, Instance) and value.kind is list
 
 
+def class_of(value: Value) -> type:
+    """The class that the value has in Python."""
+    return value.kind if isinstance(value, Instance) else type(value)
+
+
 def tuple_like(model: tuple[Value, ...], items: Any) -> tuple[Value, ...]:
     """A tuple of the same class, so that a named tuple stays one."""
     return tuple.__new__(type(model), items)
@@ -203,7 +208,7 @@ def described(value: Value) -> str:
             return described(inner)
         case _ if value is None or value is NO_RESULT:
             return "None"
-    name = (value.kind if isinstance(value, Instance) else type(value)).__name__
+    name = class_of(value).__name__
     if callable(value) or name in ("Definition", "Closure", "Method"):
         return "a class" if isinstance(value, type) else "a function"
     return f"an {name}" if name[0] in "aeioAEIO" else f"a {name}"

@@ -173,6 +173,8 @@ p[np.argsort(p)]; p[[2, 0]]; square(x, n, p)[:, [n % 3, 0]][1]; TABLE[[n, 1], 2]
 np.searchsorted(TABLE[:, 0], 6 * p); np.searchsorted([0, 1, 3], n, side="right"); {k: k * x for k in range(3)}[n % 3]
 next((k for k in range(3) if p[k] > 1), -1); next(k * x for k in range(n + 9) if k > n); np.arccosh(abs(p) * 1e25 + 1)
 np.maximum(p > 0, p > 1) + (p > 0); abs(p > 0) + (p > 1); np.arctan2(np.sqrt(x), 0); np.arccosh(1 + abs(x))
+max({0: 7, 1: 2, 2: 3}, key=lambda k: k * x); min((d := {3: x, 5: 1.0}), key=d.get); min([], key=abs, default=n)
+max(range(n), key=lambda k: k % 4, default=-1); min(p[: n % 3], key=abs, default=9); pow(TABLE[1], 2) * x
 np.linalg.eigvalsh(square(x, n, p)); np.linalg.eigh(np.outer(p[:2], p[:2]) + n).eigenvalues
 """
 BODIES = {
@@ -256,6 +258,7 @@ BODIES = {
         "m = square(x, n, p)\nm = (m + m.T) * 1e20\nw, v = np.linalg.eigh(m)\n"
         "return np.abs(v * w @ v.T - m).max() < 1e16, np.abs(v.T @ v - np.eye(3)).max() < 1e-5"
     ),
+    "a default's parameter hides nothing": "def f(g=lambda x: 2 * x):\n    return g(n) + x\nreturn f()",
     "a walrus": "return y if (y := x * 2) > 1 else -y",
 }
 

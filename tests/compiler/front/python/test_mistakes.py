@@ -46,6 +46,8 @@ CASES = [
     ("p[0] = 1\nemit(point.position)", "point.position", "changed in place under another name"),
     ("q = r = p * 2\nfor k in range(n):\n    q += 1\nemit(r)", "r", "changed in place under another name"),
     ("(p[0] > 0) + (p[1] > 0)", "(p[0] > 0) + (p[1] > 0)", r"True \+ True is True.*int\(a\) \+ b"),
+    ("True is (n > 0)", "True is (n > 0)", "'is' only tests for None"),
+    ("math.factorial(None)", "math.factorial(None)", r"factorial\(\): .*NoneType"),
     ("~(n > 0)", "~(n > 0)", "write `not`"),
     ("a = [1, 2, 3]\nfor k, e in enumerate(map(abs, a)):\n    a[2] = x", "enumerate(map(abs, a))", "an item changes"),
     ("sorted(p[n : n + 2])", "sorted(p[n : n + 2])", r"shorter where the array ends.*range\(2\)"),
@@ -195,6 +197,17 @@ def test_a_function_with_no_source_says_so():
     exec("def hidden(primitive):\n    pass", namespace)
     with pytest.raises(gsnb.ShaderError, match="kept no source for 'hidden'"):
         gsnb.geometry_shader(namespace["hidden"])
+
+
+@pytest.mark.parametrize("folder", ["site-packages", "dist-packages"])
+def test_a_library_outside_the_interpreters_own_folders_is_a_library(tmp_path, folder):
+    """As after `pip install --user`, or in an environment that sees the system's packages."""
+    path = tmp_path / folder / "far.py"
+    path.parent.mkdir()
+    path.write_text("def twice(x):\n    return 2 * x\n")
+    text = f"import runpy\ntwice = runpy.run_path({str(path)!r}, run_name='far')['twice']\n"
+    text += "@gsnb.geometry_shader\ndef shader(t): emit(twice(t[0].position))"
+    assert "far's twice() is a library call" in refusal(text).message
 
 
 def test_a_forgotten_import_is_named():

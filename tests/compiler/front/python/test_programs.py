@@ -314,6 +314,29 @@ def test_postponed_annotations_are_read():
     assert run_cell(text)["shader"].uniforms["n"].control.range == (1, 2)
 
 
+@pytest.mark.parametrize("start", ["", "from __future__ import annotations\n"], ids=["evaluated", "postponed"])
+@pytest.mark.parametrize(
+    "record",
+    [
+        "class Lamp(NamedTuple):\n    {power}\n    kind: int = 3",
+        "@dataclass\nclass Light:\n    {power}\n@dataclass\nclass Lamp(Light):\n    kind: int = 3",
+    ],
+    ids=["named tuple", "subclass"],
+)
+def test_the_fields_of_a_record_keep_their_annotations(start, record):
+    text = start + record.format(power="power: Annotated[float, Range(0, 5)] = 2")
+    text += "\n@gsnb.geometry_shader(input='points', output='points')\n"
+    shader = run_cell(text + "def shader(point, lamp=Lamp()): emit(vec3(lamp.power * lamp.kind))")["shader"]
+    assert shader.uniforms["lamp.power"].control.range == (0, 5)
+    assert emitted(shader.run(points(), {"lamp.power": 0.5}), "gl_Position").tolist() == [[1.5, 1.5, 1.5, 1]]
+
+
+@pytest.mark.parametrize("change", ["+= 2", "-= 2", "*= 2", "/= 2", "//= 2", "%= 2", "**= 2", "@= mat3(2)"])
+def test_no_operator_changes_a_vector_in_place_outside_a_shader(change):
+    cell = run_cell(f"start = point = vec3(1, 2, 3)\npoint {change}\nmade = start {change.replace('=', '', 1)}")
+    assert (cell["start"].tolist(), cell["point"].tolist()) == ([1, 2, 3], cell["made"].tolist())
+
+
 def test_edited_text_replaces_the_function_and_is_never_executed(tmp_path):
     text = shrink.sources["geometry"].replace("= 0.8", "= 1 / 4").replace("triangle_strip", "line_strip")
     edited = shrink.replace(geometry=text)

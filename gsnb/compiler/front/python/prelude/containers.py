@@ -9,18 +9,10 @@ def contains(items: Any, wanted: Any) -> Any:
     return any(item == wanted for item in items)
 
 
-def least(items: Any, key: Any) -> Any:
+def extreme_by(items: Any, key: Any, is_least: Any) -> Any:
     best = items[0]
     for item in items:
-        if key(item) < key(best):
-            best = item
-    return best
-
-
-def greatest(items: Any, key: Any) -> Any:
-    best = items[0]
-    for item in items:
-        if key(item) > key(best):
+        if key(item) < key(best) if is_least else key(item) > key(best):
             best = item
     return best
 
