@@ -18,6 +18,7 @@ import wgpu
 from wgpu.utils.device import helper
 
 from gsnb.errors import DeviceError
+from gsnb.runtime.cores import spread_workers
 from gsnb.runtime.forking import check_driver_is_alive
 
 _LINUX_FIX = "Install a Vulkan driver: `sudo apt install mesa-vulkan-drivers` gives one that needs no GPU."
@@ -52,7 +53,8 @@ def _shared_device() -> wgpu.GPUDevice:
             if not helper._the_device:
                 wgpu.preconfigure_default_device("gsnb", preferred_features={WIDE_INTEGERS, WIDE_ATOMICS})
             # Asked for first, since a failure inside pygfx leaves its shared object half made.
-            wgpu.get_default_device()
+            if wgpu.get_default_device().adapter.info["device"].startswith("llvmpipe"):
+                spread_workers()
             return get_shared().device
     except RuntimeError as error:
         fix = _LINUX_FIX if sys.platform == "linux" else _OTHER_FIX
