@@ -1,4 +1,8 @@
-"""Python's operators on 32-bit numbers, and numpy's on vectors and matrices."""
+"""Numbers as IR, with Python's operators on 32-bit numbers and numpy's on vectors and matrices.
+
+Every part uses two methods of this one. `lift` makes an IR expression of a value. `kept` puts what a value computes
+into temporaries, so that it can be used more than once.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,10 @@ import numpy as np
 from gsnb.compiler.front.builder.operators import VECTOR_COMPARISONS
 from gsnb.compiler.front.builder.values import joined, width, with_kind
 from gsnb.compiler.front.python.merging import Slots, read_slot
+from gsnb.compiler.front.python.operators import IN_PYTHON
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
     Instance,
-    Numeric,
     Optional,
     Primitive,
     Rows,
@@ -25,9 +29,13 @@ from gsnb.compiler.front.python.values import (
     Vertex,
     constant_of,
     described,
+    has_rows,
     is_array,
+    is_bool,
     is_list,
+    is_long,
     is_scalar,
+    is_small,
     is_texture,
     kind_of_array,
     tuple_like,
@@ -42,27 +50,6 @@ from gsnb.schedule.types import BOOL, INT, UINT, Array, Kind, Matrix, Scalar, Ty
 if TYPE_CHECKING:
     from gsnb.compiler.front.python.lowering import PythonLowering
 
-_IN_PYTHON: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "@": operator.matmul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 _FLOAT32 = np.finfo(np.float32)
 
 
@@ -121,14 +108,8 @@ class Arithmetic(PythonPart):
         matrix = self.builder.row("transpose", fold.apply("construct", Matrix(len(items), size), *rows))
         return matrix if any(kind_of(item.type) == "float" for item in items) else self.parts.aliases.of_ints(matrix)
 
-    def is_small(self, value: Value) -> bool:
-        """Whether the value is a scalar, a vector or a matrix."""
-        if isinstance(value, np.ndarray):
-            return isinstance(type_of_shape("float", value.shape), Numeric)
-        return isinstance(value, int | float) or (isinstance(value, Expression) and isinstance(value.type, Numeric))
-
     def is_vector(self, value: Value) -> bool:
-        return self.is_small(value) and isinstance(self.lift(value).type, Vector)
+        return is_small(value) and isinstance(self.lift(value).type, Vector)
 
     def alike(self, *operands: Expression, least: Kind = "bool") -> list[Expression]:
         """Scalars and vectors, converted and broadcast to one type."""
@@ -200,7 +181,7 @@ class Arithmetic(PythonPart):
 
     def elementwise(self, function: Callable[..., Value], *operands: Value) -> Value:
         """A function of scalars and vectors, applied to matrices and to arrays of any length."""
-        if self.parts.arrays.has_rows(*operands):
+        if has_rows(*operands):
             return self.parts.arrays.each(partial(self.elementwise, function), *operands)
         return function(*operands)
 
@@ -211,13 +192,13 @@ class Arithmetic(PythonPart):
     def unary(self, symbol: str, value: Value) -> Value:
         if method := self.parts.calls.special(value, {"-": "__neg__", "+": "__pos__", "~": "__invert__"}[symbol]):
             return self.parts.calls.call(method, [], {})
-        if symbol == "~" and (isinstance(value, bool) or getattr(value, "type", None) == BOOL):
+        if symbol == "~" and is_bool(value):
             return self.negation(value)
         if isinstance(value, int) or (isinstance(value, float | np.ndarray) and symbol != "~"):
             return -value if symbol == "-" else value * 1 if symbol == "+" else ~int(value)
         if isinstance(value, tuple) or is_list(value):
             raise ShaderError(f"bad operand type for unary {symbol}: {described(value)}. Make it a vector first.")
-        if self.parts.arrays.is_long(value):
+        if is_long(value):
             return self.parts.arrays.each(partial(self.unary, symbol), value)
         number = self.lift(value)
         number = with_kind(number, "int") if number.type == UINT and symbol == "-" else number
@@ -234,7 +215,7 @@ class Arithmetic(PythonPart):
             return known
         if symbol == "@":
             return self.parts.matrices.product(left, right)
-        if self.parts.arrays.is_long(left, right):
+        if is_long(left, right):
             return self.parts.arrays.each(partial(self.as_in_numpy, symbol), left, right)
         if (exact := self.parts.blends.exactly(symbol, left, right)) is not None:
             return exact
@@ -256,12 +237,12 @@ class Arithmetic(PythonPart):
     def _signed(self, symbol: str, result: Expression, left: Expression, right: Expression) -> Expression:
         """Only a number that may be 2^31 or more is unsigned, such as a hash. What is taken from another is signed."""
         least = right.value if isinstance(right, Constant) and isinstance(right.value, int) else 0
-        is_small = (
+        fits_int = (
             (symbol == "%" and (right.type == INT or least == 2**31))
             or (symbol == "&" and (self.parts.integers.is_natural(left) or self.parts.integers.is_natural(right)))
             or (symbol in (">>", "//") and least > (symbol == "//"))
         )
-        if not is_small:
+        if not fits_int:
             return with_kind(result, "int") if symbol == "-" and right.type == UINT else result
         small: Expression = self.kept(with_kind(result, "int"))
         if isinstance(small, Load):
@@ -299,7 +280,7 @@ class Arithmetic(PythonPart):
             return None
         try:
             with np.errstate(all="ignore"):
-                result = plain(_IN_PYTHON[symbol](left, right))
+                result = plain(IN_PYTHON[symbol](left, right))
         except (ArithmeticError, TypeError, ValueError) as error:
             if self.parts.paths.forks:  # the shader may never get here
                 return None

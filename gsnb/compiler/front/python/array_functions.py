@@ -9,13 +9,7 @@ from functools import partial, reduce
 import numpy as np
 
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import (
-    KINDS,
-    Run,
-    Value,
-    is_matrix,
-    is_scalar,
-)
+from gsnb.compiler.front.python.values import KINDS, Run, Value, has_rows, is_long, is_matrix, is_scalar, is_small
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import Matrix, Vector
@@ -23,16 +17,15 @@ from gsnb.schedule.types import Matrix, Vector
 
 class ArrayFunctions(PythonPart):
     def of_array(self, a: Value, dtype: Value = None) -> Value:
-        is_small = self.parts.arithmetic.is_small(a)
-        array = self.parts.arithmetic.lift(a) if is_small else self.parts.arrays.copied(a)
+        array = self.parts.arithmetic.lift(a) if is_small(a) else self.parts.arrays.copied(a)
         if dtype:
             return self.of_astype(array, dtype)
         copy, aliases = replace(array), self.parts.aliases  # a new object, as a copy is
-        return aliases.of_ints(copy) if is_matrix(copy) and aliases.holds_ints(a if is_small else array) else copy
+        return aliases.of_ints(copy) if is_matrix(copy) and aliases.holds_ints(a if is_small(a) else array) else copy
 
     def of_asarray(self, a: Value, dtype: Value = None) -> Value:
         array = self.of_array(a, dtype)
-        is_same = self.parts.arithmetic.is_small(a) and self.parts.arithmetic.lift(a).type == array.type
+        is_same = is_small(a) and self.parts.arithmetic.lift(a).type == array.type
         return self.parts.aliases.view(array, a) if is_same else array
 
     def of_ravel(self, a: Value) -> Value:
@@ -80,7 +73,7 @@ class ArrayFunctions(PythonPart):
         if all(map(arrays.holds_bools, operands)):
             raise ShaderError("in a shader, einsum takes numbers. For bools, use np.any.")
         result = arrays.of_items([lengths[each] for each in kept], lambda *at: total(dict(zip(kept, at, strict=True))))
-        is_view = len(given) == 1 and len(kept) == len(lengths) and self.parts.arithmetic.is_small(given[0])
+        is_view = len(given) == 1 and len(kept) == len(lengths) and is_small(given[0])
         return self.parts.aliases.view(result, given[0]) if is_view else result
 
     def of_stack(self, arrays: Value, axis: Value = 0) -> Value:
@@ -112,7 +105,7 @@ class ArrayFunctions(PythonPart):
             kind = KINDS[np.dtype(dtype).kind]
         except (TypeError, KeyError):
             raise ShaderError("a dtype in a shader is float, int or bool, or one of numpy's names for those.") from None
-        if self.parts.arrays.has_rows(x):
+        if has_rows(x):
             return self.parts.arrays.each(lambda row: self.of_astype(row, dtype), x)
         if kind in ("int", "uint") and (bits := 8 * np.dtype(dtype).itemsize) < 32:  # it wraps, and is then an int
             binary, offset = self.parts.arithmetic.binary, 1 << bits - 1 if kind == "int" else 0
@@ -158,7 +151,7 @@ class ArrayFunctions(PythonPart):
         return self._joined(2, arrays)
 
     def of_where(self, condition: Value, x: Value, y: Value) -> Value:
-        if self.parts.arrays.has_rows(condition, x, y):
+        if has_rows(condition, x, y):
             return self.parts.arrays.each(self.of_where, condition, x, y)
         return self.parts.arithmetic.select(self.parts.number_functions.of_kind(condition, "bool"), x, y)
 
@@ -182,7 +175,7 @@ class ArrayFunctions(PythonPart):
         )
 
     def of_transpose(self, a: Value) -> Value:
-        if self.parts.arrays.is_long(array := self.of_array(a)):
+        if is_long(array := self.of_array(a)):
             return self.parts.arrays.transposed(array)
         return self.parts.arithmetic.call("transpose", array) if isinstance(array.type, Matrix) else array
 

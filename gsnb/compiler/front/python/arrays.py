@@ -8,26 +8,13 @@ from functools import partial, reduce
 import numpy as np
 
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Rows, Run, Value, is_array, is_matrix, is_scalar
+from gsnb.compiler.front.python.values import Rows, Run, Value, is_scalar
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import innermost, scalar_kinds
 
 
 class Arrays(PythonPart):
-    def is_long(self, *values: Value) -> bool:
-        """Whether any of these is such an array."""
-        return any(
-            isinstance(value, Rows)
-            or is_array(value)
-            or (isinstance(value, np.ndarray) and not self.parts.arithmetic.is_small(value))
-            for value in values
-        )
-
-    def has_rows(self, *values: Value) -> bool:
-        """Whether any of these is such an array, or a matrix."""
-        return self.is_long(*values) or any(map(is_matrix, values))
-
     def shape(self, value: Value) -> tuple[Value, ...]:
         if isinstance(value, np.ndarray):
             return tuple(value.shape)

@@ -12,6 +12,7 @@ from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.python.capture import Definition, is_record
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
+    SWIZZLE_LETTERS,
     UNBOUND,
     Instance,
     Method,
@@ -94,11 +95,8 @@ class Attributes(PythonPart):
         if name == "size":
             return self.parts.calls.call(np.prod, [self.parts.arrays.shape(numbers)], {})
         number = numbers if isinstance(numbers, Rows) else self.parts.arithmetic.lift(numbers)
-        is_swizzle = len(name) <= 4 and set(name) <= set("xyzwrgbastpq")
+        is_swizzle = len(name) <= 4 and set(name) <= set(SWIZZLE_LETTERS)
         if not is_swizzle or isinstance(number, Rows) or not isinstance(number.type, Scalar | Vector):
             advice = suggestion(name, (*_ARRAY_METHODS, *_NUMBER_METHODS, "size"))
             raise ShaderError(f"{described(number)} has no attribute '{name}' that a shader can use.{advice}")
-        try:
-            return dataclasses.replace(self.builder.field(number, name, self.parts.span))  # .xyz makes a copy too
-        except ShaderError as error:
-            raise ShaderError(error.message) from None
+        return dataclasses.replace(self.builder.field(number, name, self.parts.span))  # .xyz makes a copy too

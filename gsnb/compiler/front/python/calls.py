@@ -11,18 +11,11 @@ from enum import EnumType
 from typing import Any
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.python.capture import (
-    Definition,
-    FunctionNode,
-    body_of,
-    default_nodes,
-    is_record,
-    local_names,
-    makes_closures,
-)
+from gsnb.compiler.front.python.capture import Definition, is_record
 from gsnb.compiler.front.python.iterators import READ_LATE
 from gsnb.compiler.front.python.library import bound
 from gsnb.compiler.front.python.part import PythonPart
+from gsnb.compiler.front.python.syntax import FunctionNode, body_of, default_nodes, local_names, makes_closures
 from gsnb.compiler.front.python.values import (
     NO_RESULT,
     Closure,

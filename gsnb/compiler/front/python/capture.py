@@ -1,52 +1,28 @@
-"""A function's syntax, and a snapshot of all that it reaches, so that later cells cannot change a shader by halves."""
+"""A snapshot of a function and of all that it reaches, so that later cells cannot change a shader by halves."""
 
 from __future__ import annotations
-import __future__
 
 import ast
 import builtins
-import contextlib
 import dataclasses
 import inspect
-import linecache
-import os
 import sysconfig
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from gsnb.compiler.front.python.sources import PythonText, syntax_of
+from gsnb.compiler.front.python.syntax import FunctionNode, assigned_names, body_of, local_names
 from gsnb.compiler.front.python.values import UNBOUND, Instance, Unusable, Value
-from gsnb.errors import Span
-
-FunctionNode: TypeAlias = ast.FunctionDef | ast.Lambda
 
 _STANDARD_LIBRARY = ("<frozen", sysconfig.get_path("stdlib"))
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}  # of the environment, the user or the system
 _PRELUDE = "gsnb.compiler.front.python.prelude"
-
-
-@dataclass(frozen=True, eq=False)
-class PythonText:
-    """A whole file or cell. `file` is None for a cell."""
-
-    text: str
-    file: str | None = None
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
-
-    def span(self, node: Any, stage: str) -> Span:
-        """Of a node that goes on over several lines, the part on its first."""
-        line = self.lines[node.lineno - 1]
-        end = node.end_col_offset if node.end_lineno == node.lineno else None
-        start, end = (len(line.encode()[:offset].decode()) for offset in (node.col_offset, end))  # ast counts bytes
-        return Span(stage, node.lineno, start + 1, end - start, line, self.file, self.text)
 
 
 @dataclass(eq=False)
@@ -77,48 +53,6 @@ class Definition:
         return inspect.Signature(
             [kinds(name, kind, default=self.defaults.get(name, kinds.empty)) for name, kind in named]
         )
-
-
-def default_nodes(node: FunctionNode) -> dict[str, ast.expr]:
-    arguments = node.args
-    pairs = (
-        *zip(reversed(arguments.posonlyargs + arguments.args), reversed(arguments.defaults), strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    )
-    return {parameter.arg: default for parameter, default in pairs if default}
-
-
-def body_of(node: FunctionNode) -> list[ast.stmt]:
-    return node.body if isinstance(node, ast.FunctionDef) else [ast.copy_location(ast.Return(node.body), node.body)]
-
-
-def own_nodes(*roots: ast.AST) -> Iterator[ast.AST]:
-    """The roots and all below them, but for the insides of nested functions and the targets of comprehensions."""
-    pending = list(roots)
-    while pending:
-        yield (node := pending.pop())
-        if isinstance(node, ast.comprehension):
-            pending += (node.iter, *node.ifs)
-        elif not isinstance(node, FunctionNode):
-            pending += ast.iter_child_nodes(node)
-
-
-def assigned_names(*roots: ast.AST) -> set[str]:
-    nodes = list(own_nodes(*roots))
-    stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return stored | {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-
-
-@lru_cache(maxsize=256)
-def local_names(function: FunctionNode) -> frozenset[str]:
-    parameters = {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
-    outer = (node.names for node in own_nodes(*body_of(function)) if isinstance(node, ast.Nonlocal | ast.Global))
-    return frozenset(parameters | assigned_names(*body_of(function))).difference(*outer)
-
-
-@lru_cache(maxsize=256)
-def makes_closures(function: FunctionNode) -> bool:
-    return any(isinstance(node, FunctionNode) for node in own_nodes(*body_of(function)))
 
 
 class Snapshot:
@@ -176,7 +110,7 @@ class Snapshot:
                 self.attributes[id(record), name] = self.freeze(member, name)
 
     def _function(self, function: types.FunctionType) -> Definition | Unusable:
-        if (found := _syntax_of(function)) is None:
+        if (found := syntax_of(function)) is None:
             return Unusable(
                 f"Python has kept no source for '{function.__name__}', and a shader is compiled from its source. "
                 "Define it in a notebook's cell or in a file, and not with exec() or at Python's own prompt."
@@ -255,58 +189,3 @@ def _is_users(function: types.FunctionType) -> bool:
     return any(
         isinstance(each, type | types.FunctionType) and each.__module__ == "gsnb.lang" for each in names.values()
     )
-
-
-@lru_cache(maxsize=16)
-def _functions_in(text: str, file: str | None) -> tuple[list[FunctionNode], PythonText]:
-    try:
-        nodes = list(ast.walk(ast.parse(text)))
-    except (SyntaxError, ValueError):
-        nodes = []
-    return [node for node in nodes if isinstance(node, FunctionNode)], PythonText(text, file)
-
-
-def _syntax_of(function: types.FunctionType) -> tuple[FunctionNode, PythonText] | None:
-    code, path = function.__code__, function.__code__.co_filename
-    linecache.checkcache(path)  # a module may have been edited and reloaded
-    text = "".join(linecache.getlines(path, function.__globals__))
-    text = _timed_cell_of(code) if path == "<timed exec>" else text
-    is_file = os.path.isfile(path) and "ipykernel" not in path  # its debugger writes each cell to a file
-    nodes, source = _functions_in(text, os.path.basename(path) if is_file else None)
-    found = [
-        node
-        for node in nodes
-        if first_line(node) == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name
-    ]
-    if len(found) > 1:  # lambdas on one line: the innermost around all of the code
-        starts = [(line, column) for line, _, column, end in code.co_positions() if end]
-        found = [
-            n for n in found if all((n.lineno, n.col_offset) <= s < (n.end_lineno, n.end_col_offset) for s in starts)
-        ]
-    return (found[-1], source) if found else None
-
-
-def _timed_cell_of(code: types.CodeType) -> str:
-    """`%%time` keeps no source. But IPython keeps the cell, as a call with that source for its last argument."""
-    from IPython.core.inputtransformer2 import TransformerManager  # here, since only a notebook gets this far
-
-    cells = ("".join(entry[2]) for entry in reversed(list(linecache.cache.values())) if len(entry) > 2)
-    for cell in cells:
-        if cell.startswith("get_ipython().run_cell_magic('time'"):
-            *_, body = (node.value for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Constant))
-            with contextlib.suppress(SyntaxError):
-                text = str(TransformerManager().transform_cell(str(body)))
-                if _contains(
-                    compile(text, "", "exec", code.co_flags & __future__.annotations.compiler_flag, True), code
-                ):
-                    return text
-    return ""
-
-
-def _contains(outer: types.CodeType, code: types.CodeType) -> bool:
-    inner = (each for each in outer.co_consts if isinstance(each, types.CodeType))
-    return outer == code or any(_contains(each, code) for each in inner)
-
-
-def first_line(node: FunctionNode) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))

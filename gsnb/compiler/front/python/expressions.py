@@ -11,10 +11,11 @@ from functools import partial
 import numpy as np
 
 from gsnb.compiler.front import limits
-from gsnb.compiler.front.python.capture import assigned_names
+from gsnb.compiler.front.python.operators import METHOD_NAMES, SYMBOLS
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.paths import UnboundError
 from gsnb.compiler.front.python.stores import NO_GROWTH
+from gsnb.compiler.front.python.syntax import assigned_names
 from gsnb.compiler.front.python.values import (
     NO_RESULT,
     UNBOUND,
@@ -25,6 +26,7 @@ from gsnb.compiler.front.python.values import (
     Unusable,
     Value,
     Vertex,
+    is_bool,
     is_matrix,
     is_scalar,
 )
@@ -32,52 +34,7 @@ from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import BOOL
 
-SYMBOLS: dict[type[ast.AST], str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Pow: "**",
-    ast.MatMult: "@",
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.BitXor: "^",
-    ast.LShift: "<<",
-    ast.RShift: ">>",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.UAdd: "+",
-    ast.USub: "-",
-    ast.Invert: "~",
-}
-# Of the methods behind the operators, as in `__add__`.
-METHOD_NAMES = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "truediv",
-    "//": "floordiv",
-    "%": "mod",
-    "**": "pow",
-    "@": "matmul",
-    "&": "and",
-    "|": "or",
-    "^": "xor",
-    "<<": "lshift",
-    ">>": "rshift",
-    "<": "lt",
-    "<=": "le",
-    ">": "gt",
-    ">=": "ge",
-    "==": "eq",
-    "!=": "ne",
-}
+_UNARY: dict[type[ast.AST], str] = {ast.UAdd: "+", ast.USub: "-", ast.Invert: "~"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 NO_STRINGS = "a GPU has no strings. Number the choices instead, or keep the text outside the shader."
 _REFUSED: dict[type[ast.AST], str] = {
@@ -151,7 +108,7 @@ class Expressions(PythonPart):
             case ast.UnaryOp(ast.Not(), operand):
                 return parts.arithmetic.negation(self.condition(operand))
             case ast.UnaryOp(operator, operand):
-                return self._unary(SYMBOLS[type(operator)], self.value(operand))
+                return self._unary(_UNARY[type(operator)], self.value(operand))
             case ast.BoolOp(operator, sides):
                 return self._short_circuit(isinstance(operator, ast.And), [partial(self.raw, side) for side in sides])
             case ast.Compare(left, operators, others):
@@ -227,7 +184,7 @@ class Expressions(PythonPart):
         return left
 
     def _unary(self, symbol: str, value: Value) -> Value:
-        if symbol == "~" and _is_bool(value) and not self.parts.aliases.is_from_numpy(value):
+        if symbol == "~" and is_bool(value) and not self.parts.aliases.is_from_numpy(value):
             raise ShaderError("`~` makes -1 or -2 of a bool of Python's. To negate it, write `not`.")
         return self.parts.aliases.like_numpy(self.parts.arithmetic.unary(symbol, value), value)
 
@@ -235,7 +192,7 @@ class Expressions(PythonPart):
         sequences = self.parts.sequences
         if isinstance(left, str) or isinstance(right, str):
             raise ShaderError(NO_STRINGS)
-        if _is_bool(left) and _is_bool(right) and any(map(self.parts.aliases.is_from_numpy, (left, right))):
+        if is_bool(left) and is_bool(right) and any(map(self.parts.aliases.is_from_numpy, (left, right))):
             if symbol == "+":
                 raise ShaderError(
                     "one of these bools comes from an array, and numpy's True + True is True. To count, write "
@@ -368,7 +325,3 @@ class Expressions(PythonPart):
         with parts.aliases.looping(first):
             visit(node.generators, first)
         parts.stack.pop()
-
-
-def _is_bool(value: Value) -> bool:
-    return isinstance(value, bool) or getattr(value, "type", None) == BOOL

@@ -53,12 +53,12 @@ def format_of(value: Any) -> ValueFormat | None:
     if (kind := KINDS.get(array.dtype.kind)) is None:
         return None
     shape = array.shape
-    is_small = not shape or (2 <= shape[0] <= 4 and shape[1:] in ((), shape[:1]))
-    if is_small and (isinstance(value, tuple) or (len(shape) == 2 and isinstance(value, list))):
+    is_short = not shape or (2 <= shape[0] <= 4 and shape[1:] in ((), shape[:1]))
+    if is_short and (isinstance(value, tuple) or (len(shape) == 2 and isinstance(value, list))):
         kind = "float"
     elif kind == "uint" and array.itemsize < 4:
         kind = "int"
-    shape = shape if is_small and (kind == "float" or len(shape) < 2) else (0, *shape[1:])
+    shape = shape if is_short and (kind == "float" or len(shape) < 2) else (0, *shape[1:])
     return ValueFormat(kind, shape, is_texture, _FULL_SCALES.get(array.dtype.name, 1))
 
 

@@ -10,19 +10,12 @@ from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from gsnb.compiler.front.python.capture import (
-    Definition,
-    PythonText,
-    Snapshot,
-    body_of,
-    default_nodes,
-    first_line,
-    is_record,
-    namespace_of,
-)
+from gsnb.compiler.front.python.capture import Definition, Snapshot, is_record, namespace_of
 from gsnb.compiler.front.python.formats import annotated_type, format_of
 from gsnb.compiler.front.python.layouts import DeclaredLayout, DeclaredTessellation
 from gsnb.compiler.front.python.library import is_pure
+from gsnb.compiler.front.python.sources import PythonText
+from gsnb.compiler.front.python.syntax import body_of, default_nodes, first_line
 from gsnb.compiler.front.python.values import Numeric, Unusable
 from gsnb.errors import DataError, ShaderError, suggestion
 from gsnb.schedule.stages import Stage

@@ -8,13 +8,7 @@ from typing import TYPE_CHECKING
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.values import usual_interpolation, with_kind
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import (
-    Method,
-    Primitive,
-    Value,
-    Vertex,
-    is_scalar,
-)
+from gsnb.compiler.front.python.values import Method, Primitive, Value, Vertex, is_scalar
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.passes.stand_ins import LEVELS

@@ -6,9 +6,9 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from gsnb.compiler.front.python.capture import assigned_names, own_nodes
 from gsnb.compiler.front.python.merging import Slot, Slots, read_slot
 from gsnb.compiler.front.python.part import PythonPart
+from gsnb.compiler.front.python.syntax import assigned_names, own_nodes
 from gsnb.compiler.front.python.values import (
     UNBOUND,
     Frame,
@@ -17,6 +17,7 @@ from gsnb.compiler.front.python.values import (
     Run,
     Value,
     is_list,
+    is_numeric,
     is_scalar,
     next_serial,
 )
@@ -90,7 +91,7 @@ class Iterators(PythonPart):
                     return is_steady(base)
                 case ast.Name(name) if name not in rebound and not self.is_iterator(value := peek(name)):
                     is_whole = is_argument and (isinstance(value, tuple) or is_list(value))
-                    return is_whole or parts.sequences.is_numeric(value)
+                    return is_whole or is_numeric(value)
             return isinstance(node, ast.Constant)
 
         def peek(name: str) -> Value:

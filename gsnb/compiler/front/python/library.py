@@ -19,13 +19,7 @@ from gsnb.compiler.front.python.capture import Snapshot
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.prelude import axes, containers, elementwise, linear_algebra
 from gsnb.compiler.front.python.sequences import MOST_ITEMS
-from gsnb.compiler.front.python.values import (
-    Frame,
-    Value,
-    described,
-    is_list,
-    is_static,
-)
+from gsnb.compiler.front.python.values import Frame, Value, described, is_list, is_small, is_static
 from gsnb.compiler.ir import builtins as rows
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError, suggestion
@@ -66,7 +60,7 @@ _WRITTEN = {
     **_table(np, "meshgrid tile repeat ptp average median polyval inner"),
     **_table(np.linalg, "norm solve eigh eigvalsh matrix_power"),
 }
-# Methods, with `of_` in front, of the parts that `Library._method` names.
+# Functions that are methods of a part: "abs" is `NumberFunctions.of_abs`. `Library._method` lists those parts.
 _METHODS = {
     **_table(builtins, "isinstance abs int float bool round divmod len range enumerate zip reversed tuple list dict"),
     **_table(math, "floor=floor_to_int ceil=ceil_to_int trunc=int pow=float_power atan2"),
@@ -158,9 +152,9 @@ class Library(PythonPart):
             result = self._row(_ROWS[function], name, arguments)
         else:
             raise ShaderError(f"in a shader, {name}() can be called like this only with constants.")
-        if function in _MAKE_VIEWS and arguments and arithmetic.is_small(arguments[0]):
+        if function in _MAKE_VIEWS and arguments and is_small(arguments[0]):
             result = self.parts.aliases.view(result, arguments[0])
-        if is_numpy and arithmetic.is_small(result):
+        if is_numpy and is_small(result):
             return self.parts.aliases.like_numpy(result)
         # What `math` gives is Python's own number, even if the prelude has worked it out with numpy.
         return replace(result) if not is_numpy and function in _WRITTEN and isinstance(result, Expression) else result
@@ -234,10 +228,7 @@ class Library(PythonPart):
         if keywords or isinstance(target, Sampler):
             raise ShaderError(f"{name}() takes numbers and vectors, without keywords.")
         numbers = list(map(self.parts.arithmetic.lift, arguments or [0]))
-        try:
-            return replace(self.parts.constructors.construct(target, numbers, self.parts.span))  # never the argument
-        except ShaderError as error:
-            raise ShaderError(error.message) from None
+        return replace(self.parts.constructors.construct(target, numbers, self.parts.span))  # never the argument
 
     def _of_lang(self, name: str, arguments: list[Value], keywords: Mapping[str, Value]) -> Value:
         arithmetic = self.parts.arithmetic

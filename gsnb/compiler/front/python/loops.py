@@ -14,11 +14,11 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from gsnb.compiler.front.builder.values import zero
-from gsnb.compiler.front.python.capture import assigned_names, own_nodes
 from gsnb.compiler.front.python.includes import Tessellation
 from gsnb.compiler.front.python.merging import Slot
 from gsnb.compiler.front.python.part import PythonPart, Restart
 from gsnb.compiler.front.python.paths import Label
+from gsnb.compiler.front.python.syntax import assigned_names, own_nodes
 from gsnb.compiler.front.python.values import Holder, Run, Unusable, Value
 from gsnb.compiler.ir import nodes
 from gsnb.compiler.ir.nodes import Block, Load, Storage, Variable

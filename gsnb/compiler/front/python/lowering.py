@@ -69,7 +69,7 @@ class Findings:
 
 
 class PythonLowering:
-    """The parts raise errors with no span. `node` and `stack` stay as they were then, and so give it one."""
+    """An error needs no span. `node` and `stack` stay as they were when it was raised, and so give it its place."""
 
     def __init__(self, stage: PythonStage, around: Surroundings, formats: DataFormats, findings: Findings) -> None:
         self.stage, self.around, self.formats, self.findings = stage, around, formats, findings
@@ -151,6 +151,7 @@ class PythonLowering:
 def compile_python(
     stage: PythonStage, around: Surroundings, options: SourceOptions, formats: DataFormats, findings: Findings
 ) -> Shader:
+    """Lowers the stage again after each `Restart`, and after each error that writing out a loop may cure."""
     first_error = None
     while True:
         lowering = PythonLowering(stage, around, formats, findings)

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from gsnb.compiler.front.builder import access
 from gsnb.compiler.front.builder.values import width, with_kind
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Value, described, is_matrix, is_scalar
+from gsnb.compiler.front.python.values import Value, described, is_long, is_matrix, is_scalar
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
@@ -17,7 +17,7 @@ from gsnb.schedule.types import Matrix, Vector
 class Matrices(PythonPart):
     def product(self, left: Value, right: Value) -> Value:
         arithmetic, arrays = self.parts.arithmetic, self.parts.arrays
-        if arrays.is_long(left, right):
+        if is_long(left, right):
             result = arrays.product(left, right)
         else:
             result = self._as_whole_as(self._product(arithmetic.lift(left), arithmetic.lift(right)), left, right)

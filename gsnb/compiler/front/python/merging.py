@@ -22,7 +22,9 @@ from gsnb.compiler.front.python.values import (
     described,
     is_array,
     is_list,
+    is_long,
     is_scalar,
+    is_small,
     is_texture,
     tuple_like,
 )
@@ -73,7 +75,7 @@ class Merger:
             return self.merged(values, name)
         except Mismatch as mismatch:
             subject = "the result" if name == "result" else f"'{name}'"
-            if self._parts.arrays.is_long(*values):
+            if is_long(*values):
                 return Unusable(f"{subject} is a long array, which no branch or loop can replace. Use a list instead.")
             return Unusable(
                 f"{subject} is {mismatch}. On a GPU it must have one type and size, whichever way is taken."
@@ -83,7 +85,7 @@ class Merger:
         bound = [value for value in values if value is not UNBOUND]
         first = bound[0] if bound else UNBOUND
         # The debugger needs a variable, to find out whether the path that gives it no value has been taken.
-        is_watched = len(bound) < len(values) and self._parts.watches_unset and self._parts.arithmetic.is_small(first)
+        is_watched = len(bound) < len(values) and self._parts.watches_unset and is_small(first)
         if all(_is_same(first, value) for value in bound) and self._stays(first) and not is_watched:
             return first
         if unusable := next((value for value in bound if isinstance(value, Unusable)), None):
@@ -111,7 +113,7 @@ class Merger:
             return True
         if isinstance(value, tuple | dict | Optional) or (isinstance(value, Vertex) and value.corner is not None):
             return self._since is None
-        if self._is_forced and (isinstance(value, Instance) or self._parts.arithmetic.is_small(value)):
+        if self._is_forced and (isinstance(value, Instance) or is_small(value)):
             return False
         if self._since is None:
             return True

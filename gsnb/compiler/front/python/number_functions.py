@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Optional, Run, Value, class_of
+from gsnb.compiler.front.python.values import Optional, Run, Value, class_of, has_rows
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
@@ -48,7 +48,7 @@ class NumberFunctions(PythonPart):
         return self.of_int(rounded) if isinstance(rounded.type, Scalar) else rounded
 
     def of_numpy_round(self, a: Value, decimals: Value = 0) -> Value:
-        if self.parts.arrays.has_rows(a):
+        if has_rows(a):
             return self.parts.arrays.each(self.of_numpy_round, a, decimals)
         binary, number = self.parts.arithmetic.binary, self.parts.arithmetic.lift(a)
         is_float = kind_of(number.type) == "float"
@@ -62,7 +62,7 @@ class NumberFunctions(PythonPart):
         return result if is_float else self.of_int(self._rounded("roundEven", result))
 
     def of_abs(self, x: Value) -> Value:
-        if self.parts.arrays.has_rows(x):
+        if has_rows(x):
             return self.parts.arrays.each(self.of_abs, x)
         number = self.parts.arithmetic.lift(x)
         if kind_of(number.type) == "uint" or (kind_of(number.type) == "bool" and not isinstance(number.type, Scalar)):
@@ -70,7 +70,7 @@ class NumberFunctions(PythonPart):
         return self.parts.aliases.like_numpy(self.parts.arithmetic.call("abs", number, name="abs"), x)
 
     def of_sign(self, x: Value) -> Value:
-        if self.parts.arrays.has_rows(x):
+        if has_rows(x):
             return self.parts.arrays.each(self.of_sign, x)
         number = self.parts.arithmetic.kept(self.parts.arithmetic.lift(x))
         return self._nan_or(self.parts.arithmetic.call("sign", number, name="sign"), number)

@@ -8,10 +8,7 @@ from functools import partial, reduce
 
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.sequences import MOST_ITEMS
-from gsnb.compiler.front.python.values import (
-    Run,
-    Value,
-)
+from gsnb.compiler.front.python.values import Run, Value
 from gsnb.errors import ShaderError
 
 

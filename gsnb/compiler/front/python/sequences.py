@@ -27,7 +27,9 @@ from gsnb.compiler.front.python.values import (
     described,
     is_array,
     is_list,
+    is_numeric,
     is_scalar,
+    is_small,
     is_texture,
 )
 from gsnb.compiler.ir import fold, walk
@@ -135,9 +137,9 @@ class Sequences(PythonPart):
 
     def _view(self, part: Value, whole: Value) -> Value:
         """Nothing can change a long array, so a part of one counts as a copy."""
-        if is_scalar(part) and self.is_numeric(whole):
+        if is_scalar(part) and is_numeric(whole):
             return self.parts.aliases.like_numpy(self.parts.arithmetic.lift(part) if isinstance(part, bool) else part)
-        return self.parts.aliases.view(part, whole) if self.parts.arithmetic.is_small(whole) else part
+        return self.parts.aliases.view(part, whole) if is_small(whole) else part
 
     def _element(self, whole: Expression, index: int | Expression) -> Value:
         index = self.parts.arithmetic.kept(index, "index")
@@ -149,7 +151,7 @@ class Sequences(PythonPart):
     def pick(self, index: Expression, values: Sequence[Value]) -> Value:
         """Sequences of different lengths are laid end to end, and the index picks a stretch of that."""
         are_sequences = all(
-            type(each) is tuple or is_list(each) or (self.is_numeric(each) and not is_scalar(each)) for each in values
+            type(each) is tuple or is_list(each) or (is_numeric(each) and not is_scalar(each)) for each in values
         )
         if not are_sequences:
             return self._pick_alike(index, values)
@@ -160,7 +162,7 @@ class Sequences(PythonPart):
         start, length = self.parts.arithmetic.kept(self.pick(index, list(zip(starts, map(len, rows), strict=False))))
         flat = tuple(itertools.chain(*rows))
         self.pick(index, flat)  # for its error
-        run = (Rows if all(map(self.is_numeric, values)) else Run)(
+        run = (Rows if all(map(is_numeric, values)) else Run)(
             length, lambda at: self._item(flat, self.parts.arithmetic.binary("+", start, at))
         )
         self.parts.aliases.note_origins(run, values)
@@ -195,7 +197,7 @@ class Sequences(PythonPart):
         if isinstance(key, slice):
             return self._view(self.parts.slices.sliced(base, key), base)
         run = self.run(base)
-        if self.is_numeric(base) and self.is_many(key) and not self.parts.arrays.holds_bools(key):
+        if is_numeric(base) and self.is_many(key) and not self.parts.arrays.holds_bools(key):
             keys = self.run(self.parts.arrays.copied(key))
             rows = self.parts.arrays.of_rows(keys.length, lambda at: self.subscript(base, keys.item(at)))
             return self.parts.aliases.like_numpy(rows)
@@ -203,7 +205,7 @@ class Sequences(PythonPart):
 
     def is_many(self, key: Value) -> bool:
         """Whether an index is a list or an array."""
-        return self.is_list(key) or (self.is_numeric(key) and not is_scalar(key))
+        return self.is_list(key) or (is_numeric(key) and not is_scalar(key))
 
     def position(self, key: Value, length: int | Expression) -> int | Expression:
         """A negative index counts from the end."""
@@ -230,6 +232,7 @@ class Sequences(PythonPart):
     # Lists
 
     def is_list(self, value: Value) -> bool:
+        """Whether it is a list of either sort: taken apart into its items, or in memory."""
         return is_list(value) or (isinstance(value, Load) and value.variable in self.list_sites)
 
     def new_list(self, items: Sequence[Value]) -> Value:
@@ -243,7 +246,7 @@ class Sequences(PythonPart):
         return Instance(dict(enumerate(map(arithmetic.kept, items))), list, site)
 
     def common_type(self, items: Sequence[Value], least: Type | None = None) -> Type | None:
-        if not items or not all(map(self.parts.arithmetic.is_small, items)):
+        if not items or not all(map(is_small, items)):
             return None
         first, *others = (self.parts.arithmetic.lift(item).type for item in items)
         found: Type | None = least or first
@@ -255,7 +258,7 @@ class Sequences(PythonPart):
         """A concatenation or a repetition. None for operands that are not Python's own sequences."""
         sequences = [side for side in (left, right) if isinstance(side, tuple) or self.is_list(side)]
         others = [side for side in (left, right) if not any(side is each for each in sequences)]
-        if not sequences or any(self.parts.arrays.shape(each) for each in others if self.is_numeric(each)):
+        if not sequences or any(self.parts.arrays.shape(each) for each in others if is_numeric(each)):
             return None
         if symbol == "+" and not others:
             items = self.items(left) + self.items(right)
@@ -269,9 +272,6 @@ class Sequences(PythonPart):
                 "For arithmetic, make it a vector with np.array(...) or vec3(...)."
             )
         return self.new_list(items) if any(map(self.is_list, sequences)) else tuple(items)
-
-    def is_numeric(self, value: Value) -> bool:
-        return self.parts.arithmetic.is_small(value) or self.parts.arrays.is_long(value)
 
 
 def check_length(length: int) -> None:

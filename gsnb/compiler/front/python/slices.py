@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.python.arithmetic import plain
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Rows, Run, Value, is_texture
+from gsnb.compiler.front.python.values import Rows, Run, Value, is_numeric, is_texture
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression
 from gsnb.errors import ShaderError
 
@@ -51,7 +51,7 @@ class Slices(PythonPart):
         def item(at: int | Expression) -> Value:
             return run.item(positions.item(at))
 
-        if sequences.is_numeric(base) or is_texture(base):
+        if is_numeric(base) or is_texture(base):
             return self.parts.arrays.of_rows(positions.length, item)
         sliced = Run(positions.length, item)
         return tuple(sequences.items(sliced)) if isinstance(sliced.length, int) else sliced

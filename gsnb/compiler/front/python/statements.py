@@ -7,11 +7,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from gsnb.compiler.front.python.expressions import METHOD_NAMES, SYMBOLS
+from gsnb.compiler.front.python.operators import METHOD_NAMES, SYMBOLS
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.paths import Label
 from gsnb.compiler.front.python.sequences import SHORT
-from gsnb.compiler.front.python.values import NO_RESULT, Holder, Instance, Value, described, is_list, is_scalar
+from gsnb.compiler.front.python.values import (
+    NO_RESULT,
+    SWIZZLE_LETTERS,
+    Holder,
+    Instance,
+    Value,
+    described,
+    is_list,
+    is_long,
+    is_scalar,
+)
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 
@@ -138,7 +148,7 @@ class Statements(PythonPart):
             return self.parts.stores.store(old, slice(None), expressions.binary(symbol, old, operand))
         if method := self.parts.calls.special(old, f"__i{METHOD_NAMES[symbol]}__"):
             return self.parts.calls.call(method, [operand], {})
-        if not is_scalar(old) and (self.parts.arrays.is_long(old) or self.parts.aliases.is_from_numpy(old)):
+        if not is_scalar(old) and (is_long(old) or self.parts.aliases.is_from_numpy(old)):
             self.parts.aliases.check_unshared(old)
         elif self.parts.arithmetic.is_vector(old):
             self.parts.aliases.note_change(old)
@@ -197,6 +207,6 @@ class Statements(PythonPart):
             self.parts.paths.write(owner, name, new(read))
             return owner
         read()  # for its error, if there is no such attribute
-        if is_list(owner) or not self.parts.arithmetic.is_vector(owner) or not set(name) <= set("xyzwrgbastpq"):
+        if is_list(owner) or not self.parts.arithmetic.is_vector(owner) or not set(name) <= set(SWIZZLE_LETTERS):
             raise ShaderError(f"'{name}' of {described(owner)} cannot be assigned. Copy it to a variable to change it.")
-        return self.parts.stores.store_at(owner, ["xyzwrgbastpq".index(letter) % 4 for letter in name], new(read))
+        return self.parts.stores.store_at(owner, [SWIZZLE_LETTERS.index(letter) % 4 for letter in name], new(read))

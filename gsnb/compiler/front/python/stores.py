@@ -9,7 +9,7 @@ from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.python.part import PythonPart, Restart
 from gsnb.compiler.front.python.sequences import SHORT, check_length
 from gsnb.compiler.front.python.slices import is_constant
-from gsnb.compiler.front.python.values import UNBOUND, Value, described, is_array, is_list, is_scalar
+from gsnb.compiler.front.python.values import UNBOUND, Value, described, is_array, is_list, is_scalar, is_small
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression, Load
@@ -26,7 +26,7 @@ class Stores(PythonPart):
     def store(self, base: Value, key: Value, value: Value) -> Value:
         """Carries out `base[key] = value`. A vector, a matrix or a dict does not change: the result is the new one."""
         sequences = self.parts.sequences
-        if not (sequences.is_list(base) or self.parts.arithmetic.is_small(base) or isinstance(base, dict)):
+        if not (sequences.is_list(base) or is_small(base) or isinstance(base, dict)):
             raise ShaderError(
                 f"{described(base)} cannot be changed in a shader, nor can a list from outside it. "
                 "Make a list inside the shader, as with list(...) or [0.0] * 8."
@@ -109,8 +109,10 @@ class Stores(PythonPart):
         if not is_list(base):
             value = self._as_item(base, value)
         items, (index, value) = self.parts.sequences.items(base), arithmetic.kept((index, value))
-        is_long = is_list(base) and len(items) > SHORT and base.site and base.site not in self.parts.findings.long_lists
-        if is_long and (element := self.parts.sequences.common_type([*items, value])):
+        needs_memory = (
+            is_list(base) and len(items) > SHORT and base.site and base.site not in self.parts.findings.long_lists
+        )
+        if needs_memory and (element := self.parts.sequences.common_type([*items, value])):
             self.parts.findings.long_lists[base.site] = element
             raise Restart
         items = [self._either(arithmetic.binary("==", index, at), value, old) for at, old in enumerate(items)]

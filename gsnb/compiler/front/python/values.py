@@ -16,7 +16,7 @@ import numpy as np
 
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import DTYPES, Array, Kind, Matrix, Sampler, Scalar, Type, Vector, vector
+from gsnb.schedule.types import BOOL, DTYPES, Array, Kind, Matrix, Sampler, Scalar, Type, Vector, vector
 
 if TYPE_CHECKING:
     from gsnb.compiler.front.python.capture import Definition
@@ -26,6 +26,7 @@ Numeric = Scalar | Vector | Matrix
 
 UNBOUND = object()  # what a variable holds before it is assigned
 NO_RESULT = object()  # what a function gives that ends without returning a value
+SWIZZLE_LETTERS = "xyzwrgbastpq"
 KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "uint", "f": "float"}  # by numpy's letters
 
 next_serial = itertools.count().__next__
@@ -85,7 +86,10 @@ class Primitive(tuple[Vertex, ...]):
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Any sequence, as a loop sees it. One that `unrolls` has a known length, and items that may differ in type."""
+    """Any sequence, as a length and a way to get each item.
+
+    One that `unrolls` has a known length, and items that may differ in type.
+    """
 
     length: int | Expression
     item: Callable[[int | Expression], Value]
@@ -122,6 +126,10 @@ def is_scalar(value: Value) -> bool:
     return isinstance(value, int | float) or (isinstance(value, Expression) and isinstance(value.type, Scalar))
 
 
+def is_bool(value: Value) -> bool:
+    return isinstance(value, bool) or (isinstance(value, Expression) and value.type == BOOL)
+
+
 def is_matrix(value: Value) -> bool:
     if isinstance(value, np.ndarray):
         return isinstance(type_of_shape("float", value.shape), Matrix)
@@ -133,11 +141,37 @@ def is_array(value: Value) -> TypeGuard[Expression]:
     return isinstance(value, Expression) and isinstance(value.type, Array)
 
 
+def is_small(value: Value) -> bool:
+    """Whether the value is a scalar, a vector or a matrix."""
+    if isinstance(value, np.ndarray):
+        return isinstance(type_of_shape("float", value.shape), Numeric)
+    return isinstance(value, int | float) or (isinstance(value, Expression) and isinstance(value.type, Numeric))
+
+
+def is_long(*values: Value) -> bool:
+    """Whether any of these is an array that is too long to be a vector or a matrix."""
+    return any(
+        isinstance(value, Rows) or is_array(value) or (isinstance(value, np.ndarray) and not is_small(value))
+        for value in values
+    )
+
+
+def has_rows(*values: Value) -> bool:
+    """Whether any of these is a long array or a matrix."""
+    return is_long(*values) or any(map(is_matrix, values))
+
+
+def is_numeric(value: Value) -> bool:
+    """Whether the value is a number or an array of any size. A tuple or a list is neither."""
+    return is_small(value) or is_long(value)
+
+
 def is_texture(value: Value) -> TypeGuard[Expression]:
     return isinstance(value, Expression) and isinstance(value.type, Sampler)
 
 
 def is_list(value: Value) -> bool:
+    """Whether the value is a list that is taken apart into its items. `Sequences.is_list` knows those in memory too."""
     return isinstance(value, Instance) and value.kind is list
 
 
