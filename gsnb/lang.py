@@ -73,12 +73,21 @@ class _Array(np.ndarray[Any, Any]):
     def __new__(cls, *parts: Numbers) -> Self:
         return constructed_outside(cls.shader_type, parts).view(cls)
 
-    def __getattr__(self, name: str) -> Numbers:
+    def _components(self, name: str) -> list[int]:
         letters = next((each for each in ("xyzw", "rgba", "stpq") if set(name) <= set(each[: len(self)])), None)
         if letters is None or self.ndim != 1:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
-        picked = self[[letters.index(letter) for letter in name]]
+        return [letters.index(letter) for letter in name]
+
+    def __getattr__(self, name: str) -> Numbers:
+        picked = self[self._components(name)]
         return picked if len(name) > 1 else picked.item()
+
+    def __setattr__(self, name: str, value: Numbers) -> None:
+        if hasattr(np.ndarray, name):
+            super().__setattr__(name, value)
+        else:
+            self[self._components(name)] = value
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array.view(type(self)) if array.ndim else array.item()

@@ -256,10 +256,10 @@ class Arithmetic(PythonPart):
             return self.call("&", first, right - 1)
         if is_by_bits and symbol == "//" and right < 2**32:
             return self.call(">>", first, right.bit_length() - 1)
-        if symbol == ">>" and not (type(right) is int and right < 32) and kind_of(first.type) == "int":
-            second = self.call("min", second, 31)  # a GPU takes the amount modulo 32
         if not (width(first.type) and width(second.type)):
             return self.call(symbol, first, second)  # for its error
+        if symbol in ("<<", ">>") and not (type(right) is int and right < 32):
+            return self._long_shift(symbol, first, second)
         if symbol in VECTOR_COMPARISONS:
             return self._compare(symbol, first, second)
         if symbol in ("//", "%"):
@@ -269,6 +269,14 @@ class Arithmetic(PythonPart):
         if symbol in ("&", "|", "^") and kind_of(first.type) == kind_of(second.type) == "bool":
             return with_kind(self.call(symbol, first, second), "bool")
         return self.call(symbol, with_kind(first, "float") if symbol == "/" else first, second)
+
+    def _long_shift(self, symbol: str, number: Expression, amount: Expression) -> Expression:
+        """A GPU takes the amount modulo 32, where Python moves all the bits out."""
+        amount = self.kept(amount)
+        shifted = self.call(symbol, number, self.call("min", amount, 31, name=symbol))
+        if symbol == ">>" and kind_of(number.type) == "int":  # the sign stays
+            return shifted
+        return self.select(self.binary("<", amount, 32), shifted, 0)
 
     def _in_python(self, symbol: str, left: Value, right: Value) -> Value | None:
         """The result, if both operands are known. It is exact, however large."""
@@ -292,7 +300,12 @@ class Arithmetic(PythonPart):
         may_be_negative = is_mixed and not (
             self.parts.integers.is_natural(left) or self.parts.integers.is_natural(right)
         )
-        left, right = self.alike(left, right, least="float" if may_be_negative else "int")
+        if may_be_negative:  # an int below zero is less than any unsigned number, and any other fits one
+            left, right = self.kept((left, right))
+            signed, order = (left, (-1, 0)) if kind_of(left.type) == "int" else (right, (0, -1))
+            as_unsigned = self._compare(symbol, with_kind(left, "uint"), with_kind(right, "uint"))
+            return self.select(self.binary("<", signed, 0), IN_PYTHON[symbol](*order), as_unsigned)
+        left, right = self.alike(left, right, least="int")
         if isinstance(left.type, Vector):
             return self.builder.row(VECTOR_COMPARISONS[symbol], left, right)
         return fold.apply(symbol, BOOL, left, right)

@@ -90,7 +90,9 @@ class ArrayFunctions(PythonPart):
         start, stop, step = arithmetic.kept((0, start, step) if stop is None else (start, stop, step))
         if any(kind_of(arithmetic.lift(each).type) == "float" for each in (start, stop, step)):
             return self.parts.library.in_python("float_range", start, stop, step)
-        return self.parts.arrays.copied(self.parts.sequence_functions.of_range(start, stop, step))
+        functions = self.parts.sequence_functions
+        run = self.parts.sequences.run(functions.of_range(start, stop, step))
+        return self.parts.arrays.of_rows(arithmetic.kept(functions.of_len(run), "count"), run.item)
 
     def of_linspace(self, start: Value, stop: Value, num: Value = 50, endpoint: Value = True) -> Value:
         arithmetic = self.parts.arithmetic

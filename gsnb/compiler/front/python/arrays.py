@@ -8,7 +8,7 @@ from functools import partial, reduce
 import numpy as np
 
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Rows, Run, Value, is_scalar
+from gsnb.compiler.front.python.values import Rows, Run, Value, is_plain_tuple, is_scalar
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 from gsnb.schedule.types import innermost, scalar_kinds
@@ -60,7 +60,7 @@ class Arrays(PythonPart):
     def _fixed(self, value: Value) -> Value:
         """What a row can safely read later: lists may change."""
         sequences = self.parts.sequences
-        if sequences.is_list(value) or type(value) is tuple:
+        if sequences.is_list(value) or is_plain_tuple(value):
             return tuple(map(self._fixed, sequences.items(value)))
         return self.parts.arithmetic.kept(value)
 

@@ -22,6 +22,7 @@ from gsnb.compiler.front.python.values import (
     Vertex,
     class_of,
     described,
+    is_plain_tuple,
 )
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError, suggestion
@@ -42,7 +43,7 @@ class Attributes(PythonPart):
         parts, known = self.parts, self.parts.stage.snapshot.attributes
         if isinstance(owner, Primitive | Vertex):
             return parts.inputs.attribute(owner, name)
-        if (parts.sequences.is_list(owner) or type(owner) is tuple) and name in (*_LIST_METHODS, "copy"):
+        if (parts.sequences.is_list(owner) or is_plain_tuple(owner)) and name in (*_LIST_METHODS, "copy"):
             return Method(list, owner) if name == "copy" else self._written_method(owner, name)
         if isinstance(owner, dict) and name in (*_DICT_METHODS, "get"):
             return Method(parts.dicts.get, owner) if name == "get" else self._written_method(owner, name)

@@ -77,7 +77,8 @@ class Calls(PythonPart):
         if is_record(function):
             return self._construct(function, arguments, keywords)
         if isinstance(function, EnumType) and len(arguments) == 1 and issubclass(function, int):
-            return self.parts.integers.whole(arguments[0], f"the value of a {function.__name__}")
+            number = self.parts.integers.whole(arguments[0], f"the value of a {function.__name__}")
+            return next((member for member in self.parts.sequences.items(function) if member == number), number)
         if isinstance(getattr(function, "__self__", None), PythonPart):
             return function(*bound(function.__name__, inspect.signature(function), arguments, keywords).args)
         if function is dataclasses.replace:

@@ -8,6 +8,7 @@ import dataclasses
 import inspect
 import sysconfig
 import types
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +19,7 @@ import numpy as np
 
 from gsnb.compiler.front.python.sources import PythonText, syntax_of
 from gsnb.compiler.front.python.syntax import FunctionNode, assigned_names, body_of, local_names
-from gsnb.compiler.front.python.values import UNBOUND, Instance, Unusable, Value
+from gsnb.compiler.front.python.values import UNBOUND, DictWithDefault, FrozenList, Instance, Unusable, Value
 
 _STANDARD_LIBRARY = ("<frozen", sysconfig.get_path("stdlib"))
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}  # of the environment, the user or the system
@@ -78,11 +79,17 @@ class Snapshot:
             case np.ndarray():
                 self.array_names[id(copy := np.array(value))] = name
                 return copy
+            case _ if isinstance(value, Counter) or (isinstance(value, defaultdict) and value.default_factory):
+                table = DictWithDefault(self.freeze(dict(value), name))
+                table.default = self.freeze(value.copy()[object()], name)
+                return table
             case dict():
                 return {key: self.freeze(item, f"{name}_{key}") for key, item in value.items()}
             case tuple() | list():
                 items = tuple(self.freeze(item, f"{name}_{position}") for position, item in enumerate(value))
-                return tuple.__new__(self.freeze(type(value), name), items) if _is_named(value) else items
+                if _is_named(value):
+                    return tuple.__new__(self.freeze(type(value), name), items)
+                return FrozenList(items) if isinstance(value, list) else items
             case types.FunctionType() if _is_users(value):
                 return self._function(value)
             case type() if is_record(value):

@@ -1,11 +1,9 @@
-"""Python's expressions, apart from calls."""
+"""Python's expressions, apart from calls and comparisons."""
 
 from __future__ import annotations
 
 import ast
-import dataclasses
 from collections.abc import Callable, Sequence
-from enum import Enum
 from functools import partial
 
 import numpy as np
@@ -20,12 +18,10 @@ from gsnb.compiler.front.python.values import (
     NO_RESULT,
     UNBOUND,
     Frame,
-    Instance,
     Optional,
     Rows,
     Unusable,
     Value,
-    Vertex,
     is_bool,
     is_matrix,
     is_scalar,
@@ -70,6 +66,11 @@ class Expressions(PythonPart):
             raise ShaderError(value.reason)
         return self.usable(value.value) if isinstance(value, Optional) else value
 
+    def on_each_path(self, value: Optional, use: Callable[[Value], Value]) -> Value:
+        """What `use` makes of None where the value is that, and of the value itself elsewhere."""
+        is_none = self.parts.arithmetic.truth(value.is_none)
+        return self.parts.paths.choose(is_none, partial(use, None), partial(use, value.value))
+
     def values(self, nodes: Sequence[ast.expr]) -> list[Value]:
         """Of a display or a call, with each `*sequence` spread out."""
         found = []
@@ -85,9 +86,7 @@ class Expressions(PythonPart):
         """Only the truth counts here, so the sides of `and` and `or` may have any types."""
         outer, self.parts.node = self.parts.node, node
         if isinstance(node, ast.BoolOp):
-            result = self._short_circuit(
-                isinstance(node.op, ast.And), [partial(self.condition, v) for v in node.values]
-            )
+            result = self.short_circuit(isinstance(node.op, ast.And), [partial(self.condition, v) for v in node.values])
         else:
             result = self.raw(node)
         truth, self.parts.node = self.parts.arithmetic.truth(result), outer
@@ -110,9 +109,9 @@ class Expressions(PythonPart):
             case ast.UnaryOp(operator, operand):
                 return self._unary(_UNARY[type(operator)], self.value(operand))
             case ast.BoolOp(operator, sides):
-                return self._short_circuit(isinstance(operator, ast.And), [partial(self.raw, side) for side in sides])
+                return self.short_circuit(isinstance(operator, ast.And), [partial(self.raw, side) for side in sides])
             case ast.Compare(left, operators, others):
-                return self._comparisons(self.raw(left), list(zip(operators, others, strict=True)))
+                return parts.comparisons.chain(self.raw(left), list(zip(operators, others, strict=True)))
             case ast.IfExp(test, accept, reject):
                 return parts.paths.choose(self.condition(test), partial(self.raw, accept), partial(self.raw, reject))
             case ast.Call():
@@ -120,9 +119,9 @@ class Expressions(PythonPart):
             case ast.Attribute(owner, name):
                 return parts.attributes.read(self.value(owner), name)
             case ast.Subscript(base, key):
-                return parts.sequences.subscript(self.value(base), self.value(key))
+                return parts.sequences.subscript(self.value(base), self.raw(key))
             case ast.Slice():
-                return parts.slices.of(*(each and self.value(each) for each in (node.lower, node.upper, node.step)))
+                return parts.slices.of(*(each and self.raw(each) for each in (node.lower, node.upper, node.step)))
             case ast.Tuple(items):
                 return parts.arithmetic.kept(tuple(self.values(items)))
             case ast.List(items):
@@ -199,7 +198,7 @@ class Expressions(PythonPart):
                     "int(a) + b, or sum([a, b]). For either of them, write `or`."
                 )
             symbol = "&" if symbol == "*" else symbol
-        if overloaded := self._overloaded(symbol, left, right):
+        if overloaded := self.overloaded(symbol, left, right):
             return overloaded()
         if symbol == "*" and any(map(is_matrix, (left, right))):
             self._check_elementwise(left, right)
@@ -214,7 +213,7 @@ class Expressions(PythonPart):
         if not any(is_scalar(side) or isinstance(side, np.ndarray | Rows) or is_from_numpy(side) for side in sides):
             raise ShaderError("for a matrix product, write '@'. To multiply element by element, write np.multiply.")
 
-    def _overloaded(self, symbol: str, left: Value, right: Value) -> Callable[[], Value] | None:
+    def overloaded(self, symbol: str, left: Value, right: Value) -> Callable[[], Value] | None:
         """The call of the method that a record has for this operator."""
         calls, name = self.parts.calls, METHOD_NAMES[symbol]
         if method := calls.special(left, f"__{name}__"):
@@ -222,66 +221,14 @@ class Expressions(PythonPart):
         method = calls.special(right, f"__{_MIRRORED.get(name, 'r' + name)}__")
         return partial(calls.call, method, [left], {}) if method else None
 
-    def _short_circuit(self, is_and: bool, sides: Sequence[Callable[[], Value]]) -> Value:
+    def short_circuit(self, is_and: bool, sides: Sequence[Callable[[], Value]]) -> Value:
         first = sides[0]()
         if len(sides) == 1:
             return first
         first = self.parts.arithmetic.kept(first) if getattr(first, "type", None) != BOOL else first
-        truth, rest = self.parts.arithmetic.truth(first), partial(self._short_circuit, is_and, sides[1:])
+        truth, rest = self.parts.arithmetic.truth(first), partial(self.short_circuit, is_and, sides[1:])
         decided = (not is_and) if truth is first else first if is_and else self.usable(first)
         return self.parts.paths.choose(truth, *((rest, lambda: decided) if is_and else (lambda: decided, rest)))
-
-    def _comparisons(self, left: Value, links: Sequence[tuple[ast.cmpop, ast.expr]]) -> Value:
-        """`a < b < c` is `a < b and b < c`, with `b` worked out once."""
-        (operator, node), *rest = links
-        right = self.parts.arithmetic.kept(self.raw(node)) if rest else self.raw(node)
-        first = partial(self.compare, type(operator), left, right)
-        return self._short_circuit(True, [first, partial(self._comparisons, right, rest)]) if rest else first()
-
-    def compare(self, operator: type[ast.cmpop], left: Value, right: Value) -> Value:
-        arithmetic, sequences = self.parts.arithmetic, self.parts.sequences
-        has_none = left is None or right is None
-        if operator in (ast.IsNot, ast.NotIn) or (has_none and operator is ast.NotEq):
-            return arithmetic.negation(self.compare(ast.In if operator is ast.NotIn else ast.Is, left, right))
-        if operator is ast.In:
-            if method := self.parts.calls.special(right := self.usable(right), "__contains__"):
-                return arithmetic.truth(self.parts.calls.call(method, [left], {}))
-            if isinstance(left, str) and isinstance(right, str):
-                return left in right
-            self.parts.iterators.check_lazy_use(right)
-            return self.parts.library.in_python("contains", right, left)
-        if operator is ast.Is or (has_none and operator is ast.Eq):
-            if isinstance(other := right if left is None else left, Optional) and has_none:
-                return other.is_none
-            varies = any(isinstance(side, Expression | Vertex) for side in (left, right))
-            if varies and not has_none and left is not right:
-                raise ShaderError("in a shader, 'is' only tests for None. Compare with '=='.")
-            return left is right
-        left, right = self.usable(left), self.usable(right)
-        if overloaded := self._overloaded(SYMBOLS[operator], left, right):
-            return overloaded()
-        if operator is ast.NotEq and (overloaded := self._overloaded("==", left, right)):
-            return arithmetic.negation(overloaded())
-        if isinstance(left, Instance) and isinstance(right, Instance) and left.kind is right.kind is not list:
-            return self._in_order(operator, *(self._compared_fields(side) for side in (left, right)))
-        if all(isinstance(side, tuple) or sequences.is_list(side) for side in (left, right)):
-            return self._in_order(operator, sequences.items(left), sequences.items(right))
-        if operator in (ast.Eq, ast.NotEq) and all(isinstance(side, str | Enum) for side in (left, right)):
-            return (left == right) == (operator is ast.Eq)
-        return self.parts.aliases.like_numpy(arithmetic.binary(SYMBOLS[operator], left, right), left, right)
-
-    def _compared_fields(self, record: Instance) -> list[Value]:
-        if not any("__eq__" in vars(base) for base in record.kind.__mro__[:-1]):
-            raise ShaderError(f"'{record.kind.__name__}' has eq=False. Compare its fields.")
-        return [self.parts.paths.read(record, each.name) for each in dataclasses.fields(record.kind) if each.compare]
-
-    def _in_order(self, operator: type[ast.cmpop], left: Sequence[Value], right: Sequence[Value]) -> Value:
-        """Sequences compare as their first items that differ, or else as their lengths."""
-        if not (left and right):
-            return self.compare(operator, len(left), len(right))
-        are_equal = self.parts.arithmetic.truth(self.compare(ast.Eq, left[0], right[0]))
-        rest = partial(self._in_order, operator, left[1:], right[1:])
-        return self.parts.paths.choose(are_equal, rest, partial(self.compare, operator, left[0], right[0]))
 
     # Comprehensions
 

@@ -19,7 +19,7 @@ from gsnb.compiler.front.python.capture import Snapshot
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.prelude import axes, containers, elementwise, linear_algebra
 from gsnb.compiler.front.python.sequences import MOST_ITEMS
-from gsnb.compiler.front.python.values import Frame, Value, described, is_list, is_small, is_static
+from gsnb.compiler.front.python.values import Frame, Value, described, is_list, is_plain_tuple, is_small, is_static
 from gsnb.compiler.ir import builtins as rows
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError, suggestion
@@ -181,7 +181,7 @@ class Library(PythonPart):
     ) -> Value | None:
         def known(value: Value) -> Value:
             value = tuple(self.parts.sequences.items(value)) if is_list(value) else value
-            return tuple(map(known, value)) if type(value) is tuple else value
+            return tuple(map(known, value)) if is_plain_tuple(value) else value
 
         if function in _KEEP_SEQUENCES:
             return None

@@ -17,6 +17,7 @@ from gsnb.compiler.front.python.attributes import Attributes
 from gsnb.compiler.front.python.blends import Blends
 from gsnb.compiler.front.python.calls import Calls
 from gsnb.compiler.front.python.capture import Definition
+from gsnb.compiler.front.python.comparisons import Comparisons
 from gsnb.compiler.front.python.conversions import PYTHON_CONVERSIONS
 from gsnb.compiler.front.python.dicts import Dicts
 from gsnb.compiler.front.python.division import Division
@@ -94,6 +95,7 @@ class PythonLowering:
         self.loops = Loops(self)
         self.arrays = Arrays(self)
         self.expressions = Expressions(self)
+        self.comparisons = Comparisons(self)
         self.statements = Statements(self)
         self.calls = Calls(self)
         self.library = Library(self)

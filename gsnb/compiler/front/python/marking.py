@@ -15,6 +15,7 @@ from gsnb.compiler.front.python.values import (
     NO_RESULT,
     UNBOUND,
     Frame,
+    FrozenList,
     Instance,
     Optional,
     Unusable,
@@ -104,7 +105,7 @@ class Marker(PythonPart):
             case dict():
                 return Group("dict", tuple(map(inner, value.values())), tuple(value))
             case tuple():
-                return Group("tuple", tuple(map(inner, value)))
+                return Group("list" if isinstance(value, FrozenList) else "tuple", tuple(map(inner, value)))
             case None | int() | float() | str() | range() | np.ndarray():
                 return Known(value)
         return Known(None if value is UNBOUND or value is NO_RESULT else described(value))

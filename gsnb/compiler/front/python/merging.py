@@ -23,6 +23,7 @@ from gsnb.compiler.front.python.values import (
     is_array,
     is_list,
     is_long,
+    is_plain_tuple,
     is_scalar,
     is_small,
     is_texture,
@@ -174,7 +175,7 @@ def _unwrapped(value: Value) -> tuple[Value, Value]:
 
 def _structure(value: Value) -> Hashable:
     """Equal for values that can be merged part by part. A list goes with a tuple of its length."""
-    if is_list(value) or type(value) in (tuple, Primitive):
+    if is_list(value) or is_plain_tuple(value) or isinstance(value, Primitive):
         return len(value.items if is_list(value) else value)
     return tuple(value) if isinstance(value, dict) else id(class_of(value))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Optional, Run, Value, class_of, has_rows
+from gsnb.compiler.front.python.values import Optional, Run, Value, has_rows
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
@@ -95,7 +95,7 @@ class NumberFunctions(PythonPart):
         return self.parts.arithmetic.elementwise(self._is_signed, x)
 
     def of_isinstance(self, obj: Value, kinds: Value) -> bool:
-        kind = list if self.parts.sequences.is_list(obj) else class_of(obj)
+        kind = self.parts.sequences.class_of(obj)
         if kind is not list and isinstance(obj, Expression | Optional | Run):
             # A variable that takes an int and a float is a float on every path, and so on.
             raise ShaderError("isinstance() cannot tell numbers and arrays apart in a shader. Test np.array(x).ndim.")

@@ -19,6 +19,7 @@ from gsnb.compiler.front.python.values import (
     described,
     is_list,
     is_long,
+    is_plain_tuple,
 )
 from gsnb.compiler.ir import fold, nodes
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
@@ -118,7 +119,7 @@ class Outputs(PythonPart):
     def _table(self, given: Value) -> Expression | None:
         """A list that is too long to be a vector or a matrix, as an array."""
         sequences, lift = self.parts.sequences, self.parts.arithmetic.lift
-        if not (type(given) is tuple or sequences.is_list(given) or is_long(given)):
+        if not (is_plain_tuple(given) or sequences.is_list(given) or is_long(given)):
             return None
         items = list(map(lift, sequences.items(given)))
         if len(items) in (2, 3, 4) or not (common := sequences.common_type(items)):

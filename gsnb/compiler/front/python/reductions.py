@@ -46,7 +46,7 @@ class Reductions(PythonPart):
             total, item = arithmetic.kept((total, item))
             return arithmetic.select(arithmetic.binary("<" if reduction is min else ">", item, total), item, total)
         if isinstance(item, tuple | Instance):
-            is_better = self.parts.expressions.compare(ast.Lt if reduction is min else ast.Gt, item, total)
+            is_better = self.parts.comparisons.compare(ast.Lt if reduction is min else ast.Gt, item, total)
             return self.parts.paths.choose(arithmetic.truth(is_better), lambda: item, lambda: total)
         if isinstance(total, int | float) and isinstance(item, int | float):
             return reduction(total, item)
@@ -59,7 +59,7 @@ class Reductions(PythonPart):
 
         def is_open() -> bool | Expression:
             if reduction is next:
-                return arithmetic.truth(self.parts.expressions.compare(ast.Is, read(), None))
+                return arithmetic.truth(self.parts.comparisons.compare(ast.Is, read(), None))
             return (arithmetic.negation if reduction is any else arithmetic.truth)(read())
 
         walk(lambda item: paths.write(holder, "total", self.step(reduction, read(), item)), is_open)
@@ -84,7 +84,7 @@ class Reductions(PythonPart):
                 default = self.parts.expressions.raw(fallback)
                 return self._reduced(next, None, partial(self._walk, next, items), default)
             case [ast.GeneratorExp() | ast.ListComp() as items]:
-                default = self.parts.expressions.value(node.keywords[0].value) if keywords else UNBOUND
+                default = self.parts.expressions.raw(node.keywords[0].value) if keywords else UNBOUND
                 return self._reduced(function, _REDUCTIONS[function], partial(self._walk, function, items), default)
         return None
 

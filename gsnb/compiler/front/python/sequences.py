@@ -18,16 +18,20 @@ from gsnb.compiler.front.python.merging import Combine, Merger, Mismatch
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
     UNBOUND,
+    DictWithDefault,
+    FrozenList,
     Instance,
     Primitive,
     Rows,
     Run,
     Value,
     Vertex,
+    class_of,
     described,
     is_array,
     is_list,
     is_numeric,
+    is_plain_tuple,
     is_scalar,
     is_small,
     is_texture,
@@ -151,7 +155,7 @@ class Sequences(PythonPart):
     def pick(self, index: Expression, values: Sequence[Value]) -> Value:
         """Sequences of different lengths are laid end to end, and the index picks a stretch of that."""
         are_sequences = all(
-            type(each) is tuple or is_list(each) or (is_numeric(each) and not is_scalar(each)) for each in values
+            is_plain_tuple(each) or is_list(each) or (is_numeric(each) and not is_scalar(each)) for each in values
         )
         if not are_sequences:
             return self._pick_alike(index, values)
@@ -188,12 +192,15 @@ class Sequences(PythonPart):
         if isinstance(base, Vertex | Primitive) and isinstance(key, str):
             return self.parts.inputs.attribute(base[0] if isinstance(base, Primitive) and len(base) == 1 else base, key)
         if isinstance(base, dict):
-            return self.parts.dicts.get(base, key, UNBOUND)
+            return self.parts.dicts.get(base, key, base.default if isinstance(base, DictWithDefault) else UNBOUND)
+        key = self.parts.expressions.usable(key)
         if base is np.r_ or base is np.c_:
             return self.parts.array_functions.joined_by_brackets(base, key if type(key) is tuple else (key,))
         if key is None or (type(key) is tuple and key):
-            part = self.parts.slices.along_axes(base, *(key or [None]))
-            return part if any(map(self.is_many, key or ())) else self._view(part, base)
+            # To numpy, a tuple inside the index is a list.
+            by_axis = [FrozenList(each) if type(each) is tuple else each for each in key or [None]]
+            part = self.parts.slices.along_axes(base, *by_axis)
+            return part if any(map(self.is_many, by_axis)) else self._view(part, base)
         if isinstance(key, slice):
             return self._view(self.parts.slices.sliced(base, key), base)
         run = self.run(base)
@@ -205,7 +212,7 @@ class Sequences(PythonPart):
 
     def is_many(self, key: Value) -> bool:
         """Whether an index is a list or an array."""
-        return self.is_list(key) or (is_numeric(key) and not is_scalar(key))
+        return self.class_of(key) is list or (is_numeric(key) and not is_scalar(key))
 
     def position(self, key: Value, length: int | Expression) -> int | Expression:
         """A negative index counts from the end."""
@@ -234,6 +241,10 @@ class Sequences(PythonPart):
     def is_list(self, value: Value) -> bool:
         """Whether it is a list of either sort: taken apart into its items, or in memory."""
         return is_list(value) or (isinstance(value, Load) and value.variable in self.list_sites)
+
+    def class_of(self, value: Value) -> type:
+        """The class that the value has in Python, also for a list in memory."""
+        return list if self.is_list(value) else class_of(value)
 
     def new_list(self, items: Sequence[Value]) -> Value:
         arithmetic, site = self.parts.arithmetic, self.parts.node
@@ -271,7 +282,7 @@ class Sequences(PythonPart):
                 f"'{symbol}' does not work on {described(left)} and {described(right)}. {advice}"
                 "For arithmetic, make it a vector with np.array(...) or vec3(...)."
             )
-        return self.new_list(items) if any(map(self.is_list, sequences)) else tuple(items)
+        return self.new_list(items) if list in map(self.class_of, sequences) else tuple(items)
 
 
 def check_length(length: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.python.arithmetic import plain
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Rows, Run, Value, is_numeric, is_texture
+from gsnb.compiler.front.python.values import FrozenList, Optional, Rows, Run, Value, is_numeric, is_texture
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression
 from gsnb.errors import ShaderError
 
@@ -29,6 +29,8 @@ class Slices(PythonPart):
         self._usual_lengths: dict[int | Expression, int] = {}
 
     def of(self, *bounds: Value) -> slice:
+        if any(isinstance(each, Optional) for each in bounds):
+            raise ShaderError("a slice's bound is None on some paths only. Make it 0, or the length, on those.")
         whole, kept = self.parts.integers.whole, self.parts.arithmetic.kept
         start, stop, step = (None if each is None else whole(each, "a slice's bound") for each in bounds)
         if isinstance(step, Expression) or step == 0:
@@ -42,7 +44,7 @@ class Slices(PythonPart):
     def sliced(self, base: Value, key: slice) -> Value:
         sequences = self.parts.sequences
         if is_constant(key) and isinstance(base, tuple | range | np.ndarray | str):
-            return base[key]
+            return FrozenList(base[key]) if isinstance(base, FrozenList) else base[key]
         if is_constant(key) and sequences.is_list(base):
             return sequences.new_list(sequences.items(base)[key])
         run = sequences.run(tuple(sequences.items(base)) if sequences.is_list(base) else base)

@@ -104,7 +104,8 @@ class Statements(PythonPart):
             case ast.FunctionDef(name) if not node.decorator_list:
                 self.assign(ast.copy_location(ast.Name(name), node), self.parts.calls.closure(node))
             case ast.Assert(test, message) if isinstance(holds := expressions.condition(test), bool):
-                if not holds:
+                # A shader may never get to a branch. The prelude's assertions are about types, so they always count.
+                if not holds and (not paths.forks or self.parts.stack[-1].definition.is_prelude):
                     raise ShaderError(
                         str(message.value) if isinstance(message, ast.Constant) else "this assertion fails."
                     )

@@ -22,6 +22,7 @@ from gsnb.compiler.front.python.values import (
     class_of,
     constant_of,
     described,
+    is_plain_tuple,
     is_texture,
     kind_of_array,
     type_of_shape,
@@ -68,7 +69,7 @@ class Uniforms(PythonPart):
         if default is not UNBOUND and default is not None and not format_of(default):
             advice = " Number the choices instead." if isinstance(default, str) else ""
             raise ShaderError(f"a parameter takes numbers or an array, but '{name}' is {described(default)}.{advice}")
-        is_int_tuple = not declared and type(default) is tuple and all(type(each) is int for each in default)
+        is_int_tuple = not declared and is_plain_tuple(default) and all(type(each) is int for each in default)
         if format_ and name in self.parts.findings.whole:
             format_ = dataclasses.replace(format_, kind="int")
         declared = self.parts.findings.samplers.get(name) or declared or self._type_of(name, format_)

@@ -80,6 +80,16 @@ class Vertex:
     corner: int | Expression | dict[int, Value] | None = None
 
 
+class FrozenList(tuple[Value, ...]):
+    """A list from outside the shader. It is a tuple, since it cannot change, but it indexes and compares as a list."""
+
+
+class DictWithDefault(dict[Value, Value]):
+    """A `defaultdict` or a `Counter` from outside the shader."""
+
+    default: Value
+
+
 class Primitive(tuple[Vertex, ...]):
     """The first argument of a geometry or tessellation shader."""
 
@@ -175,8 +185,15 @@ def is_list(value: Value) -> bool:
     return isinstance(value, Instance) and value.kind is list
 
 
+def is_plain_tuple(value: Value) -> bool:
+    """False for a named tuple and for a primitive."""
+    return type(value) in (tuple, FrozenList)
+
+
 def class_of(value: Value) -> type:
     """The class that the value has in Python."""
+    if isinstance(value, FrozenList | DictWithDefault):
+        return list if isinstance(value, FrozenList) else dict
     return value.kind if isinstance(value, Instance) else type(value)
 
 
@@ -232,8 +249,8 @@ def described(value: Value) -> str:
             return f"a {type(value).__name__.lower()}"
         case Instance() if is_list(value):
             return f"a list of {len(value.items)}"
-        case tuple() if type(value) is tuple:
-            return f"a tuple of {len(value)}"
+        case tuple() if is_plain_tuple(value):
+            return f"a {class_of(value).__name__} of {len(value)}"
         case Run():
             return "a sequence"
         case str():

@@ -16,7 +16,7 @@ GIVEN = {
     "p": np.array([(1, 2, 3), (0.5, -1, 2), (0, 0, 1), (-3, 1, 0.25), (2, 2, -2), (1, 0, 0)], float),
 }
 SHARED = """
-import enum
+import collections, enum
 TABLE = np.arange(40).reshape(10, 4) * 1.5
 LONG = np.sin(np.arange(6000.0)).reshape(-1, 3)
 WAVE = LONG[:50, 0]
@@ -25,6 +25,8 @@ SETTINGS = {"gain": 2.5, "mode": "wide"}
 MASK = np.array([True, False, True, True, False])
 EDGES = {0: [], 1: [(3, 0)], 2: [(0, 1), (2, 3)], 3: [(1, 2)]}
 OUTLINES = {-2: TABLE[:5, :3], 0: TABLE[2:4, 1:], 3: LONG[:7]}
+ROWS, PAIRS = [2, 0], [[0, 1], [2, 0], [1, 2]]
+COUNTS, LINKS = collections.Counter([1, 1, 3]), collections.defaultdict(list, {1: [4, 5], 3: [6]})
 RULE = "F[+F]F[-F[+F]]F"
 
 class Shape(enum.IntEnum):
@@ -176,6 +178,15 @@ np.maximum(p > 0, p > 1) + (p > 0); abs(p > 0) + (p > 1); np.arctan2(np.sqrt(x),
 max({0: 7, 1: 2, 2: 3}, key=lambda k: k * x); min((d := {3: x, 5: 1.0}), key=d.get); min([], key=abs, default=n)
 max(range(n), key=lambda k: k % 4, default=-1); min(p[: n % 3], key=abs, default=9); pow(TABLE[1], 2) * x
 np.linalg.eigvalsh(square(x, n, p)); np.linalg.eigh(np.outer(p[:2], p[:2]) + n).eigenvalues
+{1: 2}.get(n) == 2; 2 != {1: 2}.get(n); {1: 2}.get(n) in (2, 3); {1: 2}.get(n) == {3: 2}.get(n)
+({1: 2}.get(n), 1) == (2, 1); {2: 7}.get({1: 2}.get(n), 5); {None: 4, 2: 7}[{1: 2}.get(n)]; Shape(1) is Shape.BAR
+max((k for k in range(n)), default={0: 2}.get(n)) is None; COUNTS[n]; COUNTS[9]; sum(LINKS[n]); COUNTS.get(n, 8)
+(TABLE * x)[ROWS][1]; TURN[PAIRS[n % 3]] @ p; TABLE[:, ROWS][n]; p[ROWS]; p[ROWS[::-1]]; p[ROWS + ROWS]
+TABLE[n, (1, 3)]; {1: True}.get(n) is True
+isinstance(ROWS, list); (n, 1) == [n, 1]; ROWS != (2, 0); PAIRS[n % 3] == [0, 1]; np.arange(n).size
+(~np.zeros_like(p > 0)).sum(); np.ones_like(p > 0) + (p > 0); np.ones_like(p) / 2; np.arange(0, x, 0.5).shape[0]
+(n * 0x9E3779B1 & 0xFFFFFFFF) >> 32; (n * 0x9E3779B1 & 0xFFFFFFFF) >> n + 30; (1 << n + 32) & 0xFFFF; (n << 32) & 255
+(n + 10**8 & 0xFFFFFFFF) == n * 0 + 10**8 + 1; (n & 0xFFFFFFFF) > n; n - 1 < (n & 0xFFFFFFFF); (1 << n + 7) // 3
 """
 BODIES = {
     "zero becomes a float": "total = 0\nfor k in range(3):\n    total += x\nreturn total",
@@ -259,6 +270,11 @@ BODIES = {
         "return np.abs(v * w @ v.T - m).max() < 1e16, np.abs(v.T @ v - np.eye(3)).max() < 1e-5"
     ),
     "a default's parameter hides nothing": "def f(g=lambda x: 2 * x):\n    return g(n) + x\nreturn f()",
+    "none equals no number": (
+        "last, runs = None, 0\nfor k in range(n + 8):\n    runs += k // 2 != last\n    last = k // 2\nreturn runs"
+    ),
+    "an assertion that is never reached": "if n > 50:\n    assert False\nreturn n",
+    "two objects": "a, b = [x], [x]\nc = a if n else [n]\nreturn a is b, c is b",
     "a walrus": "return y if (y := x * 2) > 1 else -y",
 }
 

@@ -337,6 +337,12 @@ def test_no_operator_changes_a_vector_in_place_outside_a_shader(change):
     assert (cell["start"].tolist(), cell["point"].tolist()) == ([1, 2, 3], cell["made"].tolist())
 
 
+def test_a_swizzle_can_be_assigned_outside_a_shader():
+    vector = vec3(1, 2, 3)
+    vector.x, vector.zy = 7, (8, 9)
+    assert vector.tolist() == [7, 9, 8]
+
+
 def test_edited_text_replaces_the_function_and_is_never_executed(tmp_path):
     text = shrink.sources["geometry"].replace("= 0.8", "= 1 / 4").replace("triangle_strip", "line_strip")
     edited = shrink.replace(geometry=text)

@@ -141,11 +141,11 @@ def cumsum(a: Any, axis: Any = None) -> Any:
 
 
 def zeros_like(a: Any) -> Any:
-    return np.where(False, a, 0)
+    return np.where(False, a, False)
 
 
 def ones_like(a: Any) -> Any:
-    return np.where(False, a, 1)
+    return np.where(False, a, True)
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
