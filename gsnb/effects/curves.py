@@ -182,7 +182,7 @@ def _control_points(points: Any) -> Subject:
             f"are {points.vertex_count}."
         )
     fours = np.arange(0, points.vertex_count - 1, 3)[:, None] + np.arange(4)
-    return Subject.of(Primitives(points.attributes, fours, "lines_adjacency").moved(points.origin))
+    return Subject.of(points.redrawn(fours, "lines_adjacency"))
 
 
 @remembered

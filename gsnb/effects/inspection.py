@@ -101,7 +101,7 @@ def wireframe(
     has_quads = isinstance(mesh, Primitives) and mesh.topology == "quads"
     if isinstance(mesh, Primitives) and has_quads:
         # Both halves of a quad would have the same number, and the shader has to tell them apart.
-        mesh = Primitives(mesh.attributes, mesh.assemble("triangles")).moved(mesh.origin).with_images(mesh.images)
+        mesh = mesh.redrawn(mesh.assemble("triangles"), "triangles")
     program = bundled(
         "wireframe.geom",
         "wireframe.frag",

@@ -66,9 +66,7 @@ def without_vertices(data: Primitives, is_missing: Array) -> Primitives:
         topology, rows = "quads", stream[: len(stream) // 4 * 4].reshape(-1, 4)
     else:
         topology, rows = data.primitive, data.assemble(data.primitive)
-    kept = rows[~is_missing[rows].any(axis=1)]
-    remaining = Primitives(data.attributes, kept, topology, per_instance=data.per_instance)
-    return remaining.moved(data.origin).with_images(data.images)
+    return data.redrawn(rows[~is_missing[rows].any(axis=1)], topology)
 
 
 @Repair

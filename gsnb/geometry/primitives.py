@@ -246,14 +246,14 @@ class Primitives:
 
     def points(self) -> Primitives:
         """Every vertex as a point."""
-        return self._redrawn(None, "points")
+        return self.redrawn(None, "points")
 
     def edges(self) -> Primitives:
         """Every edge once, as lines, in order of first use. Quads and polygons give their outlines."""
         if self.primitive == "points":
             raise DataError("Points have no edges. To join them, give Primitives topology='line_strip' or 'lines'.")
         if self.primitive.startswith("lines"):
-            return self._redrawn(self.assemble("lines"), "lines")
+            return self.redrawn(self.assemble("lines"), "lines")
         if self.patch_size not in (None, 2, 3, 4):
             raise DataError(f"Patches of {self.patch_size} points have no edges of their own. Use data.points().")
         edges = (
@@ -263,7 +263,7 @@ class Primitives:
         )
         ends = self.welded[edges]
         is_first = first_equal(edge_keys(*ends.T)) == np.arange(len(edges))
-        return self._redrawn(edges[is_first & ~is_collapsed(ends)], "lines")
+        return self.redrawn(edges[is_first & ~is_collapsed(ends)], "lines")
 
     def with_attributes(self, attributes: Mapping[str, ArrayLike] | None = None, **more: ArrayLike) -> Primitives:
         """A copy with more vertex attributes, or with some replaced: `data.with_attributes(colors=rgb)`."""
@@ -287,10 +287,11 @@ class Primitives:
             for name, array in arrays.items()
         }
 
-    def _redrawn(self, indices: Indices | None, topology: str) -> Primitives:
-        return self._sharing(
-            indices=None if indices is None else frozen(indices), topology=topology, patch_size=None, _assembled={}
-        )
+    def redrawn(self, indices: Indices | None, topology: str) -> Primitives:
+        """The same vertices as other primitives. The indices are neither checked nor copied."""
+        indices = None if indices is None else frozen(np.ascontiguousarray(indices, np.uint32))
+        patch_size = self.patch_size if topology == "patches" else None
+        return self._sharing(indices=indices, topology=topology, patch_size=patch_size, _assembled={})
 
 
 def as_primitives(data: object, read_buffer: BufferReader | None = None) -> Primitives:

@@ -473,8 +473,7 @@ def _far_to_near(inputs: RunInputs) -> RunInputs:
     numbers = points.assemble("points").ravel()
     numbers = numbers[finite_rows(points.positions)[numbers]]
     depths = points.positions[numbers] @ np.asarray(inputs.values[name], np.float32)[2, :3]
-    data = Primitives(points.attributes, numbers[np.argsort(depths)], "points", per_instance=points.per_instance)
-    return replace(inputs, data=data)
+    return replace(inputs, data=points.redrawn(numbers[np.argsort(depths)], "points"))
 
 
 def _given_origin(origin: Any, program: Program) -> Matrix | None:

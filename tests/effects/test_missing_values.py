@@ -117,3 +117,10 @@ def test_holes_agree_with_the_native_driver():
     assert_same_geometry(effects.terrain(heights), atol=1e-4)
     assert_same_geometry(effects.isosurface(as_nan(BALL, np.indices(BALL.shape).sum(axis=0) % 17 == 0), 5))
     assert_same_geometry(effects.displace(shapes.plane(2, 2), 4, heightmap=heights), atol=1e-4)
+
+
+@pytest.mark.parametrize("make", [effects.sprites, effects.tubes, effects.bezier])
+def test_timestamps_keep_their_detail_beside_a_missing_point(make):
+    places, times = as_nan(coil()[:7], np.arange(7)[:, None] == 5), 1.7e9 + np.arange(7)
+    track = gsnb.Primitives({"positions": places, "time": times}, topology="line_strip")
+    assert make(track, color="time").clim == (1.7e9, 1.7e9 + 6)
