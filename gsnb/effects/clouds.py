@@ -214,7 +214,7 @@ def _sprite_image(texture: Any, _label: str) -> Texture:
     if texels.shape[2] == 1:
         texels = np.dstack([np.full_like(texels, full_scale(texels))] * 3 + [texels])
     is_ready = isinstance(texture, Texture) and texels.shape == image.data.shape
-    return image if is_ready else Texture(texels, wrap="clamp", mipmaps=True)
+    return image if is_ready else Texture(texels, wrap="clamp", mipmaps=True, flip=image.flip)
 
 
 def _is_soft(image: Texture) -> bool:

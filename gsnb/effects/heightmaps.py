@@ -26,11 +26,11 @@ class HoledTexture(_Relief):
 
 
 def heights_of(texture: Texture) -> Array:
-    """The first channel, as it was given. Missing heights are NaN."""
+    """The first channel, from the row at v = 0. Missing heights are NaN."""
     texels = texture.data
     if texels.ndim not in (2, 3) or not texels.size or (texels.ndim == 3 and texels.shape[2] > 4):
         raise DataError(f"heightmap must be an image or a 2-D array, but its shape is {texels.shape}.")
-    texels = np.atleast_3d(texels)
+    texels = np.atleast_3d(texels[::-1] if texture.flip else texels)
     return np.where(texels[..., 1], texels[..., 0], np.nan) if isinstance(texture, HoledTexture) else texels[..., 0]
 
 
@@ -47,7 +47,7 @@ def relief_rule(mesh: Primitives) -> NamedRule:
         settings: dict[str, Any] = {"wrap": wrap}
         is_users = isinstance(heightmap, Texture) and not (isinstance(heightmap, _Relief) and heightmap.wraps_by_mesh)
         if is_users:
-            settings = {"wrap": texture.wrap, "filter": texture.filter, "flip": texture._flip}
+            settings = {"wrap": texture.wrap, "filter": texture.filter}
         ends = finite_range(heights, "heightmap")
         if (is_missing := np.isnan(heights)).any():
             texture = HoledTexture(np.dstack([np.nan_to_num(heights), ~is_missing]), **settings)

@@ -96,6 +96,10 @@ class Texture:
     def mipmaps(self) -> bool:
         return self._mipmaps
 
+    @property
+    def flip(self) -> bool:
+        return self._flip
+
     def __repr__(self) -> str:
         return f"<Texture {self.data.shape} {self.data.dtype}, {self.filter}>"
 

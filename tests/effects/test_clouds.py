@@ -94,3 +94,12 @@ def test_agrees_with_the_native_driver(make):
         assert_same_geometry(member, atol=sine_tolerance(1e-4))
         if "fragment" in member.program.sources:
             assert_same_picture(member, camera)
+
+
+def test_a_flipped_texture_of_opacities_is_turned_over():
+    upper_half = np.repeat([1.0, 0.0], 32).reshape(8, 8)
+    flipped, upright, turned = (
+        picture(viewer_of(effects.sprites([(0, 0, 0)], 1, texture=each)))
+        for each in (gsnb.Texture(upper_half, flip=True), upper_half, upper_half[::-1])
+    )
+    assert np.array_equal(flipped, turned) and not np.array_equal(flipped, upright)

@@ -124,3 +124,14 @@ def test_timestamps_keep_their_detail_beside_a_missing_point(make):
     places, times = as_nan(coil()[:7], np.arange(7)[:, None] == 5), 1.7e9 + np.arange(7)
     track = gsnb.Primitives({"positions": places, "time": times}, topology="line_strip")
     assert make(track, color="time").clim == (1.7e9, 1.7e9 + 6)
+
+
+@pytest.mark.parametrize(
+    "make", [effects.terrain, lambda heights: effects.displace(shapes.plane(), heightmap=heights)]
+)
+@pytest.mark.parametrize("has_hole", [False, True])
+def test_a_flipped_height_map_is_laid_on_upside_down(make, has_hole):
+    heights = np.arange(30.0).reshape(6, 5)
+    heights[1, 2] = np.nan if has_hole else 0
+    flipped, expected = make(gsnb.Texture(heights, flip=True)), make(gsnb.Texture(heights[::-1]))
+    np.testing.assert_array_equal(flipped.output.positions, expected.output.positions)

@@ -45,7 +45,7 @@ class NativeTexture:
         if dtype == "f4" and array.dtype in (np.uint8, np.uint16):
             dtype = f"u{array.itemsize}"
         channels = array.shape[-1] if array.ndim > axes else 1
-        if getattr(value, "_flip", False):
+        if getattr(value, "flip", False):
             array = np.flip(array, axes - 2)
         if self._target == GL.GL_TEXTURE_CUBE_MAP_ARRAY:
             array, axes = np.concatenate(array), 3
