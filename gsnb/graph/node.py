@@ -166,6 +166,10 @@ class PassNode(OutputSource):
         self.uniforms.lead(node.uniforms)
         self.passes.append(node)
 
+    def remove_pass(self, node: PassNode) -> None:
+        self.uniforms.dismiss(node.uniforms)
+        self.passes.remove(node)
+
     def close(self) -> None:
         """Lets go of the data, the textures and the last output."""
         self.restart()

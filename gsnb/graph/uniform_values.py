@@ -120,6 +120,10 @@ class Uniforms(MutableMapping[str, Any]):
                     follower[key] = item.offset or item.value
         self._followers.append(follower)
 
+    def dismiss(self, follower: Uniforms) -> None:
+        """Undoes `lead`."""
+        self._followers = [each for each in self._followers if each is not follower]
+
     def set_rule(self, name: str, rule: Rule) -> None:
         """From now on each value for `name` goes through `rule(value, uniforms)`."""
         self.rules[name] = rule

@@ -363,7 +363,7 @@ class Effect(internals.Guest, OutputSource):
             child.close()
         if isinstance(self.parent, Effect) and self in self.parent.passes:
             self.parent.passes.remove(self)
-            self.parent.node.passes.remove(self.node)
+            self.parent.node.remove_pass(self.node)
         if self.parent is not None:
             self.parent.remove(self)
         self.node.close()

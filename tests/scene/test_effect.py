@@ -336,6 +336,15 @@ def test_setting_a_uniform_as_an_attribute_is_not_silently_ignored():
         effect.shift = 2
 
 
+def test_a_closed_pass_takes_its_uniforms_with_it():
+    effect = gsnb.Effect(program(BARE), square())
+    effect.add_pass(program(BARE, None, TINT), space="object").close()
+    assert "tint" not in effect.uniforms
+    again = effect.add_pass(program(BARE, None, TINT), space="object")
+    again.uniforms["tint"] = 0, 1, 0, 1
+    assert effect.uniforms["tint"] == (0, 1, 0, 1)
+
+
 def test_a_closed_pass_gets_no_more_data():
     effect = gsnb.Effect(program(PUSH), ball())
     effect.add_pass(program(BARE)).close()
