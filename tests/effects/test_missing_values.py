@@ -126,9 +126,7 @@ def test_timestamps_keep_their_detail_beside_a_missing_point(make):
     assert make(track, color="time").clim == (1.7e9, 1.7e9 + 6)
 
 
-@pytest.mark.parametrize(
-    "make", [effects.terrain, lambda heights: effects.displace(shapes.plane(), heightmap=heights)]
-)
+@pytest.mark.parametrize("make", [effects.terrain, lambda heights: effects.displace(shapes.plane(), heightmap=heights)])
 @pytest.mark.parametrize("has_hole", [False, True])
 def test_a_flipped_height_map_is_laid_on_upside_down(make, has_hole):
     heights = np.arange(30.0).reshape(6, 5)
