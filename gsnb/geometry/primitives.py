@@ -287,8 +287,8 @@ class Primitives:
             for name, array in arrays.items()
         }
 
-    def redrawn(self, indices: Indices | None, topology: str) -> Primitives:
-        """The same vertices as other primitives. The indices are neither checked nor copied."""
+    def redrawn(self, indices: Array | None, topology: str) -> Primitives:
+        """For use within gsnb: the same vertices as other primitives. The indices are neither checked nor copied."""
         indices = None if indices is None else frozen(np.ascontiguousarray(indices, np.uint32))
         patch_size = self.patch_size if topology == "patches" else None
         return self._sharing(indices=indices, topology=topology, patch_size=patch_size, _assembled={})

@@ -5,6 +5,7 @@ import gsnb
 from gsnb import effects, shapes
 from tests.devices import sine_tolerance
 from tests.effects.on_driver import assert_same_geometry, assert_same_picture, teams
+from tests.effects.small import picture, viewer_of
 from tests.effects.test_lines import seen
 
 
