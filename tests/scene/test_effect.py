@@ -10,6 +10,7 @@ import pytest
 import wgpu
 
 import gsnb
+from gsnb.runtime import memory
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion import runner
 from tests.scene.studio import BARE, MVP, PUSH, SPIKES, TINT, Studio, assert_alike, ball, covered, program, square
@@ -56,7 +57,9 @@ def test_no_uniform_builds_a_pipeline_and_nothing_piles_up(studio, kind, monkeyp
         gc.collect()
         return {name: row["count"] for name, row in wgpu.diagnostics.object_counts.get_dict().items()}
 
-    before = object_counts(32)  # by then the pool has dropped what earlier tests left in it
+    gc.collect()
+    monkeypatch.setattr(memory, "_free", {})  # the pool, without what earlier tests left in it
+    before = object_counts(32)
     for name in ("create_shader_module", "create_render_pipeline", "create_compute_pipeline"):
         monkeypatch.setattr(type(get_device()), name, None)
     after = object_counts(100)
