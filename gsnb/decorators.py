@@ -61,7 +61,8 @@ class CallableProgram(Program):
             if name == "level" and stage.stage == "tess_evaluation" and not self._arguments["tess_control"]:
                 hint = " For one, write @gsnb.tess_evaluation_shader(level=8)."
             raise DataError(f"{stage.definition.name}() has no parameter '{name}'.{hint}")
-        return Effect(self, data, uniforms, **{"name": stage.definition.name, **keywords})
+        assert self._variants
+        return Effect(self, data, self._variants.without_nones(uniforms), **{"name": stage.definition.name, **keywords})
 
 
 @overload

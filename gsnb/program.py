@@ -47,6 +47,7 @@ def _typed_by_data(method: _Method) -> _Method:
     @wraps(method)
     def typed(self: Program, data: object, uniforms: Uniforms = None, *others: Any, **options: Any) -> Any:
         if self._variants is not None:
+            uniforms = self._variants.without_nones(uniforms)
             self = self.for_data(data := data if is_list_of_data(data) else as_data(data), uniforms)
             uniforms = self._with_default_arrays(uniforms)
         return method(self, data, uniforms, *others, **options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from gsnb.compiler.front.python.formats import DataFormats, attribute_type, format_for
 from gsnb.compiler.front.python.function import PythonStage
@@ -62,6 +62,13 @@ class Variants(Generic[Variant]):
         variant: Variant = self._variants.get(key, lambda: self._make(DataFormats(*formats)))
         self._is_settled = True
         return variant
+
+    def without_nones(self, uniforms: Any) -> Any:
+        """Leaves out each None that is given for a parameter whose default is None."""
+        optional = {name for stage in self._stages for name in stage.optional_parameters}
+        if not (optional and isinstance(uniforms, Mapping)):
+            return uniforms
+        return {name: value for name, value in uniforms.items() if value is not None or name not in optional}
 
     def _attributes_of(self, data: Primitives | Output) -> tuple[tuple[tuple[str, Type], ...], tuple[str, ...]]:
         """The type of each attribute that the shaders may name, and the names of all."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.primitives import Primitives
@@ -40,12 +41,7 @@ class Shape:
     def of(cls, program: Program, data: Primitives, uniforms: Mapping[str, Any]) -> Shape:
         traces = tuple(program.trace(data, uniforms, number) for number in range(len(data)))
         counts, layout = [len(trace) for trace in traces], traces[0].layout
-        outputs = {
-            field.name: np.concatenate([trace.outputs[field.name] for trace in traces], dtype=float).reshape(
-                -1, field.words
-            )
-            for field in layout.fields
-        }
+        outputs = {field.name: _rows(traces, field.name, field.words) for field in layout.fields}
         position = layout.find_system("gl_Position")
         points = columns(outputs.pop(position.name) if position else np.zeros((sum(counts), 4)), (0, 0, 0, 1))
         starts, sources = np.cumsum([0, *counts[:-1]]), np.repeat(np.arange(len(traces)), counts)
@@ -111,3 +107,9 @@ class Shape:
         calls = (step.frames[0].span for step in self.traces[source].steps if step.emits > emit)
         span = next(calls, self.traces[source].spans[emit])
         return f"emit {emit} of input primitive {source}" + (f" (line {span.line})" if span else "")
+
+
+def _rows(traces: Iterable[Trace], name: str, width: int) -> Floats:
+    """An output's numbers, with a row for each emit."""
+    values = np.concatenate([trace.outputs[name] for trace in traces])
+    return (structured_to_unstructured(values) if values.dtype.names else values).astype(float).reshape(-1, width)

@@ -115,6 +115,15 @@ def test_python():
     ]
 
 
+def test_numpy_functions_make_no_nan_of_their_own():
+    @gsnb.geometry_shader(input="points", output="points")
+    def stepped(point):
+        x = point.position.x
+        emit(point.position, step=np.interp(x, (0, 1, 1, 2), (0, 1, 5, 6)), is_far=np.isclose(np.exp(9 * x), np.inf))
+
+    assert found(stepped) == []
+
+
 def test_python_with_a_constant_that_only_one_path_assigns():
     @gsnb.geometry_shader(input="points", output="points")
     def sized(point):

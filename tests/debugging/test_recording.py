@@ -202,10 +202,10 @@ def test_python():
             if sizes[turn] > 3.15:
                 best = turn
         print(f"{best=} of {sizes[0]:.2f}", by, sep="; ", end=" ")
-        print(point.position, (1, True))
+        print(point.position, (1, True, "a"))
 
     trace = gsnb.Program(stepping, vertex=lifted).trace(ROW, primitive=3)
-    assert trace.printed == ["vertex 3", "best=1 of 3.10; 0.1 [3.0, 1.0, 3.0] (1, True)"]
+    assert trace.printed == ["vertex 3", "best=1 of 3.10; 0.1 [3.0, 1.0, 3.0] (1, True, 'a')"]
     words = [step.span.line_text.split()[0] for step in trace.steps]
     turn = ["for", "span.high", "return", "sizes[turn]", "if"]
     assert words[1:-2] == ["return", "span,", *turn, *turn, "best"]

@@ -37,6 +37,14 @@ def test_the_example_in_the_docs():
     assert check(puzzle, puzzle.stub).fault.kind == "output"
 
 
+def test_an_output_may_be_a_struct():
+    declared = WHOLE.replace("out vec3 color;", "out vec3 color; struct Tag { vec2 a; int b; }; flat out Tag tag;")
+    tagged = declared.replace("EmitVertex", "tag = Tag(vec2(1), 2); EmitVertex")
+    puzzle = Puzzle("Tag.", "", tagged)
+    assert check(puzzle, tagged) and check(Puzzle("Copy.", "", WHOLE), tagged)
+    assert check(puzzle, tagged.replace("(1), 2", "(1), 3")).fault.kind == "output"
+
+
 def test_outputs_are_compared_wherever_either_shape_has_a_vertex():
     whole = Puzzle("Copy.", "", WHOLE)
     assert check(whole, HALVES) and check(Puzzle("Halve.", "", HALVES), WHOLE)

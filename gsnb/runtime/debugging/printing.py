@@ -27,13 +27,17 @@ def c_text(value: Any, spec: str) -> str:
 
 def python_text(value: Any, spec: str = "") -> str:
     """A float has the fewest digits that tell it from other 32-bit floats. `spec` applies to each number."""
+
+    def item(part: Any) -> str:
+        return repr(part) if isinstance(part, str) else python_text(part, spec)
+
     match value:
         case dict():
-            return "{" + ", ".join(f"{key!r}: {python_text(part, spec)}" for key, part in value.items()) + "}"
+            return "{" + ", ".join(f"{key!r}: {item(part)}" for key, part in value.items()) + "}"
         case tuple():
-            return f"({', '.join(python_text(part, spec) for part in value)}{',' if len(value) == 1 else ''})"
+            return f"({', '.join(map(item, value))}{',' if len(value) == 1 else ''})"
         case list() | np.ndarray():
-            return f"[{', '.join(python_text(part, spec) for part in value)}]"
+            return f"[{', '.join(map(item, value))}]"
         case float() | np.floating():
             with np.errstate(over="ignore"):
                 value = float(str(np.float32(value)))

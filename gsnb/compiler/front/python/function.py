@@ -16,7 +16,7 @@ from gsnb.compiler.front.python.layouts import DeclaredLayout, DeclaredTessellat
 from gsnb.compiler.front.python.library import is_pure
 from gsnb.compiler.front.python.sources import PythonText
 from gsnb.compiler.front.python.syntax import body_of, default_nodes, first_line
-from gsnb.compiler.front.python.values import Numeric, Unusable
+from gsnb.compiler.front.python.values import UNBOUND, Numeric, Unusable
 from gsnb.errors import DataError, ShaderError, suggestion
 from gsnb.schedule.stages import Stage
 
@@ -73,7 +73,10 @@ class PythonStage:
             self._capture_text(PythonText(self._edited), namespace)
         self._check_signature()
         typed = {name for name, each in self.annotations.items() if isinstance(annotated_type(each), Numeric)}
-        self.open_parameters = {node.arg for node in self.uniform_parameters} - typed  # whose values tell their types
+        names = {node.arg for node in self.uniform_parameters}
+        self.optional_parameters = {name for name in names if self.definition.defaults.get(name, UNBOUND) is None}
+        # Those whose values tell their types, or whether they are None.
+        self.open_parameters = (names - typed) | self.optional_parameters
         defaults = ((name, format_of(self.definition.defaults.get(name))) for name in self.open_parameters)
         self.default_formats = {name: found for name, found in defaults if found}
 

@@ -63,7 +63,9 @@ class Uniforms(PythonPart):
             return self._record(name, kind, default)
         declared = annotated_type(annotation)
         format_ = self.parts.formats.parameters.get(name) or format_of(default)
-        if default is None and not (declared or format_):
+        # A None stays one until it is given a value, unless it has a type and is a field or is filled by the figure.
+        is_uniform = declared and (name not in self.parts.stage.optional_parameters or _has_role(name, declared))
+        if default is None and not (is_uniform or format_):
             self.parts.formats.lacks_values = True
             return None
         if default is not UNBOUND and default is not None and not format_of(default):
@@ -109,7 +111,7 @@ class Uniforms(PythonPart):
         if format_:
             return format_.type
         for candidate in (VEC3,) if name == "eye" else (MAT4, FLOAT, VEC3, VEC2):  # a mat4 `eye` is the rare one
-            if guess_roles([Variable(name, candidate, Storage.UNIFORM)], has_fragment=False):
+            if _has_role(name, candidate):
                 return candidate
         if self.parts.formats.attributes is not None:
             is_coordinate = (self.builder.stage, name) == ("tess_evaluation", "v")
@@ -197,3 +199,7 @@ class Uniforms(PythonPart):
             return with_kind(texel, format_.kind)
 
         return Run(access.scalars(self.builder.row("textureSize", texture, zero(INT)))[-1 - len(indices)], item)
+
+
+def _has_role(name: str, declared: Type) -> bool:
+    return bool(guess_roles([Variable(name, declared, Storage.UNIFORM)], has_fragment=False))

@@ -337,6 +337,18 @@ def test_no_operator_changes_a_vector_in_place_outside_a_shader(change):
     assert (cell["start"].tolist(), cell["point"].tolist()) == ([1, 2, 3], cell["made"].tolist())
 
 
+@pytest.mark.parametrize("annotation", ["", ": float", ": float | None"])
+def test_a_parameter_is_none_until_it_is_given_a_value(annotation):
+    shader = run_cell(f"""
+        @gsnb.geometry_shader(input="points", output="points")
+        def shader(point, gain{annotation} = None):
+            emit(point.position, gain=-1 if gain is None else gain)
+    """)["shader"]
+    for given, expected in [({}, -1), ({"gain": 0.5}, 0.5), ({"gain": None}, -1)]:
+        assert emitted(shader.run(points(), given), "gain").tolist() == [expected]
+        assert emitted(shader(points(), **given).output, "gain").tolist() == [expected]
+
+
 def test_a_swizzle_can_be_assigned_outside_a_shader():
     vector = vec3(1, 2, 3)
     vector.x, vector.zy = 7, (8, 9)

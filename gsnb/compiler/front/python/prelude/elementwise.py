@@ -114,7 +114,8 @@ def dist(p: Any, q: Any, /) -> Any:
 def interp(x: Any, xp: Any, fp: Any) -> Any:
     y = np.where(np.isnan(x), x, fp[0])
     for at in range(1, len(xp)):
-        between = fp[at - 1] + (fp[at] - fp[at - 1]) * (x - xp[at - 1]) / (xp[at] - xp[at - 1])
+        width = xp[at] - xp[at - 1]  # of a step it is 0, and `diagnose` would find the unused 0 / 0
+        between = fp[at - 1] + (fp[at] - fp[at - 1]) * (x - xp[at - 1]) / np.where(width == 0, 1, width)
         y = np.where(x >= xp[at], fp[at], np.where(x > xp[at - 1], between, y))
     return y
 
@@ -124,4 +125,4 @@ def isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
 
 
 def numpy_isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
-    return np.equal(a, b) | (isfinite(b) & (np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)))
+    return np.where(isfinite(b), np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b), np.equal(a, b))
