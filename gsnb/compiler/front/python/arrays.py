@@ -66,14 +66,15 @@ class Arrays(PythonPart):
 
     def copied(self, value: Value) -> Value:
         run = self.parts.sequences.run(value if type(value) is Run else self._fixed(value))
-        return self.of_rows(run.length, lambda at: self._as_array(run.item(at)))
+        return self.of_rows(run.length, lambda at: self.from_sequence(run.item(at)))
 
-    def _as_array(self, value: Value) -> Value:
-        return self.copied(value) if isinstance(value, tuple) else value
+    def from_sequence(self, value: Value) -> Value:
+        """A tuple or a list as an array. Any other value stays as it is."""
+        return self.copied(value) if isinstance(value, tuple) or self.parts.sequences.is_list(value) else value
 
     def each(self, function: Callable[..., Value], *operands: Value) -> Value:
         """Applies a function row by row, with numpy's broadcasting."""
-        operands = tuple(self._as_array(self._fixed(operand)) for operand in operands)
+        operands = tuple(self.from_sequence(self._fixed(operand)) for operand in operands)
         shapes = list(map(self.shape, operands))
         axes = max(map(len, shapes))
         lengths = [shape[0] for shape in shapes if len(shape) == axes and shape[0] != 1] or [1]
@@ -108,7 +109,7 @@ class Arrays(PythonPart):
 
     def flat(self, array: Value) -> Value:
         """All the numbers of an array, along one axis."""
-        array = self._as_array(self._fixed(array))
+        array = self.from_sequence(self._fixed(array))
         if len(shape := self.shape(array)) < 2:
             return array if shape else self.of_rows(1, lambda _at: array)
         binary, run = self.parts.arithmetic.binary, self.parts.sequences.run

@@ -91,8 +91,9 @@ _ADVICE = {
     "hash": " For the hash of gsnb.lang, import it by name: from gsnb.lang import hash",
     "time": " For the time, give the shader a parameter `time=0.0`, which a figure fills.",
 }
-_ON_WHOLE_VECTORS = ("length", "distance", "dot", "normalize", "reflect", "refract", "faceforward")
-_ON_WHOLE_MATRICES = ("determinant", "inverse", "transpose", "matrixCompMult")
+# These take a whole vector or matrix, where the other rows go number by number.
+_ON_WHOLES = {"length", "distance", "dot", "normalize", "reflect", "refract", "faceforward"}
+_ON_WHOLES |= {"determinant", "inverse", "transpose", "matrixCompMult"}
 _SAMPLERS = {1: Sampler("1D"), 2: Sampler("2D"), 3: Sampler("3D")}
 
 
@@ -142,6 +143,8 @@ class Library(PythonPart):
         elif function in _DTYPES and len(arguments) == 1:
             result = self.parts.array_functions.of_astype(arguments[0], function)
         elif function in _WRITTEN:
+            if isinstance(function, np.ufunc) or function is np.interp:  # the prelude does arithmetic on these
+                arguments = [self.parts.arrays.from_sequence(each) for each in arguments]
             result = self.in_python(_WRITTEN[function], *arguments, **keywords)
         elif method := self._method(function):
             call = bound(name, inspect.signature(method), arguments, keywords)
@@ -248,5 +251,5 @@ class Library(PythonPart):
 
     def _row(self, row: str, name: str, arguments: Sequence[Value]) -> Value:
         call = partial(self.parts.arithmetic.call, row, name=name)
-        is_whole = row.startswith("tex") or row in _ON_WHOLE_VECTORS or row in _ON_WHOLE_MATRICES
+        is_whole = row.startswith("tex") or row in _ON_WHOLES
         return call(*arguments) if is_whole else self.parts.arithmetic.elementwise(call, *arguments)

@@ -42,6 +42,8 @@ class NumberFunctions(PythonPart):
         return self.of_int(self._rounded("ceil", x))
 
     def of_round(self, number: Value, ndigits: Value = None) -> Value:
+        if isinstance(ndigits, Optional):
+            return self.parts.expressions.on_each_path(ndigits, partial(self.of_round, number))
         if ndigits is not None:
             return self.of_numpy_round(number, ndigits)
         rounded = self._rounded("roundEven", number)

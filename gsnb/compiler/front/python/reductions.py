@@ -26,6 +26,8 @@ class Reductions(PythonPart):
     def step(self, reduction: Any, total: Value, item: Value) -> Value:
         """`total` with one more item taken in."""
         arithmetic = self.parts.arithmetic
+        if reduction is next and isinstance(item, Optional | None):  # None stands for "not found yet"
+            raise ShaderError("in a shader, next() cannot find None. Leave it out, with `if item is not None`.")
         item = item if reduction in (any, all) else self.parts.expressions.usable(item)
         if reduction in (sum, math.prod):
             is_first = total is _REDUCTIONS[reduction] and isinstance(item, Expression) and kind_of(item.type) != "bool"

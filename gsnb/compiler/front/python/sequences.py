@@ -19,7 +19,6 @@ from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
     UNBOUND,
     DictWithDefault,
-    FrozenList,
     Instance,
     Primitive,
     Rows,
@@ -35,6 +34,7 @@ from gsnb.compiler.front.python.values import (
     is_scalar,
     is_small,
     is_texture,
+    keys_by_axis,
 )
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir.nodes import Expression, Load, Storage, Variable
@@ -196,9 +196,7 @@ class Sequences(PythonPart):
         key = self.parts.expressions.usable(key)
         if base is np.r_ or base is np.c_:
             return self.parts.array_functions.joined_by_brackets(base, key if type(key) is tuple else (key,))
-        if key is None or (type(key) is tuple and key):
-            # To numpy, a tuple inside the index is a list.
-            by_axis = [FrozenList(each) if type(each) is tuple else each for each in key or [None]]
+        if (by_axis := keys_by_axis(key))[0] is not key or key is None:
             part = self.parts.slices.along_axes(base, *by_axis)
             return part if any(map(self.is_many, by_axis)) else self._view(part, base)
         if isinstance(key, slice):

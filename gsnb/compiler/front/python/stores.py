@@ -9,7 +9,16 @@ from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.python.part import PythonPart, Restart
 from gsnb.compiler.front.python.sequences import SHORT, check_length
 from gsnb.compiler.front.python.slices import is_constant
-from gsnb.compiler.front.python.values import UNBOUND, Value, described, is_array, is_list, is_scalar, is_small
+from gsnb.compiler.front.python.values import (
+    UNBOUND,
+    Value,
+    described,
+    is_array,
+    is_list,
+    is_scalar,
+    is_small,
+    keys_by_axis,
+)
 from gsnb.compiler.ir import fold
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression, Load
@@ -36,7 +45,7 @@ class Stores(PythonPart):
             return base | self.parts.dicts.of([(key, value)])
         if sequences.is_list(base) and isinstance(key, slice) and key.step is None:
             return self._replace_stretch(base, key, sequences.items(value))
-        return self._along_axes(base, key if type(key) is tuple and key else (key,), value)
+        return self._along_axes(base, keys_by_axis(key), value)
 
     def _replace_stretch(self, items: Value, stretch: slice, values: list[Value]) -> Value:
         """A list's length may change, as long as it is known while compiling."""

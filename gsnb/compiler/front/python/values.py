@@ -190,6 +190,13 @@ def is_plain_tuple(value: Value) -> bool:
     return type(value) in (tuple, FrozenList)
 
 
+def keys_by_axis(key: Value) -> tuple[Value, ...]:
+    """What numpy makes of an index. A tuple has a key for each axis, and a tuple inside that counts as a list."""
+    if not isinstance(key, tuple) or isinstance(key, FrozenList) or not key:
+        return (key,)
+    return tuple(FrozenList(each) if isinstance(each, tuple) else each for each in key)
+
+
 def class_of(value: Value) -> type:
     """The class that the value has in Python."""
     if isinstance(value, FrozenList | DictWithDefault):

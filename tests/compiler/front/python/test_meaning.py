@@ -182,7 +182,8 @@ np.linalg.eigvalsh(square(x, n, p)); np.linalg.eigh(np.outer(p[:2], p[:2]) + n).
 ({1: 2}.get(n), 1) == (2, 1); {2: 7}.get({1: 2}.get(n), 5); {None: 4, 2: 7}[{1: 2}.get(n)]; Shape(1) is Shape.BAR
 max((k for k in range(n)), default={0: 2}.get(n)) is None; COUNTS[n]; COUNTS[9]; sum(LINKS[n]); COUNTS.get(n, 8)
 (TABLE * x)[ROWS][1]; TURN[PAIRS[n % 3]] @ p; TABLE[:, ROWS][n]; p[ROWS]; p[ROWS[::-1]]; p[ROWS + ROWS]
-TABLE[n, (1, 3)]; {1: True}.get(n) is True
+TABLE[n, (1, 3)]; {1: True}.get(n) is True; TURN[Hit(n % 3, 2)]; round(x, 1 if n > 0 else None)
+np.log1p([x * x, 1]); np.sinh((x, 1)); np.interp([x, 1], [0, 2], [1, n]); np.arctanh([x / 9, 0])
 isinstance(ROWS, list); (n, 1) == [n, 1]; ROWS != (2, 0); PAIRS[n % 3] == [0, 1]; np.arange(n).size
 (~np.zeros_like(p > 0)).sum(); np.ones_like(p > 0) + (p > 0); np.ones_like(p) / 2; np.arange(0, x, 0.5).shape[0]
 (n * 0x9E3779B1 & 0xFFFFFFFF) >> 32; (n * 0x9E3779B1 & 0xFFFFFFFF) >> n + 30; (1 << n + 32) & 0xFFFF; (n << 32) & 255

@@ -51,6 +51,7 @@ CASES = [
     ("a = x, 1\nmin(a, (n, 2)) is a", "min(a, (n, 2)) is a", "'is' only tests for None"),
     ("p[: 1 if n else None]", ": 1 if n else None", "None on some paths"),
     ("assert len(p) == 2, 'two numbers'", "assert len(p) == 2, 'two numbers'", "two numbers"),
+    ("next(TABLE.get(k) for k in range(n))", "next(TABLE.get(k) for k in range(n))", "cannot find None"),
     ("math.factorial(None)", "math.factorial(None)", r"factorial\(\): .*NoneType"),
     ("~(n > 0)", "~(n > 0)", "write `not`"),
     ("a = [1, 2, 3]\nfor k, e in enumerate(map(abs, a)):\n    a[2] = x", "enumerate(map(abs, a))", "an item changes"),
