@@ -193,9 +193,7 @@ class Expressions:
     def _adjust(self, operand: Expression, adjustment: str, result: Type) -> Expression:
         if adjustment == "shift":
             unsigned = vector("uint", vector_size(operand.type))
-            if operand.type != unsigned:
-                operand = fold.apply("convert", unsigned, operand)
-            operand = fold.apply("&", unsigned, operand, Constant(UINT, 31))
+            operand = fold.apply("&", unsigned, fold.converted(operand, unsigned), Constant(UINT, 31))
         if adjustment in ("wide", "shift") and vector_size(operand.type) != vector_size(result):
             return fold.apply("construct", vector(kind_of(operand.type), vector_size(result)), operand)
         return operand

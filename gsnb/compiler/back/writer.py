@@ -22,13 +22,17 @@ from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.passes.shape import weight
 from gsnb.compiler.resources import ResourceLayout
 from gsnb.schedule.steps import ALL_FUEL
-from gsnb.schedule.types import BOOL, UINT, Kind, Scalar, Type, Vector, part_types
+from gsnb.schedule.types import BOOL, UINT, Kind, Scalar, Type, Vector, part_types, scalar_kinds
 
 _FEW_LOOPS = 8
 
 
 def _no_hooks(statement: ir.Emit | ir.EndStrip) -> list[str]:
     raise TypeError(f"set Writer.hooks before writing {statement}")
+
+
+def _to_word(text: str, kind: Kind) -> str:
+    return {"uint": text, "bool": f"u32({text})"}.get(kind, f"bitcast<u32>({text})")
 
 
 class Writer:
@@ -103,8 +107,15 @@ class Writer:
 
         return build(value_type)
 
-    def to_word(self, text: str, kind: Kind) -> str:
-        return {"uint": text, "bool": f"u32({text})"}.get(kind, f"bitcast<u32>({text})")
+    def words(self, values: Sequence[ir.Expression], prefix: str = "gsnb_value") -> tuple[list[str], list[str]]:
+        """Lines that name the values, and then every word of them."""
+        lines, words = [], []
+        for index, value in enumerate(values):
+            name = f"{prefix}{index}"
+            lines.append(f"let {name} = {self.expression(value)};")
+            scalars = zip(self.scalars(name, value.type), scalar_kinds(value.type), strict=True)
+            words += [_to_word(scalar, kind) for scalar, kind in scalars]
+        return lines, words
 
     def from_word(self, text: str, kind: Kind) -> str:
         return from_words(self._module, text, Scalar(kind))

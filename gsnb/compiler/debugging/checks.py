@@ -8,12 +8,13 @@ from functools import reduce
 
 import numpy as np
 
-from gsnb.compiler.debugging.rewriting import as_word, test, users_name, with_bodies_changed
+from gsnb.compiler.debugging.rewriting import as_word, test, users_name
 from gsnb.compiler.debugging.unset import Shadows, is_position
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.ir.builtins.rows import is_float
 from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.passes.rewrite import with_bodies_changed
 from gsnb.compiler.passes.varyings import fed_inputs, varying_of
 from gsnb.errors import Span
 from gsnb.schedule.debugging import Fault, FaultKind

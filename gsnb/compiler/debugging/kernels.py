@@ -22,7 +22,7 @@ from gsnb.compiler.passes.link import Linked
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.debugging import PATCH_HEADER_WORDS, PATCH_PRIMITIVES, Fault, PatchListing, Probes
 from gsnb.schedule.interface import Cost
-from gsnb.schedule.types import INT, UINT, scalar_kinds
+from gsnb.schedule.types import INT, UINT
 from gsnb.schedule.vertex_layout import VertexLayout
 
 _STARTS = "@group(3) @binding(1) var<storage> gsnb_starts: array<i32>;"
@@ -83,11 +83,7 @@ def _lines_of(writer: Writer, statement: ir.Emit | ir.EndStrip) -> list[str]:
     values = walk.evaluated(statement)
     if isinstance(statement, Wgsl):
         return [statement.template.format(*map(writer.expression, values))]
-    lines, words = [], list[str]()
-    for number, value in enumerate(values):
-        lines.append(f"let {(name := f'gsnb_value{number}')} = {writer.expression(value)};")
-        words += map(writer.to_word, writer.scalars(name, value.type), scalar_kinds(value.type))
-    place, *stored = words
+    lines, (place, *stored) = writer.words(values)
     return braced("", [*lines, *(f"gsnb_results[{place} + {n}u] = {each};" for n, each in enumerate(stored))])
 
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from gsnb.compiler.debugging.log import Entry, Log
-from gsnb.compiler.debugging.rewriting import as_word, counted, users_name, with_bodies_changed, word
+from gsnb.compiler.debugging.rewriting import as_word, counted, users_name, word
 from gsnb.compiler.front.builder.marks import Watched
 from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.ir.shader import Shader
+from gsnb.compiler.passes.rewrite import with_bodies_changed
 from gsnb.compiler.passes.stand_ins import INSTANCE_START
 from gsnb.schedule.debugging import Event, Fault, Name, Note, Write
 from gsnb.schedule.type_printers import TYPE_PRINTERS

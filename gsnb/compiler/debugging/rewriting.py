@@ -9,20 +9,9 @@ from gsnb.compiler.ir import fold, walk
 from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.passes.inline import zero_of
+from gsnb.compiler.passes.rewrite import with_statements_changed
 from gsnb.compiler.passes.varyings import varying_of
 from gsnb.schedule.types import BOOL, INT, UINT, Array, Type
-
-
-def with_bodies_changed(entry: ir.Function, change: Callable[[ir.Function], ir.Block]) -> ir.Function:
-    """A copy of `entry` and of all that it calls. `change` gives the new body of each original."""
-    copies: dict[ir.Function, ir.Function] = {}
-
-    def relinked(statement: ir.Statement) -> ir.Statement:
-        return replace(statement, function=copies[statement.function]) if isinstance(statement, ir.Call) else statement
-
-    for function in walk.reachable_functions(entry):
-        copies[function] = replace(function, body=walk.map_statements(change(function), relinked))
-    return copies[entry]
 
 
 def private(name: str, value_type: Type) -> ir.Load:
@@ -35,7 +24,7 @@ def word(number: int) -> ir.Constant:
 
 def as_word(number: ir.Expression) -> ir.Expression:
     """A negative int becomes a large word."""
-    return number if number.type == UINT else fold.apply("convert", UINT, number)
+    return fold.converted(number, UINT)
 
 
 def test(operation: str, *operands: ir.Expression) -> ir.Expression:
@@ -67,7 +56,7 @@ def without_marks(shader: Shader) -> Shader:
     def kept(statement: ir.Statement) -> ir.Statement | None:
         return None if isinstance(statement, ir.Mark | ir.Emit | ir.EndStrip) else statement
 
-    return replace(shader, entry=with_bodies_changed(shader.entry, lambda each: walk.map_statements(each.body, kept)))
+    return replace(shader, entry=with_statements_changed(shader.entry, kept))
 
 
 def users_name(variable: ir.Variable, shader: Shader) -> str:

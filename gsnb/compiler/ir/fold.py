@@ -45,6 +45,10 @@ def apply(operation: str, result: Type, *arguments: Expression) -> Expression:
     return outermost(Apply(result, operation, arguments))
 
 
+def converted(value: Expression, wanted: Type) -> Expression:
+    return value if value.type == wanted else apply("convert", wanted, value)
+
+
 def negated(condition: Expression) -> Expression:
     """Only a comparison of integers turns into its opposite, since a NaN fails both."""
     match condition:

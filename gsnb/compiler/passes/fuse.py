@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from gsnb.compiler.ir.fold import converted
 from gsnb.compiler.ir.nodes import (
     Apply,
     Assign,
@@ -97,8 +98,7 @@ def fuse(pair: StagePair, outputs: tuple[Variable, ...], stream: int) -> Fused:
             parts += (kernel_input(variable, corner, element) for corner in range(len(corners), length))
             given[variable] = Apply(variable.type, "construct", tuple(parts))
         elif varying_of(variable).system == "gl_InvocationID" and not pair.is_one_invocation:
-            number = Load(invocation)
-            given[variable] = number if variable.type == INT else Apply(variable.type, "convert", (number,))
+            given[variable] = converted(Load(invocation), variable.type)
         elif varying_of(variable).system in ("gl_PrimitiveIDIn", "gl_PrimitiveID", "gl_InvocationID", "gl_InstanceID"):
             given[variable] = kernel_input(variable, 0)
     main = Inliner(state, outputs, stream).inline(geometry.entry)

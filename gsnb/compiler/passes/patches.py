@@ -9,6 +9,7 @@ from dataclasses import replace
 from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.ir import walk
 from gsnb.compiler.ir.builtins.rows import kind_of
+from gsnb.compiler.ir.fold import converted
 from gsnb.compiler.ir.shader import Shader
 from gsnb.compiler.passes.fuse import Fused, KernelInput, declarations, fitted, fuse, invocations, state_of
 from gsnb.compiler.passes.inline import Inliner, local_copy, zero_of
@@ -54,7 +55,10 @@ def _all_invocations(control: Shader, count: int, patch_size: int) -> ir.Block:
     def phases(number: ir.Expression) -> list[ir.Block]:
         known = {"gl_InvocationID": number, "gl_PatchVerticesIn": ir.Constant(INT, patch_size)}
         given = {
-            v: _as(value, v.type) for v in control.variables for name, value in known.items() if _is_input(v, name)
+            v: converted(value, v.type)
+            for v in control.variables
+            for name, value in known.items()
+            if _is_input(v, name)
         }
         state = {v: local for v, local in state_of(control).items() if v in given or v.storage is ir.Storage.PRIVATE}
         parts: list[ir.Block] = [()]
@@ -125,7 +129,7 @@ def fuse_evaluation(
     given, types = {}, fed_inputs(evaluation)
     for variable in evaluation.stored_in(ir.Storage.INPUT):
         if value := known.get(varying_of(variable).system):
-            given[variable] = _as(value, variable.type)
+            given[variable] = converted(value, variable.type)
         elif variable in stored and (varying_of(variable).per_patch or variable not in types):
             given[variable] = loaded(variable, variable.type, None)
         elif variable in stored and isinstance(variable.type, Array):
@@ -216,7 +220,3 @@ def always_read(code: ir.Block, among: Mapping[ir.Variable, KernelInput]) -> Ite
 
 def _is_input(variable: ir.Variable, system: str) -> bool:
     return variable.storage is ir.Storage.INPUT and varying_of(variable).system == system
-
-
-def _as(value: ir.Expression, wanted: Type) -> ir.Expression:
-    return value if value.type == wanted else ir.Apply(wanted, "convert", (value,))

@@ -170,8 +170,8 @@ class _TrialRun:
             variable = expression.variable
             value = self._values.get(variable, variable.initializer)
             return ir.Constant(variable.type, _made_up(variable.type) if value is None else value)
-        operands = map_operands(expression, self._value)
-        folded = outermost(replace(operands, hidden=()) if isinstance(operands, ir.Apply) else operands)
+        known = map_operands(expression, self._value)
+        folded = outermost(replace(known, hidden=()) if isinstance(known, ir.Apply) else known)
         return folded if isinstance(folded, ir.Constant) else ir.Constant(expression.type, _made_up(expression.type))
 
     def _store(self, target: ir.Expression, value: Value) -> None:

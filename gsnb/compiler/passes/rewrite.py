@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from gsnb.compiler.ir.nodes import Call, Expression, Function, Statement
+from gsnb.compiler.ir.nodes import Block, Call, Expression, Function, Statement
 from gsnb.compiler.ir.walk import map_expressions, map_operands, map_statements, reachable_functions
 
 
@@ -18,14 +18,25 @@ def rewritten(entry: Function, change: Callable[[Expression], Expression]) -> Fu
     return with_statements_changed(entry, lambda statement: map_expressions(statement, change_expression))
 
 
-def with_statements_changed(entry: Function, change: Callable[[Statement], Statement]) -> Function:
-    """`change` sees every statement of the original, before those of its inner blocks."""
-    functions: dict[Function, Function] = {}
+def with_statements_changed(entry: Function, change: Callable[[Statement], Statement | None]) -> Function:
+    """`change` sees every statement of the original, before those of its inner blocks. None leaves one out."""
+    return _copied(entry, lambda function: function.body, change)
 
-    def change_statement(original: Statement) -> Statement:
+
+def with_bodies_changed(entry: Function, body_of: Callable[[Function], Block]) -> Function:
+    """`body_of` sees each original function, a callee before its callers."""
+    return _copied(entry, body_of, lambda statement: statement)
+
+
+def _copied(
+    entry: Function, body_of: Callable[[Function], Block], change: Callable[[Statement], Statement | None]
+) -> Function:
+    copies: dict[Function, Function] = {}
+
+    def relinked(original: Statement) -> Statement | None:
         statement = change(original)
-        return replace(statement, function=functions[statement.function]) if isinstance(statement, Call) else statement
+        return replace(statement, function=copies[statement.function]) if isinstance(statement, Call) else statement
 
     for function in reachable_functions(entry):
-        functions[function] = replace(function, body=map_statements(function.body, change_statement))
-    return functions[entry]
+        copies[function] = replace(function, body=map_statements(body_of(function), relinked))
+    return copies[entry]

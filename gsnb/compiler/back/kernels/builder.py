@@ -15,7 +15,6 @@ from gsnb.compiler.ir.walk import map_statements, read_in, statements
 from gsnb.compiler.passes.shape import zeroed_once
 from gsnb.compiler.plan import Plan
 from gsnb.schedule.modules import GroupLayout
-from gsnb.schedule.types import scalar_kinds
 
 ITEM = "let gsnb_item = gsnb_job.first_item + gsnb_next;"
 _WORKGROUPS = "@builtin(num_workgroups) gsnb_workgroups: vec3<u32>"
@@ -68,18 +67,8 @@ class KernelBuilder:
                 lines += self.writer.block(run)
         return lines
 
-    def words(self, values: Sequence[Expression], prefix: str = "gsnb_value") -> tuple[list[str], list[str]]:
-        """Lines that name the values, and then every word of them."""
-        lines, words = [], []
-        for index, value in enumerate(values):
-            name = f"{prefix}{index}"
-            lines.append(f"let {name} = {self.writer.expression(value)};")
-            scalars = zip(self.writer.scalars(name, value.type), scalar_kinds(value.type), strict=True)
-            words += [self.writer.to_word(scalar, kind) for scalar, kind in scalars]
-        return lines, words
-
     def vertex_words(self, values: Sequence[Expression], prefix: str = "gsnb_value") -> tuple[list[str], list[str]]:
-        lines, words = self.words(values, prefix)
+        lines, words = self.writer.words(values, prefix)
         return lines, words + ["0u"] * (self.plan.layout.stride - len(words))
 
     def store(self, values: Sequence[Expression], vertex: str) -> list[str]:

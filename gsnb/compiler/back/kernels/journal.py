@@ -20,7 +20,7 @@ def journal_kernel(builder: KernelBuilder, code: Block, most_emits: int) -> tupl
         if isinstance(event, EndStrip):
             next_invocation = ["gsnb_invocation += 1u;", "gsnb_emitted = 0u;"] if event.ends_invocation else []
             return ["gsnb_strip += 1u;", *next_invocation]
-        lines, words = builder.words(event.values)
+        lines, words = builder.writer.words(event.values)
         row = [f"{emits.index(event)}u", "gsnb_strip", "gsnb_invocation", "gsnb_emitted", *words]
         row += ["0u"] * (row_words - len(row))
         lines.append(f"let gsnb_row = {JOURNAL_HEADER_WORDS}u + gsnb_rows * {row_words}u;")

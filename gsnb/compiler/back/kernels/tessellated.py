@@ -32,7 +32,7 @@ def control_kernel(builder: KernelBuilder, layout: TessellationLayout, workgroup
     def hook(event: Emit | EndStrip) -> list[str]:
         if isinstance(event, EndStrip):
             return []
-        lines, words = builder.words(event.values)
+        lines, words = builder.writer.words(event.values)
         outer, inner = (", ".join(f"gsnb_value{n}[{k}]" for k in range(size)) for n, size in enumerate((4, 2)))
         lines.append(f"let gsnb_cut = gsnb_patch(vec4<f32>({outer}), vec2<f32>({inner}));")
         lines.append("gsnb_total += vec2<u32>(vec2(gsnb_cut.vertices, gsnb_cut.primitives));")

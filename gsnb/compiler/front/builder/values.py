@@ -70,9 +70,7 @@ def float_constant(value: float) -> Constant:
 def with_kind(value: Expression, kind: Kind) -> Expression:
     """A scalar or a vector, with each component converted."""
     assert isinstance(value.type, Scalar | Vector)
-    if value.type.kind == kind:
-        return value
-    return fold.apply("convert", vector(kind, vector_size(value.type)), value)
+    return fold.converted(value, vector(kind, vector_size(value.type)))
 
 
 def bitcast(value: Expression, kind: Kind) -> Expression:

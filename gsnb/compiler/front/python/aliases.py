@@ -20,7 +20,7 @@ from gsnb.compiler.front.python.values import (
     Frame,
     Holder,
     Instance,
-    Optional,
+    MaybeNone,
     Rows,
     Unusable,
     Value,
@@ -147,7 +147,7 @@ class Aliases(PythonPart):
                 pending += (((item, key), read(item, key)) for key in keys)
             elif isinstance(item, tuple | dict):
                 pending += ((slot, each) for each in (item.values() if isinstance(item, dict) else item))
-            elif isinstance(item, Optional):
+            elif isinstance(item, MaybeNone):
                 pending.append((slot, item.value))
 
     def check_unshared(self, value: Value) -> None:

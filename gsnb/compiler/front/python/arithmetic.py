@@ -20,7 +20,7 @@ from gsnb.compiler.front.python.operators import IN_PYTHON
 from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
     Instance,
-    Optional,
+    MaybeNone,
     Primitive,
     Rows,
     Run,
@@ -71,7 +71,7 @@ class Arithmetic(PythonPart):
         """Numbers as an IR expression. With `slots`, where the items of a list are read, it adds no statements."""
         if isinstance(value, Expression):
             return value
-        if isinstance(value, Optional | Unusable):
+        if isinstance(value, MaybeNone | Unusable):
             return self.lift(self.parts.expressions.usable(value), slots)
         if isinstance(value, int) and abs(value) >= 2**63:
             value = float(max(min(value, 2**130), -(2**130)))
@@ -133,8 +133,8 @@ class Arithmetic(PythonPart):
         if isinstance(value, tuple) and not isinstance(value, Primitive):
             items = [self.kept(item, name) for item in value]
             return value if all(map(operator.is_, items, value)) else tuple_like(value, items)
-        if isinstance(value, Optional):
-            return Optional(self.kept(value.is_none, "is_none"), self.kept(value.value, name))
+        if isinstance(value, MaybeNone):
+            return MaybeNone(self.kept(value.is_none, "is_none"), self.kept(value.value, name))
         if isinstance(value, Vertex) and isinstance(value.corner, Apply):
             return Vertex(self.kept(value.corner, "corner"))
         return value
@@ -151,7 +151,7 @@ class Arithmetic(PythonPart):
         return value
 
     def truth(self, value: Value) -> bool | Expression:
-        if isinstance(value, Optional):
+        if isinstance(value, MaybeNone):
             inner = self.lift(self.truth(value.value))
             return self.truth(self.builder.row("&&", self.builder.row("!", self.lift(value.is_none)), inner))
         if method := self.parts.calls.special(value, "__bool__") or self.parts.calls.special(value, "__len__"):

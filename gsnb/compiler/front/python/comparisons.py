@@ -10,7 +10,7 @@ from functools import partial
 
 from gsnb.compiler.front.python.operators import SYMBOLS
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Instance, Optional, Run, Value, Vertex
+from gsnb.compiler.front.python.values import Instance, MaybeNone, Run, Value, Vertex
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
 
@@ -32,10 +32,10 @@ class Comparisons(PythonPart):
             return self._contains(expressions.usable(right), left)
         if has_none and operator in (ast.Is, ast.Eq):
             other = right if left is None else left
-            return other.is_none if isinstance(other, Optional) else other is None
-        if operator in (ast.Is, ast.Eq, ast.NotEq) and isinstance(left, Optional):
+            return other.is_none if isinstance(other, MaybeNone) else other is None
+        if operator in (ast.Is, ast.Eq, ast.NotEq) and isinstance(left, MaybeNone):
             return expressions.on_each_path(left, lambda found: self.compare(operator, found, right))
-        if operator in (ast.Is, ast.Eq, ast.NotEq) and isinstance(right, Optional):
+        if operator in (ast.Is, ast.Eq, ast.NotEq) and isinstance(right, MaybeNone):
             return expressions.on_each_path(right, partial(self.compare, operator, left))
         if operator is ast.Is:
             return self._is_same_object(left, right)

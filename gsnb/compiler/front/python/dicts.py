@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import UNBOUND, Optional, Value, described
+from gsnb.compiler.front.python.values import UNBOUND, MaybeNone, Value, described
 from gsnb.errors import ShaderError, suggestion
 from gsnb.schedule.types import INT
 
@@ -24,7 +24,7 @@ class Dicts(PythonPart):
         return made
 
     def get(self, mapping: dict[Value, Value], key: Value, default: Value = None) -> Value:
-        if isinstance(key, Optional) and (None in mapping or default is not UNBOUND):
+        if isinstance(key, MaybeNone) and (None in mapping or default is not UNBOUND):
             return self.parts.expressions.on_each_path(key, lambda found: self.get(mapping, found, default))
         arithmetic, key = self.parts.arithmetic, self.parts.arithmetic.kept(self.parts.expressions.usable(key), "key")
         if _is_constant(key) and (key in mapping or default is not UNBOUND):

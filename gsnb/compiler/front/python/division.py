@@ -73,7 +73,7 @@ class Division(PythonPart):
             signed = select(binary("&", binary("<", base, 0), is_odd), arithmetic.unary("-", magnitude), magnitude)
             return select(binary("==", exponent, 0), 1, signed)
         is_whole = (
-            self.parts.integers.is_natural(exponent) or exponent.type == UINT or site in self.parts.findings.whole
+            self.parts.integers.is_natural(exponent) or exponent.type == UINT or site in self.parts.hindsight.whole
         )
         # Past 127, only the exponent's parity matters: every base but 0, 1 and -1 has overflowed.
         size = kept(call("abs", with_kind(exponent, "int")))

@@ -18,7 +18,7 @@ from gsnb.compiler.front.python.values import (
     NO_RESULT,
     UNBOUND,
     Frame,
-    Optional,
+    MaybeNone,
     Rows,
     Unusable,
     Value,
@@ -64,9 +64,9 @@ class Expressions(PythonPart):
     def usable(self, value: Value) -> Value:
         if isinstance(value, Unusable):
             raise ShaderError(value.reason)
-        return self.usable(value.value) if isinstance(value, Optional) else value
+        return self.usable(value.value) if isinstance(value, MaybeNone) else value
 
-    def on_each_path(self, value: Optional, use: Callable[[Value], Value]) -> Value:
+    def on_each_path(self, value: MaybeNone, use: Callable[[Value], Value]) -> Value:
         """What `use` makes of None where the value is that, and of the value itself elsewhere."""
         is_none = self.parts.arithmetic.truth(value.is_none)
         return self.parts.paths.choose(is_none, partial(use, None), partial(use, value.value))

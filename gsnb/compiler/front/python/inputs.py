@@ -122,7 +122,7 @@ class Inputs(PythonPart):
         if self._stage != "fragment" or self._producer is None or self._producer.language != "python":
             return False
         is_int = isinstance(given.type, Scalar | Vector) and given.type.kind == "int"
-        return is_int and not varying_of(given).system and given.varying not in self.parts.findings.whole
+        return is_int and not varying_of(given).system and given.varying not in self.parts.hindsight.whole
 
     def positions(self) -> Load:
         if self._producer is None:

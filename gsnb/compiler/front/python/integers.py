@@ -24,8 +24,8 @@ class Integers(PythonPart):
     def __init__(self, parts: PythonLowering) -> None:
         super().__init__(parts)
         self.naturals: set[Variable] = set()  # ints that are never negative, for which C's operators are Python's
-        # Ints that are taken for floats until one counts or indexes, each with its key in `Findings.whole`: a parameter
-        # such as (1, 0, 0), a power whose exponent may be negative, or an int that is blended between vertices.
+        # Ints that are taken for floats until one counts or indexes, each with its key in `Hindsight.whole`: a
+        # parameter such as (1, 0, 0), a power whose exponent may be negative, or an int blended between vertices.
         self.taken_for_floats: dict[Variable, Hashable] = {}
         self._sources: dict[Variable, list[Variable]] = {}
 
@@ -69,6 +69,6 @@ class Integers(PythonPart):
     def make_whole(self, *numbers: Expression) -> None:
         """Starts again if these come from ints that were taken for floats."""
         variables = closure(walk.loaded(*numbers), self._sources) & self.taken_for_floats.keys()
-        if new := {self.taken_for_floats[variable] for variable in variables} - self.parts.findings.whole:
-            self.parts.findings.whole |= new
+        if new := {self.taken_for_floats[variable] for variable in variables} - self.parts.hindsight.whole:
+            self.parts.hindsight.whole |= new
             raise Restart

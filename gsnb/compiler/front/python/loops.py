@@ -53,7 +53,7 @@ class Loops(PythonPart):
 
     def unroll_one(self) -> bool:
         """After an error, chooses a loop to write out next time. False if there is none left to try."""
-        unrolled = self.parts.findings.unrolled
+        unrolled = self.parts.hindsight.unrolled
         if site := next((site for site in reversed(self._suspects) if site not in unrolled), None):
             unrolled[site] = True
         return site is not None
@@ -104,7 +104,7 @@ class Loops(PythonPart):
 
     def _while(self, node: ast.While, body: _Body) -> None:
         paths, condition = self.parts.paths, partial(self.parts.marker.condition, node.test)
-        if self.parts.findings.unrolled.get(node):
+        if self.parts.hindsight.unrolled.get(node):
             with paths.region(is_needed=body.breaks) as whole:
                 for _ in range(_MOST_TURNS):
                     if not paths.is_reachable or (goes_on := condition()) is False:
@@ -112,7 +112,7 @@ class Loops(PythonPart):
                     if goes_on is not True:
                         break
                     body.in_region(partial(paths.jump, whole))
-                self.parts.findings.unrolled[node] = False
+                self.parts.hindsight.unrolled[node] = False
                 raise Restart
 
         def turn(label: Label) -> None:
@@ -155,7 +155,7 @@ class Loops(PythonPart):
                 self.iterate(run, partial(in_region, leave=partial(paths.jump, whole)))
 
     def _as_planned(self, run: Run, site: ast.AST) -> Run:
-        return replace(run, unrolls=True) if self.parts.findings.unrolled.get(site) and _is_short(run) else run
+        return replace(run, unrolls=True) if self.parts.hindsight.unrolled.get(site) and _is_short(run) else run
 
     def iterate(self, run: Run, turn: Callable[[Value], None]) -> None:
         """Gives each item to `turn`, which makes no jumps of its own unless the run unrolls."""

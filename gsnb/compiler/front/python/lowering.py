@@ -57,8 +57,8 @@ from gsnb.schedule.types import Sampler, Type
 
 
 @dataclass(slots=True)
-class Findings:
-    """What a later line tells about an earlier one. Each new finding starts the lowering again."""
+class Hindsight:
+    """What a later line tells about an earlier one. Each new fact starts the lowering again."""
 
     outputs: dict[str, Type] = field(default_factory=dict)
     samplers: dict[str, Sampler] = field(default_factory=dict)  # of the arrays that are sampled
@@ -72,8 +72,8 @@ class Findings:
 class PythonLowering:
     """An error needs no span. `node` and `stack` stay as they were when it was raised, and so give it its place."""
 
-    def __init__(self, stage: PythonStage, around: Surroundings, formats: DataFormats, findings: Findings) -> None:
-        self.stage, self.around, self.formats, self.findings = stage, around, formats, findings
+    def __init__(self, stage: PythonStage, around: Surroundings, formats: DataFormats, hindsight: Hindsight) -> None:
+        self.stage, self.around, self.formats, self.hindsight = stage, around, formats, hindsight
         self.builder = TypedBuilder(stage.stage, TYPE_PRINTERS["python"], PYTHON_CONVERSIONS, Sequencer())
         self.node: ast.AST = stage.definition.node
         self.stack: list[Frame] = []
@@ -120,14 +120,14 @@ class PythonLowering:
         variables, arrays = tuple(self.builder.variables), self.uniforms.default_arrays
         cut = stage.tessellation.settled() if stage.tessellation else None
         if stage.stage == "tess_control":
-            cut = TessellationLayout(vertices=self.findings.control_points or None)
+            cut = TessellationLayout(vertices=self.hindsight.control_points or None)
         return Shader(
             stage.stage, "python", stage.text, entry, variables, layout, default_arrays=arrays, tessellation=cut
         )
 
     @property
     def watches_unset(self) -> bool:
-        return self.builder.leaves_marks and not self.findings.needs_constants
+        return self.builder.leaves_marks and not self.hindsight.needs_constants
 
     @property
     def span(self) -> Span:
@@ -151,12 +151,12 @@ class PythonLowering:
 
 
 def compile_python(
-    stage: PythonStage, around: Surroundings, options: SourceOptions, formats: DataFormats, findings: Findings
+    stage: PythonStage, around: Surroundings, options: SourceOptions, formats: DataFormats, hindsight: Hindsight
 ) -> Shader:
     """Lowers the stage again after each `Restart`, and after each error that writing out a loop may cure."""
     first_error = None
     while True:
-        lowering = PythonLowering(stage, around, formats, findings)
+        lowering = PythonLowering(stage, around, formats, hindsight)
         try:
             return lowering.lower(options)
         except Restart:
@@ -170,5 +170,5 @@ def compile_python(
             if is_too_long or not lowering.loops.unroll_one():
                 if not lowering.watches_unset:
                     raise (first_error if is_too_long else located) from None
-                findings.needs_constants = True
-                findings.unrolled.clear()
+                hindsight.needs_constants = True
+                hindsight.unrolled.clear()

@@ -17,7 +17,7 @@ from gsnb.compiler.front.python.values import (
     Frame,
     FrozenList,
     Instance,
-    Optional,
+    MaybeNone,
     Unusable,
     Value,
     Vertex,
@@ -84,7 +84,7 @@ class Marker(PythonPart):
     def _type_name(self, value: Value) -> str:
         if isinstance(value, Expression):
             return self.printer.name(value.type)
-        if isinstance(value, Optional):
+        if isinstance(value, MaybeNone):
             return self._type_name(value.value)
         return class_of(value).__name__
 
@@ -95,7 +95,7 @@ class Marker(PythonPart):
         match value:
             case _ if isinstance(value, Expression):
                 return watched.view(value)
-            case Optional(is_none, present):
+            case MaybeNone(is_none, present):
                 return Maybe(inner(is_none), inner(present))
             case Vertex(corner) if not isinstance(corner, dict):
                 return InputVertex(None if corner is None else inner(corner))

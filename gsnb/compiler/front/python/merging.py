@@ -11,8 +11,8 @@ from gsnb.compiler.front.python.values import (
     Closure,
     Holder,
     Instance,
+    MaybeNone,
     Method,
-    Optional,
     Primitive,
     Run,
     Unusable,
@@ -97,9 +97,9 @@ class Merger:
             )
         if any(value is NO_RESULT for value in bound):
             return Unusable("this function returns a value on some paths, but can also end without one.")
-        if any(value is None or isinstance(value, Optional) for value in bound):
+        if any(value is None or isinstance(value, MaybeNone) for value in bound):
             pairs = [_unwrapped(value) for value in values]
-            return Optional(*(self.merged(column, name) for column in zip(*pairs, strict=True)))
+            return MaybeNone(*(self.merged(column, name) for column in zip(*pairs, strict=True)))
         if all(isinstance(value, Vertex) for value in bound):
             if len({isinstance(value.corner, dict) for value in bound}) > 1:
                 raise Mismatch("a blend from at() in one case and a vertex in another")
@@ -112,7 +112,7 @@ class Merger:
         """Whether a value that all paths agree on can be used as it is."""
         if isinstance(value, Primitive) or is_texture(value):
             return True
-        if isinstance(value, tuple | dict | Optional) or (isinstance(value, Vertex) and value.corner is not None):
+        if isinstance(value, tuple | dict | MaybeNone) or (isinstance(value, Vertex) and value.corner is not None):
             return self._since is None
         if self._is_forced and (isinstance(value, Instance) or is_small(value)):
             return False
@@ -168,7 +168,7 @@ def _is_same(first: Value, second: Value) -> bool:
 
 
 def _unwrapped(value: Value) -> tuple[Value, Value]:
-    if isinstance(value, Optional):
+    if isinstance(value, MaybeNone):
         return value.is_none, value.value
     return (True, UNBOUND) if value is None else (UNBOUND if value is UNBOUND else False, value)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.builder.values import with_kind
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import Optional, Run, Value, has_rows
+from gsnb.compiler.front.python.values import MaybeNone, Run, Value, has_rows
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Constant, Expression
 from gsnb.errors import ShaderError
@@ -42,7 +42,7 @@ class NumberFunctions(PythonPart):
         return self.of_int(self._rounded("ceil", x))
 
     def of_round(self, number: Value, ndigits: Value = None) -> Value:
-        if isinstance(ndigits, Optional):
+        if isinstance(ndigits, MaybeNone):
             return self.parts.expressions.on_each_path(ndigits, partial(self.of_round, number))
         if ndigits is not None:
             return self.of_numpy_round(number, ndigits)
@@ -98,7 +98,7 @@ class NumberFunctions(PythonPart):
 
     def of_isinstance(self, obj: Value, kinds: Value) -> bool:
         kind = self.parts.sequences.class_of(obj)
-        if kind is not list and isinstance(obj, Expression | Optional | Run):
+        if kind is not list and isinstance(obj, Expression | MaybeNone | Run):
             # A variable that takes an int and a float is a float on every path, and so on.
             raise ShaderError("isinstance() cannot tell numbers and arrays apart in a shader. Test np.array(x).ndim.")
         try:

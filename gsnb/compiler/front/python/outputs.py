@@ -12,8 +12,8 @@ from gsnb.compiler.front.python.values import (
     NO_RESULT,
     Holder,
     Instance,
+    MaybeNone,
     Numeric,
-    Optional,
     Value,
     class_of,
     described,
@@ -97,7 +97,7 @@ class Outputs(PythonPart):
     def store(self, name: str, given: Value, *, point: int | None = None, per_patch: bool = False) -> None:
         """An output has the type that holds all of its values. A control stage's is for one `point`, or `per_patch`."""
         key = f"patch.{name}" if per_patch else name
-        table, types = self._table(given) if per_patch else None, self.parts.findings.outputs
+        table, types = self._table(given) if per_patch else None, self.parts.hindsight.outputs
         value = table or self.parts.arithmetic.lift(given)
         if not (table or isinstance(value.type, Numeric)):
             raise ShaderError(f"an output is a number, a vector or a matrix, but '{name}' is {described(value)}.")
@@ -111,7 +111,7 @@ class Outputs(PythonPart):
         types[key] = common
         system, location = name if name in _SYSTEM_OUTPUTS else None, 0 if self._stage == "fragment" else None
         varying = Varying(name, system, location, usual_interpolation(common), per_patch=per_patch)
-        declared = common if point is None else Array(common, self.parts.findings.control_points or MAX_PATCH_SIZE)
+        declared = common if point is None else Array(common, self.parts.hindsight.control_points or MAX_PATCH_SIZE)
         output = self.declared(key, declared, varying)
         target = output if point is None else access.element(output, point)
         self.code.assign(target, self.conversions.convert(value, common), self.parts.span)
@@ -144,7 +144,7 @@ class Outputs(PythonPart):
                 self.store("gl_Position", (0, 0, 0, 1))
         elif self._stage == "tess_control":
             self.parts.patches.finish_control()
-        elif self._stage in _PLACE_ONE_VERTEX and (isinstance(result, Optional) or isinstance(self.emits, Expression)):
+        elif self._stage in _PLACE_ONE_VERTEX and (isinstance(result, MaybeNone) or isinstance(self.emits, Expression)):
             raise ShaderError(f"a {self._stage} shader must place its vertex on every path. To drop some, {_THEN}")
         elif result is not None and result is not NO_RESULT:
             result = self.parts.expressions.usable(result)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Restart(Exception):
-    """Raised after adding to `Findings` something that changes code which is lowered already."""
+    """Raised after adding to `Hindsight` something that changes code which is lowered already."""
 
 
 class PythonPart(BuilderPart):

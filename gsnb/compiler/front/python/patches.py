@@ -11,7 +11,7 @@ from gsnb.compiler.front.python.part import PythonPart, Restart
 from gsnb.compiler.front.python.values import (
     NO_RESULT,
     Holder,
-    Optional,
+    MaybeNone,
     Primitive,
     Value,
     Vertex,
@@ -89,7 +89,7 @@ class Patches(PythonPart):
         outputs, shared = self.parts.outputs, {}
         if type(result) is tuple and len(result) == 2 and isinstance(result[1], dict):
             result, shared = result[0], dict(result[1])
-        if result is None or result is NO_RESULT or isinstance(result, Optional):
+        if result is None or result is NO_RESULT or isinstance(result, MaybeNone):
             raise self._no_levels()
         outer = self._outer(self._numbers(result))
         inner = self._inner(self._numbers(shared.pop("inner")) if "inner" in shared else None, outer)
@@ -148,9 +148,9 @@ class Patches(PythonPart):
     def finish_control(self) -> None:
         if self.parts.paths.read(self._progress, "has_levels") is not True:
             raise self._no_levels()
-        count, *others = self._emit_counts or [self.parts.findings.control_points]
+        count, *others = self._emit_counts or [self.parts.hindsight.control_points]
         if others or not isinstance(count, int):
             raise ShaderError("a control shader emits as many control points on every path that does not return 0.")
-        if count != self.parts.findings.control_points:
-            self.parts.findings.control_points = count
+        if count != self.parts.hindsight.control_points:
+            self.parts.hindsight.control_points = count
             raise Restart

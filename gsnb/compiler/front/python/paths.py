@@ -20,7 +20,7 @@ from gsnb.compiler.front.python.part import PythonPart
 from gsnb.compiler.front.python.values import (
     UNBOUND,
     Holder,
-    Optional,
+    MaybeNone,
     Unusable,
     Value,
     is_array,
@@ -308,7 +308,8 @@ class Paths(PythonPart):
         for slot in dict.fromkeys((*changed, *own)):
             first, *_ = values = [read_slot(slots, *slot) for slots in states]
             self.slots[slot] = merged = merger.variable(values, _name_of(slot))
-            fits &= first is UNBOUND or all(isinstance(merged, k) == isinstance(first, k) for k in (Unusable, Optional))
+            is_alike = all(isinstance(merged, kind) == isinstance(first, kind) for kind in (Unusable, MaybeNone))
+            fits &= first is UNBOUND or is_alike
         for edge, pending in zip(label.edges, copies, strict=True):
             self._copy_at_once(edge, pending)
         return fits

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import UNBOUND, Holder, Instance, Optional, Run, Value, is_scalar
+from gsnb.compiler.front.python.values import UNBOUND, Holder, Instance, MaybeNone, Run, Value, is_scalar
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.compiler.ir.nodes import Expression
 from gsnb.errors import ShaderError
@@ -26,7 +26,7 @@ class Reductions(PythonPart):
     def step(self, reduction: Any, total: Value, item: Value) -> Value:
         """`total` with one more item taken in."""
         arithmetic = self.parts.arithmetic
-        if reduction is next and isinstance(item, Optional | None):  # None stands for "not found yet"
+        if reduction is next and isinstance(item, MaybeNone | None):  # None stands for "not found yet"
             raise ShaderError("in a shader, next() cannot find None. Leave it out, with `if item is not None`.")
         item = item if reduction in (any, all) else self.parts.expressions.usable(item)
         if reduction in (sum, math.prod):
@@ -36,7 +36,7 @@ class Reductions(PythonPart):
             truth = partial(arithmetic.truth, item)
             sides = (lambda: True, truth) if reduction is any else (truth, lambda: False)
             return self.parts.paths.choose(arithmetic.truth(total), *sides)
-        if total is None or isinstance(total, Optional):
+        if total is None or isinstance(total, MaybeNone):
             later = partial(self.step, reduction, getattr(total, "value", None), item)
             return self.parts.paths.choose(total is None or arithmetic.truth(total.is_none), lambda: item, later)
         if reduction is next:
@@ -66,7 +66,7 @@ class Reductions(PythonPart):
 
         walk(lambda item: paths.write(holder, "total", self.step(reduction, read(), item)), is_open)
         total, usable = read(), self.parts.expressions.usable
-        if default is not UNBOUND and (total is None or isinstance(total, Optional)):
+        if default is not UNBOUND and (total is None or isinstance(total, MaybeNone)):
             return paths.choose(
                 total is None or arithmetic.truth(total.is_none), lambda: default, lambda: usable(total)
             )

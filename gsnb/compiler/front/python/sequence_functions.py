@@ -12,7 +12,7 @@ from gsnb.compiler.front.python.values import Run, Value
 from gsnb.errors import ShaderError
 
 
-def small_constant(value: Value, name: str) -> int:
+def _small_constant(value: Value, name: str) -> int:
     if not isinstance(value, int) or not 0 <= value <= MOST_ITEMS:
         raise ShaderError(f"{name} must be a small constant int.")
     return value
@@ -52,10 +52,10 @@ class SequenceFunctions(PythonPart):
         return Run(count, lambda at: (run.item(at), run.item(arithmetic.binary("+", at, 1))), run.unrolls)
 
     def of_product(self, *iterables: Value, repeat: Value = 1) -> Value:
-        return self._listed(itertools.product(*map(self.of_tuple, iterables), repeat=small_constant(repeat, "repeat")))
+        return self._listed(itertools.product(*map(self.of_tuple, iterables), repeat=_small_constant(repeat, "repeat")))
 
     def of_combinations(self, iterable: Value, r: Value) -> Value:
-        return self._listed(itertools.combinations(self.of_tuple(iterable), small_constant(r, "r")))
+        return self._listed(itertools.combinations(self.of_tuple(iterable), _small_constant(r, "r")))
 
     def _listed(self, items: Iterable[Value]) -> Value:
         if len(listed := tuple(itertools.islice(items, MOST_ITEMS + 1))) > MOST_ITEMS:

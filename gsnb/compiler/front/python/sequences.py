@@ -246,7 +246,7 @@ class Sequences(PythonPart):
 
     def new_list(self, items: Sequence[Value]) -> Value:
         arithmetic, site = self.parts.arithmetic, self.parts.node
-        if (least := self.parts.findings.long_lists.get(site)) and (element := self.common_type(items, least)):
+        if (least := self.parts.hindsight.long_lists.get(site)) and (element := self.common_type(items, least)):
             variable = Variable("items", Array(element, len(items)), Storage.PRIVATE, self.parts.span)
             self.list_sites[self.builder.add_global(variable, self.parts.span)] = site
             numbers = (self.conversions.convert(arithmetic.lift(item), element) for item in items)

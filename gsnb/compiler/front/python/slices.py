@@ -9,7 +9,7 @@ import numpy as np
 
 from gsnb.compiler.front.python.arithmetic import plain
 from gsnb.compiler.front.python.part import PythonPart
-from gsnb.compiler.front.python.values import FrozenList, Optional, Rows, Run, Value, is_numeric, is_texture
+from gsnb.compiler.front.python.values import FrozenList, MaybeNone, Rows, Run, Value, is_numeric, is_texture
 from gsnb.compiler.ir.nodes import Apply, Constant, Expression
 from gsnb.errors import ShaderError
 
@@ -29,7 +29,7 @@ class Slices(PythonPart):
         self._usual_lengths: dict[int | Expression, int] = {}
 
     def of(self, *bounds: Value) -> slice:
-        if any(isinstance(each, Optional) for each in bounds):
+        if any(isinstance(each, MaybeNone) for each in bounds):
             raise ShaderError("a slice's bound is None on some paths only. Make it 0, or the length, on those.")
         whole, kept = self.parts.integers.whole, self.parts.arithmetic.kept
         start, stop, step = (None if each is None else whole(each, "a slice's bound") for each in bounds)

@@ -10,7 +10,7 @@ from gsnb.compiler.front.python.formats import DataFormats
 from gsnb.compiler.front.python.function import PythonStage
 from gsnb.compiler.front.python.inputs import patch_values
 from gsnb.compiler.front.python.layouts import Surroundings
-from gsnb.compiler.front.python.lowering import Findings, compile_python
+from gsnb.compiler.front.python.lowering import Hindsight, compile_python
 from gsnb.compiler.front.source_options import SourceOptions
 from gsnb.compiler.ir import nodes as ir
 from gsnb.compiler.ir.shader import Shader, Stages
@@ -32,7 +32,7 @@ def with_python_stages(
         if function.stage != stage:
             raise DataError(f"{stage} got {function!r}. Pass it as {function.stage}=, or change its decorator.")
     # Stages share a parameter by its name, so what one finds out about its type holds for those before it too.
-    shared = Findings()
+    shared = Hindsight()
     while True:
         known = len(shared.samplers) + len(shared.whole)
         ordered = _compiled(shaders, functions, options, formats, shared)
@@ -45,7 +45,7 @@ def _compiled(
     functions: Mapping[Stage, PythonStage],
     options: SourceOptions,
     formats: DataFormats,
-    shared: Findings,
+    shared: Hindsight,
 ) -> Stages:
     domain = _domain(shaders, functions.get("tess_evaluation"))
     patch_size = formats.patch_size or CORNERS[domain]
@@ -61,8 +61,8 @@ def _compiled(
             given_points = _layout(control := ordered.get("tess_control")).vertices
             around = Surroundings(around.producer, control, given_points or patch_size, domain)
             formats.lacks_values |= not (given_points or formats.patch_size)
-        findings = Findings(samplers=shared.samplers, whole=shared.whole)
-        ordered[stage] = shader = compile_python(functions[stage], around, options, formats, findings)
+        hindsight = Hindsight(samplers=shared.samplers, whole=shared.whole)
+        ordered[stage] = shader = compile_python(functions[stage], around, options, formats, hindsight)
         if stage in TESSELLATION_STAGES and not around.control:
             ordered[stage] = replace(shader, tessellation=replace(_layout(shader), patch_size=patch_size))
     if "tess_control" in functions and (evaluation := ordered.get("tess_evaluation")):

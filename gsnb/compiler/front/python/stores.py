@@ -119,10 +119,10 @@ class Stores(PythonPart):
             value = self._as_item(base, value)
         items, (index, value) = self.parts.sequences.items(base), arithmetic.kept((index, value))
         needs_memory = (
-            is_list(base) and len(items) > SHORT and base.site and base.site not in self.parts.findings.long_lists
+            is_list(base) and len(items) > SHORT and base.site and base.site not in self.parts.hindsight.long_lists
         )
         if needs_memory and (element := self.parts.sequences.common_type([*items, value])):
-            self.parts.findings.long_lists[base.site] = element
+            self.parts.hindsight.long_lists[base.site] = element
             raise Restart
         items = [self._either(arithmetic.binary("==", index, at), value, old) for at, old in enumerate(items)]
         if not is_list(base):
@@ -150,6 +150,6 @@ class Stores(PythonPart):
         if (common := self.conversions.common(element, value.type)) is None:
             raise ShaderError(f"this long list holds {element}s, so it cannot take {described(value)}.")
         if common != element:
-            self.parts.findings.long_lists[self.parts.sequences.list_sites[items.variable]] = common
+            self.parts.hindsight.long_lists[self.parts.sequences.list_sites[items.variable]] = common
             raise Restart
         self.code.assign(access.element(items, index), self.conversions.convert(value, element), self.parts.span)

@@ -72,9 +72,9 @@ class Uniforms(PythonPart):
             advice = " Number the choices instead." if isinstance(default, str) else ""
             raise ShaderError(f"a parameter takes numbers or an array, but '{name}' is {described(default)}.{advice}")
         is_int_tuple = not declared and is_plain_tuple(default) and all(type(each) is int for each in default)
-        if format_ and name in self.parts.findings.whole:
+        if format_ and name in self.parts.hindsight.whole:
             format_ = dataclasses.replace(format_, kind="int")
-        declared = self.parts.findings.samplers.get(name) or declared or self._type_of(name, format_)
+        declared = self.parts.hindsight.samplers.get(name) or declared or self._type_of(name, format_)
         variable = self._declare(name, declared, None if default is UNBOUND else default)
         # The control is read from this, as from the comment after a uniform in the other languages.
         controls = [note.control for note in notes if hasattr(note, "control")]
@@ -166,12 +166,12 @@ class Uniforms(PythonPart):
         """The array as a texture. `wanted` is what the coordinates suggest."""
         if isinstance(array, Load) and array.variable in self._formats:
             name, format_ = array.variable.name, self._formats[array.variable]
-            if is_texture(array) and (name in self.parts.findings.samplers or not (wanted and format_)):
+            if is_texture(array) and (name in self.parts.hindsight.samplers or not (wanted and format_)):
                 return array
             if isinstance(array.type, Sampler) and array.type.dimension == "Cube":
                 return array
             if format_ is None or format_.shape:
-                self.parts.findings.samplers[name] = wanted or Sampler("2D")
+                self.parts.hindsight.samplers[name] = wanted or Sampler("2D")
                 self.parts.formats.sampled.add(name)
                 raise Restart
         if not (isinstance(array, np.ndarray) or getattr(format_of(array), "is_texture", False)):

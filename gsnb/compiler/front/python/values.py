@@ -111,7 +111,7 @@ class Rows(Run):
 
 
 @dataclass(frozen=True, eq=False)
-class Optional:
+class MaybeNone:
     """None on some paths through the shader, and `value` on the others."""
 
     is_none: Value
@@ -262,7 +262,7 @@ def described(value: Value) -> str:
             return "a sequence"
         case str():
             return "a string"
-        case Optional(_, inner):
+        case MaybeNone(_, inner):
             return described(inner)
         case _ if value is None or value is NO_RESULT:
             return "None"
