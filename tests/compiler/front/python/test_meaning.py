@@ -374,6 +374,9 @@ def test_a_position_can_be_moved_under_a_name_of_its_own():
     [
         ("f.t, 0, 0", "fade"),
         ("f.id % 10 == 7 and f.id == 123456787, 0, 0", "red"),
+        ("123456788 != f.id > 123456786 and f.id not in (123456788, 0) and f.id - 123456780 == 7, 0, 0", "red"),
+        ("f.id - f.small == 123455786, 0, 0", "red"),
+        ("(0, 1, 0)[f.id % 10 - 6], 0, 0", "red"),
         ("f.small == 1001.0 and int(f.small) == 1001, 0, 0", "red"),
         ("(0, 1, 0)[f.small - 1000], random(f.id) * 0, 0", "red"),
     ],
