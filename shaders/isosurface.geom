@@ -22,47 +22,73 @@ uniform usampler1D cases;
 in ivec4 cell[];
 out vec3 normal;
 
+// At the cell's corners, which are numbered 4x + 2y + z. They are fetched once, and serve all of its vertices.
+float values[8];
+vec3 slopes[8];         // The change in value over one cell along each axis, from the points on both sides
+#ifdef HOLES
+vec3 innerSlopes[8];    // The same from within the cell alone, for where a point outside it is missing
+#endif
+
 bool insideIsAbove() {
     return outside <= level;
 }
 
-// The change in value over one cell along an axis, at a point between two of the grid's.
-float change(ivec3 from, ivec3 to, float share, ivec3 axis) {
-    ivec3 back = min(axis, from), on = min(axis, lastPoint() - from); // No step is taken out of the volume
+ivec3 offsetOf(int corner) {
+    return ivec3(corner) >> ivec3(2, 1, 0) & 1;
+}
+
+// Along each axis, a corner has one neighbour in the cell and one outside it. No step is taken out of the volume.
+void findSlopes(int corner) {
+    ivec3 offset = offsetOf(corner), at = cell[0].xyz + offset;
+    ivec3 past = clamp(at + (2 * offset - 1), ivec3(0), lastPoint());
+    vec3 inner = vec3(values[corner ^ 4], values[corner ^ 2], values[corner ^ 1]);
+    vec3 outer = vec3(valueAt(ivec3(past.x, at.yz)), valueAt(ivec3(at.x, past.y, at.z)), valueAt(ivec3(at.xy, past.z)));
+    slopes[corner] = mix(inner - outer, outer - inner, bvec3(offset)) * mix(vec3(0.5), vec3(1), equal(past, at));
 #ifdef HOLES
-    if (isMissing(from - back) || isMissing(to - back)) back = ivec3(0);
-    if (isMissing(from + on) || isMissing(to + on)) on = ivec3(0);
+    slopes[corner] = mix(slopes[corner], outer, lessThan(outer, vec3(MISSING))); // Then the slope is missing too
+    innerSlopes[corner] = mix(inner - values[corner], values[corner] - inner, bvec3(offset));
 #endif
-    float difference = mix(valueAt(from + on) - valueAt(from - back), valueAt(to + on) - valueAt(to - back), share);
-    return back == on ? 0.5 * difference : difference;
 }
 
 // An edge is its axis times 8, plus the corner that it starts from. Every cell around an edge walks it the same way,
 // so they all compute the same point.
 void emitOn(int edge) {
-    ivec3 axis = ivec3(equal(ivec3(edge >> 3), ivec3(0, 1, 2)));
-    ivec3 from = cell[0].xyz + (ivec3(edge) >> ivec3(2, 1, 0) & 1), to = from + axis;
-    float start = valueAt(from), rise = valueAt(to) - start;
+    bvec3 axis = equal(ivec3(edge >> 3), ivec3(0, 1, 2));
+    int from = edge & 7, to = from | 4 >> (edge >> 3);
+    float rise = values[to] - values[from];
     // Staying just off the corners keeps triangles from collapsing where a value equals the level.
-    float share = clamp((level - start) / rise, 0.0005, 0.9995);
-    gl_Position = vec4(origin + spacing * (vec3(from) + share * vec3(axis)), 1.0);
+    float share = clamp((level - values[from]) / rise, 0.0005, 0.9995);
+    gl_Position = vec4(origin + spacing * (vec3(cell[0].xyz + offsetOf(from)) + share * vec3(axis)), 1.0);
 
-    vec3 gradient = vec3(axis) * rise + vec3(axis.zxy) * change(from, to, share, axis.zxy)
-                                      + vec3(axis.yzx) * change(from, to, share, axis.yzx);
+    vec3 gradient = mix(slopes[from], slopes[to], share);
+#ifdef HOLES
+    bvec3 meetsHole = lessThan(min(slopes[from], slopes[to]), vec3(MISSING));
+    gradient = mix(gradient, mix(innerSlopes[from], innerSlopes[to], share), meetsHole);
+#endif
+    gradient = mix(gradient, vec3(rise), axis);
     // Dividing by the rise first brings values of any size to where their squares fit a float.
     normal = unit(gradient * ((insideIsAbove() ? -1.0 : 1.0) / abs(rise)) * (spacing.x / spacing));
     EmitVertex();
 }
 
+int edgeIn(ivec4 row, int k) {
+    return (k < 6 ? row.x >> 5 * k : row.y >> 5 * (k - 6)) & 31;
+}
+
 void main() {
+    for (int corner = 0; corner < 8; corner++) values[corner] = valueAt(cell[0].xyz + offsetOf(corner));
 #ifdef HOLES
-    for (int corner = 0; corner < 8; corner++) {
-        if (isMissing(cell[0].xyz + (ivec3(corner) >> ivec3(2, 1, 0) & 1))) return;
-    }
+    float lowest = values[0];
+    for (int corner = 1; corner < 8; corner++) lowest = min(lowest, values[corner]);
+    if (lowest < MISSING) return;
 #endif
+    for (int corner = 0; corner < 8; corner++) findSlopes(corner);
+
     ivec4 row = ivec4(texelFetch(cases, insideIsAbove() ? cell[0].w : 255 - cell[0].w, 0));
-    for (int k = 0; k < 12 && k < row.w; k++) {
-        emitOn((k < 6 ? row.x >> 5 * k : row.y >> 5 * (k - 6)) & 31);
-        if ((row.z >> k & 1) == 1) EndPrimitive();
+    // Every cell has a first triangle. Outside the loop it is quicker, since the compiler knows where its strip starts.
+    for (int k = 0; k < 3; k++) emitOn(edgeIn(row, k));
+    for (int k = 3; k < 12 && k < row.w; k++) {
+        if ((row.z >> (k - 1) & 1) == 1) EndPrimitive();
+        emitOn(edgeIn(row, k));
     }
 }

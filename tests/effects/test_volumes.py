@@ -47,12 +47,35 @@ def test_a_plane_reaches_the_sides():
     np.testing.assert_allclose(output["normal"], [(0, 1, 0)] * output.vertex_count, atol=1e-6)
 
 
+@pytest.mark.parametrize("missing", [0, 0.05])
+def test_normals_follow_differences_that_stop_at_the_sides_and_at_holes(missing):
+    random = np.random.default_rng(0)
+    values = np.where(random.random((9, 6, 11)) < missing, np.nan, random.integers(0, 4, (9, 6, 11)))
+    output = effects.isosurface(values, 1.25, inside="below").output
+    padded, at = np.pad(values, 1, constant_values=np.nan), output.positions + 1
+    start, end, share = np.floor(at).astype(int), np.ceil(at).astype(int), (at % 1).sum(axis=1)
+
+    def value_at(step):
+        return (1 - share) * padded[tuple((start + step).T)] + share * padded[tuple((end + step).T)]
+
+    sides = np.array([[value_at(step) - 1.25, 1.25 - value_at(-step)] for step in np.eye(3, dtype=int)])
+    slopes = np.ma.masked_invalid(sides).mean(axis=1).filled(0)
+    rise = padded[tuple(end.T)] - padded[tuple(start.T)]
+    gradients = np.where(start < end, rise[:, None], slopes.T)
+    np.testing.assert_allclose(output["normal"], gradients / np.linalg.norm(gradients, axis=1)[:, None], atol=1e-4)
+    # The cells around an edge agree to the last bit, and on the sign of a zero.
+    bits = np.hstack([output.positions, output["normal"]]).view(np.uint32)
+    assert len(np.unique(bits, axis=0)) == len(np.unique(output.positions, axis=0))
+
+
 def test_a_level_outside_the_values_gives_nothing():
     assert len(effects.isosurface(DISTANCE, -1).output) == len(effects.isosurface(np.ones((3, 3, 3))).output) == 0
 
 
-def test_agrees_with_the_native_driver():
-    for step in effects.isosurface(np.random.default_rng(0).normal(size=(7, 10, 6)), spacing=(1, 2, 3)).chain:
+@pytest.mark.parametrize("highest", [np.inf, 1.8])
+def test_agrees_with_the_native_driver(highest):
+    values = np.ma.masked_greater(np.random.default_rng(0).normal(size=(7, 10, 6)), highest)
+    for step in effects.isosurface(values, spacing=(1, 2, 3)).chain:
         assert_same_geometry(step)
 
 
