@@ -14,7 +14,7 @@ from gsnb.effects.colormaps import ColorScale
 from gsnb.effects.parameters import Parameter
 from gsnb.effects.per_data import Repair, on_cpu, without_missing
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import numeric
+from gsnb.geometry.arrays import numeric, row_lengths
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.shapes import as_positions, polyline
@@ -170,9 +170,9 @@ class Subject:
     def segment_lengths(self) -> NDArray[np.float64]:
         """Of lines on the CPU. Those that are zero or not finite are left out."""
         assert isinstance(self.data, Primitives)
-        starts, ends = self.data.positions[self.data.assemble("lines").T].astype(np.float64)
+        starts, ends = self.data.positions.take(self.data.assemble("lines").T, axis=0)
         with np.errstate(invalid="ignore"):
-            lengths = np.linalg.norm(ends - starts, axis=1)
+            lengths = row_lengths(np.subtract(ends, starts, dtype=np.float64))
         return np.asarray(lengths[np.isfinite(lengths) & (lengths > 0)])
 
 
@@ -209,11 +209,14 @@ def _polylines(data: Any) -> tuple[Primitives, tuple[int, ...]]:
     is_list_of_lines = isinstance(data, list | tuple) and len(data) and numeric(data[0], "data").ndim == 2
     if not is_list_of_lines and numeric(data, "data").ndim != 3:
         return polyline(data), ()
-    lines = [numeric(line, "each line of data") for line in data] if is_list_of_lines else numeric(data, "data")
-    if is_list_of_lines and len({line.shape[1:] for line in lines}) > 1:
-        raise DataError("data: the lines must all have the shape (n, 3), or all (n, 2).")
-    positions = polyline(np.concatenate(lines) if len(lines) else []).positions
-    lengths = tuple(map(len, lines))
+    if is_list_of_lines:
+        lines = [numeric(line, "each line of data") for line in data]
+        if len({line.shape[1:] for line in lines}) > 1:
+            raise DataError("data: the lines must all have the shape (n, 3), or all (n, 2).")
+        positions, lengths = as_positions(np.concatenate(lines)), tuple(map(len, lines))
+    else:
+        count, length, width = (block := numeric(data, "data")).shape
+        positions, lengths = as_positions(block.reshape(count * length, width)), (length,) * count
     strips = np.insert(np.arange(len(positions)), np.cumsum(lengths, dtype=int), -1)
     return Primitives({"positions": positions}, strips, "line_strip"), lengths
 

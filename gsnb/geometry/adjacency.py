@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.geometry.topologies import Indices, Offsets
+from gsnb.geometry.topologies import Indices
 from gsnb.geometry.welding import edge_keys, is_collapsed, sorted_groups
 
 
@@ -38,25 +38,27 @@ def line_adjacency(lines: Indices, place: Indices) -> Indices:
     stay apart. The remaining ends are joined by position, which closes loops and links segments given in any order.
     An open end repeats itself. A segment of no length is nobody's neighbour.
     """
-    sound = np.flatnonzero(np.repeat(~is_collapsed(place[lines]), 2))
-    ends = lines.ravel()[sound]  # even: where a segment starts; odd: where it stops
-    welded = place[ends]
-    partner = np.full(len(ends), -1)
-
-    def join(one: Offsets, other: Offsets) -> None:
-        partner[one], partner[other] = other, one
-
-    stops = 2 * np.flatnonzero(welded[1:-1:2] == welded[2::2]) + 1
-    join(stops, stops + 1)
-    heads, tails = np.flatnonzero(partner < 0).reshape(-1, 2).T
-    closed = welded[heads] == welded[tails]
-    join(heads[closed], tails[closed])
-    loose = np.flatnonzero(partner < 0)
-    join(*loose[_pairs(welded[loose].astype(np.uint64), loose % 2 == 0)])
-
-    beyond = lines.flatten()
-    beyond[sound] = np.where(partner < 0, ends, ends[partner ^ 1])
-    return np.column_stack([beyond[0::2], lines, beyond[1::2]])
+    rows, welded = np.empty((len(lines), 4), np.uint32), place.take(lines)
+    if not (is_sound := ~is_collapsed(welded)).all():
+        rows[:] = lines[:, [0, 0, 1, 1]]
+        rows[is_sound] = line_adjacency(lines[is_sound], place)
+        return rows
+    if not len(lines):
+        return rows
+    # Every segment is first taken to follow the one before. The ends of the chains that really do are then mended.
+    rows[1:, 0], rows[:, 1], rows[:, 2], rows[:-1, 3] = lines[:-1, 0], lines[:, 0], lines[:, 1], lines[1:, 1]
+    breaks = np.flatnonzero(welded[:-1, 1] != welded[1:, 0])
+    # An end is numbered as in `lines.ravel()`: even where a segment starts, and odd where it stops.
+    heads, tails = 2 * np.append(0, breaks + 1), 2 * np.append(breaks, len(lines) - 1) + 1
+    ends, places = lines.ravel(), welded.ravel()
+    closed = places[heads] == places[tails]
+    loose = np.column_stack([heads[~closed], tails[~closed]]).ravel()
+    one, other = np.hstack(
+        [[heads[closed], tails[closed]], loose[_pairs(places[loose].astype(np.uint64), loose % 2 == 0)]]
+    )
+    for end, beyond in ((loose, loose), (one, other ^ 1), (other, one ^ 1)):
+        rows[end // 2, end % 2 * 3] = ends[beyond]
+    return rows
 
 
 def _pairs(keys: NDArray[np.uint64], forward: NDArray[np.bool_]) -> Indices:

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.topologies import RESTART
 
 Array = NDArray[Any]
 _CACHED_VALUES = 1 << 18  # about as many as a CPU's cache holds
@@ -56,8 +55,9 @@ def frozen(array: Array) -> Array:
 def columns(array: Array, fill: tuple[float, ...], dtype: type[np.floating[Any]] = np.float32) -> Array:
     """Rows of `len(fill)` floats: longer rows are cut, and shorter ones are completed from `fill`."""
     given = array.reshape(len(array), int(np.prod(array.shape[1:])))[:, : len(fill)]
-    missing = np.tile(fill[given.shape[1] :], (len(given), 1))
-    return np.ascontiguousarray(np.hstack([given, missing]) if missing.shape[1] else given, dtype)
+    if missing := fill[given.shape[1] :]:
+        given = np.hstack([given, np.tile(missing, (len(given), 1))])
+    return np.ascontiguousarray(given, dtype)
 
 
 def records(*fields: tuple[str, Array]) -> bytes:
@@ -69,6 +69,11 @@ def records(*fields: tuple[str, Array]) -> bytes:
 def finite_rows(array: Array) -> NDArray[np.bool_]:
     """Which rows of an `(n, k)` array hold no NaN or infinity. Column by column is far quicker than `all(axis=1)`."""
     return np.asarray(np.all([np.isfinite(column) for column in array.T], axis=0))
+
+
+def row_lengths(rows: Array) -> Array:
+    """As `np.linalg.norm(rows, axis=1)`. Column by column is far quicker."""
+    return np.asarray(np.sqrt(sum(column * column for column in rows.T)))
 
 
 def numeric(value: ArrayLike, label: str) -> Array:
@@ -156,7 +161,7 @@ def positive(value: Any, label: str) -> float:
     return result
 
 
-def whole_number(value: Any, label: str, least: int = 0, most: int = RESTART - 1) -> int:
+def whole_number(value: Any, label: str, least: int = 0, most: int = 2**32 - 2) -> int:
     """`value` as an int within the given range."""
     value = unwrapped(value)
     if not isinstance(value, int | np.integer) or not least <= value <= most:

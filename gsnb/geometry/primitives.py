@@ -29,7 +29,7 @@ from gsnb.geometry.images import ModelImages
 from gsnb.geometry.precision import NO_ORIGIN, origin_for, ruined_column
 from gsnb.geometry.roles import attribute_role, match_attribute
 from gsnb.geometry.topologies import DRAW_MODES, MAX_PATCH_SIZE, RESTART, Indices, draw_mode
-from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld
+from gsnb.geometry.welding import edge_keys, first_equal, is_collapsed, weld, weld_line_ends
 from gsnb.summary import count_of, summary_html
 
 # Arrays prove that their vertices fit in memory. A bare count does not, and its vertices must still be numbered.
@@ -166,7 +166,9 @@ class Primitives:
         """The lowest and highest corner of the box around the finite positions, or None if there are none."""
         if self.find("positions") is None:
             return None
-        finite = np.ascontiguousarray(self.positions[finite_rows(self.positions)].T)
+        finite = np.ascontiguousarray(self.positions.T)
+        if not np.isfinite(finite).all():
+            finite = finite.compress(finite_rows(self.positions), axis=1)
         return frozen(np.stack([finite.min(axis=1), finite.max(axis=1)])) if finite.size else None
 
     @cached_property
@@ -217,7 +219,8 @@ class Primitives:
             case "triangles", "triangles_adjacency":
                 return triangle_adjacency(self.assemble("triangles"), self.welded)
             case "lines", "lines_adjacency":
-                return line_adjacency(self.assemble("lines"), self.welded)
+                lines, alone = self.assemble("lines"), self.find("positions") is None
+                return line_adjacency(lines, self.welded if alone else weld_line_ends(self.centered().positions, lines))
             case "triangles_adjacency", "triangles":
                 return self.assemble(self.primitive)[:, ::2]
             case "lines_adjacency", "lines":

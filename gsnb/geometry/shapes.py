@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, choice, flag, numeric, positive, whole_number
+from gsnb.geometry.arrays import Array, choice, columns, flag, numeric, positive, row_lengths, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.surface import completed, spherical_texcoords
@@ -112,7 +112,7 @@ def polyline(points: ArrayLike | None = None, *, closed: bool = False) -> Primit
         points = np.column_stack([np.linspace(-1, 1, 6), np.resize([-0.4, 0.4], 6)])
     positions = as_positions(points)
     with np.errstate(invalid="ignore", over="ignore"):
-        steps = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1)
+        steps = row_lengths(np.diff(positions, axis=0, prepend=positions[:1]))
     distance = np.cumsum(np.nan_to_num(steps, posinf=0))
     texcoords = np.column_stack([distance / (distance.max(initial=0) or 1), 0 * distance])
     topology = "line_loop" if flag(closed, "closed") else "line_strip"
@@ -165,7 +165,7 @@ def as_positions(points: ArrayLike) -> Array:
         return array.reshape(0, 3)
     if array.shape[1:] not in ((2,), (3,)):
         raise DataError(f"points must have the shape (n, 2) or (n, 3), but their shape is {array.shape}.")
-    return np.pad(array, ((0, 0), (0, 3 - array.shape[1])))
+    return columns(array, (0, 0, 0), np.float64)
 
 
 def _turn(share: Array) -> tuple[Array, Array]:

@@ -13,8 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gsnb.geometry.arrays import pieces
+
 RESTART = 0xFFFFFFFF
 MAX_PATCH_SIZE = 32
+_ROWS_IN_CACHE = 8192  # so many are assembled at a time
 
 Indices = NDArray[np.uint32]
 Offsets = NDArray[np.intp]
@@ -40,17 +43,17 @@ def _line_strip(primitive: str, size: int) -> DrawMode:
 
 def _quad_corners(i: Offsets, _: Offsets) -> list[Offsets]:
     # Both halves end on the quad's fourth vertex, which is the one that gives a quad its flat values.
-    first, half = i // 2 * 4, i % 2
+    first, half = i // 2 * 4, i & 1
     return [first + half, first + half + 1, first + 3]
 
 
 def _quad_strip_corners(i: Offsets, _: Offsets) -> list[Offsets]:
-    first, half = i // 2 * 2, i % 2
+    first, half = i // 2 * 2, i & 1
     return [first + 2 * (1 - half), first + half, first + 3]
 
 
 def _strip_adjacency_corners(i: Offsets, total: Offsets) -> list[Offsets]:
-    odd = i % 2 == 1
+    odd = i & 1 == 1
     behind = np.where(i == 0, 1, 2 * i - 2)
     ahead = np.where(i == total - 1, 2 * i + 5, 2 * i + 6)
     beside = 2 * i + 3
@@ -64,7 +67,7 @@ DRAW_MODES = {
     "line_strip": _line_strip("lines", 2),
     "line_loop": DrawMode("lines", None, lambda n: n * (n > 1), lambda i, total: [i, (i + 1) % total]),
     "triangles": _list("triangles", 3),
-    "triangle_strip": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [i + i % 2, i + 1 - i % 2, i + 2]),
+    "triangle_strip": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [i + (i & 1), i + 1 - (i & 1), i + 2]),
     "triangle_fan": DrawMode("triangles", None, lambda n: n - 2, lambda i, _: [0 * i, i + 1, i + 2]),
     "quads": DrawMode("triangles", 4, lambda n: n // 4 * 2, _quad_corners),
     "quad_strip": DrawMode("triangles", None, lambda n: n // 2 * 2 - 2, _quad_strip_corners),
@@ -89,9 +92,17 @@ def assemble(topology: str, stream: Indices, patch_size: int | None = None) -> I
         return stream[: len(stream) // mode.group * mode.group].reshape(-1, mode.group)
     starts = np.append(0, restarts + 1)
     counts = np.maximum(mode.count(np.append(restarts, len(stream)) - starts), 0)
-    number = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    start = np.repeat(starts, counts)
-    return np.stack([stream[start + place] for place in mode.corners(number, np.repeat(counts, counts))], axis=1)
+    stops = np.cumsum(counts)  # of each run's rows
+    firsts = stops - counts
+    rows = np.empty((stops[-1], len(mode.corners(counts[:0], counts[:0]))), stream.dtype)
+    for piece in pieces(len(rows), _ROWS_IN_CACHE):
+        low, high = np.searchsorted(stops, (piece.start, piece.stop - 1), "right")
+        runs = slice(low, high + 1)
+        shares = np.minimum(stops[runs], piece.stop) - np.maximum(firsts[runs], piece.start)
+        start, first, total = (each[runs].repeat(shares) for each in (starts, firsts, counts))
+        for corner, place in enumerate(mode.corners(np.arange(piece.start, piece.stop) - first, total)):
+            rows[piece, corner] = stream.take(start + place)
+    return rows
 
 
 def provoking_first(topology: str, stream: Indices) -> Indices:

@@ -18,14 +18,33 @@ _NEEDLE_WIDTHS = 2**-32, 2**-10
 
 def weld(positions: NDArray[np.float32]) -> Indices:
     """For each row of `(n, 3)` positions, the first vertex at that place. One with NaN or infinity stands alone."""
-    is_finite = finite_rows(positions)
-    if not is_finite.all():
-        first, finite = np.arange(len(positions), dtype=np.uint32), np.flatnonzero(is_finite).astype(np.uint32)
-        first[finite] = finite[weld(positions[finite])]
+    return _weld_chosen(positions, finite_rows(positions), weld_steps(positions))
+
+
+def weld_line_ends(positions: NDArray[np.float32], lines: Indices) -> Indices:
+    """As much of `weld` as `line_adjacency` needs, which for a polyline is very little.
+
+    A vertex stands alone if its number already joins its two segments, and neither is short enough to collapse.
+    """
+    steps, short = weld_steps(positions), lines
+    with np.errstate(invalid="ignore", over="ignore"):
+        for coordinates, step in zip(positions.T, steps, strict=True):
+            starts, stops = coordinates[short[:, 0]], coordinates[short[:, 1]]
+            short = short[np.flatnonzero(np.abs(stops - starts) <= 2 * (_ZERO_STEPS + 1) * step)]
+    breaks = np.flatnonzero(lines[1:, 0] != lines[:-1, 1])
+    is_chosen = np.zeros(len(positions), bool)
+    for vertices in (short, lines[breaks, 1], lines[breaks + 1, 0], lines[:1, 0], lines[-1:, 1]):
+        is_chosen[vertices] = True
+    return _weld_chosen(positions, is_chosen & finite_rows(positions), steps)
+
+
+def _weld_chosen(positions: NDArray[np.float32], is_chosen: NDArray[np.bool_], steps: list[float]) -> Indices:
+    if not is_chosen.all():
+        first, chosen = np.arange(len(positions), dtype=np.uint32), np.flatnonzero(is_chosen).astype(np.uint32)
+        first[chosen] = chosen[_weld_chosen(positions.take(chosen, axis=0), is_chosen[chosen], steps)]
         return first
     if not len(positions):
         return np.empty(0, np.uint32)
-    steps = weld_steps(positions)
     first = _snapped_bits(positions[:, 0], steps[0])
     for axis in (1, 2):
         first = first_equal(pair_keys(first, _snapped_bits(positions[:, axis], steps[axis])))
@@ -67,6 +86,11 @@ def is_collapsed(corners: Indices) -> NDArray[np.bool_]:
 
 
 def weld_steps(positions: NDArray[np.float32]) -> list[float]:
+    """For each axis, the grid to which welding rounds. Positions that are not finite do not count."""
+    if not np.isfinite(positions).all():
+        positions = positions[finite_rows(positions)]
+    if not len(positions):
+        return [0.0, 0.0, 0.0]
     # Floats are far finer near zero than across a model, so sin(2 pi) differs from sin(0) and a seam would stay open.
     # Rounding to a float's precision at the model's size closes it. Medians keep a stray vertex from setting that size.
     sample = positions[:: len(positions) // _SAMPLE_SIZE + 1].astype(np.float64)

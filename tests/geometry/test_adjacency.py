@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gsnb import Primitives, shapes
+from gsnb.geometry.adjacency import line_adjacency
 
 SPOTS = np.random.default_rng(0).random((7, 3))
 
@@ -79,3 +80,12 @@ def test_a_lines_neighbours_are_segments_of_the_data(spots):
     segments = {frozenset(pair) for pair in rows[:, 1:3].tolist()}
     assert rows[:, 1:3].ravel().tolist() == spots[: len(spots) // 2 * 2]
     assert all(a == b or {a, b} in segments for a, b in rows.reshape(-1, 2).tolist())
+
+
+NEAR_SPOTS = np.vstack([SPOTS[:4], SPOTS[:2], [(0, 1, 1), (1e-9, 1, 1), (np.nan, 0, 0), (np.inf, 0, 0)]])
+
+
+@given(st.lists(st.integers(-1, 9), max_size=20), st.sampled_from(["lines", "line_strip", "line_loop"]))
+def test_lines_have_the_neighbours_that_welding_every_vertex_gives(indices, topology):
+    data = Primitives({"positions": NEAR_SPOTS}, indices, topology)
+    assert np.array_equal(data.assemble("lines_adjacency"), line_adjacency(data.assemble("lines"), data.welded))

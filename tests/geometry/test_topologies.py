@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gsnb import Primitives
+from gsnb.geometry import topologies
 from gsnb.geometry.topologies import DRAW_MODES
 from tests import oracle
 
@@ -46,3 +47,11 @@ def test_each_row_is_a_strip():
 def test_adjacency_is_dropped_for_a_plain_shader():
     assert Primitives({}, None, "triangles_adjacency", count=6).assemble("triangles").tolist() == [[0, 2, 4]]
     assert Primitives({}, None, "line_strip_adjacency", count=5).assemble("lines").tolist() == [[1, 2], [2, 3]]
+
+
+@pytest.mark.parametrize("topology", DRAW_MODES)
+def test_runs_are_assembled_alike_wherever_the_pieces_end(topology, monkeypatch):
+    stream = np.delete(np.insert(np.arange(60), [0, 1, 9, 9, 9, 30, 32, 60], -1), 20).astype(np.uint32)
+    whole = topologies.assemble(topology, stream)
+    monkeypatch.setattr(topologies, "_ROWS_IN_CACHE", 3)
+    assert np.array_equal(topologies.assemble(topology, stream), whole)
