@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,8 @@ def storage_buffer(words: NDArray[np.uint32]) -> wgpu.GPUBuffer:
         return device.create_buffer_with_data(data=words, usage=wgpu.BufferUsage.STORAGE)
     buffer = device.create_buffer(size=words.nbytes, usage=wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST)
     for start in range(0, len(words), _PIECE_BYTES // 4):
-        with _staged(words[start : start + _PIECE_BYTES // 4]) as (encoder, piece):
+        part = words[start : start + _PIECE_BYTES // 4]
+        with _staged(part, len(part)) as (encoder, piece):
             encoder.copy_buffer_to_buffer(piece, 0, buffer, 4 * start, piece.size)
     return buffer
 
@@ -58,20 +60,23 @@ def fill_level(texture: wgpu.GPUTexture, level: int, texels: NDArray[Any]) -> No
     layer_count = max(row_count // height, 1)
     for z, y in product(range(0, depth, layer_count), range(0, height, row_count)):
         part = rows[z : z + layer_count, y : y + row_count]
-        padded = np.pad(part, ((0, 0), (0, 0), (0, stride - part.shape[2]))) if stride > part.shape[2] else part
-        with _staged(padded) as (encoder, piece):
+        with _staged(part, stride) as (encoder, piece):
             source = {"buffer": piece, "bytes_per_row": stride, "rows_per_image": part.shape[1]}
             encoder.copy_buffer_to_texture(source, target | {"origin": (0, y, z)}, (width, part.shape[1], len(part)))
 
 
 @contextmanager
-def _staged(data: NDArray[Any]) -> Iterator[tuple[wgpu.GPUCommandEncoder, wgpu.GPUBuffer]]:
-    """A buffer that holds `data`, and an encoder to copy from it.
+def _staged(rows: NDArray[Any], stride: int) -> Iterator[tuple[wgpu.GPUCommandEncoder, wgpu.GPUBuffer]]:
+    """A buffer that holds `rows`, each padded to `stride` items, and an encoder to copy from it.
 
     The piece before is copied while this one is filled. It is then awaited, which frees its buffer.
     """
     usage = wgpu.BufferUsage.MAP_WRITE | wgpu.BufferUsage.COPY_SRC
-    piece = get_device().create_buffer_with_data(data=data, usage=usage)
+    shape = *rows.shape[:-1], stride
+    piece: Any = get_device().create_buffer(size=prod(shape) * rows.itemsize, usage=usage, mapped_at_creation=True)
+    # The public `write_mapped` would need a padded copy first. No name is bound to this view, which `unmap` ends.
+    np.ndarray(shape, rows.dtype, piece._experimental_get_mapped_range())[..., : rows.shape[-1]] = rows
+    piece.unmap()
     encoder = staging.new_encoder()
     yield encoder, piece
     staging.wait()
