@@ -13,20 +13,20 @@ from gsnb.effects.cube_cases import case_table
 from gsnb.effects.parameters import Parameter, checking, hidden, place
 from gsnb.effects.programs import bundled, variant
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, c_ordered_copy, choice, finite_range, number, numeric, over_blocks, vector
+from gsnb.geometry.arrays import Array, choice, finite_range, number, numeric, over_blocks, vector
 from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import laid_out
 from gsnb.graph.matrices import Matrix
 from gsnb.graph.runs import RunInputs
 from gsnb.graph.uniform_values import Offset, Uniforms
+from gsnb.runtime.texels import c_ordered_copy, map_slabs
 from gsnb.runtime.textures import Texture
 from gsnb.scene.effect import Effect
 
 _BLOCK = 4  # cells along each side, as in isosurface_blocks.geom and isosurface_cells.geom
 _MISSING = float(np.finfo(np.float32).min)  # as in volume.glsl
 _MAGNITUDES = 1e-35, 1e37  # of the largest value: within these, differences fit float32 too
-_SLAB_BYTES = 1 << 21
 _SAMPLE_SIZE = 4096
 _FAR_VALUES = 64  # times their spread. Further from zero than that, values are stored less an offset
 
@@ -157,10 +157,12 @@ def _block_ranges(values: Array, lowest: np.ufunc, highest: np.ufunc) -> Array:
     """Slab by slab, so that each is still in the CPU's cache for its second reduction."""
     axis = int(np.argmax(np.abs(values.strides)))
     layers = values.swapaxes(0, axis)
-    step = _BLOCK * max(_SLAB_BYTES // (_BLOCK * layers[0].nbytes), 1)
-    slabs = (layers[start : start + step + 1] for start in range(0, len(layers) - 1, step))
-    ranges = [np.stack([over_blocks(combine, slab, _BLOCK) for combine in (lowest, highest)], -1) for slab in slabs]
-    return np.concatenate(ranges).swapaxes(0, axis)
+
+    def slab_ranges(start: int, stop: int) -> Array:
+        slab = layers[start : stop + 1]
+        return np.stack([over_blocks(combine, slab, _BLOCK) for combine in (lowest, highest)], -1)
+
+    return np.concatenate(map_slabs(slab_ranges, layers[:-1], _BLOCK)).swapaxes(0, axis)
 
 
 def _level_rule(_name: str, level: Any, uniforms: Uniforms) -> dict[str, Any]:

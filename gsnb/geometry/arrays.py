@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 from gsnb.errors import DataError, suggestion
 
 Array = NDArray[Any]
-_CACHED_VALUES = 1 << 18  # about as many as a CPU's cache holds
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
@@ -34,16 +33,6 @@ def over_blocks(combine: np.ufunc, values: Array, cells: int) -> Array:
             combine(result[: len(part)], part, out=result[: len(part)])
         values = result.swapaxes(0, axis)
     return values
-
-
-def c_ordered_copy(array: Array, dtype: type[np.generic] | None = None) -> Array:
-    """A volume in Fortran order, as VTK's are, goes plane by plane. numpy's own way takes ten times as long."""
-    if array.ndim < 3 or array.size < _CACHED_VALUES or abs(array.strides[0]) >= abs(array.strides[2]):
-        return np.array(array, dtype, order="C")
-    copy = np.empty(array.shape, dtype or array.dtype)
-    for plane in range(array.shape[1]):
-        copy[:, plane] = array[:, plane].copy(order="K")
-    return copy
 
 
 def frozen(array: Array) -> Array:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +16,11 @@ from gsnb.schedule.types import Sampler
 
 # Always (layers or depth, height, width, channels).
 Texels: TypeAlias = NDArray[Any]
+_Result = TypeVar("_Result")
 
+# A slab stays in a CPU's cache, but is large enough that threads seldom wait for Python's lock.
+_SLAB_BYTES = 1 << 22
+_MOST_THREADS = 4  # with more, they wait for memory
 _AXES = {
     "1D": ("width",),
     "Buffer": ("length",),
@@ -23,6 +29,32 @@ _AXES = {
     "3D": ("depth", "height", "width"),
     "Cube": ("6", "size", "size"),
 }
+
+
+def map_slabs(work: Callable[[int, int], _Result], layers: NDArray[Any], multiple: int = 1) -> list[_Result]:
+    """Calls `work(start, stop)` for each slab of the layers, on several cores. Slabs start at a `multiple`."""
+    step = multiple * max(_SLAB_BYTES // (multiple * layers[0].nbytes), 1)
+    if step >= len(layers):
+        return [work(0, len(layers))]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return list(pool.map(lambda start: work(start, min(start + step, len(layers))), range(0, len(layers), step)))
+
+
+def c_ordered_copy(array: NDArray[Any], dtype: type[np.generic] | None = None) -> NDArray[Any]:
+    """A volume in Fortran order, as VTK's are, goes plane by plane. numpy's own way takes ten times as long."""
+    if array.ndim < 3 or array.nbytes < _SLAB_BYTES // 4 or abs(array.strides[0]) >= abs(array.strides[2]):
+        return np.array(array, dtype, order="C")
+    copy, planes = np.empty(array.shape, dtype or array.dtype), array.swapaxes(0, 1)
+
+    def copy_planes(start: int, stop: int) -> None:
+        # Rows of odd length: those that lie a power of two apart would push each other out of the cache.
+        plane = np.empty_like(planes[0], shape=(len(array) | 1, *array.shape[2:]))[: len(array)]
+        for number in range(start, stop):
+            plane[...] = planes[number]
+            copy[:, number] = plane
+
+    map_slabs(copy_planes, planes)
+    return copy
 
 
 def axes_of(sampler: Sampler) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import c_ordered_copy, choice, flag, frozen, numeric
+from gsnb.geometry.arrays import choice, flag, frozen, numeric
 from gsnb.geometry.vtk_data import image_of
 from gsnb.runtime import texels
 from gsnb.runtime.compute import as_wgpu
@@ -76,7 +76,7 @@ class Texture:
             self._data = frozen(self._copy_of(array))
 
     def _copy_of(self, array: NDArray[Any]) -> NDArray[Any]:
-        return c_ordered_copy(array)
+        return texels.c_ordered_copy(array)
 
     @property
     def data(self) -> NDArray[Any]:

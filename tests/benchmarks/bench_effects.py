@@ -81,12 +81,14 @@ def blob():
 
 
 def other_volumes():
-    """Unlike the blob: full of surface, nearly empty, small, and laid out and typed as a scan that VTK has read."""
+    """Unlike the blob: full of surface, nearly empty, small, and laid out and typed as scans that VTK has read."""
     random, (x, y, z) = np.random.default_rng(0), np.ogrid[-1:1:300j, -1:1:280j, -1:1:190j]
     yield "noise 80^3", random.normal(size=(80, 80, 80)).astype(np.float32)
     yield "thin ring", (np.hypot(np.hypot(x - 0.4, y) - 0.5, z) - 0.02).astype(np.float32)
     yield "blob 32^3", blob()[::8, ::8, ::8].copy()
     yield "int16 scan", np.asfortranarray(900 * np.sin(9 * x * y) * np.cos(7 * z) - 300, np.int16)
+    x, y, z = np.ogrid[-1:1:512j, -1:1:512j, -1:1:100j]
+    yield "512^2 x 100", np.asfortranarray(1000 * (0.6 - x * x - 2 * y * y - z**4), np.int16)
 
 
 def compare_isosurfaces(name, volume, level=0.0, **rivals):

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gsnb import effects
+from gsnb.runtime import texels
 from tests.effects.meshes import agreement, face_normals, is_closed, volume
 from tests.effects.on_driver import assert_same_geometry
 
@@ -99,11 +100,12 @@ def test_lobes_of_both_signs_face_outward_as_the_level_moves():
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i2"])
-def test_a_volume_of_several_slabs_gives_one_surface_however_it_lies_in_memory(dtype):
+def test_a_volume_of_several_slabs_gives_one_surface_however_it_lies_in_memory(dtype, monkeypatch):
     x, y, z = np.ogrid[-1:1:83j, -1:1:90j, -1:1:150j]
     volume = (1000 * (x * x + y * y + z * z)).astype(dtype)
     expected = effects.isosurface(volume, 900.5).output
     assert is_closed(expected)
-    for axes in ((2, 1, 0), (1, 0, 2)):
+    monkeypatch.setattr(texels, "_SLAB_BYTES", 1 << 18)
+    for axes in ((0, 1, 2), (2, 1, 0), (1, 0, 2)):
         same = np.ascontiguousarray(volume.transpose(axes)).transpose(axes)
         np.testing.assert_array_equal(effects.isosurface(same, 900.5).output.positions, expected.positions)

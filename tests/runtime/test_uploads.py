@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gsnb
-from gsnb.runtime import uploads
+from gsnb.runtime import texels, uploads
 from gsnb.runtime.device import is_cpu_adapter
 
 
@@ -24,14 +24,25 @@ def small_pieces(monkeypatch):
 @pytest.mark.parametrize("shape", [(1, 19, 5), (7, 3, 64), (3, 9, 70)])
 @pytest.mark.parametrize("sampler", ["sampler3D", "sampler2DArray"])
 def test_a_texture_arrives_whole_in_pieces(small_pieces, sampler, shape):
-    texels = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
+    values = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
     vertex = f"""uniform {sampler} t; out float texel;
     void main() {{
         ivec3 size = textureSize(t, 0), at = gl_VertexID / ivec3(1, size.x, size.x * size.y) % size;
         texel = texelFetch(t, at, 0).r;
     }}"""
-    output = gsnb.Program(vertex=vertex).run(points(texels.size), {"t": texels})
-    np.testing.assert_array_equal(output["texel"], texels.ravel())
+    output = gsnb.Program(vertex=vertex).run(points(values.size), {"t": values})
+    np.testing.assert_array_equal(output["texel"], values.ravel())
+
+
+@pytest.mark.parametrize("shape", [(16, 23, 9), (15, 1, 40), (8, 11, 6, 3)])
+def test_an_array_in_fortran_order_is_copied_whole_in_slabs(monkeypatch, shape):
+    monkeypatch.setattr(texels, "_SLAB_BYTES", 2048)
+    values = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
+    as_in_vtk = values.swapaxes(0, 2).copy().swapaxes(0, 2)
+    for given in (as_in_vtk, np.asfortranarray(values)[::-1], np.broadcast_to(values[0], shape)):
+        copy = gsnb.Texture(given).data
+        np.testing.assert_array_equal(copy, given, strict=True)
+        assert copy.flags.c_contiguous and not np.shares_memory(copy, given)
 
 
 @pytest.mark.parametrize("key", ["Items", "items"])
