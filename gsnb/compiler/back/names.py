@@ -35,6 +35,7 @@ _FAMILIES = (
     r"[fiu](16|32|64)|vec[234][fiuh]?|mat[234]x[234][fh]?|(un)?pack[24]x\w+|(dpd[xy]|fwidth)(Fine|Coarse)?"
     r"|texture(_(depth|storage|multisampled|external|cube|[123]d)\w*|Sample\w*|Gather\w*|Load|Store|Dimensions|Num\w+)"
     r"|atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)"
+    r"|(r|rg|rgba|bgra)(8|16|32)([us]norm|[us]int|float)"
 )
 _RESERVED = frozenset((_KEYWORDS + _PREDECLARED).split())
 

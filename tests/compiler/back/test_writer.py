@@ -34,6 +34,10 @@ DEFINED = {
         "float min = half_, bitcast = 3.0, array = 1.0; show(clamp(select(min), saturate, bitcast) + array);"
         "show(id > 0 ? min : c[id & 1].b); a d = c[1]; show(d == c[0]);",
     ),
+    "names of texel formats": (
+        "float rgba16uint = 1.0, rgba32uint; float r32uint(float read) { return 2.0 * read; }",
+        "rgba32uint = id; show(rgba16uint + r32uint(rgba32uint));",
+    ),
     "shadowing": (
         "int x = 1; int get() { return x; }",
         "int y = x; { int x = y + 1; { int y = x + id; int x = y * 2; show(x + get()); } show(x); } show(x);",
