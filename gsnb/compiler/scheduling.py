@@ -257,7 +257,7 @@ class SectionWriter:
         self._buffers[name], self._numbers[f"{name}_bytes"] = steps.Buffer(kind, filled_by), size
 
     def _builder(self, code: Block) -> KernelBuilder:
-        return KernelBuilder(self._plan, code, self._items, self._uniforms, pairs_words=self._shape.pairs_words)
+        return KernelBuilder(self._plan, code, self._items, self._uniforms, self._shape)
 
     def _run_user_code(
         self,

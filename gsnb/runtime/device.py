@@ -107,6 +107,13 @@ def is_cpu_adapter() -> bool:
     return bool(get_device().adapter.info["adapter_type"] == "CPU")
 
 
+def lavapipe_version() -> tuple[int, int] | None:
+    """Mesa's major and minor version, if the device is lavapipe."""
+    info = get_device().adapter.info
+    found = re.match(r"Mesa (\d+)\.(\d+)", info["description"])
+    return (int(found[1]), int(found[2])) if found and info["device"].startswith("llvmpipe") else None
+
+
 def limit(name: str) -> int:
     """A limit of the device, named as wgpu names it: "max-storage-buffer-binding-size"."""
     return int(get_device().limits[name])

@@ -50,6 +50,8 @@ class WorkShape:
     pairs_words: bool = False
     # Shuffles a data plan's workgroups, for a device that gives each of its cores one run of them.
     deals_workgroups: bool = False
+    # Pins floats only against the first of lavapipe's two compilers. See compiler/back/pins.py.
+    light_pins: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,13 +44,20 @@ def spelling_of(use: Apply) -> Spelling | None:
 
 class Expressions:
     def __init__(
-        self, module: WgslModule, resources: ResourceLayout, takes_derivatives: bool, storage_formats: Mapping[int, str]
+        self,
+        module: WgslModule,
+        resources: ResourceLayout,
+        takes_derivatives: bool,
+        storage_formats: Mapping[int, str],
+        light_pins: bool,
     ) -> None:
         self._module = module
         self.resources = resources
         self._memory = Memory(module, resources, self.code)
         self._textures = Textures(module, resources, self._memory, takes_derivatives, storage_formats)
-        self._pins = Pins(module, lambda: f"{self._memory.slot(self._memory.hidden(resources.zero_slot))}.x")
+        self._pins = Pins(
+            module, lambda: f"{self._memory.slot(self._memory.hidden(resources.zero_slot))}.x", are_light=light_pins
+        )
         self.places: dict[Variable, Code] = {}
         # Locals and parameters that a pointer can point to.
         self.addressable: set[Variable] = set()

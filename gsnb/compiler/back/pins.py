@@ -2,6 +2,9 @@
 
 A value's bits are ORed with a zero that only the host knows. A compiler cannot see through that, with or without
 fast-math, so it cannot fuse, reorder or fold what lies on one side with what lies on the other.
+
+lavapipe compiles twice. Mesa regroups floats, and then LLVM, which keeps to IEEE 754, does not. So *light* pins use a
+zero that Mesa cannot work out and LLVM can, and take no time when the kernel runs.
 """
 
 from __future__ import annotations
@@ -13,17 +16,22 @@ from gsnb.compiler.back.syntax import Code, call
 from gsnb.compiler.ir.builtins.rows import kind_of
 from gsnb.schedule.types import UINT, Matrix, Type, element_type, vector, vector_size
 
+# Whatever `gsnb_zero` holds, no carry of this sum reaches the bits of the last mask.
+_LIGHT_ZERO = "((gsnb_zero & 0xff00ff00u) + ((gsnb_zero >> 1u) & 0xff00ff00u)) & 0x00fe0000u"
+
 
 class Pins:
-    def __init__(self, module: WgslModule, read_zero: Callable[[], str]) -> None:
+    def __init__(self, module: WgslModule, read_zero: Callable[[], str], *, are_light: bool) -> None:
         self._module = module
         self._read_zero = read_zero
+        self._are_light = are_light
         self._operations = 0
 
     def result(self, code: Code, value_type: Type) -> Code:
         if kind_of(value_type) in ("int", "uint"):
             return code
-        body = f"return {self._masked('a', value_type, 'gsnb_zero')};"
+        zero = "gsnb_light_zero" if self._are_light else "gsnb_zero"
+        body = f"return {self._masked('a', value_type, zero)};"
         return call(self._helper("pin", {"a": value_type}, body), code)
 
     def arguments(self, arguments: list[tuple[Code, Type]]) -> list[Code]:
@@ -34,14 +42,18 @@ class Pins:
         """
         self._operations += 1
         number = Code(f"{self._operations}u")
+        # LLVM may share work between calls, but must see no constant: it would work out `sin` with its own rounding.
+        zero = "((gsnb_light_zero * number) | gsnb_zero)" if self._are_light else "gsnb_zero * number"
         hidden = []
         for code, value_type in arguments:
-            body = f"return {self._masked('a', value_type, 'gsnb_zero * number')};"
+            body = f"return {self._masked('a', value_type, zero)};"
             hidden.append(call(self._helper("hide", {"a": value_type, "number": UINT}, body), code, number))
         return hidden
 
     def _helper(self, purpose: str, parameters: dict[str, Type], body: str) -> str:
         self._module.preload("gsnb_zero", UINT, self._read_zero)
+        if self._are_light:
+            self._module.preload("gsnb_light_zero", UINT, lambda: _LIGHT_ZERO)
         return self._module.helper(f"{purpose}_{parameters['a']}", parameters, parameters["a"], body)
 
     def _masked(self, text: str, value_type: Type, zero: str) -> str:

@@ -48,10 +48,11 @@ class Writer:
         *,
         takes_derivatives: bool = False,
         storage_formats: Mapping[int, str] | None = None,
+        light_pins: bool = False,
     ) -> None:
         self.hooks: Callable[[ir.Emit | ir.EndStrip], list[str]] = _no_hooks
         self._module = WgslModule()
-        self._expressions = Expressions(self._module, resources, takes_derivatives, storage_formats or {})
+        self._expressions = Expressions(self._module, resources, takes_derivatives, storage_formats or {}, light_pins)
         self._guards = Guards(resources, stage)
         self._functions: dict[tuple[ir.Function, tuple[tuple[ir.Variable, ir.Expression], ...]], str] = {}
         self._pending: list[tuple[str, ir.Function, BoundArguments]] = []

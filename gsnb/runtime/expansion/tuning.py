@@ -6,11 +6,14 @@ import functools
 from dataclasses import dataclass, replace
 
 from gsnb.errors import LimitError
-from gsnb.runtime.device import WIDE_INTEGERS, get_device, is_cpu_adapter, limit
+from gsnb.runtime.device import WIDE_INTEGERS, get_device, is_cpu_adapter, lavapipe_version, limit
 from gsnb.runtime.expansion.resources import MAX_TEXELS
 from gsnb.runtime.memory import spell_bytes
 from gsnb.schedule.steps import WorkShape
 from gsnb.schedule.tables import MAX_ITEMS_PER_THREAD
+
+# A later Mesa may learn to see through light pins. Raise this when tests/compiler/passes/test_pinning.py passes on it.
+_NEWEST_WITH_LIGHT_PINS = (25, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +73,10 @@ GPU_TUNING = Tuning(
 @functools.cache
 def device_tuning() -> Tuning:
     tuning = CPU_TUNING if is_cpu_adapter() else GPU_TUNING
-    if is_cpu_adapter() and WIDE_INTEGERS in get_device().features:
-        tuning = replace(tuning, shape=replace(tuning.shape, pairs_words=True))
+    if is_cpu_adapter():
+        pairs_words, version = WIDE_INTEGERS in get_device().features, lavapipe_version()
+        light_pins = version is not None and version <= _NEWEST_WITH_LIGHT_PINS
+        tuning = replace(tuning, shape=replace(tuning.shape, pairs_words=pairs_words, light_pins=light_pins))
     most = min(tuning.part_bytes, limit("max-storage-buffer-binding-size"), limit("max-buffer-size"))
     # The pool adds no headroom to a power of two, so a full part still fits one binding.
     return replace(tuning, part_bytes=1 << (most.bit_length() - 1))

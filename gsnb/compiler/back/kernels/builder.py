@@ -15,6 +15,7 @@ from gsnb.compiler.ir.walk import map_statements, read_in, statements
 from gsnb.compiler.passes.shape import zeroed_once
 from gsnb.compiler.plan import Plan
 from gsnb.schedule.modules import GroupLayout
+from gsnb.schedule.steps import WorkShape
 
 ITEM = "let gsnb_item = gsnb_job.first_item + gsnb_next;"
 _WORKGROUPS = "@builtin(num_workgroups) gsnb_workgroups: vec3<u32>"
@@ -36,13 +37,11 @@ def repeat_while(condition: str, body: Iterable[str], step: str) -> list[str]:
 class KernelBuilder:
     """`code` is one of the plan's blocks, and `uniforms` is the layout of bind group 0."""
 
-    def __init__(
-        self, plan: Plan, code: Block, format_: ItemFormat, uniforms: GroupLayout, *, pairs_words: bool
-    ) -> None:
+    def __init__(self, plan: Plan, code: Block, format_: ItemFormat, uniforms: GroupLayout, shape: WorkShape) -> None:
         self.plan = plan
-        self.vertices = OutputBuffer("vertices", plan.layout.stride, pairs_words)
+        self.vertices = OutputBuffer("vertices", plan.layout.stride, shape.pairs_words)
         formats = {each["binding"]: each["storageTexture"]["format"] for each in uniforms if "storageTexture" in each}
-        self.writer = Writer(plan.pair.resources, "compute", storage_formats=formats)
+        self.writer = Writer(plan.pair.resources, "compute", storage_formats=formats, light_pins=shape.light_pins)
         self._format, self._code = format_, code
         self._zeroed_once = zeroed_once(code)
         if self._zeroed_once:
