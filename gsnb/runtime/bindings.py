@@ -55,7 +55,7 @@ class UniformState(NamedTuple):
 
     def key(self, names: Iterable[str]) -> Hashable:
         """Equal for two states from one owner only if these uniforms have the same values in both."""
-        return tuple((self.slots[self.uniforms[name].extent], self.serials.get(name)) for name in names)
+        return tuple([(self.slots[self.uniforms[name].extent], self.serials.get(name)) for name in names])
 
 
 @dataclass(slots=True)
@@ -73,7 +73,7 @@ class Bound:
         return self.state.key(names)
 
     def with_slots(self, slots: bytes) -> Bound:
-        state = self.state._replace(slots=slots)
+        state = UniformState(self.state.uniforms, slots, self.state.serials)
         return Bound(self.group, self.watchdog, self.has_levels, state, self.storage_textures, self.kernel_group)
 
 

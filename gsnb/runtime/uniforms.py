@@ -25,9 +25,23 @@ from gsnb.schedule.interface import Interface, Uniform
 from gsnb.schedule.roles import FIXED_FUNCTION_MATRICES, fixed_function_matrix, is_fixed_function
 from gsnb.schedule.slots import slot_count_of
 from gsnb.schedule.type_printers import TypePrinter
-from gsnb.schedule.types import FLOAT, INT, MAT4, Array, Matrix, Sampler, Struct, Type, Value, innermost, part_types
+from gsnb.schedule.types import (
+    MAT4,
+    Array,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Value,
+    Vector,
+    innermost,
+    part_types,
+    scalar_count,
+)
 
 _REMEMBERED_BYTES = 1 << 16
+_PLAIN = {"float": (float, "f"), "int": (int, "i")}
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 
 
@@ -79,9 +93,9 @@ class UniformPacker:
     def __init__(self, interface: Interface) -> None:
         self._uniforms = interface.uniforms
         self._targets: dict[str, Target] = {}
-        # Most runs differ from the last by one number, so two cases skip numpy: a float or int that has been named
-        # before, whose format and place are known, and a value that is the same as last time.
-        self._scalars: dict[tuple[str, type], tuple[str, int]] = {}
+        # Most runs differ from the last by one value, so two cases skip numpy: Python's own numbers for a scalar or
+        # vector that has been named before, whose format and place are known, and a value that is as it was last time.
+        self._formats: dict[tuple[object, ...], tuple[str, int]] = {}  # by the key and the type of each number
         self._recent: dict[str, tuple[Hashable, slice, bytearray]] = {}
         for uniform in self._uniforms.values():
             printer = interface.type_printer(*uniform.stages)
@@ -122,8 +136,9 @@ class UniformPacker:
     def _assign(self, packed: Packed, uniforms: Mapping[str, Any]) -> None:
         slots = packed.slots
         for key, value in uniforms.items():
-            if (scalar := self._scalars.get((key, type(value)))) and abs(value) < 2**31:
-                struct.pack_into(scalar[0], slots, scalar[1], value)
+            numbers = value if type(value) in (tuple, list) and len(value) <= 4 else (value,)
+            if (known := self._formats.get((key, *map(type, numbers)))) and sum(map(abs, numbers)) < 2**31:
+                struct.pack_into(known[0], slots, known[1], *numbers)
                 continue
             fingerprint, recent = _fingerprint(value), self._recent.get(key)
             if recent and recent[0] == fingerprint:
@@ -199,9 +214,9 @@ class UniformPacker:
             if container and not container.uniform.buffer:
                 target = _step(container, last[1] or int(last[2]))
                 self._targets[key] = target
-        if target and target.type in (FLOAT, INT) and target.is_numeric:
-            python_type, code = (float, "f") if target.type == FLOAT else (int, "i")
-            self._scalars[key, python_type] = code, 16 * target.slot
+        if target and isinstance(target.type, Scalar | Vector) and target.type.kind in _PLAIN and target.is_numeric:
+            (python_type, code), size = _PLAIN[target.type.kind], scalar_count(target.type)
+            self._formats[key, *[python_type] * size] = code * size, 16 * target.slot
         return target
 
     def _unknown(self, key: object) -> DataError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ class BufferBinding:
     binding: int | None = None  # None if it is never read
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Uniform:
     """A uniform, sampler or storage buffer. A matrix's `default` is the mathematical one: a tuple of rows."""
 
@@ -93,7 +94,7 @@ class Uniform:
     is_read_by_level: bool = False  # whether an array that is given for it needs mipmaps
     type_name: str = field(default="", compare=False)  # as its stage's language spells it
 
-    @property
+    @cached_property
     def extent(self) -> slice:
         """Its bytes among the slots."""
         first = self.slot or 0

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from gsnb.lru import LruCache
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline
+from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline, constant_block
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
 from gsnb.runtime.draw.visibility import find_visible, pays_to_defer
@@ -126,7 +126,8 @@ class Drawer:
         `viewport` and `window` are x, y, width and height in the target. gl_FragCoord counts from the corner of the
         window, which is the viewport unless it is given. `transform` is applied to each position first.
         `exact_lines` gives thin lines OpenGL's very pixels; the device's own lines are quicker.
-        `may_defer` says that the viewport is the whole target, and that a pixel has one sample.
+        `may_defer` says that the viewport is the whole target, that a pixel has one sample, and that the caller keeps
+        the result until the pass is submitted.
         """
         if not output.parts:
             return lambda render_pass: None
@@ -151,7 +152,8 @@ class Drawer:
         batches = []
         for part, indices, primitives in self._batches(output, drawing, selection):
             visible = [find_visible(drawing, settings, part, indices, primitives, size)] if drawing.deferred else []
-            batches.append((part, indices, self._group(drawing, block, part.vertices, indices, *visible), primitives))
+            group = self._group(drawing, block, part.vertices, indices, *(lease.resource.view for lease in visible))
+            batches.append((part, indices, group, primitives, visible))
 
         def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)
@@ -162,7 +164,7 @@ class Drawer:
             if settings.blend:
                 render_pass.set_blend_constant(settings.blend_color)
             each = drawing.vertices_per_primitive
-            for part, indices, group, primitives in batches:
+            for part, indices, group, primitives, _leases in batches:
                 render_pass.set_bind_group(1, group)
                 if drawing.deferred:
                     render_pass.draw(3)
@@ -191,8 +193,8 @@ class Drawer:
     def _group(self, drawing: Drawing, block: bytes, *fetched: object) -> wgpu.GPUBindGroup:
         layout = drawing.module.layouts[1]
         if drawing.vertex_buffers:
-            return self._groups.get(block, lambda: bind_group(layout, _block_buffer(block)))
-        return bind_group(layout, _block_buffer(block), *fetched)
+            return self._groups.get(block, lambda: bind_group(layout, constant_block(block)))
+        return bind_group(layout, constant_block(block), *fetched)
 
     def _batches(
         self, output: Output, drawing: Drawing, selection: Selection
@@ -224,9 +226,3 @@ def _quad_indices() -> wgpu.GPUBuffer:
     """Two corners of a quad are in both of its triangles. With these indices, the vertex stage runs once for each."""
     indices = QUAD_VERTICES * np.arange(_QUADS)[:, None] + (0, 1, 2, 2, 1, 5)
     return get_device().create_buffer_with_data(data=indices.astype(np.uint32), usage=wgpu.BufferUsage.INDEX)
-
-
-@functools.lru_cache(maxsize=32)
-def _block_buffer(block: bytes) -> wgpu.GPUBuffer:
-    """Never written again, so any number of draws can wait for one submit."""
-    return get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM)

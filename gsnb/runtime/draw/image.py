@@ -55,7 +55,7 @@ def render_image(
     settings = Settings.of(**keywords)
     extent = _extent(size, layers, samples)
     clear_color = (*finite_numbers(background, "background", (3, 4)), 1.0)[:4]
-    (far,) = np.clip(finite_numbers(clear_depth, "clear_depth", (1,)), 0, 1).tolist()
+    far = min(max(*finite_numbers(clear_depth, "clear_depth", (1,)), 0.0), 1.0)
     # Rows are drawn in the order of the shader's own API, so that pixels on an edge fall to the same triangle as there.
     bottom_up = not compiled.interface.conventions.rows_run_down
     depth_format = "depth24plus-stencil8" if settings.stencil else "depth32float" if settings.depth_test else None
@@ -72,7 +72,7 @@ def render_image(
     resolved = _attachment(_COLOR, sheet, 1) if samples > 1 and extent[2] > 1 else None
     multisampled = _attachment(_COLOR, sheet, samples).views[0] if samples > 1 else None
     depth = _depth_attachment(_attachment(depth_format, sheet, samples), far) if depth_format else None
-    encoder = staging.new_encoder()
+    encoder, draws = staging.new_encoder(), []
     for layer in range(extent[2]):
         view = resolved.views[0] if resolved else color.views[layer]
         views = {"view": multisampled, "resolve_target": view} if multisampled else {"view": view}
@@ -93,6 +93,7 @@ def render_image(
             )
             render_pass.set_viewport(*rectangle, 0, 1)
             draw(render_pass)
+            draws.append(draw)  # a deferred one holds its visibility buffer until the submit
         render_pass.end()
         if resolved:
             place = {"texture": color.texture, "origin": (0, 0, layer)}

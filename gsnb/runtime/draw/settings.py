@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, get_type_hints
 
-import numpy as np
-
 from gsnb.errors import DataError, suggestion
 from gsnb.geometry.arrays import flag, numeric, whole_number
 
@@ -69,11 +67,12 @@ class Stencil:
 
 def finite_numbers(value: Any, label: str, counts: Collection[int]) -> tuple[float, ...]:
     numbers = numeric(value, label)
-    if numbers.ndim > 1 or numbers.size not in counts or not (np.abs(numbers) < 2**31).all():
+    floats = tuple(map(float, numbers.flat)) if numbers.ndim <= 1 and numbers.size in counts else ()
+    if not floats or not all(abs(number) < 2**31 for number in floats):
         wanted = " or ".join(map(str, counts))
         noun = "number" if wanted == "1" else "numbers"
         raise DataError(f"{label} must be {wanted} finite {noun}, but got {value!r}.")
-    return tuple(map(float, numbers.flat))
+    return floats
 
 
 def _choice(value: Any, label: str, choices: Mapping[str, str]) -> str:

@@ -13,10 +13,10 @@ import wgpu
 
 from gsnb.runtime.compute import Kernel, submit
 from gsnb.runtime.device import WIDE_ATOMICS, WIDE_INTEGERS, get_device, is_cpu_adapter, limit
-from gsnb.runtime.draw.pipeline import RenderTarget
+from gsnb.runtime.draw.pipeline import RenderTarget, constant_block
 from gsnb.runtime.draw.rendered import padded_row
 from gsnb.runtime.draw.settings import Settings
-from gsnb.runtime.memory import create_buffer
+from gsnb.runtime.memory import Lease, create_buffer
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
 from gsnb.runtime.uploads import room_for
@@ -29,6 +29,26 @@ _WORKGROUP = 16
 _LOOP_TURNS = 60_000  # lavapipe ends a thread's loops after 65,535
 # Shading passes over the whole picture, which pays only if there is a primitive for each so many pixels.
 PIXELS_PER_PRIMITIVE = {"lines": 80, "points": 20}
+
+
+class VisibilityBuffer:
+    """The kernel fills `keys`, and the drawing reads a copy: a software device fetches texels much faster."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._row = padded_row(_KEY_BYTES * size[0])
+        usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+        self.keys = create_buffer(self._row * size[1], usage)
+        usage = wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.COPY_DST
+        with room_for(f"a picture of {size[0]} x {size[1]}"):
+            self._table = get_device().create_texture(size=(*size, 1), format=TABLE_FORMATS[2], usage=usage)
+        self.view = self._table.create_view()
+
+    def clear(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        encoder.clear_buffer(self.keys)
+
+    def copy_to_table(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        source = {"buffer": self.keys, "bytes_per_row": self._row}
+        encoder.copy_buffer_to_texture(source, {"texture": self._table}, self._table.size)
 
 
 def pays_to_defer(output: Output, target: RenderTarget, settings: Settings, size: tuple[int, int], layers: int) -> bool:
@@ -48,8 +68,8 @@ def pays_to_defer(output: Output, target: RenderTarget, settings: Settings, size
 
 def find_visible(
     drawing: Drawing, settings: Settings, part: Part, indices: wgpu.GPUBuffer, primitives: range, size: tuple[int, int]
-) -> wgpu.GPUTextureView:
-    """The table that a deferred drawing reads. The work is submitted before this returns."""
+) -> Lease[VisibilityBuffer]:
+    """What a deferred drawing reads. The work is submitted at once, so hold the lease until that drawing is, too."""
     request, clip = drawing.request, drawing.deferred
     assert clip
     run = min(32, _LOOP_TURNS // (max(size) + 2))
@@ -58,17 +78,12 @@ def find_visible(
     block = struct.pack(
         "6I2fI2f4x", *job, row // _KEY_BYTES, -1 if clip.y_down else 1, 1 if clip.depth_from_zero else 0.5
     )
-    uniforms = get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM)
-    keys = create_buffer(row * size[1], wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
-    # A software device fetches a texel several times as fast as it loads from a buffer.
-    usage = wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.COPY_DST
-    with room_for(f"a picture of {size[0]} x {size[1]}"):
-        table = get_device().create_texture(size=(*size, 1), format=TABLE_FORMATS[2], usage=usage)
+    lease = Lease(("visibility", size), 2 * row * size[1], lambda _: VisibilityBuffer(size))
     kernel = _kernel(INPUT_VERTICES[request.topology], settings.depth_test if request.has_depth else None)
-    rasterise = kernel.dispatch(-(-len(primitives) // (run * _WORKGROUP)), uniforms, part.vertices, indices, keys)
-    source = {"buffer": keys, "bytes_per_row": row}
-    submit([rasterise, lambda encoder: encoder.copy_buffer_to_texture(source, {"texture": table}, table.size)])
-    return table.create_view()
+    resources = constant_block(block), part.vertices, indices, lease.resource.keys
+    rasterise = kernel.dispatch(-(-len(primitives) // (run * _WORKGROUP)), *resources)
+    submit([lease.resource.clear, rasterise, lease.resource.copy_to_table])
+    return lease
 
 
 @functools.cache

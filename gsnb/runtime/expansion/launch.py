@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -58,6 +58,7 @@ class Launch:
     instances: int
     resources: dict[str, Resource]  # from an earlier section
     tessellated: Output | None = None  # what `inputs` hold, where a geometry stage follows tessellation
+    _keys: dict[str, Hashable] = field(default_factory=dict, init=False)
 
     @property
     def items(self) -> int:
@@ -65,7 +66,9 @@ class Launch:
 
     def key(self, pass_name: str) -> Hashable:
         """Equal for two runs on the same inputs only if the pass gives both the same results."""
-        return self.interpreter.bound.key(self.section.first_dispatch(pass_name).stale_with)
+        if pass_name not in self._keys:
+            self._keys[pass_name] = self.interpreter.bound.key(self.section.first_dispatch(pass_name).stale_with)
+        return self._keys[pass_name]
 
     def cached(self, pass_name: str, make: Callable[[], _Result]) -> _Result:
         """What `make` last gave for these inputs, unless the pass would now give something else, or is being timed."""
