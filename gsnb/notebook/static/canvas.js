@@ -7,6 +7,7 @@
 
   // A frame goes into its <img> as it arrives, which saves up to one screen refresh. A hidden tab still waits for a
   // refresh, and since none comes, the kernel stops animating.
+  // The frame keeps jupyter_rfb's blob: address. A data: address loads sooner, but Chromium never frees one.
   model._request_animation_frame = function () {
     // The constructor ends with this call. It is the only one that a model with no view gets.
     this.releaseStills ??= keepStills(this.anymodel)
