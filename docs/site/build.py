@@ -1,5 +1,6 @@
 """Builds gsnb's own site, of the tutorials and the gallery: `python -m docs.site.build FOLDER`."""
 
+import argparse
 import re
 import sys
 from pathlib import Path
@@ -88,4 +89,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    main(parser.parse_args().folder)

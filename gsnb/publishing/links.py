@@ -11,6 +11,8 @@ from urllib.parse import unquote, urlsplit
 from gsnb.web.data_urls import data_url
 
 _MEDIA = ("image/", "video/", "audio/")
+# The attributes by which a browser loads something unasked, and the elements that have each.
+_LOADED = {"src": "[src]", "poster": "video[poster]", "data": "object[data]", "href": "link[href], image[href]"}
 
 
 def mend_links(
@@ -24,8 +26,9 @@ def mend_links(
                 notes.append(f"A link leads to {name}, which is not among the pages.")
             else:
                 anchor["href"] = address + "".join(anchor["href"].partition("#")[1:])
-    for element in soup.select("[src]"):
-        source = element["src"]
+    loaded = [(element, attribute) for attribute, selector in _LOADED.items() for element in soup.select(selector)]
+    for element, attribute in loaded:
+        source = element[attribute]
         if source.startswith("attachment:"):
             bundle = attachments.get(unquote(source.partition(":")[2]), {})
             embedded = next((f"data:{kind};base64,{data}" for kind, data in bundle.items()), None)
@@ -37,9 +40,9 @@ def mend_links(
             continue
         if embedded is None:
             notes.append(f"{source} is left out: there is no such image, film or sound.")
-            del element["src"]
+            del element[attribute]
         else:
-            element["src"] = embedded
+            element[attribute] = embedded
     return notes
 
 

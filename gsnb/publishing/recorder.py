@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import html
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -63,6 +64,8 @@ class _Place:
             self.part = {"kind": "column", "children": [self.part], "notes": [note]}
 
     def _describe(self, widget: Any) -> Part:
+        if _is_hidden(widget):
+            return {"kind": "column", "children": []}
         # A layout may hold a viewer's canvas and none of the rest.
         widget = next((each for each in cells().figures if getattr(each, "canvas", each) is widget), widget)
         if widget in self._figures:
@@ -89,10 +92,10 @@ class _Place:
         return output | {"data": {PART: self._describe(_find(model))}} if (model := widget_id(output)) else output
 
     def _leaf(self, widget: Any) -> Part:
-        if isinstance(widget, ipywidgets.HTMLMath):
-            return _bundle("text/markdown", f"{widget.description} {widget.value}")
-        if isinstance(widget, ipywidgets.HTML):
-            return _bundle("text/html", f"{widget.description} {widget.value}")
+        if isinstance(widget, ipywidgets.HTML | ipywidgets.HTMLMath):
+            label = widget.description if widget.description_allow_html else html.escape(widget.description)
+            mime_type = "text/markdown" if isinstance(widget, ipywidgets.HTMLMath) else "text/html"
+            return _bundle(mime_type, f"{label} {widget.value}")
         if isinstance(widget, ipywidgets.Label):
             return {"kind": "label", "text": widget.value}
         if isinstance(widget, ipywidgets.Image) and widget.format in ("png", "jpeg", "jpg", "gif", "webp"):
@@ -124,7 +127,10 @@ def _is_hidden(widget: Any) -> bool:
 
 
 def _contents(widget: Any) -> Iterator[object]:
-    """Everything inside a widget, down to its figures."""
+    """Everything inside a widget, down to its figures. None stands for a hidden part."""
+    if _is_hidden(widget):
+        yield None
+        return
     yield widget
     if isinstance(widget, ipywidgets.Output):
         for output in widget.outputs:
@@ -134,8 +140,7 @@ def _contents(widget: Any) -> Iterator[object]:
                 yield from _contents(inner)
     elif isinstance(widget, ipywidgets.Box) and not isinstance(widget, FigureBox):
         for child in widget.children:
-            if not _is_hidden(child):
-                yield from _contents(child)
+            yield from _contents(child)
 
 
 def _bundle(mime_type: str, value: str) -> Part:

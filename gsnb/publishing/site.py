@@ -36,9 +36,9 @@ _THUMBNAIL_SIZE = (384, 256)
 _FIRST_PICTURE = re.compile(r'class="outputs".*?<img src="data:image/(?:webp|png|jpeg);base64,([^"]+)"', re.DOTALL)
 _REMOVING_TAGS = {
     "remove_cell_tags": {"remove-cell", "remove_cell"},
-    "remove_input_tags": {"remove-input", "remove_input"},
     "remove_all_outputs_tags": {"remove-output", "remove_output"},
 }
+_SOURCE_HIDING_TAGS = {"remove-input", "remove_input", *_REMOVING_TAGS["remove_cell_tags"]}
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ class Page:
     summary: str = field(init=False)
 
     def __post_init__(self) -> None:
-        prose = [cell.source for cell in self.notebook.cells if cell.cell_type == "markdown" and _is_shown(cell)]
+        prose = [cell.source for cell in self.notebook.cells if cell.cell_type == "markdown" and _shows_source(cell)]
         soup = BeautifulSoup("".join(markdown_html(source, [], []) for source in prose[:3]), "html.parser")
         self.title = (soup.h1.get_text().strip() if soup.h1 else "") or self.source.stem
         self.summary = re.split(r"(?<=[.?!])\s", soup.p.get_text(), maxsplit=1)[0] if soup.p else ""
@@ -164,13 +164,14 @@ def _exporter() -> Any:
         filters={"highlighted": highlighted, "cell_language": cell_language, "terminal": _terminal},
         config=Config(TagRemovePreprocessor=_REMOVING_TAGS),
     )
+    exporter.environment.tests["with_source"] = _shows_source
     exporter.environment.autoescape = True
     exporter.environment.trim_blocks = exporter.environment.lstrip_blocks = True
     return exporter
 
 
-def _is_shown(cell: Any) -> bool:
-    return _REMOVING_TAGS["remove_cell_tags"].isdisjoint(cell.metadata.get("tags", ()))
+def _shows_source(cell: Any) -> bool:
+    return _SOURCE_HIDING_TAGS.isdisjoint(cell.metadata.get("tags", ()))
 
 
 def _terminal(text: str) -> Markup:

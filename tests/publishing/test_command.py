@@ -45,6 +45,8 @@ CELLS = {
     "closed": "gone = figure(0.5)\ndisplay(gone)\ngone.close()",
     "inspector": "gsnb.inspect(effect(0.5), step=2, size=(96, 72))",
     "secret": "ipywidgets.Password('hunter' + '2')",
+    "hidden": "ipywidgets.Text('hunter' + '2', layout={'display': 'none'})",
+    "labelled": f"ipywidgets.HTML('<u>value</u>', description={HOSTILE!r})",
     "folder": "print(open('beside.txt').read())",
 }
 
@@ -136,11 +138,13 @@ def test_what_needs_a_kernel_is_named_in_the_page_and_by_the_command(run, name, 
     assert cell.select_one(kept)
 
 
-def test_text_stays_text_and_a_password_stays_out(run):
+def test_text_stays_text_and_a_password_and_a_hidden_widget_stay_out(run):
     assert not run.page.select("[onerror]")
     assert HOSTILE in run.page.select_one(".tag-editor .sources").text
     assert run.page.select_one(".tag-folder .outputs").text.strip() == HOSTILE
     assert [summary.text for summary in run.page.select(".tag-tabs summary")] == ["a", "<b>"]
+    assert run.page.select_one(".tag-labelled .outputs").text.strip() == f"{HOSTILE} value"
+    assert not run.page.select(".tag-hidden .note")
     assert "hunter2" not in str(run.page)
 
 

@@ -50,6 +50,13 @@ def test_images_come_along_and_other_files_do_not(written, tmp_path):
     assert [note.split()[1:3] for note in notes] == [["3:", "keys.txt"], ["3:", "attachment:lost.png"]]
 
 
+def test_posters_and_style_sheets_are_embedded_or_noted(written, tmp_path):
+    (tmp_path / "course/first.png").write_bytes(b"picture")
+    page, notes = written('<video poster="first.png"></video><link rel=stylesheet href="https://example.invalid/a">')
+    assert page.video["poster"].startswith("data:image/png")
+    assert notes == ["cell 1: https://example.invalid/a is loaded from the network."]
+
+
 def test_links_lead_to_pages_and_headings(written):
     links = "[a](./more/lab%20%232.ipynb#Part-2) [b](#Hint) [c](https://example.invalid/x.ipynb) [d](data.csv)"
     page, notes = written(links, "## Hint", "## Hint")
@@ -112,6 +119,17 @@ def test_tags_leave_cells_and_code_out(written):
     page, _ = written(hidden, figure)
     assert "Answers" not in str(page)
     assert [text.text for text in page.select("pre")] == ["result"]
+
+
+@pytest.mark.parametrize("new_cell", [new_markdown_cell, new_raw_cell])
+def test_remove_input_leaves_prose_out_too(written, new_cell):
+    page, _ = written(new_cell("# Answers\n\nAnswers.", metadata={"tags": ["remove-input"]}))
+    assert "Answers" not in str(page)
+
+
+def test_a_cells_language_is_the_one_that_the_compiler_takes():
+    texts = {"glsl": "/* was float4 */ void main() {}", "hlsl": "float4 main() : SV_Target {}", "wgsl": "fn main() {}"}
+    assert [cell_language(f"%%fragment_shader\n{text}") for text in texts.values()] == list(texts)
 
 
 @pytest.mark.parametrize("cell", [f"%%geometry_shader tiles\n{SHRINK}", f'text = """{SHRINK}"""\nimport gsnb'])
