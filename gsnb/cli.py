@@ -159,7 +159,10 @@ def _program(options: argparse.Namespace) -> gsnb.Program:
 
 
 def _export(options: argparse.Namespace) -> None:
-    folder = _program(options).export(options.folder, options.data and gsnb.load(options.data))
+    from gsnb.web.example import as_input_of
+
+    program = _program(options)
+    folder = program.export(options.folder, options.data and as_input_of(program, gsnb.load(options.data)))
     print(f"Wrote {folder}. To see it run, serve that folder with `python -m http.server`, and open example.html.")
 
 

@@ -95,9 +95,16 @@ class Example:
         return buffer_words(self._program.uniforms[name], self._packed.buffers[name])
 
 
+def as_input_of(program: Program, mesh: Primitives) -> Primitives:
+    """The mesh's vertices or edges, for a geometry stage that takes those and not the mesh's own primitives."""
+    wanted = program.layout.input if program.layout and not program.tessellation else mesh.primitive
+    if wanted == "points" and mesh.primitive != "points":
+        return mesh.points()
+    return mesh.edges() if wanted.startswith("lines") and mesh.primitive == "triangles" else mesh
+
+
 def _shape_for(program: Program) -> Primitives:
-    primitive, sphere = program.layout.input if program.layout else "triangles", shapes.sphere(1, 16, 8)
-    shape = {"points": sphere.points(), "lines": sphere.edges()}.get(primitive.removesuffix("_adjacency"), sphere)
+    shape = as_input_of(program, shapes.sphere(1, 16, 8))
     if layout := program.tessellation:
         shape = sample_patches(layout.usual_patch_size or 3, layout.domain)
     missing = {
@@ -109,7 +116,8 @@ def _shape_for(program: Program) -> Primitives:
 
 
 def _viewpoint(data: Primitives) -> Viewpoint:
-    box = np.array([[-1] * 3, [1] * 3]) if data.find("positions") is None or data.bounds is None else data.bounds
+    has_bounds = data.find("positions") is not None and data.bounds is not None
+    box = np.array(data.bounds if has_bounds else [[-1] * 3, [1] * 3], np.float64)
     camera = pygfx.PerspectiveCamera(35, depth_range=None)
     camera.set_view_size(*_SIZE)
     camera.show_object((*box.mean(axis=0), float(np.linalg.norm(box[1] - box[0])) / 2), view_dir=(-0.45, -0.35, -1))

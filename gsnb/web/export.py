@@ -32,7 +32,8 @@ from gsnb.web.portable import COLOR_FORMAT, numeric_parts, portable_draw, portab
 from gsnb.web.scripts import asset, joined
 
 _GATHER = Module(kernel_source("gather"), (compute_layout("read", "read", "write"),))
-_NUMBERS_IN_A_LIST = re.compile(r"\[[\s\d.,e+-]+\]")
+# The line break tells a list from brackets in a string, such as a line of the shader in a watchdog's error.
+_NUMBERS_IN_A_LIST = re.compile(r"\[\n[\s\d.,e+-]+\]")
 
 
 def export(program: Program, folder: str | os.PathLike[str], data: object, uniforms: Mapping[str, Any] | None) -> Path:

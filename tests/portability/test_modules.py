@@ -4,20 +4,12 @@ import re
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import gsnb
 from tests.compiler import probes
 from tests.portability import patterns, recorder
-from tests.requirements import chromium
+from tests.web.pages import browsing
 
-WEBGPU_FLAGS = (
-    "--enable-unsafe-webgpu",
-    "--use-webgpu-adapter=swiftshader",
-    "--enable-features=Vulkan",
-    "--use-vulkan=swiftshader",
-    "--use-angle=swiftshader",
-)
 COMPILE = """async (modules) => {
     window.device ??= await (await navigator.gpu.requestAdapter()).requestDevice();
     device.pushErrorScope("validation");
@@ -54,12 +46,10 @@ def tint(tmp_path_factory):
     """A function that gives the errors of Chromium's compiler."""
     blank = tmp_path_factory.mktemp("tint") / "blank.html"
     blank.write_text("")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium(), args=WEBGPU_FLAGS)
+    with browsing() as browser:
         page = browser.new_page()
         page.goto(blank.as_uri())
         yield lambda modules: page.evaluate(COMPILE, modules)
-        browser.close()
 
 
 def test_every_module_compiles_in_tint(modules, tint):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 import pytest
+from playwright.sync_api import expect
 
 import gsnb
 from gsnb.cli import main
@@ -151,6 +152,46 @@ def test_the_example_has_a_slider_for_each_level_with_no_control_stage(new_page,
     page.get_by_text("6 vertices, 3 primitives").wait_for()
     page.get_by_label("gl_TessLevelOuter.y").fill("5")
     page.get_by_text("18 vertices, 15 primitives").wait_for()
+
+
+RUNAWAY = """layout(points) in; layout(points, max_vertices = 1) out;
+    uniform float step = 1.0; // [0, 1]
+    void main() {
+        int e = 0; vec4 p = gl_in[0].gl_Position;
+        while (p[e] < 9.0) p[e] += step;
+        gl_Position = p; EmitVertex();
+    }"""
+
+
+def test_the_example_shows_the_line_of_a_loop_that_a_slider_makes_run_away(new_page, served, tmp_path):
+    gsnb.Program(RUNAWAY).export(tmp_path, gsnb.shapes.point_cloud(1))
+    page = new_page()
+    page.goto(f"{served}/example.html")
+    page.get_by_text("1 primitives").wait_for()
+    page.get_by_label("step").fill("0")
+    expect(page.get_by_role("status")).to_contain_text("while (p[e] < 9.0)", timeout=90_000)
+
+
+def test_the_example_says_that_a_browser_lacks_webgpu(new_page, served, tmp_path):
+    gsnb.Program(BARE).export(tmp_path)
+    page = new_page()
+    page.add_init_script("delete Navigator.prototype.gpu")
+    page.goto(f"{served}/example.html")
+    expect(page.get_by_role("status")).to_contain_text("has no WebGPU", timeout=90_000)
+
+
+@pytest.mark.parametrize(("primitive", "corners"), [("points", 4), ("lines", 10), ("lines_adjacency", 20)])
+def test_the_command_gives_a_shader_the_vertices_or_edges_of_a_mesh(tmp_path, primitive, corners):
+    shader, mesh = tmp_path / "a.geom", tmp_path / "square.obj"
+    shader.write_text(RUNAWAY.replace("(points) in", f"({primitive}) in"))
+    mesh.write_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
+    assert main(["export", str(shader), "--data", str(mesh), "-o", str(tmp_path)]) == 0
+    assert len(base64.b64decode(json.loads((tmp_path / "example.json").read_text())["indices"])) == 4 * corners
+
+
+def test_the_examples_camera_is_finite_for_data_of_any_size(tmp_path):
+    gsnb.Program(RUNAWAY).export(tmp_path, gsnb.Primitives({"positions": 1e20 * np.eye(3)}, topology="points"))
+    assert np.isfinite(json.loads((tmp_path / "example.json").read_text())["transform"]).all()
 
 
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):

@@ -340,6 +340,20 @@ def test_a_lost_device_keeps_the_last_picture_and_the_next_move_gets_another(sho
     assert_alike(figure, viewer)
 
 
+def test_a_gpu_that_is_not_back_at_the_first_move_is_asked_for_again(show, saved):
+    viewer = show(gsnb.Effect(program(PUSH), ball()))
+    figure = saved(viewer, KEEP_DEVICE)
+    figure.wait()
+    figure.page.evaluate("navigator.gpu.requestAdapter = async () => null; device.destroy()")
+    figure.page.get_by_text("The GPU was lost").wait_for()
+    figure.set("push", 0.1)
+    assert "found no GPU" in figure.messages
+    figure.page.evaluate("delete navigator.gpu.requestAdapter")
+    figure.set("push", 0.2)
+    viewer.controls["push"].value = 0.2
+    assert_alike(figure, viewer)
+
+
 def test_with_no_webgpu_the_page_shows_the_still_and_says_why(show, saved):
     viewer = show(gsnb.Effect(program(PUSH), ball()))
     figure = saved(viewer, "delete Navigator.prototype.gpu")

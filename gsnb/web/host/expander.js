@@ -2,7 +2,7 @@
 
 import { Numbers } from "./formulas.js";
 import { findPattern } from "./pattern.js";
-import { bindGroup, bufferWith, compile, fillTable, Pool, readWords, submit } from "./resources.js";
+import { bindGroup, bufferWith, compile, drawArguments, fillTable, Pool, readWords, submit } from "./resources.js";
 import { Uniforms } from "./uniforms.js";
 
 /** @import { Pattern } from "./pattern.js" @import { Lease } from "./resources.js" */
@@ -96,10 +96,9 @@ export class Expander {
     const output = {
       vertices: run.buffer("vertices"),
       indices: run.buffer("indices"),
-      // After an indexed draw's arguments come those of a draw that makes a quad of each primitive.
       arguments: counted
         ? run.buffer(counted[0])
-        : bufferWith(device, [primitiveCount * section.corners, 1, 0, 0, 0, 6 * primitiveCount, 1, 0, 0]),
+        : drawArguments(device, primitiveCount * section.corners, primitiveCount),
       argumentsOffset: counted?.[1] ?? 0,
       vertexCount,
       primitiveCount,
@@ -125,6 +124,7 @@ export class Expander {
     for (;;) {
       const output = submit(this.device, (encoder) => this.record(encoder, input, instances));
       if (await output.settled()) return output;
+      output.release();
     }
   }
 
@@ -185,9 +185,12 @@ export class Expander {
       }
       return /** @type {Lease} */ (leases.get(name)).resource;
     };
-    // The kernels declare an array of two jobs, and read the first.
-    if (!isEmpty)
-      contents.job = bufferWith(device, [...schedule.job, ...schedule.job].map(numbers.get).concat(Array(8).fill(0)));
+    if (!isEmpty) {
+      // The kernels declare an array of two jobs, each a multiple of four words, and read the first.
+      const job = new Uint32Array(2 * 4 * Math.ceil(schedule.job.length / 4));
+      job.set(schedule.job.map(numbers.get));
+      contents.job = bufferWith(device, job);
+    }
     for (const step of isEmpty ? [] : section.steps) {
       if (step.is !== "DispatchStep" || (step.pass_name === "pattern") !== isProbe) continue;
       const pipeline = this.#pipeline(step.module);

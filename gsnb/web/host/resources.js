@@ -19,6 +19,12 @@ export function bufferWith(device, data) {
   return buffer;
 }
 
+/** The arguments of an indexed draw, and then those of a draw that makes a quad of each primitive.
+ * @param {GPUDevice} device @param {number} indices @param {number} primitives */
+export function drawArguments(device, indices, primitives) {
+  return bufferWith(device, [indices, 1, 0, 0, 0, 6 * primitives, 1, 0, 0]);
+}
+
 /** The first words of a buffer, after all that has been submitted.
  * @param {GPUDevice} device @param {GPUBuffer} buffer @param {number} count */
 export async function readWords(device, buffer, count) {

@@ -48,7 +48,11 @@ function watchForRefusals(device) {
 export function onDevice(work) {
   const turn = shared.lastTurn.then(async () => {
     shared.device ??= openDevice();
-    const device = await shared.device;
+    // A GPU that is starting again after a loss may refuse once, so the next turn asks anew.
+    const device = await shared.device.catch((error) => {
+      shared.device = undefined;
+      throw error;
+    });
     let endWatch = watchForRefusals(device);
     const result = work(device, () => {
       const verdict = endWatch();

@@ -1,7 +1,7 @@
 // The nodes of a figure's graph: stored data, views of other nodes, and programs. Each works only when it is stale.
 
 import { Expander } from "../host/expander.js";
-import { bufferWith, readWords, submit } from "../host/resources.js";
+import { bufferWith, drawArguments, readWords, submit } from "../host/resources.js";
 import { storeWord, Uniforms } from "../host/uniforms.js";
 import { VIEWS } from "./views.js";
 
@@ -115,12 +115,11 @@ class ViewNode {
     const rows = VIEWS[view.kind](this.#seen.mesh, axis);
     const words = new Uint32Array(rows.length * view.index_stride);
     for (const [index, row] of rows.entries()) words.set(row, index * view.index_stride);
-    const drawn = bufferWith(graph.device, [words.length, 1, 0, 0, 0, 6 * rows.length, 1, 0, 0]);
     this.output = {
       ...source,
       indices: bufferWith(graph.device, words),
       primitiveCount: rows.length,
-      arguments: drawn,
+      arguments: drawArguments(graph.device, words.length, rows.length),
       argumentsOffset: 0,
     };
   }
