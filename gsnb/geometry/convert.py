@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import flag
+from gsnb.geometry.arrays import Array, flag
 from gsnb.geometry.colors import to_linear
 from gsnb.geometry.foreign import linearized
-from gsnb.geometry.plain_mesh import byte_colors, plain_mesh
+from gsnb.geometry.images import SurfaceImage
+from gsnb.geometry.plain_mesh import IMAGES, SHADING, byte_colors, plain_mesh
 
 
 def to_trimesh(data: object, *, weld: bool = True) -> Any:
     """A `trimesh.Trimesh`, `Path3D` or `PointCloud`. `weld=False` keeps seams, with their texture coordinates."""
     import trimesh
 
-    mesh, face_colors = plain_mesh(data, None if flag(weld, "weld") else False), None
+    mesh, face_colors = plain_mesh(data, None if flag(weld, "weld") else False, (*SHADING, IMAGES)), None
+    images = mesh.images.images if mesh.images else ()
+    if mesh.images and "texcoords" in mesh.arrays:
+        mesh.arrays["texcoords"] = mesh.images.unshifted(mesh.arrays["texcoords"])
     if weld and mesh.corners > 1:
         colors, places = mesh.arrays.get("colors"), mesh.places
         # One colour for a welded vertex would run into the faces around it that have another.
@@ -34,12 +38,24 @@ def to_trimesh(data: object, *, weld: bool = True) -> Any:
     # trimesh holds either vertex colours, or texture coordinates and a material, which can take a single colour.
     material = None
     if "texcoords" in mesh.arrays and colors is not None and len(colors) and (colors == colors[0]).all():
-        material, colors = trimesh.visual.material.SimpleMaterial(diffuse=colors[0]), None
+        material, colors = _trimesh_material(colors[0], images[0] if len(images) == 1 else None), None
     shading = {"vertex_normals": mesh.arrays.get("normals"), "vertex_colors": colors, "face_colors": face_colors}
     result = trimesh.Trimesh(positions, mesh.indices, **shading, process=False)
     if colors is None and face_colors is None and "texcoords" in mesh.arrays:
         result.visual = trimesh.visual.TextureVisuals(uv=mesh.arrays["texcoords"], material=material)
     return result
+
+
+def _trimesh_material(color: Array, image: SurfaceImage | None) -> Any:
+    """`color` is in bytes."""
+    from trimesh.visual.material import PBRMaterial, SimpleMaterial
+
+    if image is None:
+        return SimpleMaterial(diffuse=color)
+    factor, cutoff = byte_colors(to_linear(color[None] / 255))[0], image.cutoff if image.alpha_mode == "MASK" else None
+    return PBRMaterial(
+        baseColorFactor=factor, baseColorTexture=image.pixels(), alphaMode=image.alpha_mode, alphaCutoff=cutoff
+    )
 
 
 def to_pygfx(data: object) -> Any:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import sys
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from PIL import Image
 
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, finite_rows
 from gsnb.geometry.capture import capture_indices
 from gsnb.geometry.colors import to_srgb
+from gsnb.geometry.images import ModelImages, SurfaceImage
 from gsnb.geometry.normals import shading_normals
 from gsnb.geometry.sharing import with_corner_values
 from gsnb.geometry.topologies import RESTART, assemble
@@ -42,6 +45,34 @@ def unpack_foreign(data: object, read_buffer: BufferReader | None = None) -> Unp
         f"{type(data).__name__}. Wrap arrays as gsnb.Primitives({{'positions': xyz}}, indices), and read a file "
         "with gsnb.load(path)."
     )
+
+
+def foreign_images(data: object) -> ModelImages | None:
+    """The image of a textured trimesh."""
+    if (pixels := _trimesh_image(data)) is None:
+        return None
+    material = cast("Any", data).visual.material
+    is_plain = pixels.mode in ("RGB", "RGBA") or pixels.mode.startswith("I")
+    stream = io.BytesIO()
+    (pixels if is_plain else pixels.convert("RGBA")).save(stream, "TIFF", compression="raw")  # PNG would take long
+    alpha_mode, cutoff = getattr(material, "alphaMode", None), getattr(material, "alphaCutoff", None)
+    image = SurfaceImage(stream.getvalue(), alpha_mode=alpha_mode or "OPAQUE", cutoff=0.5 if cutoff is None else cutoff)
+    return ModelImages((image,))
+
+
+def _trimesh_image(mesh: Any) -> Image.Image | None:
+    trimesh = sys.modules.get("trimesh")
+    if not (trimesh and isinstance(mesh, trimesh.Trimesh)):
+        return None
+    if mesh.visual.kind != "texture" or np.shape(mesh.visual.uv)[:1] != (len(mesh.vertices),):
+        return None
+    material = mesh.visual.material
+    image = getattr(material, "baseColorTexture", getattr(material, "image", None))
+    if not isinstance(image, Image.Image):
+        return None
+    # trimesh gives a tiny grey image to texture coordinates that come without one.
+    blank = trimesh.visual.material.empty_material().image
+    return None if image.size == blank.size and image.tobytes() == blank.tobytes() else image
 
 
 def has_linear_colors(data: object) -> bool:
@@ -125,6 +156,12 @@ def _unpack_trimesh(mesh: Any) -> Unpacked:
     for name, value in optional.items():
         if (array := np.asarray(value)).shape[:1] == (count,) and array.dtype.kind in "biuf":
             attributes[name] = array
+    if _trimesh_image(mesh) is not None and "colors" not in attributes:
+        # As in a loaded model, the image multiplies the material's colour, or else white.
+        factor = getattr(mesh.visual.material, "baseColorFactor", None)
+        attributes["colors"] = np.tile(np.ones(4) if factor is None else to_srgb(factor[None] / 255), (count, 1))
+        if getattr(mesh.visual.material, "alphaMode", None) != "BLEND":
+            attributes["colors"][:, 3] = 1
     if not hasattr(mesh, "faces"):
         # A PointCloud has no place for normals, but one read from a PLY file keeps that file's table.
         table = mesh.metadata.get("_ply_raw", {}).get("vertex", {})

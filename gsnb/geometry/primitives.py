@@ -24,7 +24,7 @@ from gsnb.geometry.arrays import (
     whole_number,
 )
 from gsnb.geometry.capture import capture_indices, checked_attributes, gpu_copy
-from gsnb.geometry.foreign import BufferReader, unpack_foreign
+from gsnb.geometry.foreign import BufferReader, foreign_images, unpack_foreign
 from gsnb.geometry.images import ModelImages
 from gsnb.geometry.precision import NO_ORIGIN, origin_for, ruined_column
 from gsnb.geometry.roles import attribute_role, match_attribute
@@ -298,8 +298,10 @@ class Primitives:
 
 
 def as_primitives(data: object, read_buffer: BufferReader | None = None) -> Primitives:
-    """`data` itself, or the contents of a pygfx or trimesh object. `read_buffer` gives a pygfx buffer's array."""
-    return data if isinstance(data, Primitives) else Primitives(*unpack_foreign(data, read_buffer))
+    """`data` itself, or the contents of a pygfx, trimesh or PyVista object. `read_buffer` reads pygfx's buffers."""
+    if isinstance(data, Primitives):
+        return data
+    return Primitives(*unpack_foreign(data, read_buffer)).with_images(foreign_images(data))
 
 
 def _gpu_copies(arrays: Mapping[str, Array], argument: str) -> Mapping[str, Array]:

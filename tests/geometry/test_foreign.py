@@ -2,10 +2,12 @@ import numpy as np
 import pygfx
 import pytest
 import trimesh
+from PIL import Image
 
-from gsnb import DataError, shapes
+from gsnb import DataError, effects, load, shapes
 from gsnb.geometry.convert import to_pygfx, to_trimesh
 from gsnb.geometry.primitives import as_primitives
+from tests.effects.small import picture, viewer_of
 
 SQUARE = np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 
@@ -120,3 +122,21 @@ def test_pygfx_lines_and_points_are_taken_as_drawn(kind, material, expected):
     data = as_primitives(thing)
     assert " ".join("".join(map(str, row)) for row in data.assemble(data.primitive)) == expected
     assert data.bounds[:, 2].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("factor", [None, (255, 128, 64, 255)])
+def test_a_textured_trimesh_looks_as_its_file_does(factor, tmp_path):
+    mesh = to_trimesh(shapes.cube(), weld=False)
+    assert as_primitives(mesh).images is None
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8))
+    pbr = trimesh.visual.material.PBRMaterial(baseColorTexture=image, baseColorFactor=factor)
+    mesh.visual.material = pbr
+    mesh.export(tmp_path / "cube.glb", include_normals=True)
+    if factor is None:
+        mesh.visual.material = trimesh.visual.material.SimpleMaterial(image)
+    model = load(tmp_path / "cube.glb")
+    for make in (lambda data: data, effects.explode):
+        expected = picture(viewer_of(make(model)))
+        assert np.abs(expected - picture(viewer_of(make(model.with_images(None))))).max() > 50
+        for twin in (mesh, to_trimesh(model, weld=False)):
+            np.testing.assert_allclose(picture(viewer_of(make(twin))), expected, atol=2)
