@@ -50,6 +50,18 @@ def unpack_pyvista(mesh: Any, wanted: str = "triangles") -> tuple[dict[str, Arra
     return attributes, indices, topology
 
 
+def active_scalars(data: object) -> str | None:
+    """Their name, if this is a PyVista mesh that has some, or blocks that all have the same."""
+    if not is_pyvista(data):
+        return None
+    mesh: Any = data
+    if isinstance(mesh, sys.modules["pyvista"].MultiBlock):
+        names = {active_scalars(block) for block in mesh if block is not None}
+        return names.pop() if len(names) == 1 else None
+    name: str | None = mesh.active_scalars_name
+    return name
+
+
 def active_vectors(data: object) -> str | None:
     """Their name, if this is a PyVista mesh that has some."""
     return getattr(data, "active_vectors_name", None) if is_pyvista(data) else None

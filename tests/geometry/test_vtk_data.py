@@ -6,6 +6,7 @@ import pytest
 import gsnb
 from gsnb import effects
 from gsnb.geometry.primitives import as_primitives
+from tests.effects.small import picture, viewer_of
 
 pv = pytest.importorskip("pyvista", reason="PyVista comes with the extra 'dev'")
 pytestmark = pytest.mark.filterwarnings("error")
@@ -203,3 +204,21 @@ def test_glyphs_take_the_active_vectors_or_the_only_ones():
     field["current"] = 2 * field["wind"]
     field.set_active_vectors("current")
     assert effects.glyphs(field).color_scale.name == "current"
+
+
+@pytest.mark.parametrize("holder", ["point_data", "cell_data"])
+@pytest.mark.parametrize("make", [pv.Sphere, lambda: pv.lines_from_points(ELL), lambda: pv.PolyData(ELL), grid])
+def test_a_figure_shows_the_active_scalars(make, holder):
+    mesh = make()
+    mesh.set_active_scalars(None)
+    plain = picture(viewer_of(mesh))
+    count = mesh.n_points if holder == "point_data" else mesh.n_cells
+    getattr(mesh, holder)["heat"] = np.linspace(3, 7, count)
+    mesh.set_active_scalars("heat")
+    for shown in (mesh, pv.MultiBlock([mesh])):
+        viewer = viewer_of(shown)
+        (effect,) = viewer.effects
+        assert (effect.color_scale.name, effect.clim) == ("heat", (3, 7))
+        assert not np.array_equal(picture(viewer), plain)
+    getattr(mesh, holder)["heat"][0] = np.inf
+    assert np.array_equal(picture(viewer_of(mesh)), plain)

@@ -9,10 +9,12 @@ import numpy as np
 import pygfx
 from numpy.typing import ArrayLike
 
+from gsnb.effects.scalars import scalars
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import number
 from gsnb.geometry.colors import lightness
 from gsnb.geometry.shapes import point_cloud
+from gsnb.geometry.vtk_data import active_scalars
 from gsnb.notebook.picture.arrays import Floats, Image
 from gsnb.notebook.picture.framing import FIELD_OF_VIEW, pixels_of
 from gsnb.notebook.picture.sharpening import OFFSETS
@@ -50,6 +52,8 @@ def as_world_object(item: Any) -> pygfx.WorldObject:
         raise DataError("a Program needs data before it can be shown: show(gsnb.Effect(program, data))")
     if isinstance(item, list | tuple) and any(isinstance(each, pygfx.WorldObject) for each in item):
         raise DataError("each object is an argument of its own, so unpack the list: show(*objects)")
+    if active_scalars(item):
+        return scalars(item)
     return Effect(Program(None), point_cloud(item) if hasattr(item, "__array__") else item)
 
 
