@@ -62,44 +62,59 @@ class PassNode(OutputSource):
     ) -> None:
         if not (space is None or (isinstance(space, str) and space in ("object", "clip"))):
             raise DataError(f"space must be 'object', 'clip' or None, but got {space!r}.")
+
+        # What it runs, and on what
         self.program, self.uniforms = program, Uniforms(program, uniforms)
-        self.counter: Uniforms | None = None  # holds the number of iterations, if there is one
-        self.passes: list[PassNode] = []  # further draws that share its clock and uniforms: see `add_pass`
-        self.controls: ControlChanges = {}
-        if iterations is not None:
-            check_repeatable(program)
-            self.counter = add_counter(self.uniforms, iterations)
-            self.controls = {ITERATIONS: counter_control(self.iterations)}
-        self.change_controls(controls)
-        self.feedback = flag(feedback, "feedback")
-        self.given_space, self.space = space, space or usual_space(program.interface)
-        self.given_origin = _given_origin(origin, program)  # None follows the source's
         self.source: Primitives | Output | PassNode = _NO_DATA
-        self.instances = 1
         self.view: View | None = None
+        self.instances = 1
+        self.feedback = flag(feedback, "feedback")
+        self.counter: Uniforms | None = None  # holds the number of iterations, if there is one
+
+        # Its passes, which are further draws that share its clock and uniforms: see `add_pass`
+        self.passes: list[PassNode] = []
         self.is_pass = False  # whether another node has this one among its passes
         self.shares_source = False  # of a pass: whether it gets each new source of the node that it belongs to
-        # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
-        self.before_run: weakref.WeakMethod[Callable[[RunInputs], RunInputs]] | None = None
-        self.is_solid = False  # whether the output is closed and faces outward, so that back faces can be culled
-        self.camera_only_refines = False  # whether the camera sets only the level of detail, as for terrain
-        self.reads_unrefined = False  # whether it reads its source's `unrefined()` twin in place of the source
-        self.borrowed: Mapping[str, str] = {}  # uniforms of its own, each with the one of the source's that it follows
-        self.sorts_far_to_near = False  # whether input points are taken in order of their z under `model_view`
-        self.cube: CubeTarget | None = None  # where it is drawn, if that is not the screen
-        self.sampled: Mapping[str, PassNode] = {}  # samplers, each with the node whose `faces` it reads
-        self.images_give_way_to = ""  # a uniform that, if the program has it, replaces a model's images
-        self.own_images: ModelImages | None = None  # of a model that the program reads from its uniforms
-        self.takes_stand_ins = True  # whether a figure may supply what its program lacks
-        self.stand_ins: StandIns | None = None  # None until one does
-        self.clock = Clock()
+
+        # Where and when it is. Each frame sets the last three
+        self.given_space, self.space = space, space or usual_space(program.interface)
+        self.given_origin = _given_origin(origin, program)  # None follows the source's
         self.model: Matrix = np.eye(4)
         self.viewpoint: Viewpoint | None = None
+        self.clock = Clock()
+
+        # What a figure adds
+        self.controls: ControlChanges = {}
+        self.takes_stand_ins = True  # whether a figure may supply what its program lacks
+        self.stand_ins: StandIns | None = None  # None until one does
+
+        # What an effect promises or does to each run
+        self.is_solid = False  # whether the output is closed and faces outward, so that back faces can be culled
+        # `Effect.before_run`. It is held weakly, so that an effect's buffers go as soon as the effect does.
+        self.before_run: weakref.WeakMethod[Callable[[RunInputs], RunInputs]] | None = None
+
+        # What single bundled effects need. It is plain data, since a saved page has to do the same without Python
+        self.camera_only_refines = False  # terrain: the camera sets only the level of detail
+        self.reads_unrefined = False  # grass: it reads its source's `unrefined()` twin in place of the source
+        self.borrowed: Mapping[str, str] = {}  # grass: uniforms, each with the one of the source's that it follows
+        self.sorts_far_to_near = False  # sprites: input points are taken in order of their z under `model_view`
+        self.cube: CubeTarget | None = None  # cubemap: where it is drawn, in place of the screen
+        self.sampled: Mapping[str, PassNode] = {}  # cubemap's ball: samplers, each with the node whose `faces` it reads
+        self.own_images: ModelImages | None = None  # glyphs: those of the shape, which is in its uniforms
+        self.images_give_way_to = ""  # all with a colour map: the uniform that replaces a model's images
+
+        # What it remembers
         self.last = LastRun()
         self.last_run_seconds = 0.0
         self.runs = 0
         self.is_closed = False
         self._unrefined: PassNode | None = None
+
+        if iterations is not None:
+            check_repeatable(program)
+            self.counter = add_counter(self.uniforms, iterations)
+            self.controls = {ITERATIONS: counter_control(self.iterations)}
+        self.change_controls(controls)
 
     # Links to other nodes
 

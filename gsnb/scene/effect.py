@@ -32,7 +32,7 @@ from gsnb.scene import internals
 from gsnb.scene.fragment import FragmentMaterial
 from gsnb.scene.frame import Frame, PaintJob, PreparedDraw
 from gsnb.scene.keywords import check_keywords
-from gsnb.scene.materials import MaterialRecipe, check_material, default_recipe
+from gsnb.scene.materials import MaterialRecipe, check_material, culled_side, default_recipe
 from gsnb.scene.painter import EffectPainter
 from gsnb.schedule.interface import Uniform
 from gsnb.summary import count_of, summary_html
@@ -49,7 +49,7 @@ class Effect(internals.Guest, OutputSource):
     """A program and its data, as a pygfx world object. It runs again only when something that it reads has changed.
 
     program: a `gsnb.Program`.
-    data: `Primitives`, an `Output`, another `Effect`, a `pygfx.Geometry` or a `trimesh.Trimesh`.
+    data: `Primitives`, an `Output`, another `Effect`, or a mesh of pygfx, trimesh or PyVista.
     uniforms: their first values. Camera, viewport and time uniforms that are left out are filled by role.
     material: any pygfx mesh, line or points material, for output in object space.
     space: "object" or "clip". By default clip, if the program has a fragment shader or reads a projection matrix.
@@ -303,9 +303,7 @@ class Effect(internals.Guest, OutputSource):
     @property
     def cull(self) -> str | None:
         """Which faces are not drawn: "back", "front" or None."""
-        if isinstance(self.material, FragmentMaterial):
-            return self.material.settings.cull
-        return {"front": "back", "back": "front"}.get(getattr(self.material, "side", "both"))
+        return culled_side(self.material)
 
     @property
     def solid(self) -> bool:

@@ -24,6 +24,8 @@ from gsnb.schedule.modules import FRAGMENT, VERTEX, GroupLayout, Module, binding
 from gsnb.schedule.stages import INPUT_VERTICES
 from gsnb.schedule.vertex_layout import Field, VertexLayout
 
+CULL_MODES = {"front": "back", "back": "front", "both": None}  # by the `side` that a pygfx material shows
+
 _BLOCK_LAYOUT: GroupLayout = (binding(0, "uniform", VERTEX | FRAGMENT),)
 _FETCHING_LAYOUT = (*_BLOCK_LAYOUT, binding(1, "read", VERTEX), binding(2, "read", VERTEX))
 _IMAGES_LAYOUT: GroupLayout = (

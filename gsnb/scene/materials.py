@@ -12,6 +12,7 @@ from gsnb.geometry.primitives import Primitives
 from gsnb.graph.node import PassNode
 from gsnb.graph.role_values import Space
 from gsnb.scene.fragment import FragmentMaterial
+from gsnb.scene.looks import CULL_MODES
 from gsnb.scene.stock import object_class
 from gsnb.scene.stroke_look import DotMaterial, SegmentMaterial
 from gsnb.scene.surface_look import SurfaceMaterial
@@ -54,6 +55,12 @@ def object_space_recipe(topology: str, roles: Collection[str]) -> MaterialRecipe
         return MaterialRecipe(SegmentMaterial, options | {"thickness": 2})
     size_mode = "vertex" if "sizes" in roles else "uniform"
     return MaterialRecipe(DotMaterial, options | {"size": 5, "size_mode": size_mode})
+
+
+def culled_side(material: pygfx.Material) -> str | None:
+    if isinstance(material, FragmentMaterial):
+        return material.settings.cull
+    return CULL_MODES.get(getattr(material, "side", "both"))
 
 
 def check_material(material: Any, space: Space, topology: str) -> None:

@@ -24,6 +24,7 @@ from gsnb.runtime.textures import as_texture
 from gsnb.scene import internals
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial
+from gsnb.scene.materials import culled_side
 from gsnb.scene.model_maps import own_map, shown_images
 
 _ROLES = (*SHADING, IMAGES)
@@ -106,9 +107,7 @@ def _finished(mesh: PlainMesh, item: pygfx.WorldObject) -> SceneMesh:
     material = item.material
     if (image := _image_of(material)) and "texcoords" in mesh.arrays:
         mesh.images = ModelImages((image,))
-    hidden_side = (
-        item.cull if isinstance(item, Effect) else {"front": "back", "back": "front"}.get(getattr(material, "side", ""))
-    )
+    hidden_side = culled_side(material)
     if hidden_side == "front" and mesh.corners == 3:  # glTF can hide only the back
         mesh.indices = mesh.indices[:, ::-1]
         mesh.arrays |= {role: -array for role, array in mesh.arrays.items() if role == "normals"}

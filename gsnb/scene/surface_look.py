@@ -15,7 +15,7 @@ import pygfx
 from gsnb.graph.matrices import Matrix, translation
 from gsnb.runtime.device import is_cpu_adapter
 from gsnb.scene.frame import Frame, Shot, Sight
-from gsnb.scene.looks import FixedShaders, LookCall, beyond_look, fetching, look_settings
+from gsnb.scene.looks import CULL_MODES, FixedShaders, LookCall, beyond_look, fetching, look_settings
 from gsnb.scene.model_maps import own_map, shown_images
 
 _MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
@@ -30,7 +30,6 @@ _DENSE_PIXELS = 8
 # ...unless there are more vertices than this for each pixel, which makes lighting the pixels cheaper again.
 _MOST_LIT_VERTICES = 2.5
 _BOX_SLACK = 4  # a bounding box is taken to cover this many times the pixels of the shape in it
-_CULL_MODES = {"front": "back", "back": "front", "both": None}
 
 
 class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
@@ -76,7 +75,7 @@ def surface_call(shot: Shot) -> LookCall | str:
         "shows_front": side != "back",
         "shows_back": side != "front",
     }
-    uniforms, settings = _look(material, shot.model, shot.frame, lights), look_settings(shot, _CULL_MODES[side])
+    uniforms, settings = _look(material, shot.model, shot.frame, lights), look_settings(shot, CULL_MODES[side])
     flat = {"has_flat_normals": bool(normals and normals.is_flat), "has_flat_colors": bool(colors and colors.is_flat)}
     if (images := shown_images(material, shot.output)) and not material.wireframe:
         if any(flat.values()):

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, columns, pieces, records
+from gsnb.geometry.arrays import LARGEST_FLOAT, Array, columns, pieces, records
 from gsnb.geometry.formats.ply_elements import Element, read_elements
 from gsnb.geometry.formats.submeshes import Submesh, checked_indices, unit_colors
 from gsnb.geometry.plain_mesh import PlainMesh, byte_colors
@@ -108,7 +108,7 @@ def _scalars(values: Array, declared: np.dtype[np.generic]) -> Array:
         if np.array_equal(whole, values):
             return whole
     floats = values if values.dtype.kind == "f" else values.astype(np.float64)
-    return np.where(np.abs(floats) > np.finfo(np.float32).max, np.copysign(np.inf, floats), floats)
+    return np.where(np.abs(floats) > LARGEST_FLOAT, np.copysign(np.inf, floats), floats)
 
 
 def _vertex_list(element: Element) -> tuple[Array, Array]:
