@@ -172,6 +172,7 @@ class BundledEffect(Effect):
     def take_over(self, fresh: Self, uniforms: Mapping[str, Any]) -> None:
         """The last step to new data: `fresh` was made from that data, and these of its uniforms apply here too."""
         self.derived, self.baked_scale, self.quantity = fresh.derived, fresh.baked_scale, fresh.quantity
+        self.painted_by, self.paints_only_edges = fresh.painted_by, fresh.paints_only_edges
         self.node.own_images = fresh.node.own_images
         self.uniforms.rules |= {key: rule for key, rule in fresh.uniforms.rules.items() if key != self.limited_uniform}
         self.uniforms.update(uniforms)

@@ -10,7 +10,7 @@ import wgpu
 
 from gsnb.effects.building import BundledEffect, ready_made
 from gsnb.effects.colormaps import rgb
-from gsnb.effects.parameters import hidden, place
+from gsnb.effects.parameters import Parameter, hidden, place
 from gsnb.effects.programs import bundled
 from gsnb.effects.props import Prop, add_surface, surface_material
 from gsnb.effects.subject import Subject
@@ -23,6 +23,7 @@ from gsnb.graph.cube_target import CubeTarget
 from gsnb.runtime.device import get_device
 from gsnb.runtime.draw.rendered import RenderedTexture
 from gsnb.scene import internals
+from gsnb.scene.effect import Effect
 from gsnb.scene.frame import Frame
 
 _MAX_SIZE = 4096
@@ -60,6 +61,16 @@ class Cubemap(BundledEffect):
             internals.generate_mipmaps(self._texture)
             self._copied = faces
         return self._texture
+
+    def change_arguments(self, changes: dict[str, Any]) -> None:
+        if "size" in changes:  # since `texture` stays the same object
+            raise DataError("size cannot be changed in this effect. Make a new one.")
+        super().change_arguments(changes)
+
+    def attach(self, child: Effect, *, shares_source: bool) -> None:
+        super().attach(child, shares_source=shares_source)
+        if isinstance(child, _MirrorBall):
+            child.node.sampled = {"faces": self.node}
 
     def before_draw(self, frame: Frame) -> None:
         if self._texture is not None:
@@ -140,14 +151,16 @@ def _add_ball(effect: Cubemap, radius: float) -> None:
     """The ball is a pass, so it shares the `center` uniform."""
     program, data = bundled("mirror.vert", "mirror.frag"), sphere(radius, 64, 32).moved(effect.origin)
     ball = _MirrorBall(program, data, space="object", origin="auto", cull="back", name="ball")
-    ball.node.sampled = {"faces": effect.node}
     effect.attach(ball, shares_source=False)
 
 
 def _backdrop(background: Any) -> dict[str, Any]:
     is_three = isinstance(background, list | tuple) and len(background) == 3
     colors = background if is_three and not isinstance(background[0], int | float | np.number) else [background] * 3
-    return {name: rgb(color, "background") for name, color in zip(("ground", "horizon", "sky"), colors, strict=True)}
+    return {
+        name: Parameter(rgb(color, "background"), is_derived=True)
+        for name, color in zip(("ground", "horizon", "sky"), colors, strict=True)
+    }
 
 
 def _surroundings(subject: Subject, point: Any) -> tuple[float, float]:

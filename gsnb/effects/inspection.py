@@ -8,7 +8,7 @@ import numpy as np
 
 from gsnb.effects.building import BundledEffect, build, ready_made
 from gsnb.effects.colormaps import rgb
-from gsnb.effects.parameters import hidden, place, real, whole
+from gsnb.effects.parameters import Parameter, hidden, place, real, whole
 from gsnb.effects.per_vertex import chosen_colormap, colored, on_cpu_only, painted
 from gsnb.effects.programs import bundled
 from gsnb.effects.props import add_surface, own_drawing, surface_material
@@ -94,7 +94,7 @@ def wireframe(
     # Pale blue lines could be taken for values of the colour map.
     uniforms = {
         "width": real(width, 0),
-        "color": rgb(color, "color") or (_DARK if is_mapped else None),
+        "color": Parameter(rgb(color, "color") or (_DARK if is_mapped else None), is_derived=True),
         "fill": one_fill,
     }
     settings: dict[str, Any] = {"blend": "alpha"} if is_hollow else {}

@@ -127,7 +127,11 @@ class Terrain(BundledEffect):
         if "color" in changes and "field" in self.uniforms:
             heights = changes.get("heightmap", self.uniforms["heightmap"])
             changes["heightmap"] = _Maps(heights, changes.pop("color"))
-        super().change_arguments(changes)
+        assert self._recipe is not None
+        held = self._recipe.limits_to_hold(self) if "heightmap" in changes else None
+        super().change_arguments(changes if held is None else {"clim": held} | changes)
+        if "clim" in changes:
+            self._recipe.note_limits(changes["clim"])
 
     def count_patches(self) -> None:
         self.connect(Primitives({}, topology="points", count=int(np.prod(self.uniforms["patches"]))))

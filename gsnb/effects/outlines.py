@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 import pygfx
@@ -40,6 +41,10 @@ class _LightFollower(BundledEffect):
     """What a mesh casts away from a light. It follows the pygfx light in `lamp`, if there is one."""
 
     lamp: pygfx.Light | None = None
+
+    def take_over(self, fresh: Self, uniforms: Mapping[str, Any]) -> None:
+        super().take_over(fresh, uniforms)
+        self.lamp = fresh.lamp
 
     def before_draw(self, frame: Frame) -> None:
         if self.lamp is not None and not np.array_equal(where := _place_of(self.lamp), self.uniforms["light"]):
@@ -165,7 +170,7 @@ def light_shafts(
         "streaks": real(streaks, 0, 1),
         "color": Parameter(rgb("#fff" if color is None and has_colors else color, "color"), is_derived=True),
         "center": hidden(subject.center),
-        "modelInverse": np.eye(4) if light is None else None,
+        "modelInverse": hidden(np.eye(4) if light is None else None),
         "radius": hidden(radius),
     }
     material = surface_material(surface, subject, "#2b3560")

@@ -62,8 +62,7 @@ def without_vertices(data: Primitives, is_missing: Array) -> Primitives:
     if not is_missing.any():
         return data
     if data.topology == "quads":
-        stream = np.arange(data.vertex_count) if data.indices is None else data.indices.ravel()
-        topology, rows = "quads", stream[: len(stream) // 4 * 4].reshape(-1, 4)
+        topology, rows = "quads", data.assemble("patches")
     else:
         topology, rows = data.primitive, data.assemble(data.primitive)
     return data.redrawn(rows[~is_missing[rows].any(axis=1)], topology)

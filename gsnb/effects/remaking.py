@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pygfx
 
+from gsnb.effects.colormaps import Limits
 from gsnb.effects.programs import macros_of, variant
 from gsnb.errors import DataError, suggestion
 from gsnb.program import Program
@@ -100,9 +101,13 @@ class Recipe:
             old.solid = new.solid
         for name in theirs.keys() - self._children.keys() - {None}:
             self._children[name] = child = theirs[name]
+            fresh.node.remove_pass(child.node)
             effect.attach(child, shares_source=child.node.shares_source)
         changed = {name: each for name, each in effect.node.controls.items() if each != self._controls.get(name, {})}
         effect.node.controls, self._controls = {**fresh.node.controls, **changed}, fresh.node.controls
+        for key in effect.derived.intersection(fresh.roles, effect.uniforms.given):
+            if not self._was_set(effect, key):
+                del effect.uniforms[key]  # the scene fills it from now on
         effect.take_over(fresh, values)
         self._as_made |= as_made
         self._remember(effect, {**chosen, **changes})
@@ -117,8 +122,13 @@ class Recipe:
         if has_numbers:
             self._hold_limits(effect)
 
+    def limits_to_hold(self, effect: BundledEffect) -> Limits | None:
+        """The present limits, unless some have been held or chosen already, or the numbers are all the same."""
+        limits = None if "clim" in self._arguments else effect.clim
+        return limits if limits and limits[0] < limits[1] else None
+
     def _hold_limits(self, effect: BundledEffect) -> None:
-        if "clim" not in self._arguments and (limits := effect.clim) and limits[0] < limits[1]:
+        if limits := self.limits_to_hold(effect):
             self._arguments["clim"] = limits
             if "clim" in effect.uniforms:
                 effect.uniforms["clim"] = limits
@@ -145,10 +155,11 @@ class Recipe:
     def _values_from(self, effect: BundledEffect, fresh: BundledEffect) -> dict[str, Any]:
         """The uniforms that are new, and those that are worked out from the data unless the user has set them."""
         derived = {name for name in effect.derived | fresh.derived if not self._was_set(effect, name)}
+        filled = {name for each in (fresh, *fresh.passes) for name in each.roles}
         return {
             name: value
             for name, value in fresh.uniforms.items()
-            if name not in fresh.roles and (name not in effect.uniforms or name in derived or name == "heightmap")
+            if name not in filled and (name not in effect.uniforms or name in derived or name == "heightmap")
         }
 
     def _was_set(self, effect: Effect, name: str) -> bool:

@@ -121,7 +121,9 @@ class Uniforms(MutableMapping[str, Any]):
         self._followers.append(follower)
 
     def dismiss(self, follower: Uniforms) -> None:
-        """Undoes `lead`."""
+        """Undoes `lead`. The follower keeps only the values that were its own."""
+        follower._items = {key: item for key, item in follower._items.items() if follower.is_pinned(key)}
+        follower._refresh()
         self._followers = [each for each in self._followers if each is not follower]
 
     def set_rule(self, name: str, rule: Rule) -> None:

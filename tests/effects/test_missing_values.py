@@ -133,3 +133,9 @@ def test_a_flipped_height_map_is_laid_on_upside_down(make, has_hole):
     heights[1, 2] = np.nan if has_hole else 0
     flipped, expected = make(gsnb.Texture(heights, flip=True)), make(gsnb.Texture(heights[::-1]))
     np.testing.assert_array_equal(flipped.output.positions, expected.output.positions)
+
+
+def test_quads_with_restarts_leave_out_a_missing_corner():
+    places = as_nan(coil()[:9], np.arange(9)[:, None] == 0)
+    quads = gsnb.Primitives({"positions": places}, [0, 1, 2, 3, 4, -1, 5, 6, 7, 8], "quads")
+    assert effects.explode(quads).data.indices.tolist() == [[5, 6, 7, 8]]

@@ -54,7 +54,7 @@ CASES = {
     "tubes": (coil, wire, {"radius": 0.2}),
     "glyphs": (coil, box, {"scale": 0.4}),
     "streamlines": (lambda: WIND, lambda: -WIND, {"length": 4}),
-    "terrain": (lambda: HILLS, lambda: HILLS[:20] ** 2, {"height": 0.5}),
+    "terrain": (lambda: HILLS, lambda: HILLS[:20] ** 2, {"height": 0.5, "clim": (0, 2), "rock": 0.5}),
     "isosurface": (lambda: BALL, lambda: 9 - BALL[2:], {"level": 4}),
 }
 
@@ -102,6 +102,45 @@ def test_new_data_gives_what_a_fresh_effect_would(name):
         assert_same_output(effect, fresh)
         assert effect.tunable.keys() == fresh.tunable.keys()
         assert [each.solid for each in (effect, *effect.children)] == [each.solid for each in (fresh, *fresh.children)]
+
+
+def lamp(*place):
+    light = pygfx.PointLight()
+    light.local.position = place
+    return light
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("wireframe", {"fill": True}, {"fill": np.arange(float(ball().vertex_count))}),
+        ("wireframe", {"fill": "red"}, {"fill": False}),
+        ("shadow_volume", {"light": lamp(3, 3, 1)}, {"light": lamp(-3, 3, 1)}),
+        ("shadow_volume", {"light": lamp(3, 3, 1)}, {"light": (-3, 3, 1)}),
+        ("light_shafts", {"light": None}, {"light": (0, 3, -3)}),
+        ("cubemap", {"ball": False, "background": "red"}, {"ball": True, "background": "blue"}),
+    ],
+)
+def test_other_arguments_give_what_a_fresh_effect_would(name, first, second):
+    make = getattr(effects, name)
+    effect = make(ball(), **first)
+    for arguments in (second, first):
+        effect.data, fresh = arguments, make(ball(), **arguments)
+        effect.local.x = fresh.local.x = 2
+        assert_same_picture(effect, fresh)
+        assert (effect.output.tint, effect.paints_only_edges) == (fresh.output.tint, fresh.paints_only_edges)
+
+
+def test_a_pass_that_new_arguments_add_follows_the_sliders():
+    effect = effects.cull(ball(), ghost=False)
+    effect.data = {"ghost": True}
+    effect.uniforms["offset"] = -0.5
+    assert_same_picture(effect, effects.cull(ball(), offset=-0.5))
+
+
+def test_a_cube_map_keeps_its_size():
+    with pytest.raises(gsnb.DataError, match="size cannot be changed"):
+        effects.cubemap(ball(), size=8).data = {"size": 16}
 
 
 def test_defaults_that_have_sliders_stay():

@@ -155,12 +155,23 @@ def test_a_series_compiles_nothing_and_redraws(name, monkeypatch):
     viewer.close()
 
 
-def test_a_series_of_height_maps_keeps_its_limits():
-    relief = effects.displace(shapes.plane(), 2, 1, heightmap=np.eye(3))
-    relief.data = {"heightmap": 5 * np.eye(3)}
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda first: effects.displace(shapes.plane(), 2, 1, heightmap=first), "heightmap"),
+        (effects.terrain, "heightmap"),
+        (lambda first: effects.terrain(first, spacing=1), "heightmap"),
+        (lambda first: effects.terrain(np.eye(3), color=first), "color"),
+    ],
+)
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_series_of_height_maps_keeps_the_first_limits_that_differ(make, name, first):
+    relief = make(first * np.eye(3))
+    for peak in (1, 5):
+        relief.data = {name: peak * np.eye(3)}
     assert relief.clim == (0, 1)
     relief.clim = None
-    relief.data = {"heightmap": 7 * np.eye(3)}
+    relief.data = {name: 7 * np.eye(3)}
     assert relief.clim == (0, 7)
 
 
