@@ -105,6 +105,7 @@ class PassNode(OutputSource):
 
         # What it remembers
         self.last = LastRun()
+        self.filled: tuple[object, dict[str, Any]] | None = None  # the last `role_values`, after what decided them
         self.last_run_seconds = 0.0
         self.runs = 0
         self.is_closed = False

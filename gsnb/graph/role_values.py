@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import copy
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -35,6 +37,11 @@ class Viewpoint:
     pixel_ratio: float
     backdrop_lightness: float = 0.0  # from black, 0, to white, 1
 
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for cameras that see alike."""
+        return self.view.tobytes(), self.projection.tobytes(), self.size, self.pixel_ratio, self.backdrop_lightness
+
     def projection_in(self, conventions: Conventions) -> Matrix:
         projection = self.projection if conventions.clip_depth_from_zero else _TO_SIGNED_DEPTH @ self.projection
         return _NEGATE_Y @ projection if conventions.clip_y_down else projection
@@ -59,8 +66,15 @@ def role_values(node: PassNode) -> dict[str, Any]:
     """A value for each of a node's `roles`.
 
     Until a camera has been seen, only the model matrix and the time are known, and the rest keep their defaults.
+    The values are kept, since each frame asks twice, and most frames have the camera of the one before.
     """
-    return values_at(node, node.viewpoint, node.clock.seconds, node.last.step_to(node.clock.seconds))
+    roles, viewpoint, times = node.roles, node.viewpoint, (node.clock.seconds, node.last.step_to(node.clock.seconds))
+    shader = node.program, node.declared, node.space, roles
+    place = node.model.tobytes(), node.origin.tobytes(), viewpoint and viewpoint.key
+    key = shader, place, None if TIME_ROLES.isdisjoint(roles.values()) else times
+    if node.filled is None or node.filled[0] != key:
+        node.filled = key, values_at(node, viewpoint, *times)
+    return {name: copy.copy(value) for name, value in node.filled[1].items()}
 
 
 def values_at(node: PassNode, viewpoint: Viewpoint | None, time: Any, time_step: Any) -> dict[str, Any]:

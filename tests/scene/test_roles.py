@@ -45,3 +45,11 @@ def test_without_a_camera_the_output_is_that_of_a_plain_run():
     data = gsnb.shapes.cube()
     expected = program(None, source).run(data)["gl_Position"]
     assert np.array_equal(gsnb.Effect(program(None, source), data).output["gl_Position"], expected)
+
+
+def test_changing_an_array_of_values_changes_no_later_one(studio):
+    shader = "uniform mat4 model; in vec3 position; void main() { gl_Position = model * vec4(position, 1); }"
+    effect = gsnb.Effect(gsnb.Program(vertex=shader), gsnb.shapes.triangle())
+    studio.draw(effect)
+    effect.values["model"][:] = 0
+    assert np.array_equal(effect.values["model"], np.eye(4))
