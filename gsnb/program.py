@@ -294,7 +294,7 @@ class Program:
         Transform feedback has one order of corners. `for_drawing` starts each triangle of a strip at its provoking
         vertex, the one that gives its flat values, where the shader's API takes those from the first.
         """
-        if isinstance(keep, str) or not isinstance(keep, Iterable | None):
+        if keep is not None and (isinstance(keep, str) or not isinstance(keep, Iterable)):
             raise DataError(f"keep must be a list of the names of outputs, but got {keep!r}.")
         with RUN_LOCK:
             variant: dict[str, Any] = {} if keep is None else {"keep": tuple(sorted(map(str, keep)))}

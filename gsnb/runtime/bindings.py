@@ -101,7 +101,7 @@ class Bindings:
         Unless it `draws`, what only the fragment stage reads may be left unset.
         """
         packed = self.packer.pack(uniforms)
-        if complaints := self._missing(packed, draws):
+        if (self._interface.textures or self._buffers) and (complaints := self._missing(packed, draws)):
             raise all_missing(complaints)
         held: dict[str, _Held] = {}
         for texture in self._interface.textures:

@@ -22,6 +22,7 @@ from gsnb.runtime.staging import Staging
 from gsnb.schedule.modules import GroupLayout, Module, compute_layout, kernel_source
 
 _KEPT_STAGING_BYTES = 1 << 20
+_NO_WORDS = np.empty(0, np.uint32)
 _SNAKE_CASE = re.compile(r"(?=[A-Z])")
 # A cell that is run again makes the same modules, and lavapipe takes tens of milliseconds to build each.
 _pipelines = LruCache(16)
@@ -109,7 +110,7 @@ def submit(commands: Sequence[Command], reads: Sequence[Read] = ()) -> NDArray[n
     total = sum(read.size for read in reads)
     if not total:
         staging.submit(encoder)
-        return np.empty(0, np.uint32)
+        return _NO_WORDS
     # Taken out while in use: after an interrupt it may still be mapped, and a submit with it would then abort.
     is_small = total <= _KEPT_STAGING_BYTES
     target = _idle_staging.pop() if _idle_staging and is_small else Staging(max(total, _KEPT_STAGING_BYTES))
@@ -118,6 +119,7 @@ def submit(commands: Sequence[Command], reads: Sequence[Read] = ()) -> NDArray[n
         encoder.copy_buffer_to_buffer(buffer, offset, target.buffer, place, size)
         place += size
     staging.submit(encoder)
+    del encoder  # now, while the device is busy
     words = target.read(total)
     if is_small:
         _idle_staging.append(target)

@@ -20,7 +20,7 @@ _BOUNDS = Kernel(("bounds",), ("read", "read", "write"))
 _BOUNDS_THREADS = 4096
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Part:
     """The buffers may be a little longer than needed. Indices count from the part's own first vertex."""
 

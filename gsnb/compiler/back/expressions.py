@@ -147,7 +147,7 @@ class Expressions:
         write = self._with_hidden_arguments
         values = (arguments[place] for place in use.hidden)
         codes = [(write(value) if isinstance(value, Apply) else self.code(value), value.type) for value in values]
-        for place, code in zip(use.hidden, self._pins.arguments(codes), strict=True):
+        for place, code in zip(use.hidden, self._pins.arguments(use.operation, codes), strict=True):
             stand_in = Variable("hidden", arguments[place].type, Storage.LOCAL)
             self.places[stand_in], arguments[place] = code, Load(stand_in)
         return self._apply(Apply(use.type, use.operation, tuple(arguments)) if use.hidden else use)

@@ -18,6 +18,8 @@ from gsnb.schedule.types import UINT, Matrix, Type, element_type, vector, vector
 
 # Whatever `gsnb_zero` holds, no carry of this sum reaches the bits of the last mask.
 _LIGHT_ZERO = "((gsnb_zero & 0xff00ff00u) + ((gsnb_zero >> 1u) & 0xff00ff00u)) & 0x00fe0000u"
+# LLVM works these out on constants just as the processor would. It may round the polynomial behind `sin` otherwise.
+_FOLDED_EXACTLY = frozenset({"*", "/", "sqrt", "dot", "cross", "length", "distance", "normalize", "mix"})
 
 
 class Pins:
@@ -34,7 +36,7 @@ class Pins:
         body = f"return {self._masked('a', value_type, zero)};"
         return call(self._helper("pin", {"a": value_type}, body), code)
 
-    def arguments(self, arguments: list[tuple[Code, Type]]) -> list[Code]:
+    def arguments(self, operation: str, arguments: list[tuple[Code, Type]]) -> list[Code]:
         """The arguments of one function, such as `mix` or `dot`, which a driver breaks up into several operations.
 
         A driver may break it up in another way where two calls have an argument in common. So each call's arguments
@@ -42,8 +44,10 @@ class Pins:
         """
         self._operations += 1
         number = Code(f"{self._operations}u")
-        # LLVM may share work between calls, but must see no constant: it would work out `sin` with its own rounding.
-        zero = "((gsnb_light_zero * number) | gsnb_zero)" if self._are_light else "gsnb_zero * number"
+        zero = "gsnb_zero * number"
+        if self._are_light:
+            zero = "gsnb_light_zero * number"
+            zero = zero if operation in _FOLDED_EXACTLY else f"(({zero}) | gsnb_zero)"
         hidden = []
         for code, value_type in arguments:
             body = f"return {self._masked('a', value_type, zero)};"

@@ -39,7 +39,7 @@ _CHEAP = 200
 _ROUND_TRIP = 600
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class PreparedRun:
     """A run whose arguments are checked and uploaded. `variant` has those fields of its `Request` that are set."""
 
@@ -118,10 +118,11 @@ class Expansion:
         return run.varied(vertex_pass=True) if self._vertex_pass_pays(run) else run
 
     def run(self, run: PreparedRun) -> Output:
-        with suppress(LoopError, CrowdedBlockError):
+        try:
             return self._run(run)
-        # The items of one thread share lavapipe's budget of loop turns, and those of one block must fit one part.
-        cautious = run.tuning.cautious()
+        except (LoopError, CrowdedBlockError):
+            # The items of one thread share lavapipe's budget of loop turns, and those of one block must fit one part.
+            cautious = run.tuning.cautious()
         with suppress(LoopError):
             return self._run(replace(run, tuning=cautious))
         # The slowest way, in which no corner, invocation or neighbour uses up another's loop turns.
