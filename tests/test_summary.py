@@ -25,7 +25,7 @@ def test_an_output_gives_counts_and_losses_without_reading_anything_back(monkeyp
     data = gsnb.shapes.icosphere(subdivisions=0)
     whole = gsnb.Program(SHRINK).run(data)
     cut = gsnb.Program(SHRINK.replace("max_vertices = 3", "max_vertices = 2")).run(data)
-    monkeypatch.setattr(compute, "submit", lambda *_: pytest.fail("the GPU was asked"))
+    monkeypatch.setattr(compute, "submit_plainly", lambda *_: pytest.fail("the GPU was asked"))
     assert "20 triangles on 60 vertices From 20 input primitives; 1.2 KiB" in shown(whole)
     assert "20 emits past max_vertices. 40 emits in strips that were too short." in shown(cut)
 

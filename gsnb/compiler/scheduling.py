@@ -73,7 +73,7 @@ class SectionWriter:
         self._uniforms, self._modules, self._prefix = uniforms, modules, prefix
         names = ("vertex_results", *INPUT_TABLES[1:]) if after else INPUT_TABLES
         self._tables = [(name, f"table{width}") for name, width in zip(names, items.tables.widths, strict=True)]
-        self._upstream = after.first_dispatch("vertex").stale_with if after else ()
+        self._upstream = after.first_dispatches["vertex"].stale_with if after else ()
         self._pattern = plan.pattern
         self._buffers: dict[str, steps.Buffer] = {}
         self._steps: list[steps.Step] = []

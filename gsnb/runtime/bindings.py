@@ -88,12 +88,13 @@ class Bindings:
         self._buffers = [
             uniform for uniform in interface.uniforms.values() if uniform.buffer and uniform.buffer.binding
         ]
+        self._has_resources = bool(interface.textures or self._buffers)
         self._held: dict[str, _Held] = {}
         self._bound: Bound | None = None
 
     def missing(self, uniforms: Mapping[str, Any] | None, *, draws: bool) -> list[str]:
         """A complaint for each texture and buffer that is read and not set."""
-        return self._missing(self.packer.pack(uniforms), draws) if self._interface.textures or self._buffers else []
+        return self._missing(self.packer.pack(uniforms), draws) if self._has_resources else []
 
     def prepare(self, uniforms: Mapping[str, Any] | None, *, draws: bool = True) -> Bound:
         """Checks the uniforms, and uploads whatever differs from the last call.
@@ -101,7 +102,7 @@ class Bindings:
         Unless it `draws`, what only the fragment stage reads may be left unset.
         """
         packed = self.packer.pack(uniforms)
-        if (self._interface.textures or self._buffers) and (complaints := self._missing(packed, draws)):
+        if self._has_resources and (complaints := self._missing(packed, draws)):
             raise all_missing(complaints)
         held: dict[str, _Held] = {}
         for texture in self._interface.textures:

@@ -22,7 +22,7 @@ from gsnb.runtime.staging import Staging
 from gsnb.schedule.modules import GroupLayout, Module, compute_layout, kernel_source
 
 _KEPT_STAGING_BYTES = 1 << 20
-_NO_WORDS = np.empty(0, np.uint32)
+_NO_WORDS = memoryview(b"").cast("I")
 _SNAKE_CASE = re.compile(r"(?=[A-Z])")
 # A cell that is run again makes the same modules, and lavapipe takes tens of milliseconds to build each.
 _pipelines = LruCache(16)
@@ -100,6 +100,11 @@ Command = Dispatch | Recorder
 
 def submit(commands: Sequence[Command], reads: Sequence[Read] = ()) -> NDArray[np.uint32]:
     """One submit. With `reads`, it waits and gives their words, one after the other."""
+    return np.asarray(submit_plainly(commands, reads))
+
+
+def submit_plainly(commands: Sequence[Command], reads: Sequence[Read]) -> memoryview:
+    """As `submit`, for a few numbers: numpy would take longer than all else that is done with them."""
     encoder = staging.new_encoder()
     for kind, run in itertools.groupby(commands, type):
         if kind is Dispatch:
@@ -120,7 +125,7 @@ def submit(commands: Sequence[Command], reads: Sequence[Read] = ()) -> NDArray[n
         place += size
     staging.submit(encoder)
     del encoder  # now, while the device is busy
-    words = target.read(total)
+    words = memoryview(target.read(total, bytearray)).cast("I")
     if is_small:
         _idle_staging.append(target)
     return words

@@ -336,7 +336,7 @@ class Output:
 
 def is_list_of_data(data: object) -> TypeGuard[Sequence[object]]:
     """Whether it is several things to be joined, and not a list of numbers that was mistaken for data."""
-    return isinstance(data, (list, tuple)) and any(isinstance(item, Primitives | Output | OutputSource) for item in data)
+    return isinstance(data, list | tuple) and any(isinstance(item, Primitives | Output | OutputSource) for item in data)
 
 
 def _read_pieces(buffer: wgpu.GPUBuffer, count: int, words: int) -> Iterator[tuple[slice, NDArray[np.uint32]]]:

@@ -10,17 +10,16 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
 import wgpu
-from numpy.typing import NDArray
 
 from gsnb.errors import DeviceError
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import create_buffer
 
 MAX_WORKGROUPS = 65535  # along one axis
+_Copy = TypeVar("_Copy")
 _numbers = itertools.count(1)
 _answers: dict[int, int] = {}
 # An interrupt during the wait is raised inside the callback, where cffi would swallow it.
@@ -92,17 +91,18 @@ class Staging:
 
     def __init__(self, size: int) -> None:
         self.buffer = create_buffer(size, wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST)
-
-    def read(self, size: int, copy: Callable[[NDArray[np.uint32]], NDArray[Any]] = np.copy) -> NDArray[Any]:
-        """The first `size` bytes as words, once all submitted work is done. `copy` must keep no view of them."""
         api, callback = _native()
+        self._request = api.ffi.new("WGPUBufferMapCallbackInfo *")
+        self._request.mode, self._request.callback = api.lib.WGPUCallbackMode_AllowProcessEvents, callback
+
+    def read(self, size: int, copy: Callable[[memoryview], _Copy]) -> _Copy:
+        """The first `size` bytes, once all submitted work is done. `copy` must keep no view of them."""
+        api, _ = _native()
         ffi, lib = api.ffi, api.lib
         # The callback gets a number and no pointer, so an answer that comes after an interrupt touches no freed memory.
         number = next(_numbers)
-        info = ffi.new("WGPUBufferMapCallbackInfo *")
-        info.mode, info.callback = lib.WGPUCallbackMode_AllowProcessEvents, callback
-        info.userdata1 = ffi.cast("void *", number)
-        lib.wgpuBufferMapAsync(self.buffer._internal, lib.WGPUMapMode_Read, 0, size, info[0])
+        self._request.userdata1 = ffi.cast("void *", number)
+        lib.wgpuBufferMapAsync(self.buffer._internal, lib.WGPUMapMode_Read, 0, size, self._request[0])
         while number not in _answers and not _interrupts:
             wait()
         if _interrupts:
@@ -111,6 +111,6 @@ class Staging:
         if _answers.pop(number) != lib.WGPUMapAsyncStatus_Success:
             raise DeviceError("The device's results could not be read. It may have run out of memory, or been lost.")
         mapped = lib.wgpuBufferGetMappedRange(self.buffer._internal, 0, size)
-        words = copy(np.frombuffer(ffi.buffer(mapped, size), np.uint32))
+        copied = copy(memoryview(ffi.buffer(mapped, size)))
         lib.wgpuBufferUnmap(self.buffer._internal)
-        return words
+        return copied

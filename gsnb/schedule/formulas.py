@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
@@ -28,15 +27,18 @@ class Numbers(dict[str, int]):
         self._formulas, self._given = formulas, given
 
     def __missing__(self, name: str) -> int:
-        self[name] = self.evaluate(self._formulas[name])
-        return self[name]
+        self[name] = value = self.evaluate(self._formulas[name])
+        return value
 
     def evaluate(self, formula: Formula) -> int:
         if isinstance(formula, int):
             return formula
         if isinstance(formula, str):
             return self[formula]
-        return functools.reduce(_OPERATORS[formula[0]], map(self.evaluate, formula[1:]))
+        combine, result = _OPERATORS[formula[0]], self.evaluate(formula[1])
+        for operand in formula[2:]:
+            result = combine(result, self.evaluate(operand))
+        return result
 
     def given(self, **numbers: int) -> Numbers:
         """With more numbers given. They take the place of formulas of the same name."""

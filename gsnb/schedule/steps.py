@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from gsnb.errors import Span
@@ -132,7 +133,7 @@ class JournalStep:
 Step: TypeAlias = DispatchStep | CopyStep | ReadStep | JournalStep
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Section:
     """The steps of one vertex stream, of the vertex stage's own pass, or of a trace.
 
@@ -158,8 +159,10 @@ class Section:
     def is_counted(self) -> bool:
         return self.draw_arguments is not None
 
-    def first_dispatch(self, pass_name: str) -> DispatchStep:
-        return next(step for step in self.steps if step.pass_name == pass_name and isinstance(step, DispatchStep))
+    @cached_property
+    def first_dispatches(self) -> Mapping[str, DispatchStep]:
+        """By pass."""
+        return {step.pass_name: step for step in reversed(self.steps) if isinstance(step, DispatchStep)}
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -74,4 +74,4 @@ def test_the_turns_of_an_unrolled_loop_are_not_charged_twice():
         }"""
     expansion = Expansion(gsnb.Program(source, vertex="void main() {}").compiled)
     run = expansion.prepare(gsnb.Primitives({}, topology="points", count=1), {}, 1)
-    assert 100 <= expansion.launches(run)["0"].section.first_dispatch("write").cost.turns < 110
+    assert 100 <= expansion.launches(run)["0"].section.first_dispatches["write"].cost.turns < 110

@@ -71,10 +71,12 @@ def read_layers(
     layout = {"buffer": target.buffer, "bytes_per_row": row, "rows_per_image": height}
     encoder.copy_texture_to_buffer({"texture": texture}, layout, texture.size)
     staging.submit(encoder)
+
+    def copy(mapped: memoryview) -> NDArray[np.uint32]:
+        return np.frombuffer(mapped, np.uint32).reshape(layers, height, -1)[:, :: -1 if flip else 1, :width].copy()
+
     with room_for(f"a picture of {width} x {height} x {layers}"):
-        pixels = target.read(
-            size, lambda words: words.reshape(layers, height, -1)[:, :: -1 if flip else 1, :width].copy()
-        )
+        pixels = target.read(size, copy)
     _idle_staging.clear()
     if size <= 4 * KEPT_PIXELS:
         _idle_staging[size] = target

@@ -162,13 +162,13 @@ class Interpreter:
         watchdog = self.bound.watchdog if runs_user_code else None
         of_slice = {"first_thread": first_thread, "fuel": fuel}
         job.hold([of_slice[name] if name in of_slice else numbers[name] for name in self.schedule.job])
-        words = compute.submit(commands, [*reads, watchdog.fuel] if watchdog else reads)
+        words = compute.submit_plainly(commands, [*reads, watchdog.fuel] if watchdog else reads)
         if watchdog and words[-1] == 0:
             watchdog.check()
         if isinstance(reading, ReadStep):
-            workspace.numbers = numbers.given(**dict(zip(reading.numbers, words.tolist(), strict=False)))
+            workspace.numbers = numbers.given(**dict(zip(reading.numbers, words, strict=False)))
         elif reading:
-            workspace.journal = _journal(reading, workspace, words[: reads[0].size // 4])
+            workspace.journal = _journal(reading, workspace, np.asarray(words[: reads[0].size // 4]))
 
     def _dispatch(self, workspace: Workspace, step: DispatchStep, threads: int) -> compute.Dispatch:
         module = self.schedule.modules[step.module]

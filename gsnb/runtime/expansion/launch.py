@@ -67,7 +67,7 @@ class Launch:
     def key(self, pass_name: str) -> Hashable:
         """Equal for two runs on the same inputs only if the pass gives both the same results."""
         if pass_name not in self._keys:
-            self._keys[pass_name] = self.interpreter.bound.key(self.section.first_dispatch(pass_name).stale_with)
+            self._keys[pass_name] = self.interpreter.bound.key(self.section.first_dispatches[pass_name].stale_with)
         return self._keys[pass_name]
 
     def cached(self, pass_name: str, make: Callable[[], _Result]) -> _Result:
