@@ -19,12 +19,12 @@ _MOST_WORKGROUPS = 65535
 # The records of one batch of patches take at most 256 MiB.
 _TEXELS_IN_RECORDS = TABLE_WIDTH * 2048
 _MOST_SEARCH_TURNS = 26  # of the binary search by which a thread finds a patch, with the turn around it
-# lavapipe runs 4 or 8 threads as the lanes of one SIMD register, so they wait for each other at the end of every patch.
-# Where patches are large, that many threads form a team, and share the vertices of the same patches. Each member then
-# sets up every one of those patches, which costs more than it saves if they are small.
-_TEAM_OF_FOUR_FROM, _TEAM_OF_EIGHT_FROM = 48, 512  # vertices or primitives in the average patch
+# The lanes of a SIMD register wait for each other at the end of every patch. Where patches are large, lanes form a
+# team, and share the vertices of the same patches. Each member then sets up every one of those patches, which costs
+# more than it saves if they are small.
+_TEAM_OF_FOUR_FROM, _TEAM_OF_ALL_FROM = 48, 512  # vertices or primitives in the average patch
 # Small patches are taken by the members in turn, since neighbours tend to be equally large. It needs a long stretch.
-_MOST_LANES, _IN_TURN_FROM = 8, 128  # vertices for each thread
+_IN_TURN_FROM = 128  # vertices for each thread
 
 
 class PatchSectionWriter(SectionWriter):
@@ -51,8 +51,8 @@ class PatchSectionWriter(SectionWriter):
     def _write_vertices(self, plan: TessellationPlan, texels: int, scanned: Sequence[Binding]) -> None:
         code, cost = plan.evaluation.write, item_cost(plan.evaluation, ())
         turns = cost.turns + (steps.USUAL_FUEL if cost.is_guarded else 0) + blocks_in(code)
-        is_small = ("floor/", 1, sharers := _sharers("vertex_count"))
-        stride = ("*", _MOST_LANES, is_small, _reaches("vertices_per_thread", _IN_TURN_FROM))
+        is_small = ("floor/", 1, sharers := self._sharers("vertex_count"))
+        stride = ("*", self._shape.lanes, is_small, _reaches("vertices_per_thread", _IN_TURN_FROM))
         self._numbers["patch_stride"] = ("max", 1, stride)
         self._share_out(
             "vertices", "vertex_count", self._per_thread("vertex_count", turns), ("*", sharers, "patch_stride")
@@ -69,7 +69,7 @@ class PatchSectionWriter(SectionWriter):
         # This pass is never cut into slices.
         in_one_dispatch = ("ceil/", "primitive_count", (_MOST_WORKGROUPS - 1) * size)
         turns = ("ceil/", ("max", self._per_thread("primitive_count", 0), in_one_dispatch), turn)
-        self._share_out("primitives", "primitive_count", ("*", turns, turn), _sharers("primitive_count"))
+        self._share_out("primitives", "primitive_count", ("*", turns, turn), self._sharers("primitive_count"))
         turn_bytes = 4 * turn * plan.evaluation.geometry.corners
         self._buffer("indices", "indices", ("*", ("ceil/", "primitive_count", turn), turn_bytes), "indices")
         module = Module(kernels.connection_kernel(plan.layout, self._shape, texels), ())
@@ -85,7 +85,7 @@ class PatchSectionWriter(SectionWriter):
     def _per_thread(self, count: str, turns: int) -> Formula:
         """How many of `count` vertices or primitives one thread makes, if the loops for each take `turns` turns."""
         # On lavapipe, all lanes use up one budget of loop turns. Every second vertex may need a search.
-        by_turns = 2 * TURNS_PER_THREAD // (_MOST_LANES * (turns + 1 + _MOST_SEARCH_TURNS // 2))
+        by_turns = 2 * TURNS_PER_THREAD // (self._shape.lanes * (turns + 1 + _MOST_SEARCH_TURNS // 2))
         return ("max", 1, ("min", self._shape.rows_per_thread, by_turns, ("floor/", count, self._shape.busy_threads)))
 
     def _share_out(self, what: str, count: str, per_thread: Formula, team: Formula) -> None:
@@ -96,11 +96,11 @@ class PatchSectionWriter(SectionWriter):
             f"{what}_threads": ("*", ("ceil/", count, f"{what}_per_thread", f"{what}_team"), f"{what}_team"),
         }
 
-
-def _sharers(count: str) -> Formula:
-    """The threads that share each patch: 1, 4 or 8."""
-    each = ("floor/", count, "items")
-    return ("max", 1, ("*", 4, _reaches(each, _TEAM_OF_FOUR_FROM)), ("*", 8, _reaches(each, _TEAM_OF_EIGHT_FROM)))
+    def _sharers(self, count: str) -> Formula:
+        """The threads that share each patch."""
+        each = ("floor/", count, "items")
+        teams = (4, _TEAM_OF_FOUR_FROM), (self._shape.lanes, _TEAM_OF_ALL_FROM)
+        return ("max", 1, *(("*", size, _reaches(each, least)) for size, least in teams))
 
 
 def _reaches(number: Formula, least: int) -> Formula:

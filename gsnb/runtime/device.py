@@ -12,7 +12,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import wgpu
 from wgpu.utils.device import helper
@@ -107,11 +107,16 @@ def is_cpu_adapter() -> bool:
     return bool(get_device().adapter.info["adapter_type"] == "CPU")
 
 
-def lavapipe_version() -> tuple[int, int] | None:
-    """Mesa's major and minor version, if the device is lavapipe."""
+class Lavapipe(NamedTuple):
+    version: tuple[int, int]  # Mesa's major and minor
+    lanes: int  # the threads in one SIMD register
+
+
+def lavapipe() -> Lavapipe | None:
+    """What the device says of itself, if it is lavapipe."""
     info = get_device().adapter.info
-    found = re.match(r"Mesa (\d+)\.(\d+)", info["description"])
-    return (int(found[1]), int(found[2])) if found and info["device"].startswith("llvmpipe") else None
+    found = re.match(r"llvmpipe .* (\d+) bits\) Mesa (\d+)\.(\d+)", f"{info['device']} {info['description']}")
+    return Lavapipe((int(found[2]), int(found[3])), int(found[1]) // 32) if found else None
 
 
 def limit(name: str) -> int:

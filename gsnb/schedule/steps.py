@@ -53,6 +53,7 @@ class WorkShape:
     deals_workgroups: bool = False
     # Pins floats only against the first of lavapipe's two compilers. See compiler/back/pins.py.
     light_pins: bool = False
+    lanes: int = 8  # the threads that a software device runs in one SIMD register
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import pytest
 import wgpu
 
 from gsnb.runtime import compute
-from gsnb.runtime.device import WIDE_ATOMICS, WIDE_INTEGERS, get_device
+from gsnb.runtime.device import WIDE_ATOMICS, WIDE_INTEGERS, get_device, lavapipe
 from tests.devices import DEFAULT_LIMITS
 
 
@@ -29,6 +29,15 @@ def test_with_no_adapter_every_call_gives_the_fix():
     code = "import gsnb\nfor _ in range(2):\n try: get_device()\n except gsnb.Error as error: print(error)"
     hidden = dict.fromkeys(("VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"), os.devnull)
     assert run(code, **hidden).stdout.count("sudo apt install mesa-vulkan-drivers") == 2
+
+
+def test_lavapipe_is_told_from_other_devices():
+    info = get_device().adapter.info
+    if info["device"].startswith("llvmpipe"):
+        (major, minor), lanes = lavapipe()
+        assert f"Mesa {major}.{minor}." in info["description"] and f"{32 * lanes} bits" in info["device"]
+    else:
+        assert lavapipe() is None
 
 
 def test_the_suite_runs_on_the_device_that_was_asked_for(pytestconfig):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
+from gsnb.runtime.uniforms import UniformPacker
 
 POINT = gsnb.Primitives({}, topology="points", count=1)
 LIGHTS = "struct Light { vec3 color; float power[2]; }; uniform Light lights[2];"
@@ -138,6 +139,18 @@ def test_buffer_members_are_padded_by_the_declared_rules(packing):
 def test_a_bad_uniform_is_named(uniforms, message):
     with pytest.raises(gsnb.DataError, match=message):
         seen(LIGHTS + "uniform int count; uniform mat4 m; buffer B { float data[]; };", "data[0]", uniforms)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_python_numbers_are_packed_as_numpy_packs_them(seed):
+    source = """layout(points) in; layout(points, max_vertices = 1) out;
+        uniform float a; uniform vec3 b[2]; uniform ivec2 c; void main() { gl_Position = vec4(b[c.x], a); EmitVertex(); }"""
+    packer, random = UniformPacker(gsnb.Program(source).interface), np.random.default_rng(seed)
+    for _ in range(20):
+        floats = random.choice([0.1, -0.0, 1e-42, 3e9, 1e39, np.nan, -7.3], 4)
+        values = {"a": floats[0], "b[1]": floats[1:], "c": random.integers(-(2**31), 2**31, 2) >> random.integers(8)}
+        plain = {name: value.tolist() for name, value in values.items()}
+        assert packer.pack(plain).slots == packer.pack(values).slots
 
 
 def test_keys_tell_which_uniforms_changed():

@@ -99,6 +99,25 @@ def test_every_work_shape_gives_the_same(domain, tuning):
     np.testing.assert_array_equal(shaped["gl_Position"], usual["gl_Position"])
 
 
+@pytest.mark.parametrize("lanes", [4, 8])
+@pytest.mark.parametrize("domain", ["triangles", "isolines"])
+def test_lanes_that_take_small_patches_in_turn_miss_none(domain, lanes):
+    """One lane meets only dropped patches and another all the large ones, and then most patches are dropped."""
+    random, number = np.random.default_rng(lanes), np.arange(120_000)
+    levels = np.repeat(random.choice([1, 1, 1, 2, 3], len(number)), 6).reshape(-1, 6)
+    levels[(number % 8000 < 80) & (number % 8 == 1)] *= 20
+    levels[(number % 4 == 2) | ((number > 40_000) & (random.random(len(number)) < 0.9)), 0] = 0
+    levels[90_000:119_000, 0] = 0
+    program, data = gsnb.Program(**showing_coordinates(domain)), with_levels(levels)
+    alone, in_turn = (Expansion(program.compiled, each) for each in (GPU_TUNING, tuned(CPU_TUNING, lanes=lanes)))
+    run = in_turn.prepare(data, None, 1)
+    expected, output = alone.run(alone.prepare(data, None, 1)), in_turn.run(run)
+    numbers = in_turn.launches(run)["0"].workspace(items=len(data), vertex_count=output.vertex_count).numbers
+    assert numbers["patch_stride"] == lanes
+    np.testing.assert_array_equal(output["gl_Position"], expected["gl_Position"])
+    np.testing.assert_array_equal(output.indices, expected.indices)
+
+
 BLENDS = {
     "triangles": "at.x * corner(0) + at.y * corner(1) + at.z * corner(2)",
     "quads": "mix(mix(corner(0), corner(1), at.x), mix(corner(3), corner(2), at.x), at.y)",

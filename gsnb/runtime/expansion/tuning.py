@@ -6,7 +6,7 @@ import functools
 from dataclasses import dataclass, replace
 
 from gsnb.errors import LimitError
-from gsnb.runtime.device import WIDE_INTEGERS, get_device, is_cpu_adapter, lavapipe_version, limit
+from gsnb.runtime.device import WIDE_INTEGERS, get_device, is_cpu_adapter, lavapipe, limit
 from gsnb.runtime.expansion.resources import MAX_TEXELS
 from gsnb.runtime.memory import spell_bytes
 from gsnb.schedule.steps import WorkShape
@@ -73,13 +73,12 @@ GPU_TUNING = Tuning(
 @functools.cache
 def device_tuning() -> Tuning:
     tuning = CPU_TUNING if is_cpu_adapter() else GPU_TUNING
-    if is_cpu_adapter():
-        pairs_words, version = WIDE_INTEGERS in get_device().features, lavapipe_version()
-        light_pins = version is not None and version <= _NEWEST_WITH_LIGHT_PINS
-        tuning = replace(tuning, shape=replace(tuning.shape, pairs_words=pairs_words, light_pins=light_pins))
+    shape = replace(tuning.shape, pairs_words=is_cpu_adapter() and WIDE_INTEGERS in get_device().features)
+    if is_cpu_adapter() and (driver := lavapipe()):
+        shape = replace(shape, light_pins=driver.version <= _NEWEST_WITH_LIGHT_PINS, lanes=driver.lanes)
     most = min(tuning.part_bytes, limit("max-storage-buffer-binding-size"), limit("max-buffer-size"))
     # The pool adds no headroom to a power of two, so a full part still fits one binding.
-    return replace(tuning, part_bytes=1 << (most.bit_length() - 1))
+    return replace(tuning, shape=shape, part_bytes=1 << (most.bit_length() - 1))
 
 
 def check_part(size: int, tuning: Tuning, cause: str) -> None:
