@@ -130,7 +130,9 @@ def _placed_uniforms(linked: Linked) -> Iterator[Uniform]:
     resources = linked.resources
     by_level = set(_textures_in(linked, _names_a_level)) if resources.textures else set()
     for variable, uniform in linked.uniforms.items():
-        buffer = uniform.buffer and replace(uniform.buffer, binding=resources.buffers.get(variable))
+        buffer = uniform.buffer and replace(
+            uniform.buffer, binding=resources.buffers.get(variable), empty_slot=resources.empty_slots.get(variable)
+        )
         slot = resources.slots.get(variable)
         yield replace(uniform, slot=slot, buffer=buffer, is_read_by_level=uniform.name in by_level)
 

@@ -29,6 +29,7 @@ class ResourceLayout:
         and a buffer texture is wrapped into rows of any width.
     settings: a slot for each emulated sampler.
     buffers: the binding of each storage buffer that is read.
+    empty_slots: for each of those, a slot that holds 1 if it is empty, since WebGPU binds no less than a word.
     zero_slot: one that always holds zero, which no compiler can know. See back/pins.py.
     guarded: the loops that the watchdog guards, by id, each with its place in the source.
     """
@@ -44,6 +45,7 @@ class ResourceLayout:
         self.textures: dict[ir.Variable, int] = {}
         self.settings: dict[ir.Variable, int] = {}
         self.buffers: dict[ir.Variable, int] = {}
+        self.empty_slots: dict[ir.Variable, int] = {}
         self._tables: dict[ir.Expression, ir.Variable] = {}
         self.slot_count = 0
         self._used_bindings = STATUS_BINDING + 1
@@ -57,6 +59,7 @@ class ResourceLayout:
                 self._add_uniform(variable, reads.get(variable, []))
             elif variable.storage is ir.Storage.BUFFER and variable in reads:
                 self.buffers[variable] = self._take_bindings(1)
+                self.empty_slots[variable] = self._take_slots(1)
         fixed = _fixed_values(code)
         for root, links in chains:
             if any(isinstance(link, ir.Index) and not isinstance(link.index, ir.Constant) for link in links):

@@ -43,6 +43,7 @@ class _Held:
     resource: Texture | wgpu.GPUBuffer
     contents: Any
     settings: Any = None
+    is_empty: bool = False
     serial: int = field(default_factory=lambda: next(_serials))
 
 
@@ -116,6 +117,8 @@ class Bindings:
         for buffer in self._buffers:
             with room_for(f"uniforms['{buffer.name}']"):
                 held[buffer.name] = self._buffer(buffer, packed.buffers.get(buffer.name))
+            assert buffer.buffer and buffer.buffer.empty_slot is not None
+            packed.slots[16 * buffer.buffer.empty_slot] = held[buffer.name].is_empty
         slots = bytes(packed.slots)
         # `_bound` is cleared during the write, so that an interrupt cannot leave it out of step with the buffer.
         last, self._bound = self._bound, None
@@ -187,10 +190,9 @@ class Bindings:
             raise DataError(
                 f"uniforms['{buffer.name}'] takes {words.nbytes >> 20} MiB, but this device binds at most {most >> 20}."
             )
-        resource = storage_buffer(words)
-        if arrays:
-            return _Held(resource, [array.copy() for array in arrays.values()], list(arrays))
-        return _Held(resource, words, "words")
+        resource = storage_buffer(words if words.size else np.zeros(1, np.uint32))
+        contents = [array.copy() for array in arrays.values()] if arrays else words
+        return _Held(resource, contents, list(arrays) or "words", is_empty=not words.size)
 
     def _bind(self, held: Mapping[str, _Held], slots: bytes) -> Bound:
         interface, has_levels = self._interface, False

@@ -24,7 +24,8 @@ def buffer_words(buffer: Uniform, value: Any) -> Words:
     """A value with the shape or field names of the declaration is laid out by its rules; others go in as they are."""
     assert buffer.buffer
     label, packing = f"the buffer '{buffer.name}'", buffer.buffer.packing
-    least = max(buffer_layout.size(buffer.type, packing), 1)
+    start, last = _last_member(buffer.type, packing)
+    is_open = isinstance(last, Array) and last.length is None
     if isinstance(value, Mapping) and isinstance(buffer.type, Struct) and len(buffer.type.members) == len(value) == 1:
         only = value.get(buffer.type.members[0][0])
         value = only if _is_plain_list(buffer.type, packing, only) and _follows(buffer.type, only, label) else value
@@ -38,7 +39,7 @@ def buffer_words(buffer: Uniform, value: Any) -> Words:
         for places, piece in pieces:
             words[places] = piece
         # The padding after the last element counts toward the length that the shader sees.
-        words = np.pad(words, (0, -len(words) % buffer_layout.alignment(buffer.type, packing)))
+        words = np.pad(words, (0, min(start - len(words), 0) % buffer_layout.stride(last, packing) if is_open else 0))
     elif field_names(value):
         words = _by_columns(buffer, _raw(value.tobytes(), label))
     else:
@@ -46,7 +47,15 @@ def buffer_words(buffer: Uniform, value: Any) -> Words:
         if (kind := _flat_kind(buffer.type, numbers)) == "float":
             refuse_lost_detail(*_flat_items(buffer.type, packing, numbers), label)
         words = _by_columns(buffer, to_words(numbers, kind, label).ravel())
+    least = start if is_open else buffer_layout.size(buffer.type, packing)
     return np.pad(words, (0, max(least - len(words), 0)))
+
+
+def _last_member(declared: Type, packing: str) -> tuple[int, Type]:
+    """The word at which it starts, and its type. A buffer that is no struct is its own last member."""
+    if isinstance(declared, Struct):
+        return buffer_layout.member_offsets(declared, packing)[-1], declared.members[-1][1]
+    return 0, declared
 
 
 def current_contents(value: Any, label: str) -> Any:
@@ -109,9 +118,7 @@ def _flat_kind(declared: Type, numbers: NDArray[Any]) -> Kind:
 
 def _flat_items(declared: Type, packing: str, numbers: NDArray[Any]) -> tuple[NDArray[Any], int]:
     """Of numbers that go in as they are: those of the array that ends the buffer, and how many one item has."""
-    start = 0
-    if isinstance(declared, Struct):
-        start, declared = buffer_layout.member_offsets(declared, packing)[-1], declared.members[-1][1]
+    start, declared = _last_member(declared, packing)
     width = buffer_layout.stride(declared, packing) if isinstance(declared, Array) else max(numbers.size, 1)
     if width == 1 and numbers.ndim > 1 and len(numbers) > 1 and 1 < numbers.shape[-1] <= _WIDEST_ROW:
         return numbers, numbers.shape[-1]  # rows of a table, which the shader takes apart itself

@@ -75,6 +75,7 @@ class BufferBinding:
     # Where the raw contents hold matrices by rows: for each word of an element, its place in the raw one.
     row_major_order: tuple[int, ...] = ()
     binding: int | None = None  # None if it is never read
+    empty_slot: int | None = None  # which the host sets to 1 if the buffer that it binds stands for one of no words
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,15 @@ def test_buffer_members_are_padded_by_the_declared_rules(packing):
     assert seen(declared, "pair[1], m[1][0], points[2].y, points.length()", uniforms) == [2, 3, 7, 3]
 
 
+@pytest.mark.parametrize("packing", ["std140", "std430"])
+@pytest.mark.parametrize("head", ["", "vec4 a;", "vec4 a; float b;"])
+@pytest.mark.parametrize(("element", "shape"), [("float", ()), ("vec2", (2,)), ("vec3", (3,))])
+def test_a_buffer_has_the_length_that_it_was_given(packing, head, element, shape):
+    declared = f"layout({packing}) buffer B {{ {head} {element} items[]; }};"
+    for count in (0, 1, 3, 0, 4):
+        assert seen(declared, "items.length()", {"items": np.ones((count, *shape))}) == [count] * 4
+
+
 @pytest.mark.parametrize(
     ("uniforms", "message"),
     [
@@ -144,7 +153,8 @@ def test_a_bad_uniform_is_named(uniforms, message):
 @pytest.mark.parametrize("seed", range(4))
 def test_python_numbers_are_packed_as_numpy_packs_them(seed):
     source = """layout(points) in; layout(points, max_vertices = 1) out;
-        uniform float a; uniform vec3 b[2]; uniform ivec2 c; void main() { gl_Position = vec4(b[c.x], a); EmitVertex(); }"""
+        uniform float a; uniform vec3 b[2]; uniform ivec2 c;
+        void main() { gl_Position = vec4(b[c.x], a); EmitVertex(); }"""
     packer, random = UniformPacker(gsnb.Program(source).interface), np.random.default_rng(seed)
     for _ in range(20):
         floats = random.choice([0.1, -0.0, 1e-42, 3e9, 1e39, np.nan, -7.3], 4)

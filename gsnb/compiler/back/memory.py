@@ -107,7 +107,10 @@ class Memory:
         measure = _padded(variable.packing)
         start, _ = _split_offset(links, measure)
         stride = measure(links[-1].type if links else variable.type, 1)
-        return Code(f"(max(i32(arrayLength(&{self._buffer(variable)})) - {start}, 0) / {stride})")
+        buffer, is_empty = self._buffer(variable), self.slot(self.hidden(self._resources.empty_slots[variable]))
+        words = f"gsnb_words{self._resources.buffers[variable]}"
+        self._module.preload(words, INT, lambda: f"select(i32(arrayLength(&{buffer})), 0, {is_empty}.x != 0u)")
+        return Code(f"(max({words} - {start}, 0) / {stride})")
 
     def _address(self, base: Code, links: Sequence[Link], measure: Measure) -> Code:
         terms, (offset, indices) = [base] if base.text else [], _split_offset(links, measure)
