@@ -19,7 +19,7 @@ from gsnb.compiler.front.python.formats import DataFormats
 from gsnb.compiler.front.python.function import PythonStage
 from gsnb.compiler.plan import Plan
 from gsnb.errors import DataError, ShaderError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.checks import whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import attribute_role
 from gsnb.runtime.bindings import Bindings

@@ -13,7 +13,7 @@ from gsnb.effects.programs import bundled
 from gsnb.effects.props import drawn_by_passes
 from gsnb.effects.subject import Subject, is_array
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import number, numeric, vectors
+from gsnb.geometry.checks import number, numeric, vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import points_of
 from gsnb.scene.effect import Effect

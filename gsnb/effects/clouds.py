@@ -16,7 +16,8 @@ from gsnb.effects.programs import bundled, variant
 from gsnb.effects.props import drawn_by_passes
 from gsnb.effects.subject import Subject, is_array
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import columns, finite_rows, vector, whole_number
+from gsnb.geometry.arrays import columns, finite_rows
+from gsnb.geometry.checks import vector, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import image_of
 from gsnb.graph.runs import RunInputs

@@ -12,7 +12,8 @@ import pygfx
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import Array, columns, frozen, numeric
+from gsnb.geometry.arrays import Array, columns, frozen
+from gsnb.geometry.checks import numeric
 from gsnb.runtime.textures import texture_source
 
 STOPS = 256  # COLORMAP_STOPS in the bundled shaders

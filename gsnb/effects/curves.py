@@ -15,7 +15,8 @@ from gsnb.effects.per_vertex import colored, painted, per_vertex_program, sized
 from gsnb.effects.programs import bundled
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, flag, numeric, vectors
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import flag, numeric, vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import is_pyvista, unpack_pyvista
 from gsnb.graph.runs import RunInputs

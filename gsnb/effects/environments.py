@@ -15,7 +15,7 @@ from gsnb.effects.programs import bundled
 from gsnb.effects.props import Prop, add_surface, surface_material
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import flag, vector, whole_number
+from gsnb.geometry.checks import flag, vector, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.shapes import sphere

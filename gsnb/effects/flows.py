@@ -14,7 +14,8 @@ from gsnb.effects.parameters import Parameter, above_zero, color_mapping, hidden
 from gsnb.effects.programs import bundled
 from gsnb.effects.subject import Subject, is_array
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, choice, finite_range, number, numeric, positive, vector, vectors, whole_number
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import choice, finite_range, number, numeric, positive, vector, vectors, whole_number
 from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import laid_out

@@ -13,7 +13,8 @@ from gsnb.effects.per_data import on_cpu
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError, LimitError
 from gsnb.geometry import shapes
-from gsnb.geometry.arrays import Array, choice, columns
+from gsnb.geometry.arrays import Array, columns
+from gsnb.geometry.checks import choice
 from gsnb.geometry.images import ModelImages
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives

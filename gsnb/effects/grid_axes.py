@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, numeric
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import numeric
 
 _EVEN = 1e-4  # of a step. Coordinates that stray less from equal steps are taken as those
 

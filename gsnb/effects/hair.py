@@ -18,7 +18,7 @@ from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import StitchedEffect, closed_up
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import flag, number
+from gsnb.geometry.checks import flag, number
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.role_values import TIME_ROLES
 from gsnb.graph.runs import RunInputs

@@ -8,7 +8,8 @@ import numpy as np
 
 from gsnb.effects.parameters import NamedRule
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, finite_range
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import finite_range
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.runtime.texels import full_scale

@@ -15,7 +15,7 @@ from gsnb.effects.props import add_surface, own_drawing, surface_material
 from gsnb.effects.stitching import is_solid
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import choice, flag, vector
+from gsnb.geometry.checks import choice, flag, vector
 from gsnb.geometry.primitives import Primitives
 from gsnb.scene.effect import Effect
 from gsnb.scene.surface_look import SurfaceMaterial

@@ -15,7 +15,8 @@ from gsnb.effects.heightmaps import heights_of
 from gsnb.effects.parameters import Parameter, above_zero, color_mapping, hidden, real, shader_limits
 from gsnb.effects.programs import bundled, variant
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, finite_range, numeric, over_blocks, point, positive, vector
+from gsnb.geometry.arrays import Array, over_blocks
+from gsnb.geometry.checks import finite_range, numeric, point, positive, vector
 from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import flat_grid, is_pyvista

@@ -16,7 +16,8 @@ from gsnb.effects.per_data import without_vertices
 from gsnb.effects.per_vertex import colored, on_cpu_only, painted, per_vertex_program, rows_of, sized
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, columns, finite_range, numeric, whole_number
+from gsnb.geometry.arrays import Array, columns
+from gsnb.geometry.checks import finite_range, numeric, whole_number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.vtk_data import active_vectors

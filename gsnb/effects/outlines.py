@@ -16,7 +16,7 @@ from gsnb.effects.props import Prop, add_surface, drawn_by_passes, own_drawing, 
 from gsnb.effects.stitching import stitched
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import flag, vector
+from gsnb.geometry.checks import flag, vector
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.shapes import circle
 from gsnb.graph.matrices import Matrix

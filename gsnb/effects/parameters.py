@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gsnb.effects.colormaps import Limits, color_limits, color_stops
-from gsnb.geometry.arrays import number, positive, unwrapped, vector, whole_number
+from gsnb.geometry.checks import number, positive, unwrapped, vector, whole_number
 from gsnb.graph.uniform_values import Offset, Uniforms
 
 # A `Rule` of `Uniforms` that is first told the uniform's name.

@@ -25,7 +25,8 @@ from gsnb.effects.per_data import without_vertices
 from gsnb.effects.programs import bundled
 from gsnb.effects.subject import Subject
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, finite_range, number
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import finite_range, number
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.vtk_data import POINT_NUMBER

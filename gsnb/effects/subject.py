@@ -14,7 +14,8 @@ from gsnb.effects.colormaps import ColorScale
 from gsnb.effects.parameters import Parameter
 from gsnb.effects.per_data import Repair, on_cpu, without_missing
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import numeric, row_lengths
+from gsnb.geometry.arrays import row_lengths
+from gsnb.geometry.checks import numeric
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.shapes import as_positions, polyline

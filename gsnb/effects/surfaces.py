@@ -13,7 +13,7 @@ from gsnb.effects.per_vertex import chosen_colormap
 from gsnb.effects.programs import bundled, variant
 from gsnb.effects.stitching import StitchedEffect, closed_up, is_solid, stitched, with_seams
 from gsnb.effects.subject import Subject
-from gsnb.geometry.arrays import finite_range
+from gsnb.geometry.checks import finite_range
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.runs import RunInputs
 from gsnb.runtime.texels import full_scale

@@ -13,7 +13,8 @@ from gsnb.effects.cube_cases import case_table
 from gsnb.effects.parameters import Parameter, checking, hidden, place
 from gsnb.effects.programs import bundled, variant
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, choice, finite_range, number, numeric, over_blocks, vector
+from gsnb.geometry.arrays import Array, over_blocks
+from gsnb.geometry.checks import choice, finite_range, number, numeric, vector
 from gsnb.geometry.precision import NO_ORIGIN, origin_for
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import laid_out

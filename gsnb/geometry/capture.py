@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, frozen, numeric
+from gsnb.geometry.arrays import Array, frozen
+from gsnb.geometry.checks import numeric
 from gsnb.geometry.roles import attribute_role
 from gsnb.geometry.topologies import DRAW_MODES, RESTART, Indices, draw_mode
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, flag
+from gsnb.geometry.arrays import Array
+from gsnb.geometry.checks import flag
 from gsnb.geometry.colors import to_linear
 from gsnb.geometry.foreign import linearized
 from gsnb.geometry.images import SurfaceImage

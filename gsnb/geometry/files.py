@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import choice
+from gsnb.geometry.checks import choice
 from gsnb.geometry.formats.gltf_reader import read_gltf
 from gsnb.geometry.formats.gltf_writer import write_glb, write_gltf
 from gsnb.geometry.formats.obj import read_obj, write_obj

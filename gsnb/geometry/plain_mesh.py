@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gsnb.geometry.arrays import Array, columns, finite_rows, flag, pieces
+from gsnb.geometry.arrays import Array, columns, finite_rows, pieces
+from gsnb.geometry.checks import flag
 from gsnb.geometry.colors import Tint, material_tint, to_srgb
 from gsnb.geometry.foreign import has_linear_colors
 from gsnb.geometry.images import ModelImages

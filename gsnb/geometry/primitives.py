@@ -13,17 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from gsnb.errors import DataError, LimitError
 from gsnb.geometry import topologies
 from gsnb.geometry.adjacency import line_adjacency, triangle_adjacency
-from gsnb.geometry.arrays import (
-    Array,
-    choice,
-    columns,
-    finite_rows,
-    frozen,
-    numeric,
-    point,
-    whole_number,
-)
+from gsnb.geometry.arrays import Array, columns, finite_rows, frozen
 from gsnb.geometry.capture import capture_indices, checked_attributes, gpu_copy
+from gsnb.geometry.checks import choice, numeric, point, whole_number
 from gsnb.geometry.foreign import BufferReader, foreign_images, unpack_foreign
 from gsnb.geometry.images import ModelImages
 from gsnb.geometry.precision import NO_ORIGIN, origin_for, ruined_column

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import Array, choice, columns, flag, numeric, positive, row_lengths, whole_number
+from gsnb.geometry.arrays import Array, columns, row_lengths
+from gsnb.geometry.checks import choice, flag, numeric, positive, whole_number
 from gsnb.geometry.normals import unit_vectors
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.surface import completed, spherical_texcoords

@@ -13,7 +13,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from gsnb.errors import DataError, Error, LoopError, all_missing
-from gsnb.geometry.arrays import choice, finite_rows, flag, frozen, number, point
+from gsnb.geometry.arrays import finite_rows, frozen
+from gsnb.geometry.checks import choice, flag, number, point
 from gsnb.geometry.images import ModelImages
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives

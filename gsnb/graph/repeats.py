@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gsnb.errors import DataError, LimitError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.checks import whole_number
 from gsnb.graph.runs import RunInputs
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program

@@ -6,7 +6,7 @@ import ipywidgets
 import pygfx
 
 from gsnb.effects.examples import EXAMPLES
-from gsnb.geometry.arrays import choice
+from gsnb.geometry.checks import choice
 from gsnb.notebook.picture.stage import as_size
 from gsnb.notebook.picture.status import messages_html
 from gsnb.notebook.picture.stills import Stills

@@ -12,7 +12,7 @@ import pygfx
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import choice, flag
+from gsnb.geometry.checks import choice, flag
 from gsnb.notebook.controls.knobs import Controls
 from gsnb.notebook.controls.toolbar import Toolbar
 from gsnb.notebook.editor.widget import Editor

@@ -13,7 +13,7 @@ from IPython.display import display
 
 from gsnb.decorators import geometry_shader
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import choice
+from gsnb.geometry.checks import choice
 from gsnb.notebook.viewer import Viewer
 from gsnb.program import Program
 from gsnb.puzzles.catalogue import PUZZLES

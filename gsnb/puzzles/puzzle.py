@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, LimitError, suggestion
-from gsnb.geometry.arrays import flag, point
+from gsnb.geometry.checks import flag, point
 from gsnb.geometry.primitives import Primitives, as_primitives
 from gsnb.program import Program
 from gsnb.puzzles import datasets

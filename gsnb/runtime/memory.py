@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import wgpu
 
 from gsnb.errors import LimitError
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.checks import whole_number
 from gsnb.runtime.device import get_device
 
 DEFAULT_MEMORY_LIMIT = 4 << 30

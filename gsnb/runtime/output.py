@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from gsnb.errors import DataError, UnknownNameError, suggestion
 from gsnb.geometry import convert, files
-from gsnb.geometry.arrays import columns, frozen, pieces, point, whole_number
+from gsnb.geometry.arrays import columns, frozen, pieces
+from gsnb.geometry.checks import point, whole_number
 from gsnb.geometry.colors import Tint
 from gsnb.geometry.images import ModelImages
 from gsnb.geometry.plain_mesh import FILLS, PlainMesh, plain_rows

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import numeric
+from gsnb.geometry.checks import numeric
 from gsnb.runtime.pygfx_resources import buffer_contents
 from gsnb.runtime.words import Words, form_of, item_width, numeric_form, refuse_lost_detail, to_words
 from gsnb.schedule import buffer_layout

@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import choice, flag, frozen, numeric
+from gsnb.geometry.arrays import frozen
+from gsnb.geometry.checks import choice, flag, numeric
 from gsnb.geometry.vtk_data import image_of
 from gsnb.runtime import texels
 from gsnb.runtime.compute import as_wgpu

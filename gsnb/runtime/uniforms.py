@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import numeric
+from gsnb.geometry.checks import numeric
 from gsnb.runtime.storage import buffer_words, current_contents, field_names
 from gsnb.runtime.textures import as_texture
 from gsnb.runtime.uploads import room_for

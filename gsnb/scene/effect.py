@@ -12,7 +12,7 @@ from typing import Any
 import pygfx
 
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import flag, whole_number
+from gsnb.geometry.checks import flag, whole_number
 from gsnb.geometry.colors import Tint, material_tint
 from gsnb.geometry.precision import NO_ORIGIN
 from gsnb.geometry.primitives import Primitives

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gsnb import DataError, Primitives, Program, shapes
-from gsnb.geometry.arrays import numeric
+from gsnb.geometry.checks import numeric
 from gsnb.geometry.surface import completed
 
 FAR = np.array([500_000.25, 5_400_000.5, 300])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import choice, whole_number
+from gsnb.geometry.checks import choice, whole_number
 from gsnb.schedule.stages import INPUT_VERTICES, MAX_VERTICES, OUTPUT_TOPOLOGIES, Stage
 
 # For a text that was passed as the geometry shader, and has only other stages.

@@ -17,7 +17,7 @@ from IPython.display import DisplayHandle
 from tqdm import tqdm
 
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import positive
+from gsnb.geometry.checks import positive
 from gsnb.geometry.formats.gltf_writer import write_glb, write_gltf
 from gsnb.notebook.films.sweeps import Director
 from gsnb.notebook.picture.arrays import Image, is_opaque, on_white

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gsnb.errors import DataError, Error
-from gsnb.geometry.arrays import choice, whole_number
+from gsnb.geometry.checks import choice, whole_number
 from gsnb.graph.runs import Run
 from gsnb.lru import LruCache
 from gsnb.notebook.controls.knobs import Controls

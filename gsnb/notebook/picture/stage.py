@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gsnb.effects.scalars import scalars
 from gsnb.errors import DataError
-from gsnb.geometry.arrays import number
+from gsnb.geometry.checks import number
 from gsnb.geometry.colors import lightness
 from gsnb.geometry.shapes import point_cloud
 from gsnb.geometry.vtk_data import active_scalars

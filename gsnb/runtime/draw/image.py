@@ -12,7 +12,7 @@ import wgpu
 from numpy.typing import ArrayLike, NDArray
 
 from gsnb.errors import DataError, LimitError
-from gsnb.geometry.arrays import numeric, whole_number
+from gsnb.geometry.checks import numeric, whole_number
 from gsnb.runtime import staging
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.device import get_device, limit

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Annotated, Any, get_type_hints
 
 from gsnb.errors import DataError, suggestion
-from gsnb.geometry.arrays import flag, numeric, whole_number
+from gsnb.geometry.checks import flag, numeric, whole_number
 
 
 def _spelled(*names: str, **others: str) -> dict[str, str]:

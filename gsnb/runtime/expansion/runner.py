@@ -14,7 +14,7 @@ import numpy as np
 import wgpu
 
 from gsnb.errors import DataError, LoopError, all_missing
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.checks import whole_number
 from gsnb.geometry.primitives import PATCHES_NEED_TESSELLATION, Primitives
 from gsnb.lru import LruCache
 from gsnb.runtime.bindings import Bindings, Bound

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import Span
-from gsnb.geometry.arrays import whole_number
+from gsnb.geometry.checks import whole_number
 from gsnb.runtime.debugging.recording import Recording, Step
 from gsnb.runtime.expansion.interpreter import Workspace
 from gsnb.runtime.expansion.launch import Launch
