@@ -33,6 +33,11 @@ _LIGHTS = (("#fff4e5", 2.7, (-0.6, 0.8, 1.0)), ("#a9c4ff", 1.3, (1.0, -0.25, -0.
 _AMBIENT = 0.45
 
 
+class _StageLight(pygfx.DirectionalLight):  # type: ignore[misc]
+    def look_at(self, target: object) -> None:
+        """pygfx turns a light in every frame, which takes 0.3 ms and matters only to shadows. These cast none."""
+
+
 def as_size(size: Any) -> tuple[int, int]:
     largest = limit("max-texture-dimension-2d")
     sides = np.asarray(size, dtype=object)
@@ -100,7 +105,7 @@ class Stage:
         self.renderer.backdrop_lightness = float((lightness(self._colors[:, :3]) * self._colors[:, 3]).mean())
         self._lights = pygfx.Group().add(pygfx.AmbientLight(intensity=_AMBIENT))
         for color, intensity, position in _LIGHTS:
-            light = pygfx.DirectionalLight(color, intensity)
+            light = _StageLight(color, intensity)
             light.local.position = position
             self._lights.add(light)
         # Drawn with the scene but not in it: objects that already have a parent, and the viewer's own overlays.
