@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
+import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
@@ -45,6 +46,16 @@ def bind_group(layout: GroupLayout, *resources: object) -> wgpu.GPUBindGroup:
     """`resources` are in the order of the layout's entries."""
     entries = [{"binding": entry["binding"], "resource": bound} for entry, bound in zip(layout, resources, strict=True)]
     return get_device().create_bind_group(layout=native_layout(layout), entries=entries)
+
+
+@functools.lru_cache(maxsize=64)
+def constant_block(block: bytes) -> wgpu.GPUBuffer:
+    """A small buffer that is never written again, so any number of draws and dispatches can wait for one submit."""
+    return get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.STORAGE)
+
+
+def constant_words(*words: int) -> wgpu.GPUBuffer:
+    return constant_block(struct.pack(f"{len(words)}I", *words))
 
 
 def pipeline_layout(module: Module) -> wgpu.GPUPipelineLayout:

@@ -10,7 +10,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from gsnb.runtime.compute import Kernel, Read, submit
+from gsnb.runtime.compute import Kernel, Read, constant_words, submit
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import Lease, create_buffer, with_headroom
 from gsnb.schedule.vertex_layout import Field, VertexLayout
@@ -48,8 +48,7 @@ def part_bounds(part: Part, layout: VertexLayout, positions: Field) -> NDArray[n
     """Boxes, as `(n, 2, 3)`, that together hold the finite positions. An empty box is inside out."""
     run = max(-(-part.vertex_count // _BOUNDS_THREADS), 32)
     workgroups = -(-part.vertex_count // (64 * run))
-    places = np.array([part.vertex_count, run, layout.stride, positions.offset, positions.words], np.uint32)
-    given = get_device().create_buffer_with_data(data=places, usage=wgpu.BufferUsage.STORAGE)
+    given = constant_words(part.vertex_count, run, layout.stride, positions.offset, positions.words)
     boxes = create_buffer(32 * 64 * workgroups, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
     words = submit([_BOUNDS.dispatch(workgroups, given, part.vertices, boxes)], [Read(boxes, boxes.size)])
     return words.view(np.float32).reshape(-1, 2, 4)[..., :3]

@@ -14,9 +14,9 @@ import wgpu
 from numpy.typing import ArrayLike
 
 from gsnb.lru import LruCache
-from gsnb.runtime.compute import bind_group
+from gsnb.runtime.compute import bind_group, constant_block
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline, constant_block
+from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import Sorted, sort_primitives
 from gsnb.runtime.draw.visibility import find_visible, pays_to_defer

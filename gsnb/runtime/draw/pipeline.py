@@ -92,9 +92,3 @@ def _targets(drawing: Drawing, target: RenderTarget, settings: Settings) -> tupl
 
 def _spelt(part: Blend | StencilFace) -> dict[str, str]:
     return {re.sub("_(.)", lambda match: match[1].upper(), name): value for name, value in asdict(part).items()}
-
-
-@functools.lru_cache(maxsize=32)
-def constant_block(block: bytes) -> wgpu.GPUBuffer:
-    """A uniform buffer that is never written again, so any number of draws can wait for one submit."""
-    return get_device().create_buffer_with_data(data=block, usage=wgpu.BufferUsage.UNIFORM)

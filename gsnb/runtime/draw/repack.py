@@ -15,7 +15,7 @@ import numpy as np
 import wgpu
 
 from gsnb.runtime import compute
-from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.device import limit
 from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import Part
@@ -103,11 +103,10 @@ def pack(packing: Packing, output: Output, batch: PackBatch, target: wgpu.GPUBuf
     """Writes `count` primitives' rows, with zeros for those past the batch."""
     rows = packing.rows_per_primitive
     offset, width = _extent(packing.source)
-    parameters = (
+    given = compute.constant_words(
         *(count * rows, batch.count * rows, batch.first, output.corners, rows, packing.is_flat),
         *(output.layout.stride, offset, *_extent(output.layout.by_role.get("positions")), 0, 0),
     )
-    given = get_device().create_buffer_with_data(data=np.array(parameters, np.uint32), usage="UNIFORM")
     kernel = _kernel(packing.operation, width, packing.width, packing.bands)
     return kernel.dispatch(-(-count * rows // _WORKGROUP), given, batch.part.vertices, batch.part.indices, target)
 

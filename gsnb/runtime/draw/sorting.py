@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import wgpu
 
-from gsnb.runtime.compute import Dispatch, Kernel, Read, submit
+from gsnb.runtime.compute import Dispatch, Kernel, Read, constant_words, submit
 from gsnb.runtime.device import get_device
 from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.parts import Part
@@ -45,8 +45,7 @@ def sort_primitives(part: Part, drawing: Drawing, layers: int, viewports: int) -
     indices = create_buffer(4 * count * corners, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX)
 
     def step(number: int) -> list[Dispatch]:
-        words = np.array([*job, number, 0], np.uint32)
-        block = get_device().create_buffer_with_data(data=words, usage=wgpu.BufferUsage.UNIFORM)
+        block = constant_words(*job, number, 0)
         return [_SORT.dispatch(-(-threads // _WORKGROUP), block, part.vertices, part.indices, cursors, indices)]
 
     if bins == 1:

@@ -11,9 +11,9 @@ import struct
 
 import wgpu
 
-from gsnb.runtime.compute import Kernel, submit
+from gsnb.runtime.compute import Kernel, constant_block, submit
 from gsnb.runtime.device import WIDE_ATOMICS, WIDE_INTEGERS, get_device, is_cpu_adapter, limit
-from gsnb.runtime.draw.pipeline import RenderTarget, constant_block
+from gsnb.runtime.draw.pipeline import RenderTarget
 from gsnb.runtime.draw.rendered import padded_row
 from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.memory import Lease, create_buffer

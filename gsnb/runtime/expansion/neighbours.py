@@ -14,7 +14,7 @@ import wgpu
 from gsnb.geometry.primitives import Primitives
 from gsnb.lru import LruCache
 from gsnb.runtime import compute
-from gsnb.runtime.device import get_device, limit
+from gsnb.runtime.device import limit
 from gsnb.runtime.memory import create_buffer
 from gsnb.runtime.output import Output
 from gsnb.runtime.parts import INDEX_USAGE, Part
@@ -69,8 +69,7 @@ def _rows(part: Part, corners: int, stride: int, positions: Field) -> wgpu.GPUBu
     buffers = {name: create_buffer(16, INDEX_USAGE) for name in ("table", "welding", "keys", "lists", "rows")}
 
     def job(count: int) -> wgpu.GPUBuffer:
-        numbers = np.array([count, vertex_count, stride, positions.offset, positions.words, 0, 0, 0], np.uint32)
-        return get_device().create_buffer_with_data(data=numbers, usage="UNIFORM")
+        return compute.constant_words(count, vertex_count, stride, positions.offset, positions.words, 0, 0, 0)
 
     def run(phases: Mapping[_Phase, int], **sizes: int) -> None:
         buffers.update({name: create_buffer(size, INDEX_USAGE) for name, size in sizes.items()})
