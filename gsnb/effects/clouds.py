@@ -18,10 +18,10 @@ from gsnb.effects.subject import Subject, is_array
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import columns, finite_rows
 from gsnb.geometry.checks import vector, whole_number
+from gsnb.geometry.images import full_scale
 from gsnb.geometry.primitives import Primitives
 from gsnb.geometry.vtk_data import image_of
 from gsnb.graph.runs import RunInputs
-from gsnb.runtime.texels import full_scale
 from gsnb.runtime.textures import Texture, as_texture
 from gsnb.scene.effect import Effect
 from gsnb.scene.fragment import FragmentMaterial

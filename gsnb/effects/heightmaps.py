@@ -10,9 +10,9 @@ from gsnb.effects.parameters import NamedRule
 from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array
 from gsnb.geometry.checks import finite_range
+from gsnb.geometry.images import full_scale
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.uniform_values import Uniforms
-from gsnb.runtime.texels import full_scale
 from gsnb.runtime.textures import Texture, as_texture
 
 

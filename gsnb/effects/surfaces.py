@@ -14,9 +14,9 @@ from gsnb.effects.programs import bundled, variant
 from gsnb.effects.stitching import StitchedEffect, closed_up, is_solid, stitched, with_seams
 from gsnb.effects.subject import Subject
 from gsnb.geometry.checks import finite_range
+from gsnb.geometry.images import full_scale
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.runs import RunInputs
-from gsnb.runtime.texels import full_scale
 from gsnb.scene.effect import Effect
 
 _MAX_LEVEL = 64

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import sys
 import weakref
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from gsnb.errors import DataError
 from gsnb.geometry.arrays import Array, finite_rows
 from gsnb.geometry.capture import capture_indices
 from gsnb.geometry.colors import to_srgb
-from gsnb.geometry.images import ModelImages, SurfaceImage
+from gsnb.geometry.images import ModelImages, SurfaceImage, full_scale
 from gsnb.geometry.normals import shading_normals
 from gsnb.geometry.sharing import with_corner_values
 from gsnb.geometry.topologies import RESTART, assemble
@@ -48,16 +47,50 @@ def unpack_foreign(data: object, read_buffer: BufferReader | None = None) -> Unp
 
 
 def foreign_images(data: object) -> ModelImages | None:
-    """The image of a textured trimesh."""
+    """The image of a textured trimesh or pygfx mesh."""
+    if (given := _pygfx_map(data)) is not None:
+        return ModelImages((map_image(given, np.asarray(given.texture.data)),))
     if (pixels := _trimesh_image(data)) is None:
         return None
     material = cast("Any", data).visual.material
-    is_plain = pixels.mode in ("RGB", "RGBA") or pixels.mode.startswith("I")
-    stream = io.BytesIO()
-    (pixels if is_plain else pixels.convert("RGBA")).save(stream, "TIFF", compression="raw")  # PNG would take long
     alpha_mode, cutoff = getattr(material, "alphaMode", None), getattr(material, "alphaCutoff", None)
-    image = SurfaceImage(stream.getvalue(), alpha_mode=alpha_mode or "OPAQUE", cutoff=0.5 if cutoff is None else cutoff)
-    return ModelImages((image,))
+    settings = {"alpha_mode": alpha_mode or "OPAQUE", "cutoff": 0.5 if cutoff is None else cutoff}
+    return ModelImages((SurfaceImage.uncompressed(pixels, **settings),))
+
+
+def shows_image(material: Any) -> bool:
+    """Whether a pygfx material lays a 2-D map on its surface."""
+    given = getattr(material, "map", None)
+    return given is not None and given.texture.dim == 2 and material.color_mode in ("auto", "vertex_map")
+
+
+def map_image(given: Any, texels: Array) -> SurfaceImage:
+    """A `pygfx.TextureMap` that holds these texels, whose first row lies at v = 0."""
+    if texels.dtype != np.uint8:
+        texels = np.rint(255 * (np.nan_to_num(texels) / full_scale(texels)).clip(0, 1)).astype(np.uint8)
+    texels = np.atleast_3d(texels)[::-1]
+    pixels = Image.fromarray(texels[..., 0] if texels.shape[2] == 1 else texels)
+    is_see_through = pixels.mode.endswith("A") and texels[..., -1].min() < 255
+    return SurfaceImage.uncompressed(
+        pixels,
+        wrap=tuple(wrap.partition("-")[0] for wrap in (given.wrap_s, given.wrap_t)),  # as in "clamp-to-edge"
+        is_nearest=given.mag_filter == "nearest",
+        alpha_mode="BLEND" if is_see_through else "OPAQUE",
+    )
+
+
+def _pygfx_map(mesh: Any) -> Any:
+    """The map of a mesh's material, if its texels are on the CPU and are read at the plain texture coordinates."""
+    pygfx = sys.modules.get("pygfx")
+    if not (pygfx and isinstance(mesh, pygfx.Mesh) and shows_image(mesh.material)):
+        return None
+    given, texcoords = mesh.material.map, getattr(mesh.geometry, "texcoords", None)
+    if texcoords is None or texcoords.nitems != mesh.geometry.positions.nitems or texcoords.format != "2xf4":
+        return None
+    usages = sys.modules["wgpu"].TextureUsage
+    is_stale = given.texture.data is None or given.texture.usage & (usages.STORAGE_BINDING | usages.RENDER_ATTACHMENT)
+    is_moved = given.uv_channel or given.rotation or (*given.offset, *given.scale) != (0, 0, 1, 1)
+    return None if is_stale or is_moved or given.texture.size[2] > 1 else given
 
 
 def _trimesh_image(mesh: Any) -> Image.Image | None:
@@ -129,6 +162,8 @@ def _unpack_world_object(thing: Any, read_buffer: BufferReader) -> Unpacked:
         colors = _drawn(np.asarray(read_buffer(thing.geometry.colors)), thing.geometry.indices)[: len(indices)]
         corner_colors = {"colors": colors.repeat(indices.shape[1], axis=0)}
         attributes, indices = with_corner_values(attributes, indices, corner_colors)
+    if _pygfx_map(thing) is not None:  # without colours, the image would multiply the default one
+        attributes.setdefault("colors", np.ones((len(attributes["positions"]), 4), np.float32))
     matrices = thing.world.matrix[None]
     if isinstance(thing, pygfx.InstancedMesh | pygfx.InstancedLine):
         matrices = matrices @ thing.instance_buffer.data["matrix"].mT

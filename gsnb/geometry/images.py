@@ -38,6 +38,14 @@ class SurfaceImage:
     def of_pixels(cls, image: Image.Image, **settings: Any) -> SurfaceImage:
         return cls(png_of(image), **settings)
 
+    @classmethod
+    def uncompressed(cls, image: Image.Image, **settings: Any) -> SurfaceImage:
+        """For an image that may never be saved, of which a PNG would take long."""
+        stream = io.BytesIO()
+        is_plain = image.mode in ("RGB", "RGBA") or image.mode.startswith("I")
+        (image if is_plain else image.convert("RGBA")).save(stream, "TIFF", compression="raw")
+        return cls(stream.getvalue(), **settings)
+
     def opened(self) -> Image.Image:
         """With its size and format. Nothing is decoded yet."""
         return Image.open(io.BytesIO(self.content), formats=FILE_FORMATS)
@@ -81,6 +89,11 @@ def banded(images: Sequence[SurfaceImage | None], numbers: Array, texcoords: Arr
         end = float(highs[number] + shifts[number])
     moved = np.column_stack([texcoords[:, 0] + shifts[numbers], texcoords[:, 1]]).astype(np.float32)
     return ModelImages(tuple(images[n] for n in used), tuple(starts), tuple(int(shifts[n]) for n in used)), moved
+
+
+def full_scale(texels: Array) -> int:
+    """The value that a float sampler reads as 1."""
+    return {"uint8": 255, "uint16": 65535}.get(texels.dtype.name, 1)
 
 
 def png_of(image: Image.Image) -> bytes:

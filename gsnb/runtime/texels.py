@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError
+from gsnb.geometry.images import full_scale
 from gsnb.runtime.words import to_words
 from gsnb.schedule.types import Sampler
 
@@ -84,11 +85,6 @@ def wrap_into_rows(texels: Texels, widest: int) -> Texels:
     length, channels = texels.shape[2:]
     width = min(length, widest)
     return np.pad(texels[0, 0], ((0, -length % width), (0, 0))).reshape(1, -1, width, channels)
-
-
-def full_scale(texels: Texels) -> int:
-    """The value that a float sampler reads as 1."""
-    return {"uint8": 255, "uint16": 65535}.get(texels.dtype.name, 1)
 
 
 def stored(texels: Texels, sampler: Sampler, label: str) -> tuple[Texels, str]:

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 import pygfx
-from PIL import Image
 
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.colors import Tint
+from gsnb.geometry.foreign import map_image, shows_image
 from gsnb.geometry.formats.gltf_writer import Finish, SceneMesh
 from gsnb.geometry.images import ModelImages, SurfaceImage
 from gsnb.geometry.plain_mesh import IMAGES, SHADING, PlainMesh, plain_mesh
@@ -19,7 +19,6 @@ from gsnb.geometry.primitives import Primitives
 from gsnb.graph.runs import Run
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.output import Output
-from gsnb.runtime.texels import full_scale
 from gsnb.runtime.textures import as_texture
 from gsnb.scene import internals
 from gsnb.scene.effect import Effect
@@ -125,13 +124,6 @@ def _finished(mesh: PlainMesh, item: pygfx.WorldObject) -> SceneMesh:
 def _image_of(material: pygfx.Material) -> SurfaceImage | None:
     """That of a map which the user has set."""
     given = own_map(material)
-    if given is None or given.texture.dim != 2 or material.color_mode not in ("auto", "vertex_map"):
+    if given is None or not shows_image(material):
         return None
-    texture = as_texture(given, "The material's map")
-    texels = np.atleast_3d(np.nan_to_num(texture.data) / full_scale(texture.data)).clip(0, 1)[::-1]
-    pixels = Image.fromarray(np.rint(255 * (texels[..., 0] if texels.shape[2] == 1 else texels)).astype(np.uint8))
-    is_see_through = pixels.mode.endswith("A") and bool(texels[..., -1].min() < 1)
-    alpha_mode = "BLEND" if is_see_through else "OPAQUE"
-    return SurfaceImage.of_pixels(
-        pixels, wrap=texture.wrap[:2], is_nearest=texture.filter == "nearest", alpha_mode=alpha_mode
-    )
+    return map_image(given, as_texture(given, "The material's map").data)

@@ -6,6 +6,7 @@ from PIL import Image
 
 from gsnb import DataError, effects, load, shapes
 from gsnb.geometry.convert import to_pygfx, to_trimesh
+from gsnb.geometry.files import save
 from gsnb.geometry.primitives import as_primitives
 from tests.effects.small import picture, viewer_of
 
@@ -140,3 +141,49 @@ def test_a_textured_trimesh_looks_as_its_file_does(factor, tmp_path):
         assert np.abs(expected - picture(viewer_of(make(model.with_images(None))))).max() > 50
         for twin in (mesh, to_trimesh(model, weld=False)):
             np.testing.assert_allclose(picture(viewer_of(make(twin))), expected, atol=2)
+
+
+TEXELS = np.random.default_rng(0).integers(0, 256, (4, 6, 3), np.uint8)
+
+
+def mapped_plane(texels, **settings):
+    texture_map = pygfx.TextureMap(pygfx.Texture(texels, dim=2), filter="nearest", **settings)
+    geometry = pygfx.plane_geometry()
+    geometry.texcoords.data[:] *= 1.5
+    return pygfx.Mesh(geometry, pygfx.MeshPhongMaterial(map=texture_map))
+
+
+@pytest.mark.parametrize(
+    ("texels", "wrap"), [(TEXELS, "repeat"), (np.float32(TEXELS / 255), "clamp"), (TEXELS[..., 0].copy(), "mirror")]
+)
+def test_a_pygfx_mesh_keeps_its_map(texels, wrap):
+    mesh = mapped_plane(texels, wrap=wrap)
+    unmapped = effects.explode(as_primitives(mesh).with_images(None), 0, material=mesh.material)
+    expected, seen = (picture(viewer_of(each)) for each in (unmapped, effects.explode(mesh, 0)))
+    assert np.abs(expected - seen).max() < 20  # the two materials differ in their highlights
+    assert np.abs(expected - picture(viewer_of(effects.explode(unmapped.data, 0)))).max() > 80
+
+
+def test_a_map_that_would_lie_wrongly_is_left_out():
+    scaled, bare = mapped_plane(TEXELS), mapped_plane(TEXELS)
+    scaled.material.map.scale = 2, 2
+    bare.geometry = pygfx.Geometry(positions=bare.geometry.positions, indices=bare.geometry.indices)
+    for mesh in (scaled, bare, mapped_plane(TEXELS, uv_channel=1)):
+        data = as_primitives(mesh)
+        assert data.images is None and "colors" not in data.attributes
+
+
+@pytest.mark.parametrize("library", ["trimesh", "pygfx"])
+def test_a_foreign_image_is_saved_as_a_png(library, tmp_path):
+    mesh = mapped_plane(TEXELS[::-1].copy())
+    if library == "trimesh":
+        mesh = to_trimesh(shapes.cube(), weld=False)
+        mesh.visual.material = trimesh.visual.material.SimpleMaterial(Image.fromarray(TEXELS))
+    save(mesh, tmp_path / "data.glb")
+    viewer_of(mesh).save(tmp_path / "figure.glb")
+    for name in ("data.glb", "figure.glb"):
+        model = load(tmp_path / name)
+        (image,) = model.images.images
+        assert image.opened().format == "PNG"
+        np.testing.assert_array_equal(image.pixels(), TEXELS)
+        np.testing.assert_allclose(picture(viewer_of(model)), picture(viewer_of(as_primitives(mesh))), atol=2)
