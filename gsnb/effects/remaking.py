@@ -52,6 +52,7 @@ class Recipe:
         }
         self._first = next(iter(self._parameters))
         self._arguments: dict[str, Any] = {}
+        self._held: Limits | None = None  # the colour limits that came from earlier data, and not from the user
         self._remember(
             effect, {name: value for name, value in arguments.items() if name != "clim" or value is not None}
         )
@@ -80,9 +81,14 @@ class Recipe:
                 taker.check_data(fresh.data)
 
         # Nothing below this can refuse the data, and nothing above it has changed the effect.
-        if "heightmap" in changes and "heightmap" in effect.uniforms:
+        loses_heights = "heightmap" in effect.uniforms and "heightmap" not in fresh.uniforms
+        if loses_heights:
+            self._release_limits(effect)
+        elif "heightmap" in changes and "heightmap" in effect.uniforms:
             self._hold_limits(effect)
         values = self._values_from(effect, fresh)
+        if loses_heights and "valueRange" in fresh.uniforms:
+            values["valueRange"] = fresh.uniforms["valueRange"]
         values |= {key: fresh.uniforms[key] for name in changes if (key := _TEXTURES.get(name, name)) in fresh.uniforms}
         if (old_scale := effect.baked_scale) and fresh.baked_scale and effect.mapped_argument not in changes:
             # The copy of the colours that is kept here is a plain array, which has no name.
@@ -131,7 +137,15 @@ class Recipe:
         if limits := self.limits_to_hold(effect):
             self._arguments["clim"] = limits
             if "clim" in effect.uniforms:
+                self._held = None if np.ptp(effect.uniforms["clim"]) else limits
                 effect.uniforms["clim"] = limits
+
+    def _release_limits(self, effect: BundledEffect) -> None:
+        """Limits that were held for one quantity mean nothing for another."""
+        if self._held and self._arguments["clim"] is self._held and effect.clim == self._held:
+            del self._arguments["clim"]
+            effect.uniforms["clim"] = None
+        self._held = None
 
     def note_limits(self, clim: Any) -> None:
         """The user has chosen these, or None for limits that follow the data."""

@@ -259,3 +259,17 @@ def test_random_seeds_are_spread_over_the_new_field():
         fresh = effects.streamlines(WIND, count, origin=changes["origin"], **settings).output.positions
         np.testing.assert_array_equal(effect.output.positions, fresh)
         assert len(fresh)
+
+
+@pytest.mark.parametrize("steps", [(), ("data",), ("uniforms",), ("data", "data")])
+@pytest.mark.parametrize("clim", [None, (0.0, 0.5)])
+def test_noise_does_not_keep_the_limits_that_a_height_map_gave(steps, clim):
+    effect = effects.displace(shapes.plane(), 4, 0.1, heightmap=100 + HILLS, clim=clim)
+    for step in steps:
+        if step == "data":
+            effect.data = {"heightmap": 200.1 + HILLS}
+        else:
+            effect.uniforms["heightmap"] = 200.1 + HILLS
+    effect.data, fresh = {"heightmap": None}, effects.displace(shapes.plane(), 4, 0.1, clim=clim)
+    assert effect.clim == fresh.clim
+    assert_same_output(effect, fresh)
