@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from importlib import metadata, resources, util
@@ -147,15 +148,31 @@ def _info(_options: argparse.Namespace) -> None:
     print(f"Largest storage binding: {limit('max-storage-buffer-binding-size') // 2**20:,} MiB")
 
 
+def _main_file(options: argparse.Namespace) -> Path | None:
+    file: Path | None = options.geometry or options.tess_evaluation or options.vertex
+    return file
+
+
 def _program(options: argparse.Namespace) -> gsnb.Program:
-    if not (options.geometry or options.tess_evaluation):
-        raise gsnb.Error("name the FILE of a geometry shader, or give --tess-evaluation.")
+    if not _main_file(options):
+        raise gsnb.Error("name the FILE of a geometry shader, or give --tess-evaluation or --vertex.")
     if any(str(getattr(options, stage)).endswith(".py") for stage in get_args(Stage)):
         raise gsnb.Error(
             "a shader in Python is compiled when its file runs. There, call its check(data) or export(...)."
         )
     names = *get_args(Stage), "language", "input", "output", "max_vertices"
-    return gsnb.Program(**{name: getattr(options, name) for name in names})
+    try:
+        return gsnb.Program(**{name: getattr(options, name) for name in names})
+    except gsnb.ShaderError as error:
+        # The compiler's advice names the keywords of `Program`.
+        keywords = re.compile(rf"(?<= )({'|'.join(names)})=(?:\"(\w+)\"|(?=[ .,]))")
+        error.message = keywords.sub(_as_option, error.message).replace("pass None,", "name no FILE,")
+        raise
+
+
+def _as_option(keyword: re.Match[str]) -> str:
+    name, value = keyword.groups("")
+    return "FILE" if name == "geometry" else f"--{name.replace('_', '-')} {value}".rstrip()
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -176,7 +193,7 @@ def _publish(options: argparse.Namespace) -> None:
 
 def _check(options: argparse.Namespace) -> None:
     program = _program(options)
-    print(f"{options.geometry or options.tess_evaluation} compiles.")
+    print(f"{_main_file(options)} compiles.")
     for title, names in (("Inputs", program.inputs), ("Outputs", program.outputs), ("Uniforms", program.uniforms)):
         print(f"{title}: {', '.join(names) or 'none'}")
     print(f"Plan: {program.plan.kind} ({', '.join(program.plan.passes)}). {program.plan.reason}")

@@ -73,6 +73,27 @@ def test_check_prints_the_faulty_line(tmp_path, capsys):
     assert "^^^^" in printed
 
 
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("layout(quads) in; void main() { gl_Position = vec4(gl_TessCoord, 1); }", "as --tess-evaluation."),
+        ("void main() { gl_Position = gl_PositionIn[0]; EmitVertex(); }", "or pass --input triangles."),
+        ("float4 vert(float4 p : POSITION) : SV_POSITION { return p; }", "no FILE, and this text as --vertex and"),
+    ],
+)
+def test_check_advises_its_own_options(tmp_path, capsys, text, advice):
+    (tmp_path / "a.txt").write_text(text)
+    assert main(["check", str(tmp_path / "a.txt")]) == 1
+    assert advice in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["check", "export"])
+def test_a_vertex_shader_needs_no_geometry_shader(tmp_path, command):
+    (tmp_path / "a.vert").write_text("in vec4 position; void main() { gl_Position = position; }")
+    folder = ["-o", str(tmp_path)] if command == "export" else []
+    assert main([command, "--vertex", str(tmp_path / "a.vert"), *folder]) == 0
+
+
 def test_check_names_a_missing_file(tmp_path, capsys):
     assert main(["check", str(tmp_path / "absent.geom")]) == 1
     assert "absent.geom" in capsys.readouterr().err
