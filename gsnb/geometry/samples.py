@@ -16,7 +16,9 @@ def sample_primitives(primitive: str) -> Primitives:
     return shapes.helix(segments=48) if primitive.startswith("lines") else shapes.icosphere(subdivisions=1)
 
 
-def sample_patches(size: int, domain: str | None) -> Primitives:
+def sample_patches(size: int | None, domain: str | None) -> Primitives:
+    """Triangles, if the shaders do not tell the size of a patch."""
+    size = size or 3
     if size > 4 or (size == 4 and domain == "isolines"):
         return _one_patch(size)
     if size == 4:

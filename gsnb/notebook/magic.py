@@ -97,7 +97,7 @@ def _split(line: str) -> list[str]:
 
 def _default_data(program: Program) -> Primitives:
     if layout := program.tessellation:
-        return sample_patches(layout.usual_patch_size or 3, layout.domain)
+        return sample_patches(layout.usual_patch_size, layout.domain)
     return sample_primitives(program.layout.input if program.layout else "triangles")
 
 

@@ -58,19 +58,17 @@ class Example:
             attributes[wanted.name] = {"data": _text(words), "components": int(np.prod(columns.shape[1:]))}
         viewpoint = _viewpoint(self.data)
         roles = values_at(self._node, viewpoint, 0, 0)
+        numbers = {name: np.transpose(value).ravel().tolist() for name, value in roles.items()}
+        buffers = {name: self._words(name) for name, u in interface.uniforms.items() if u.buffer and u.buffer.binding}
         return {
             "attributes": attributes,
             "vertexCount": self.data.vertex_count,
             "instanceCount": min(map(len, self.data.per_instance.values()), default=1),
             "indices": _text(self.corners),
-            "uniforms": {name: np.transpose(value).ravel().tolist() for name, value in roles.items()},
+            "uniforms": numbers | {f"{name}.empty": [True] for name, words in buffers.items() if not words.size},
             "transform": (viewpoint.projection_in(interface.conventions) @ viewpoint.view).T.ravel().tolist(),
             "textures": {sampler.key: self._texture(sampler) for sampler in interface.textures},
-            "buffers": {
-                name: _text(self._words(name))
-                for name, u in interface.uniforms.items()
-                if u.buffer and u.buffer.binding
-            },
+            "buffers": {name: _text(words) for name, words in buffers.items()},
         }
 
     @cached_property
@@ -106,7 +104,7 @@ def as_input_of(program: Program, mesh: Primitives) -> Primitives:
 def _shape_for(program: Program) -> Primitives:
     shape = as_input_of(program, shapes.sphere(1, 16, 8))
     if layout := program.tessellation:
-        shape = sample_patches(layout.usual_patch_size or 3, layout.domain)
+        shape = sample_patches(layout.usual_patch_size, layout.domain)
     missing = {
         wanted.names[0]: np.ones((shape.vertex_count, scalar_count(wanted.type)), np.float32)
         for wanted in program.interface.attributes

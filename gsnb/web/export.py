@@ -99,6 +99,8 @@ def _uniforms(program: Program, example: Example, given: Mapping[str, Any] | Non
             words = part.places[: scalar_count(part.type)].tolist()
             about = {"group": scalar_count(innermost(part.type)), "role": uniform.role, "range": uniform.control.range}
             layout["places"][part.key] = {"kind": first_kind(part.type), "words": words, **about}
+        if uniform.buffer and uniform.buffer.empty_slot is not None:
+            layout["places"][f"{name}.empty"] = {"kind": "bool", "words": [4 * uniform.buffer.empty_slot]}
     for sampler in program.interface.textures:
         if sampler.settings_slot is not None:
             words = [4 * sampler.settings_slot + word for word in range(4)]

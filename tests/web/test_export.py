@@ -198,3 +198,26 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(gsnb.DataError, match="cannot be made"):
         gsnb.Program(BARE).export(tmp_path / "file")
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_the_example_gives_a_buffer_the_length_of_its_array(new_page, served, tmp_path, count):
+    program = gsnb.Program("""#version 430
+        layout(points) in; layout(points, max_vertices = 4) out; buffer B { float items[]; };
+        void main() { for (int i = 0; i <= items.length(); i++) { gl_Position = vec4(1); EmitVertex(); } }""")
+    program.export(tmp_path, gsnb.shapes.point_cloud(1), {"items": np.ones(count)})
+    page = new_page()
+    page.goto(f"{served}/example.html")
+    expect(page.get_by_role("status")).to_contain_text("primitives", timeout=90_000)
+    assert page.get_by_role("status").inner_text() == f"{count + 1} vertices, {count + 1} primitives"
+    # An application that binds a buffer of its own starts from these words.
+    uniforms = json.loads((tmp_path / "schedule.json").read_text())["uniforms"]
+    (name,) = uniforms["bindings"]
+    assert uniforms["words"][uniforms["places"][f"{name}.empty"]["words"][0]] == 0
+
+
+@pytest.mark.parametrize(("domain", "corners"), [("triangles", 3), ("quads", 4)])
+def test_the_examples_patches_suit_the_domain(tmp_path, domain, corners):
+    evaluation = f"layout({domain}) in; void main() {{ gl_Position = gl_TessCoord.xyzz; }}"
+    gsnb.Program(tess_evaluation=evaluation).export(tmp_path)
+    assert json.loads((tmp_path / "schedule.json").read_text())["input"]["corners"] == corners
