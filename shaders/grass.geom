@@ -9,6 +9,7 @@
 
 #include "hash.glsl"
 #include "noise.glsl"
+#include "sight.glsl"
 #include "vectors.glsl"
 
 #ifndef MAX_BLADES
@@ -60,10 +61,6 @@ in vec3 vNormal[];
 out vec3 normal;
 out vec3 frontColor;
 
-vec3 toEye(vec3 point) {
-    return objectEye.xyz - objectEye.w * point;
-}
-
 // Which way the air pushes at a place, which is measured in heights of a blade.
 vec3 gust(vec3 place) {
 #ifdef WIND
@@ -110,7 +107,7 @@ void emitBlade(vec3 root, vec3 up, uint key, float segments, float breadth) {
     lean -= up * dot(lean, up);
     vec3 across = unit(cross(droop, up));
     // With its front to the eye it can be lit much like the ground, which keeps the shape of the whole readable.
-    across *= dot(cross(across, up + lean), toEye(root)) < 0.0 ? -1.0 : 1.0;
+    across *= dot(cross(across, up + lean), toward(objectEye, root)) < 0.0 ? -1.0 : 1.0;
 
     Blade blade = Blade(root, up, lean, across * breadth, unit(up + 0.55 * cross(across, up)), body, tip, tall);
     // No loop here: a CPU adapter allows only so many turns for each triangle, and the blades need them.
@@ -145,7 +142,7 @@ void main() {
 #endif
 
         // Below one segment, only that share of the blades grows, and they are as much wider.
-        float earned = clamp(detail * height / max(length(toEye(root)), 1e-30), 0.125, float(MAX_SEGMENTS));
+        float earned = clamp(detail * height / max(length(toward(objectEye, root)), 1e-30), 0.125, float(MAX_SEGMENTS));
         if (random(key + 4u) < earned) emitBlade(root, up, key, ceil(earned), width / min(earned, 1.0));
     }
 }

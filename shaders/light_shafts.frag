@@ -7,10 +7,10 @@
 #include "sight.glsl"
 #include "vectors.glsl"
 
-uniform vec3 color = vec3(1.0, 0.7, 0.35);// Of the light
-uniform float intensity = 1.0;            // [0, 3] Brightness
-uniform float streaks = 0.9;              // [0, 1] How uneven the light is
-uniform float radius = 1.0;               // Of the mesh
+uniform vec3 color = vec3(1.0, 0.7, 0.35); // Of the light
+uniform float intensity = 1.0;             // [0, 3] Brightness
+uniform float streaks = 0.9;               // [0, 1] How uneven the light is
+uniform float radius = 1.0;                // Of the mesh
 
 in vec3 gColor;
 in vec4 source;

@@ -1,4 +1,4 @@
-// Small things that the shaders which look for outlines have in common.
+// Lines of sight, and an order of points for the shaders that look for outlines.
 #ifndef SIGHT_GLSL
 #define SIGHT_GLSL
 
