@@ -261,7 +261,10 @@ def _store(slots: bytearray, target: Target, value: Any) -> slice:
         value = choices.index(value)
     numbers = numeric(value, target.label)
     kind, shape = form_of(target.type)
-    if (used := target.uniform.control.components) is not None and numbers.size in (1, used or 1):
+    if (used := target.uniform.control.components) is not None and numbers.size != shape[0]:
+        if numbers.size not in (1, used or 1):
+            each = f", or one for each of the {used} levels that this domain uses" if used > 1 else ""
+            raise DataError(f"{target.label} takes one number{each}, but got {numbers.size}.")
         numbers = np.resize(numbers, shape)
     runs_on = target.rest is not None and numbers.size > math.prod(shape)
     flat = _flattened(numbers, target.rest if target.rest and runs_on else target.type, target.label)

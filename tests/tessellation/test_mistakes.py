@@ -120,3 +120,17 @@ def test_too_much_is_refused_and_the_next_run_works():
     with pytest.raises(gsnb.LimitError, match="triangles from"):
         program.run(many, {"detail": 64.0}, instances=4)
     assert len(program.run(TRIANGLES)) == 120
+
+
+BARE = "layout(triangles) in; void main() { gl_Position = gl_in[0].gl_Position * gl_TessCoord.x; }"
+
+
+def test_a_wrong_number_of_levels_is_told_how_many_the_domain_uses():
+    with pytest.raises(gsnb.DataError, match=r"one number, or one for each of the 3 levels.*but got 2"):
+        gsnb.Program(tess_evaluation=BARE).run(gsnb.shapes.icosphere(1, 0), {"gl_TessLevelOuter": (2, 3)})
+
+
+def test_a_count_past_32_bits_is_not_given_as_exact():
+    levels = {"gl_TessLevelOuter": 64, "gl_TessLevelInner": 64}
+    with pytest.raises(gsnb.LimitError, match="for over 4,294,967,295 triangles from 800,000 primitives"):
+        gsnb.Program(tess_evaluation=BARE).run(gsnb.shapes.icosphere(1, 0), levels, instances=40_000)

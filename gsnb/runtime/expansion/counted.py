@@ -65,10 +65,14 @@ def _largest_buffer(workspace: Workspace) -> int:
 def _check_memory(launch: Launch, batches: list[Batch]) -> None:
     last, first = batches[-1]
     seen, topology = first + last.numbers["items"], launch.section.geometry.topology
-    check_memory(
-        sum(workspace.bytes_of(name) for workspace, _ in batches for name in _OUTPUTS),
-        lambda: f"{_total(batches, 'primitive_count'):,} {topology} from {seen:,} primitives",
-    )
+
+    def cause() -> str:
+        # A count stops at the largest word.
+        over = "over " if last.numbers["primitive_count"] == _MOST_VERTICES else ""
+        some = "the first " if seen < launch.items else ""
+        return f"{over}{_total(batches, 'primitive_count'):,} {topology} from {some}{seen:,} primitives"
+
+    check_memory(sum(workspace.bytes_of(name) for workspace, _ in batches for name in _OUTPUTS), cause)
     if last.numbers["vertex_count"] == _MOST_VERTICES:
         raise LimitError(f"{seen:,} primitives emit more than {_MOST_VERTICES:,} vertices, which is too many to index.")
 

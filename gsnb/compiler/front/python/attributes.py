@@ -96,6 +96,10 @@ class Attributes(PythonPart):
         if name == "size":
             return self.parts.calls.call(np.prod, [self.parts.arrays.shape(numbers)], {})
         number = numbers if isinstance(numbers, Rows) else self.parts.arithmetic.lift(numbers)
+        if name == "at" and self.builder.stage == "tess_evaluation":
+            raise ShaderError(
+                f"{described(number)} has no 'at'. The patch is the first parameter, and `uv` the second."
+            )
         is_swizzle = len(name) <= 4 and set(name) <= set(SWIZZLE_LETTERS)
         if not is_swizzle or isinstance(number, Rows) or not isinstance(number.type, Scalar | Vector):
             advice = suggestion(name, (*_ARRAY_METHODS, *_NUMBER_METHODS, "size"))

@@ -268,6 +268,7 @@ MISTAKES = [
     ("return 2", "if uv.x > 0:\n    emit(uv)", "on every path"),
     ("return 2", "return blend(1, 2, 3, uv)", r"patch.at\(uv\)"),
     ("return 2", "return (patch.at(uv) if uv.x else patch[0]).position", r"a blend from at\(\) in one case"),
+    ("return 2", "return uv.at(patch).position", "The patch is the first parameter"),
     ("return 2", "pass", "must return a position"),
 ]
 
