@@ -6,6 +6,7 @@ import pytest
 
 import gsnb
 from gsnb.scene import stock
+from tests.devices import is_swiftshader
 from tests.scene.studio import DOTS, SPIKES, assert_alike, ball, covered, program
 
 KINDS = {SPIKES: (pygfx.LineSegmentMaterial, "thickness"), DOTS: (pygfx.PointsMaterial, "size")}
@@ -45,7 +46,8 @@ def test_the_picture_is_pygfxs(studio, source, changes, pixel_ratio):
     changes = {name: value for name, value in changes.items() if source is DOTS or name != "size_mode"}
     image, expected, was_stock = pictures(studio, source, data, **changes)
     assert not was_stock
-    assert_alike(image, expected, pixels=covered(expected).sum() // 50)
+    # SwiftShader rounds positions to a sixteenth of a pixel, so more edges fall either way.
+    assert_alike(image, expected, pixels=covered(expected).sum() // (25 if is_swiftshader() else 50))
 
 
 @SOURCES
