@@ -57,6 +57,12 @@ def test_the_listed_wgsl_is_valid_and_keeps_the_users_names(program):
         get_device().create_shader_module(code=source)
 
 
+def test_glsl_loads_no_other_front_end():
+    others = [f"gsnb.compiler.front.{name}" for name in ("hlsl", "wgsl", "python.lowering")]
+    script = f"import sys, gsnb; gsnb.Program({GEOMETRY!r}).wgsl; print(sys.modules.keys() & {others})"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
 def test_compiling_needs_no_gpu():
     script = f"import sys, gsnb; gsnb.Program({GEOMETRY!r}).wgsl; print('pygfx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"

@@ -13,13 +13,13 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
-from gsnb.compiler.front.program_stages import FRONT_ENDS
+from gsnb.compiler.front import signs
 from gsnb.compiler.front.text.source import without_comments
 
 _MAGIC = re.compile(r"\s*%%\w+_shader\b.*")
 _LONG_STRING = re.compile(r"(\"\"\"|''')(.*?)\1", re.DOTALL)
 _SHADER_SIGNS = re.compile(r"\bvoid\s+\w+\s*\(|\bfn\s+\w+\s*\(")
-_LANGUAGE_SIGNS = {"python": r"\bdef\s+\w+\s*\("} | {name: each.signs for name, each in FRONT_ENDS.items()}
+_LANGUAGE_SIGNS = {"python": r"\bdef\s+\w+\s*\("} | signs.PATTERNS
 _BUILT_IN = re.compile(r"gl_\w+|Emit(Stream)?Vertex|End(Stream)?Primitive|emitVertex|[rR]estartStrip|Append|end_strip")
 # The kinds that page.css colours. The first that fits is taken, and any other text gets no element.
 _KINDS = (
@@ -45,7 +45,7 @@ def cell_language(text: str) -> str:
 
 def _shader_language(text: str) -> str:
     code = without_comments(text)
-    return next((language for language, signs in _LANGUAGE_SIGNS.items() if re.search(signs, code)), "glsl")
+    return next((language for language, pattern in _LANGUAGE_SIGNS.items() if re.search(pattern, code)), "glsl")
 
 
 def _cell_tokens(text: str) -> Tokens:

@@ -10,15 +10,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias, get_args
 
+from gsnb.compiler.front import signs
 from gsnb.compiler.front.glsl import held_stages
 from gsnb.compiler.front.glsl.language import compile_glsl
-from gsnb.compiler.front.hlsl import language as hlsl
 from gsnb.compiler.front.python.formats import DataFormats
 from gsnb.compiler.front.python.function import PythonStage
-from gsnb.compiler.front.python.stages import with_python_stages
 from gsnb.compiler.front.source_options import SourceOptions, check_choice
 from gsnb.compiler.front.text.source import SourceText, read_source, without_comments
-from gsnb.compiler.front.wgsl import language as wgsl
 from gsnb.compiler.ir.shader import Shader, Stages
 from gsnb.errors import ShaderError
 from gsnb.schedule.stages import TESSELLATION_STAGES, Language, Stage
@@ -28,8 +26,6 @@ Given: TypeAlias = str | os.PathLike[str] | PythonStage | None
 
 @dataclass(frozen=True, slots=True)
 class FrontEnd:
-    endings: tuple[str, ...]  # of file names, in lower case, that settle the language
-    signs: str  # a pattern that only this language's code matches
     compile: Callable[[SourceText, SourceOptions], Shader]
     # Whether a text that was given for another stage also holds the source's stage.
     holds_stage: Callable[[SourceText, SourceOptions], bool]
@@ -37,36 +33,40 @@ class FrontEnd:
     refuse_hidden_stages: Callable[[SourceText, SourceOptions, Collection[Stage]], None] = lambda *_: None
 
 
-_HLSL_ENDINGS = (".hlsl", ".hlsli", ".fx", ".fxh", ".cginc")
-_GLSL_SIGNS = r"#[ \t]*version\b|\bEmitVertex\b|\bgl_[A-Z]"
-# Signs are tried in this order, and a text with none of them is GLSL.
-FRONT_ENDS: dict[Language, FrontEnd] = {
-    "wgsl": FrontEnd((".wgsl",), wgsl.SIGNS, wgsl.compile_wgsl, wgsl.holds_stage),
-    "cg": FrontEnd((".cg", ".cgfx"), hlsl.CG_SIGNS, hlsl.compile_cg, hlsl.holds_stage),
-    "hlsl": FrontEnd(_HLSL_ENDINGS, hlsl.SIGNS, hlsl.compile_hlsl, hlsl.holds_stage),
-    "glsl": FrontEnd((".glsl",), _GLSL_SIGNS, compile_glsl, held_stages.holds_stage, held_stages.refuse_hidden_stages),
-}
 # The stages whose texts are searched for those that are not given.
 _HOMES: tuple[Stage, ...] = ("geometry", "tess_evaluation", "tess_control")
 # GLSL, with the conventions of one API whatever its text suggests.
 _GLSL_DIALECTS = ("opengl", "vulkan")
 
 
+def _front_end(language: Language) -> FrontEnd:
+    """Importing all of them would add a tenth to the time of the first figure."""
+    if language == "wgsl":
+        from gsnb.compiler.front.wgsl import language as wgsl
+
+        return FrontEnd(wgsl.compile_wgsl, wgsl.holds_stage)
+    if language in ("hlsl", "cg"):
+        from gsnb.compiler.front.hlsl import language as hlsl
+
+        return FrontEnd(hlsl.compile_cg if language == "cg" else hlsl.compile_hlsl, hlsl.holds_stage)
+    return FrontEnd(compile_glsl, held_stages.holds_stage, held_stages.refuse_hidden_stages)
+
+
 def _language_of(source: SourceText, options: SourceOptions) -> Language:
-    check_choice("language", options.dialect, (*FRONT_ENDS, *_GLSL_DIALECTS))
+    check_choice("language", options.dialect, (*signs.ENDINGS, *_GLSL_DIALECTS))
     named = "glsl" if options.dialect in _GLSL_DIALECTS else options.dialect
     ending = source.path.suffix.lower() if source.path else None
-    for name, front_end in FRONT_ENDS.items():
-        if name == named or (named is None and ending in front_end.endings):
+    for name, endings in signs.ENDINGS.items():
+        if name == named or (named is None and ending in endings):
             return name
     code = without_comments(source.text)
-    return next((name for name, front_end in FRONT_ENDS.items() if re.search(front_end.signs, code)), "glsl")
+    return next((name for name, pattern in signs.PATTERNS.items() if re.search(pattern, code)), "glsl")
 
 
 def _may_be_cg(source: SourceText) -> bool:
     """For a source that was taken as HLSL: whether neither its file's ending nor its text rules out Cg."""
-    is_named = source.path is not None and source.path.suffix.lower() in _HLSL_ENDINGS
-    return not is_named and not re.search(hlsl.DIRECT3D_SIGNS, without_comments(source.text))
+    is_named = source.path is not None and source.path.suffix.lower() in signs.ENDINGS["hlsl"]
+    return not is_named and not re.search(signs.DIRECT3D, without_comments(source.text))
 
 
 def compile_stages(given: Mapping[Stage, Given], options: SourceOptions, formats: DataFormats | None = None) -> Stages:
@@ -81,6 +81,10 @@ def compile_stages(given: Mapping[Stage, Given], options: SourceOptions, formats
     for message in dict.fromkeys(message for source in sources.values() for message in source.warnings):
         _warn_at_users_line(message)
     functions = {stage: each for stage, each in given.items() if isinstance(each, PythonStage)}
+    if not functions:
+        return {stage: shaders[stage] for stage in get_args(Stage) if stage in shaders}
+    from gsnb.compiler.front.python.stages import with_python_stages  # as late as the other front ends
+
     return with_python_stages(shaders, functions, options, formats or DataFormats())
 
 
@@ -93,7 +97,7 @@ def _warn_at_users_line(message: str) -> None:
 
 def _compile_all(sources: Mapping[Stage, SourceText], options: Mapping[Stage, SourceOptions]) -> dict[Stage, Shader]:
     shaders: dict[Stage, Shader] = {}
-    front_ends = {stage: FRONT_ENDS[_language_of(source, options[stage])] for stage, source in sources.items()}
+    front_ends = {stage: _front_end(_language_of(source, options[stage])) for stage, source in sources.items()}
     stage: Stage = "geometry"
     try:
         # The geometry stage is first, so faults in code that the stages share are reported for the one that was named.

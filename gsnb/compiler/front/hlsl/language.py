@@ -25,19 +25,6 @@ from gsnb.compiler.ir.shader import Shader
 from gsnb.errors import DataError, ShaderError
 from gsnb.schedule.stages import TESSELLATION_STAGES
 
-# Each is a pattern that GLSL and WGSL never match, not even GLSL that gives its vectors HLSL's names.
-CG_SIGNS = (
-    r"\bAttribArray\s*<|\b(?:POINT|LINE|TRIANGLE)(?:_ADJ|_OUT)?\s+void\b|:\s*WPOS\b"
-    r"|:\s*state\.matrix\b|\b(?:Vertex|Fragment)Program\s*=\s*compile\b"
-)
-DIRECT3D_SIGNS = r"(?i::\s*SV_)|\bcbuffer\b|\b(?:CG|HLSL)PROGRAM\b"
-_SEMANTIC = r"(?i:SV_\w+|(?:POSITION|TEXCOORD|COLOR|NORMAL)[0-9]?)"
-SIGNS = (
-    r"\[\s*(?i:maxvertexcount)\b|\b(?:Point|Line|Triangle)Stream\s*<|\b(?:CG|HLSL)PROGRAM\b|\bcbuffer\s+\w+\s*[:{]"
-    rf"|\b(?:float|half|fixed)[1-4]?\s+\w+\s*(?:\([^(){{}};?]*\)\s*)?:\s*{_SEMANTIC}\b|\)\s*:\s*(?i:SV_\w+)\s*\{{"
-    r"|#[ \t]*pragma[ \t]+geometry[ \t]+\w|\b(?:In|Out)putPatch\s*<"
-)
-
 
 class _ParsedText:
     """One stage's view of a source, parsed."""

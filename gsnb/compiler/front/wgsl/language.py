@@ -22,8 +22,6 @@ from gsnb.compiler.front.wgsl.scanner import scan
 from gsnb.compiler.front.wgsl.statements import WgslDeclarations, WgslStatements
 from gsnb.compiler.ir.shader import Shader
 
-SIGNS = r"\bfn\s+\w+\s*\(|@(vertex|geometry|fragment|group|location|builtin)\b|\bvar\s*<\s*(uniform|storage|private)"
-
 
 class WgslLowering(Lowering):
     def __init__(self, source: SourceText, options: SourceOptions) -> None:
