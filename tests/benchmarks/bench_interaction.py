@@ -6,6 +6,7 @@ Run as `python -m tests.benchmarks.bench_interaction`. The two sides take turns,
 """
 
 import argparse
+import compileall
 import random
 import statistics
 import subprocess
@@ -229,6 +230,8 @@ def time_edits(notebook, rounds):
 
 
 def time_first_figures(rounds):
+    # pip has compiled pygfx to bytecode, and would compile gsnb too if this were no editable install.
+    compileall.compile_dir(Path(gsnb.__file__).parent, quiet=1)
     scripts = [FIRST_FIGURE, *(FIRST_FRAME.format(settings=text) for text in ("", ", pixel_ratio=1, ppaa='none'"))]
     times = [[] for _ in scripts]
     for _ in range(rounds + 1):
