@@ -8,15 +8,17 @@ from dataclasses import replace
 from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.builder import KernelBuilder
 from gsnb.compiler.back.kernels.counted import count_kernel, counted_kernel, record_words
+from gsnb.compiler.back.kernels.index_stores import IndexStores, stores_by_strip, stores_by_vertex
 from gsnb.compiler.back.kernels.inputs import ItemFormat
 from gsnb.compiler.back.kernels.journal import journal_kernel
 from gsnb.compiler.back.kernels.patterned import patterned_kernel, row_layouts
-from gsnb.compiler.ir.nodes import Block, Function, Loop, Once, Storage
+from gsnb.compiler.ir.nodes import Block, EndStrip, Function, Loop, Once, Storage
 from gsnb.compiler.ir.walk import reachable_statements, statements
 from gsnb.compiler.passes.cost import cost_of
 from gsnb.compiler.passes.dependence import Dependences
 from gsnb.compiler.passes.fuel import iterations
 from gsnb.compiler.passes.shape import emits_of, zeroed_once
+from gsnb.compiler.passes.strips import has_looped_strips
 from gsnb.compiler.plan import Plan, trace_code
 from gsnb.schedule import steps
 from gsnb.schedule.formulas import Formula
@@ -51,6 +53,28 @@ def item_cost(plan: Plan, code: Block) -> Cost:
 
 def blocks_in(code: Block) -> int:
     return sum(isinstance(statement, Once) for statement in statements(code))
+
+
+def _item_turns(plan: Plan) -> int:
+    """For guarded loops this is a guess. If it is too low the watchdog says so, and the host asks for another shape."""
+    cost = item_cost(plan, ())
+    # lavapipe runs a Once, such as a switch or an inlined call, as a loop of one turn, perhaps inside every loop.
+    return cost.turns + steps.USUAL_FUEL if cost.is_guarded else cost.turns * (1 + blocks_in(plan.write or plan.count))
+
+
+def _strip_index_turns(plan: Plan, shape: steps.WorkShape) -> int:
+    """The most turns that `stores_by_strip` would add to an item's. 0 where it would not pay, or they might not fit."""
+    cost, layout = item_cost(plan, ()), plan.geometry
+    has_own_strips = plan.form == "counted" and not plan.strip_length and layout.output.endswith("_strip")
+    # A run that lacked turns is tried again with one item for each thread, and must then not need these.
+    if not (has_own_strips and shape.packs_indices and shape.items_per_thread > 1 and has_looped_strips(plan.write)):
+        return 0
+    if cost.is_guarded:
+        return steps.USUAL_FUEL
+    # Each end of a strip takes a turn even if it is not reached, and lanes may end their strips at different times.
+    ends = sum(isinstance(statement, EndStrip) for statement in statements(plan.write))
+    turns = ends * cost.turns + shape.lanes * layout.max_vertices * layout.invocations
+    return turns if _item_turns(plan) + turns <= TURNS_PER_THREAD else 0
 
 
 class SectionWriter:
@@ -220,26 +244,25 @@ class SectionWriter:
 
     def _write_counted(self) -> None:
         plan = self._plan
-        outputs = [("vertices", "write")]
+        outputs, indices = [("vertices", "write")], IndexStores()
         if plan.strip_length:
             self._pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
         else:
             outputs.append(("indices", "write"))
+            stores = stores_by_strip if _strip_index_turns(plan, self._shape) else stores_by_vertex
+            indices = stores(plan, self._shape)
         scanned = (name for name in ("totals", "block_starts", "thread_starts") if name in self._buffers)
         scratch = [("records", self._buffers["records"].kind), *((name, "read") for name in scanned)]
-        wgsl = counted_kernel(self._builder(plan.write), self._shape)
+        wgsl = counted_kernel(self._builder(plan.write), self._shape, indices)
         self._run_user_code("write", wgsl, plan.write, scratch, outputs)
 
     # In every plan
 
     def _items_per_thread(self, rows: Formula) -> Formula:
-        plan, shape, cost = self._plan, self._shape, item_cost(self._plan, ())
+        plan, shape = self._plan, self._shape
         if zeroed_once(plan.write + plan.count):
             return 1
-        # lavapipe runs a Once, such as a switch or an inlined call, as a loop of one turn, perhaps inside every loop.
-        blocks = blocks_in(plan.write or plan.count)
-        # For guarded loops this is a guess. If it is too low the watchdog says so, and the host asks for another shape.
-        turns = cost.turns + steps.USUAL_FUEL if cost.is_guarded else cost.turns * (1 + blocks)
+        turns = _item_turns(plan) + _strip_index_turns(plan, shape)
         by_turns = ("floor/", TURNS_PER_THREAD, ("+", turns, rows))
         return ("max", 1, ("min", shape.items_per_thread, ("floor/", "items", shape.busy_threads), by_turns))
 

@@ -10,7 +10,7 @@ import gsnb
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion.inputs import output_inputs
 from gsnb.runtime.expansion.runner import Expansion
-from gsnb.runtime.expansion.tuning import CPU_TUNING
+from gsnb.runtime.expansion.tuning import CPU_TUNING, GPU_TUNING
 from gsnb.runtime.staging import Staging
 from tests import oracle
 from tests.devices import sine_tolerance
@@ -142,6 +142,33 @@ def test_indices_are_shared_only_while_the_counts_stay(variant):
         assert (output.parts[0].indices is last.parts[0].indices) == (name == "k")
         oracle.assert_same(output, oracle.capture(case.geometry, case.vertex, case.data, uniforms), atol=2e-3)
         last = output
+
+
+@pytest.mark.parametrize("output", ["line_strip", "triangle_strip"])
+@pytest.mark.parametrize("length", ["clamp(int(share * longest), 0, 9)", "int(share * longest)"])
+def test_strips_of_any_length_from_loops(output, length):
+    """A CPU stores these indices at each strip's end, in vectors that reach into the next strip."""
+    strip = f"for (int i = 0; i < {length}; i++) at(i); EndPrimitive();"
+    body = "".join(f"{{ float share = gl_in[0].gl_Position.{axis}; {strip} }}" for axis in "xyz")
+    source, data = shader(body, output, 27, "uniform float longest;"), points(3000)
+    program = gsnb.Program(source, vertex=POINT_VERTEX)
+    tunings = [tuned(CPU_TUNING, busy_threads=50, part_bytes=size) for size in (1 << 26, 1 << 16)]
+    by_strip = [Expansion(program.compiled, tuning) for tuning in tunings]
+    by_vertex = Expansion(program.compiled, tuned(GPU_TUNING, part_bytes=1 << 26))
+    for uniforms in ({"longest": longest} for longest in (3.2, 5, 9.9)):
+        expected = oracle.capture(source, POINT_VERTEX, data, uniforms)
+        turned = by_vertex.run(by_vertex.prepare(data, uniforms, 1, provoking="first")).indices
+        for expansion in by_strip:
+            oracle.assert_same(expansion.run(expansion.prepare(data, uniforms, 1)), expected)
+            first = expansion.run(expansion.prepare(data, uniforms, 1, provoking="first"))
+            np.testing.assert_array_equal(first.indices, turned)
+
+
+def test_storing_indices_takes_none_of_a_shaders_turns():
+    body = "for (int i = 0; i < int(gl_in[0].gl_Position.x); i++) if (i % 4 == 0) at(i);"
+    data = gsnb.Primitives({"positions": [(59_000, 0, 0)] * 2}, topology="points")
+    output = gsnb.Program(shader(body, most=16_000)).run(data)
+    np.testing.assert_array_equal(output.indices[:, 2], np.arange(2 * 14_750).reshape(2, -1)[:, 2:].ravel())
 
 
 @pytest.mark.parametrize("most", [2047, 2048])

@@ -223,6 +223,9 @@ def _range(expression: ir.Expression, known: Ranges) -> Range | None:
             lows, highs = _range(low, known), _range(high, known)
             # A float may be NaN, which lies in no range.
             return _checked(value_type, lows + highs) if lows and highs and value_type.kind != "float" else None
+        case ir.Apply(_, "select", (_, accept, reject)):
+            first, second = _range(accept, known), _range(reject, known)
+            return _checked(value_type, first + second) if first and second else None
         case ir.Apply(_, "convert", (operand,)) if found := _range(operand, known):
             return _checked(value_type, found if value_type.kind == "float" else map(int, found))
         case ir.Apply(_, "+" | "-" | "*" | "min" | "max" as operation, (left, right)):

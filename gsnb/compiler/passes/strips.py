@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from gsnb.compiler.ir.nodes import Block, Break, Continue, Emit, EndStrip, If, Loop, Once
+from gsnb.compiler.ir.walk import statements
+from gsnb.compiler.passes.shape import output_events
 from gsnb.schedule.stages import GeometryLayout
 
 # Lengths from here on are not told apart.
@@ -47,6 +49,12 @@ def most_emits(block: Block) -> float:
             case Loop() if most_emits(statement.body + statement.step):
                 return float("inf")
     return total
+
+
+def has_looped_strips(block: Block) -> bool:
+    """Whether some loop emits, and leaves its strip to be ended after it."""
+    loops = (statement for statement in statements(block) if isinstance(statement, Loop))
+    return any({*map(type, output_events((loop,)))} == {Emit} for loop in loops)
 
 
 @dataclass(slots=True)

@@ -49,6 +49,8 @@ def test_trip_count(loop, count):
         ("for (int i = 0; i < 8; i++) for (int j = 0; j <= i; j++) total++;", 0),
         ("for (int i = 0; i < clamp(n, 1, 64); i++) total++;", 0),
         ("for (int i = 0; i < n && i < 100; i++) total++;", 0),
+        ("for (int i = n > 0 ? -3 : 2; i < (n > 1 ? 4 : 8); i++) total++;", 0),
+        ("for (int i = 0; i < (n > 1 ? 4 : n); i++) total++;", 1),
         ("total = sum(4) + sum(6);", 0),
         ("total = sum(4) + sum(n);", 1),
         ("for (int i = 0; i < n; i++) for (int j = 0; j < 3; j++) total++;", 1),

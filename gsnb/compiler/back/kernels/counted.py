@@ -6,18 +6,14 @@ thread of the write pass visits only those records.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from gsnb.compiler.back.kernels.builder import ITEM, KernelBuilder, repeat_while
+from gsnb.compiler.back.kernels.index_stores import IndexStores
 from gsnb.compiler.back.kernels.inputs import load_texel, table_type
-from gsnb.compiler.back.kernels.output_buffers import OutputBuffer, four_indices
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.back.module import braced
 from gsnb.compiler.ir.nodes import Emit, Repeat
 from gsnb.compiler.passes.strips import most_emits
 from gsnb.compiler.plan import Plan
-from gsnb.schedule.pattern import ODD_CORNERS
 from gsnb.schedule.steps import WorkShape
 from gsnb.schedule.tables import PLACE_BITS, PLACE_MASK, PRIMITIVES_SHIFT, SHORT_RECORD_EMITS
 
@@ -75,17 +71,16 @@ def count_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
     return builder.module(purpose, bindings, body, shape.workgroup_size, deals=shape.deals_workgroups)
 
 
-def counted_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
+def counted_kernel(builder: KernelBuilder, shape: WorkShape, indices: IndexStores) -> str:
     """The write pass. Stores stop at an item's count, or a stranded vertex would overwrite the next item's first."""
     plan, words = builder.plan, record_words(builder.plan)
-    indices = _index_stores(plan, shape)
     # With one thread in a block, the scan leaves no starts within blocks.
     in_blocks = shape.block_threads > 1
 
     def on_vertex(emit: Emit) -> list[str]:
         return braced("if gsnb_cursor < gsnb_end", [*builder.store(emit.values, "gsnb_cursor"), *indices.on_vertex])
 
-    builder.writer.hooks = strip_hooks(plan.geometry, on_vertex)
+    builder.writer.hooks = strip_hooks(plan.geometry, on_vertex, indices.on_strip_end)
     setup = builder.setup()
     without_primitives = f"(gsnb_record.x & {(1 << PRIMITIVES_SHIFT) - 1}u)" if words == 1 else "gsnb_record.x"
     one_record = [
@@ -119,50 +114,3 @@ def counted_kernel(builder: KernelBuilder, shape: WorkShape) -> str:
     ]
     purpose = "Write pass: visits the primitives that emit."
     return builder.module(purpose, bindings, body, shape.workgroup_size, deals=shape.deals_workgroups)
-
-
-class _IndexStores(NamedTuple):
-    """The lines that store indices, where strips differ in length. `gsnb_slot` is the next free primitive."""
-
-    bindings: Sequence[str] = ()
-    before: Sequence[str] = ()
-    on_vertex: Sequence[str] = ()
-    after: Sequence[str] = ()
-
-
-def _index_stores(plan: Plan, shape: WorkShape) -> _IndexStores:
-    if plan.strip_length is not None:
-        return _IndexStores()
-    corners, before, after = _corners(plan), [], []
-    if len(corners) == 3 and shape.packs_indices:
-        buffer = OutputBuffer("indices", 4, shape.pairs_words)
-        before = ["var gsnb_previous = vec3(0u);"]
-        stores = _packed_store(buffer, f"vec3({', '.join(corners)})")
-        # A thread's last vector may end in the next thread's first triangle, which always takes the next vertices.
-        after = braced("", _packed_store(buffer, "gsnb_cursor + vec3(0u, 1u, 2u)"))
-    else:
-        buffer = OutputBuffer("indices", len(corners), shape.pairs_words)
-        stores = buffer.store("gsnb_slot", corners)
-    is_due = f"{completes_primitive(plan.geometry)} && gsnb_job.has_indices == 0u"
-    return _IndexStores([buffer.declaration()], before, braced(f"if {is_due}", [*stores, "gsnb_slot += 1u;"]), after)
-
-
-def _packed_store(buffer: OutputBuffer, triangle: str) -> list[str]:
-    """Stores the vector that starts in the triangle before, if there is one."""
-    store = buffer.store("gsnb_slot * 3u / 4u", [f"gsnb_four.{axis}" for axis in "xyzw"])
-    return [
-        *four_indices(triangle, "gsnb_slot"),
-        *braced("if gsnb_phase != 0u && gsnb_slot > gsnb_start.y", store),
-        "gsnb_previous = gsnb_triangle;",
-    ]
-
-
-def _corners(plan: Plan) -> list[str]:
-    """The primitive that ends at `gsnb_cursor`."""
-    in_order = [f"gsnb_cursor - {back}u" if back else "gsnb_cursor" for back in reversed(range(plan.geometry.corners))]
-    if plan.geometry.output != "triangle_strip":
-        return in_order
-    odd = [in_order[corner] for corner in ODD_CORNERS[plan.provoking]]
-    return [
-        a if a == b else f"select({a}, {b}, gsnb_strip_length % 2u == 0u)" for a, b in zip(in_order, odd, strict=True)
-    ]

@@ -58,17 +58,3 @@ class OutputBuffer:
             is_short = len(opening + listed) < _LONG_LINE
             lines += [f"{opening}{listed});"] if is_short else [opening, *indent([listed]), ");"]
         return lines
-
-
-def four_indices(triangle: str, number: str) -> list[str]:
-    """Four triangles fill three vectors. Unless `gsnb_phase` is 0, `gsnb_four` starts in the triangle before this one.
-
-    `number` counts the triangles, and the caller keeps the last one in `gsnb_previous`.
-    """
-    return [
-        f"let gsnb_triangle = {triangle};",
-        f"let gsnb_phase = {number} & 3u;",
-        "var gsnb_four = vec4(gsnb_previous, gsnb_triangle.x);",
-        "gsnb_four = select(gsnb_four, vec4(gsnb_previous.yz, gsnb_triangle.xy), gsnb_phase == 2u);",
-        "gsnb_four = select(gsnb_four, vec4(gsnb_previous.z, gsnb_triangle), gsnb_phase == 3u);",
-    ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gsnb.compiler.back.module import braced
 from gsnb.compiler.ir.nodes import Emit, EndStrip
@@ -22,7 +22,7 @@ def completes_primitive(layout: GeometryLayout) -> str:
 
 
 def strip_hooks(
-    layout: GeometryLayout, on_vertex: Callable[[Emit], list[str]], *, tallies: bool = False
+    layout: GeometryLayout, on_vertex: Callable[[Emit], list[str]], on_end: Sequence[str] = (), *, tallies: bool = False
 ) -> Callable[[Emit | EndStrip], list[str]]:
     """`gsnb_cursor` is the next free vertex. It steps back over vertices that end up in no primitive."""
 
@@ -30,7 +30,7 @@ def strip_hooks(
         if isinstance(event, Emit):
             accepted = ["gsnb_strip_length += 1u;", *on_vertex(event), "gsnb_cursor += 1u;"]
             return [*braced(f"if gsnb_emitted < {layout.max_vertices}u", accepted), "gsnb_emitted += 1u;"]
-        lines = []
+        lines = list(on_end)
         if layout.corners > 1:
             short = f"select(gsnb_strip_length, 0u, {completes_primitive(layout)})"
             unused = f"gsnb_strip_length % {layout.corners}u" if layout.is_list else short
