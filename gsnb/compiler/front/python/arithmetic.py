@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from enum import Flag
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ from gsnb.compiler.front.python.values import (
     is_bool,
     is_list,
     is_long,
+    is_matrix,
     is_scalar,
     is_small,
     is_texture,
@@ -156,6 +158,8 @@ class Arithmetic(PythonPart):
             return self.truth(self.builder.row("&&", self.builder.row("!", self.lift(value.is_none)), inner))
         if method := self.parts.calls.special(value, "__bool__") or self.parts.calls.special(value, "__len__"):
             return self.truth(self.parts.calls.call(method, [], {}))
+        if self.parts.iterators.is_iterator(value):
+            return True
         if type(value) is Run or is_list(value):
             return self.truth(self.binary(">", self.parts.sequences.run(value).length, 0))
         if not isinstance(value, Expression | np.ndarray | Rows):
@@ -192,6 +196,8 @@ class Arithmetic(PythonPart):
     def unary(self, symbol: str, value: Value) -> Value:
         if method := self.parts.calls.special(value, {"-": "__neg__", "+": "__pos__", "~": "__invert__"}[symbol]):
             return self.parts.calls.call(method, [], {})
+        if symbol == "~" and isinstance(value, Flag):
+            return ~value
         if symbol == "~" and is_bool(value):
             return self.negation(value)
         if isinstance(value, int) or (isinstance(value, float | np.ndarray) and symbol != "~"):
@@ -204,11 +210,10 @@ class Arithmetic(PythonPart):
         number = with_kind(number, "int") if number.type == UINT and symbol == "-" else number
         if symbol == "~" and isinstance(number.type, Vector) and number.type.kind == "bool":
             return self.builder.row("not", number)
-        return (
-            self.binary("*", number, 1)
-            if symbol == "+"
-            else self.call(symbol.replace("-", "negate"), number, name=symbol)
-        )
+        if symbol == "+":
+            return self.binary("*", value, 1)
+        result = self.call(symbol.replace("-", "negate"), number, name=symbol)
+        return self.parts.matrices.as_whole_as(result, value) if is_matrix(result) else result
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         if (known := self._in_python(symbol, left, right)) is not None:
@@ -295,12 +300,22 @@ class Arithmetic(PythonPart):
             raise ShaderError(f"{str(error).strip()}.") from None
         return np.nan if isinstance(result, complex) else result
 
+    def _mixes_signs(self, *sides: Expression) -> bool:
+        """Whether one is unsigned and the other may be below zero, so that no 32-bit type holds both."""
+        kinds = {kind_of(side.type) for side in sides}
+        return kinds == {"int", "uint"} and not any(map(self.parts.integers.is_natural, sides))
+
+    def extreme(self, row: str, left: Value, right: Value, name: str) -> Expression:
+        """The row "min" or "max"."""
+        first, second = self.lift(left), self.lift(right)
+        if not self._mixes_signs(first, second):
+            return self.call(row, first, second, name=name)
+        first, second = self.kept((first, second))
+        is_first = self._compare("<" if row == "min" else ">", first, second)
+        return self.select(is_first, *(with_kind(side, "int" if row == "min" else "uint") for side in (first, second)))
+
     def _compare(self, symbol: str, left: Expression, right: Expression) -> Expression:
-        is_mixed = {kind_of(left.type), kind_of(right.type)} == {"int", "uint"}
-        may_be_negative = is_mixed and not (
-            self.parts.integers.is_natural(left) or self.parts.integers.is_natural(right)
-        )
-        if may_be_negative:  # an int below zero is less than any unsigned number, and any other fits one
+        if self._mixes_signs(left, right):  # an int below zero is less than any unsigned number, and any other fits one
             left, right = self.kept((left, right))
             signed, order = (left, (-1, 0)) if kind_of(left.type) == "int" else (right, (0, -1))
             as_unsigned = self._compare(symbol, with_kind(left, "uint"), with_kind(right, "uint"))

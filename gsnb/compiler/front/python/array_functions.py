@@ -170,11 +170,9 @@ class ArrayFunctions(PythonPart):
             return self.parts.arrays.each(self.of_cross, a, b)
         first, second = self.parts.arithmetic.kept(tuple(map(self.parts.arithmetic.lift, (a, b))))
         is_flat = all(isinstance(each.type, Vector) and each.type.size == 2 for each in (first, second))
-        return (
-            self.parts.library.in_python("cross", first, second)
-            if is_flat
-            else self.parts.arithmetic.call("cross", first, second, name="cross")
-        )
+        if is_flat:
+            return self.parts.library.in_python("cross", first, second)
+        return self.parts.matrices.as_whole_as(self.parts.arithmetic.call("cross", first, second, name="cross"), a, b)
 
     def of_transpose(self, a: Value) -> Value:
         if is_long(array := self.of_array(a)):

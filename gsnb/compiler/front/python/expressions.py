@@ -218,6 +218,10 @@ class Expressions(PythonPart):
         calls, name = self.parts.calls, METHOD_NAMES[symbol]
         if method := calls.special(left, f"__{name}__"):
             return partial(calls.call, method, [right], {})
+        # A named tuple inherits every comparison, so the right one answers only if it is of a subclass.
+        are_tuples = isinstance(left, tuple) and isinstance(right, tuple)
+        if name in _MIRRORED and are_tuples and type(left) not in type(right).__mro__[1:]:
+            return None
         method = calls.special(right, f"__{_MIRRORED.get(name, 'r' + name)}__")
         return partial(calls.call, method, [left], {}) if method else None
 

@@ -61,8 +61,8 @@ class Iterators(PythonPart):
             for slot, now in paths.slots.items()
         )
         inputs = {slot: paths.read(*slot) for slot in slots}
-        if value == ():  # Python has only one empty tuple
-            return value
+        if value == ():  # Python has only one empty tuple, so it cannot be known by its id
+            value = Run(0, value.__getitem__, unrolls=True)
         self._iterators[id(value)] = _Iterator(value, Holder({}), inputs, has_effects)
         return value
 

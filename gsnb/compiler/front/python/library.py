@@ -186,7 +186,7 @@ class Library(PythonPart):
             value = tuple(self.parts.sequences.items(value)) if is_list(value) else value
             return tuple(map(known, value)) if is_plain_tuple(value) else value
 
-        if function in _KEEP_SEQUENCES:
+        if function in _KEEP_SEQUENCES or (function is bool and any(map(self.parts.iterators.is_iterator, arguments))):
             return None
         given, named = list(map(known, arguments)), {name: known(value) for name, value in keywords.items()}
         if not all(is_static(each) or each is None or isinstance(each, type) for each in (*given, *named.values())):

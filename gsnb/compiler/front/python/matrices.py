@@ -20,7 +20,7 @@ class Matrices(PythonPart):
         if is_long(left, right):
             result = arrays.product(left, right)
         else:
-            result = self._as_whole_as(self._product(arithmetic.lift(left), arithmetic.lift(right)), left, right)
+            result = self.as_whole_as(self._product(arithmetic.lift(left), arithmetic.lift(right)), left, right)
         return arithmetic.binary("!=", result, 0) if arrays.holds_bools(left) and arrays.holds_bools(right) else result
 
     def _product(self, left: Expression, right: Expression) -> Expression:
@@ -46,9 +46,9 @@ class Matrices(PythonPart):
             result = self.parts.arithmetic.call(symbol, first, second)
         else:
             result = self.parts.arrays.each(partial(self.parts.arithmetic.binary, symbol), left, right)
-        return self._as_whole_as(result, left, right) if symbol != "/" else result
+        return self.as_whole_as(result, left, right) if symbol != "/" else result
 
-    def _as_whole_as(self, result: Value, *operands: Value) -> Value:
+    def as_whole_as(self, result: Value, *operands: Value) -> Value:
         """In numpy, arithmetic on ints gives ints, also where a matrix takes part."""
         aliases = self.parts.aliases
         are_ints = (

@@ -112,7 +112,7 @@ class NumberFunctions(PythonPart):
         sides = arithmetic.kept((arithmetic.lift(first), arithmetic.lift(second)))
         if all(kind_of(side.type) == "bool" for side in sides):
             return arithmetic.lift(arithmetic.binary("&" if name == "minimum" else "|", *sides))
-        return self._nan_or(arithmetic.call(name[:3], *sides, name=name), *sides)
+        return self._nan_or(arithmetic.extreme(name[:3], sides[0], sides[1], name), *sides)
 
     def _nan_or(self, result: Expression, *sides: Expression) -> Expression:
         arithmetic = self.parts.arithmetic

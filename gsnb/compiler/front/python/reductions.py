@@ -52,7 +52,7 @@ class Reductions(PythonPart):
             return self.parts.paths.choose(arithmetic.truth(is_better), lambda: item, lambda: total)
         if isinstance(total, int | float) and isinstance(item, int | float):
             return reduction(total, item)
-        return arithmetic.call(reduction.__name__, total, item, name=reduction.__name__)
+        return arithmetic.extreme(reduction.__name__, total, item, reduction.__name__)
 
     def _reduced(self, reduction: Any, start: Value, walk: Callable[..., None], default: Value = UNBOUND) -> Value:
         """`walk` gives each item to its first argument. The second tells it whether the result is still open."""

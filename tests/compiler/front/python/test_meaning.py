@@ -80,6 +80,13 @@ class Phase(NamedTuple):
     def __add__(self, other):
         return Phase(self.angle + other.angle)
 
+    def __lt__(self, other):
+        return self.angle % 1 < other[0] % 1
+
+class Side(enum.IntFlag):
+    LEFT = 1
+    RIGHT = 2
+
 def square(x, n, p):
     return np.array([p, p * x, (n, 1, 2)])
 
@@ -188,6 +195,9 @@ isinstance(ROWS, list); (n, 1) == [n, 1]; ROWS != (2, 0); PAIRS[n % 3] == [0, 1]
 (~np.zeros_like(p > 0)).sum(); np.ones_like(p > 0) + (p > 0); np.ones_like(p) / 2; np.arange(0, x, 0.5).shape[0]
 (n * 0x9E3779B1 & 0xFFFFFFFF) >> 32; (n * 0x9E3779B1 & 0xFFFFFFFF) >> n + 30; (1 << n + 32) & 0xFFFF; (n << 32) & 255
 (n + 10**8 & 0xFFFFFFFF) == n * 0 + 10**8 + 1; (n & 0xFFFFFFFF) > n; n - 1 < (n & 0xFFFFFFFF); (1 << n + 7) // 3
+min(n & 0xFFFFFFFF, -1); min(n, n + 3 & 0xFFFFFFFF); max(n + 3 & 0xFFFFFFFF, n); np.minimum(n & 0xFFFFFFFF, n - 1)
+Phase(x) > Phase(1.6); Phase(x) < Phase(1.6); (x,) > Phase(1.6); int(~Side.LEFT); np.square(p > 0) + np.square(p > 1)
+bool(k for k in ()); bool(zip([], [])); sum(k for k in ()); len(list(zip((), ())))
 """
 BODIES = {
     "zero becomes a float": "total = 0\nfor k in range(3):\n    total += x\nreturn total",
@@ -276,6 +286,8 @@ BODIES = {
     ),
     "an assertion that is never reached": "if n > 50:\n    assert False\nreturn n",
     "two objects": "a, b = [x], [x]\nc = a if n else [n]\nreturn a is b, c is b",
+    "a negated matrix holds ints": "m = -np.array([[1, 2], [3, n]])\nm[0, 0] = x\nreturn m[0]",
+    "a cross product of ints holds ints": "v = np.cross((1, 2, n), (3, 1, 2))\nv[0] = x\nreturn v",
     "a walrus": "return y if (y := x * 2) > 1 else -y",
 }
 

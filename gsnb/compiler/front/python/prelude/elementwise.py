@@ -38,7 +38,7 @@ def log10(x: Any, /) -> Any:
 
 
 def square(x: Any, /) -> Any:
-    return np.multiply(x, x)
+    return np.power(x, 2)
 
 
 def cbrt(x: Any, /) -> Any:
