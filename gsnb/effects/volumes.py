@@ -60,7 +60,8 @@ class _Volume(Texture):
         """Less `offset`, like the values. If all of the sides are missing, it is below any level."""
         sides = np.concatenate([self.data.take([0, -1], axis).ravel() for axis in range(3)])
         sides = sides[sides > _MISSING]
-        return np.float32(np.quantile(sides, 0.5, method="lower") if len(sides) else _MISSING)
+        middle = (len(sides) - 1) // 2
+        return np.float32(np.partition(sides, middle)[middle] if len(sides) else _MISSING)
 
 
 class _Isosurface(BundledEffect):
