@@ -22,7 +22,7 @@ def to_trimesh(data: object, *, weld: bool = True) -> Any:
     mesh, face_colors = plain_mesh(data, None if flag(weld, "weld") else False, (*SHADING, IMAGES)), None
     images = mesh.images.images if mesh.images else ()
     if mesh.images and "texcoords" in mesh.arrays:
-        mesh.arrays["texcoords"] = mesh.images.unshifted(mesh.arrays["texcoords"])
+        mesh.arrays["texcoords"] = mesh.images.places(mesh.arrays["texcoords"])
     if weld and mesh.corners > 1:
         colors, places = mesh.arrays.get("colors"), mesh.places
         # One colour for a welded vertex would run into the faces around it that have another.

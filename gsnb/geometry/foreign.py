@@ -49,7 +49,7 @@ def unpack_foreign(data: object, read_buffer: BufferReader | None = None) -> Unp
 def foreign_images(data: object) -> ModelImages | None:
     """The image of a textured trimesh or pygfx mesh."""
     if (given := _pygfx_map(data)) is not None:
-        return ModelImages((map_image(given, np.asarray(given.texture.data)),))
+        return map_images(given, np.asarray(given.texture.data))
     if (pixels := _trimesh_image(data)) is None:
         return None
     material = cast("Any", data).visual.material
@@ -59,28 +59,32 @@ def foreign_images(data: object) -> ModelImages | None:
 
 
 def shows_image(material: Any) -> bool:
-    """Whether a pygfx material lays a 2-D map on its surface."""
-    given = getattr(material, "map", None)
-    return given is not None and given.texture.dim == 2 and material.color_mode in ("auto", "vertex_map")
+    """Whether a pygfx material lays a 2-D map on its surface, by the first set of texture coordinates."""
+    if (given := getattr(material, "map", None)) is None or given.uv_channel:
+        return False
+    return given.texture.dim == 2 and material.color_mode in ("auto", "vertex_map")
 
 
-def map_image(given: Any, texels: Array) -> SurfaceImage:
+def map_images(given: Any, texels: Array) -> ModelImages:
     """A `pygfx.TextureMap` that holds these texels, whose first row lies at v = 0."""
     if texels.dtype != np.uint8:
         texels = np.rint(255 * (np.nan_to_num(texels) / full_scale(texels)).clip(0, 1)).astype(np.uint8)
     texels = np.atleast_3d(texels)[::-1]
     pixels = Image.fromarray(texels[..., 0] if texels.shape[2] == 1 else texels)
     is_see_through = pixels.mode.endswith("A") and texels[..., -1].min() < 255
-    return SurfaceImage.uncompressed(
+    image = SurfaceImage.uncompressed(
         pixels,
         wrap=tuple(wrap.partition("-")[0] for wrap in (given.wrap_s, given.wrap_t)),  # as in "clamp-to-edge"
         is_nearest=given.mag_filter == "nearest",
         alpha_mode="BLEND" if is_see_through else "OPAQUE",
     )
+    # pygfx draws by this matrix, which follows the map's offset, scale and rotation only after `update_matrix`.
+    across, upward = given.uniform_buffer.data["transform"][:, :2].T.tolist()
+    return ModelImages((image,), placement=(across, upward))
 
 
 def _pygfx_map(mesh: Any) -> Any:
-    """The map of a mesh's material, if its texels are on the CPU and are read at the plain texture coordinates."""
+    """The map of a mesh's material, if its texels are on the CPU and each vertex has a place on them."""
     pygfx = sys.modules.get("pygfx")
     if not (pygfx and isinstance(mesh, pygfx.Mesh) and shows_image(mesh.material)):
         return None
@@ -89,8 +93,7 @@ def _pygfx_map(mesh: Any) -> Any:
         return None
     usages = sys.modules["wgpu"].TextureUsage
     is_stale = given.texture.data is None or given.texture.usage & (usages.STORAGE_BINDING | usages.RENDER_ATTACHMENT)
-    is_moved = given.uv_channel or given.rotation or (*given.offset, *given.scale) != (0, 0, 1, 1)
-    return None if is_stale or is_moved or given.texture.size[2] > 1 else given
+    return None if is_stale or given.texture.size[2] > 1 else given
 
 
 def _trimesh_image(mesh: Any) -> Image.Image | None:

@@ -65,15 +65,22 @@ class ModelImages:
     images: tuple[SurfaceImage | None, ...]
     starts: tuple[float, ...] = (-math.inf,)  # of the bands
     shifts: tuple[int, ...] = (0,)  # what has been added to u in each
+    # The rows that take (u, v, 1) to the place on an image, for a map with an offset, a scale or a rotation.
+    placement: tuple[Sequence[float], Sequence[float]] = ((1, 0, 0), (0, 1, 0))
 
     def bands_of(self, texcoords: Array) -> Array:
         return np.searchsorted(self.starts[1:], texcoords[:, 0], "right")
 
     def unshifted(self, texcoords: Array) -> Array:
-        """The coordinates on each image itself."""
+        """The coordinates as they were before they were moved into bands."""
         own = texcoords.copy()
         own[:, 0] -= np.array(self.shifts, own.dtype)[self.bands_of(texcoords)]
         return own
+
+    def places(self, texcoords: Array) -> Array:
+        """The coordinates on each image itself."""
+        rows = np.array(self.placement, texcoords.dtype)
+        return np.asarray(self.unshifted(texcoords) @ rows[:, :2].T + rows[:, 2])
 
 
 def banded(images: Sequence[SurfaceImage | None], numbers: Array, texcoords: Array) -> tuple[ModelImages, Array]:

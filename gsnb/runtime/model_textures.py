@@ -30,8 +30,9 @@ def model_textures(images: ModelImages | None) -> dict[str, Texture]:
     if images not in _made:
         size = _common_size([image.opened().size for image in images.images if image], len(images.images))
         layers = np.full((len(images.images), *size[::-1], 4), 255, np.uint8)
-        table = np.zeros((2, len(layers), 4), np.float32)
+        table = np.zeros((4, len(layers), 4), np.float32)
         table[0, 1:, 0], table[0, :, 1] = images.starts[1:], images.shifts
+        table[2:, :, :3] = np.array(images.placement)[:, None]
         for number, image in enumerate(images.images):
             if image:
                 layers[number] = _stretched(image, size)[::-1]

@@ -11,9 +11,9 @@ import pygfx
 
 from gsnb.geometry.arrays import columns
 from gsnb.geometry.colors import Tint
-from gsnb.geometry.foreign import map_image, shows_image
+from gsnb.geometry.foreign import map_images, shows_image
 from gsnb.geometry.formats.gltf_writer import Finish, SceneMesh
-from gsnb.geometry.images import ModelImages, SurfaceImage
+from gsnb.geometry.images import ModelImages
 from gsnb.geometry.plain_mesh import IMAGES, SHADING, PlainMesh, plain_mesh
 from gsnb.geometry.primitives import Primitives
 from gsnb.graph.runs import Run
@@ -104,8 +104,8 @@ def _unprojected(run: Run) -> PlainMesh:
 
 def _finished(mesh: PlainMesh, item: pygfx.WorldObject) -> SceneMesh:
     material = item.material
-    if (image := _image_of(material)) and "texcoords" in mesh.arrays:
-        mesh.images = ModelImages((image,))
+    if (images := _images_of(material)) and "texcoords" in mesh.arrays:
+        mesh.images = images
     hidden_side = culled_side(material)
     if hidden_side == "front" and mesh.corners == 3:  # glTF can hide only the back
         mesh.indices = mesh.indices[:, ::-1]
@@ -121,9 +121,9 @@ def _finished(mesh: PlainMesh, item: pygfx.WorldObject) -> SceneMesh:
     return SceneMesh(mesh, item.name, None, finish)
 
 
-def _image_of(material: pygfx.Material) -> SurfaceImage | None:
-    """That of a map which the user has set."""
+def _images_of(material: pygfx.Material) -> ModelImages | None:
+    """Those of a map which the user has set."""
     given = own_map(material)
     if given is None or not shows_image(material):
         return None
-    return map_image(given, as_texture(given, "The material's map").data)
+    return map_images(given, as_texture(given, "The material's map").data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pygfx
 
 from gsnb.geometry.images import ModelImages
@@ -20,6 +21,7 @@ class ModelMap(pygfx.TextureMap):  # type: ignore[misc]
         )
         wrap_s, wrap_t = first.wrap if is_single else ("repeat", "repeat")
         super().__init__(texture, mag_filter="nearest" if first.is_nearest else "linear", wrap_s=wrap_s, wrap_t=wrap_t)
+        self.uniform_buffer.data["transform"][:, :2] = np.transpose(images.placement)
         self.images = images
 
 

@@ -6,6 +6,7 @@
 uniform sampler2DArray modelImages;
 // A column for each band. Row 0: where it starts, and what was added to u.
 // Row 1: how u and v wrap (0 repeats, 1 clamps, 2 mirrors), whether texels are blocks, and the alpha cutoff or -1.
+// Rows 2 and 3: the matrix from (u, v, 1) to the place on the image.
 uniform sampler2D modelImageBands;
 
 // For a vertex: the coordinates on its own image, and that image's number.
@@ -15,7 +16,10 @@ vec3 placeOnImage(vec2 texcoord) {
         int next = min(band + jump, last);
         if (texcoord.x >= texelFetch(modelImageBands, ivec2(next, 0), 0).x) band = next;
     }
-    return vec3(texcoord.x - texelFetch(modelImageBands, ivec2(band, 0), 0).y, texcoord.y, float(band));
+    vec3 own = vec3(texcoord.x - texelFetch(modelImageBands, ivec2(band, 0), 0).y, texcoord.y, 1.0);
+    vec3 toU = texelFetch(modelImageBands, ivec2(band, 2), 0).xyz;
+    vec3 toV = texelFetch(modelImageBands, ivec2(band, 3), 0).xyz;
+    return vec3(dot(toU, own), dot(toV, own), float(band));
 }
 
 // The sRGB colour and the alpha at such a place, for a pixel that spans these two steps.

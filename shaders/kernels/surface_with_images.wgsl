@@ -6,6 +6,7 @@ override has_own_colors: bool;  // `has_colors` is always true here, so that `sh
 @group(0) @binding(2) var repeating: sampler;
 // A column for each band of u. Row 0: where it starts, and what was added to u.
 // Row 1: how u and v wrap (0 repeats, 1 clamps, 2 mirrors), whether texels are blocks, and the alpha cutoff or -1.
+// Rows 2 and 3: the matrix from (u, v, 1) to the place on the image.
 @group(0) @binding(3) var bands: texture_2d<f32>;
 
 struct CornerOnImage {
@@ -28,7 +29,9 @@ fn gsnb_vertex(
         let next = min(band + step, count - 1u);
         band = select(band, next, texcoord.x >= textureLoad(bands, vec2u(next, 0u), 0).x);
     }
-    let own = texcoord - vec2f(textureLoad(bands, vec2u(band, 0u), 0).y, 0.0);
+    let unshifted = vec3f(texcoord.x - textureLoad(bands, vec2u(band, 0u), 0).y, texcoord.y, 1.0);
+    let placement = mat2x3f(textureLoad(bands, vec2u(band, 2u), 0).xyz, textureLoad(bands, vec2u(band, 3u), 0).xyz);
+    let own = unshifted * placement;
     let corner = place(position, normal, color);
     let settings = textureLoad(bands, vec2u(band, 1u), 0);
     return CornerOnImage(corner.clip, corner.position, corner.normal, corner.color, own, band, settings);

@@ -164,11 +164,31 @@ def test_a_pygfx_mesh_keeps_its_map(texels, wrap):
     assert np.abs(expected - picture(viewer_of(effects.explode(unmapped.data, 0)))).max() > 80
 
 
+def test_a_moved_map_lies_where_pygfx_lays_it(tmp_path):
+    mesh, unmoved = mapped_plane(TEXELS), mapped_plane(TEXELS)
+    mesh.material.map.update_matrix_components(offset=(0.3, -0.1), scale=(0.5, 0.8), rotation=0.7)
+    np.testing.assert_array_equal(as_primitives(mesh).attributes["texcoords"], mesh.geometry.texcoords.data)
+    by_pygfx = viewer_of(effects.explode(mesh, 0, material=mesh.material))
+    by_pygfx.save(tmp_path / "figure.glb")
+    save(mesh, tmp_path / "data.glb")
+    twins = [mesh, load(tmp_path / "figure.glb"), load(tmp_path / "data.glb")]
+    shown = [effects.explode(twin, 0) for twin in twins] + [effects.explode(mesh, 0)]
+    shown[-1].material.alpha_test = 0.1  # which only pygfx's shaders have
+
+    def unlike(one, other):
+        return (np.abs(picture(one) - picture(other)).max(axis=-1) > 20).mean()
+
+    assert unlike(by_pygfx, viewer_of(effects.explode(unmoved, 0))) > 0.1
+    np.testing.assert_array_less([unlike(by_pygfx, viewer_of(effect)) for effect in shown], 0.03)
+    np.testing.assert_allclose(to_trimesh(mesh, weld=False).visual.uv, twins[2].attributes["texcoords"], atol=1e-6)
+    by_shader = [viewer_of(effects.wireframe(each)) for each in (mesh, twins[2], unmoved)]
+    assert unlike(*by_shader[:2]) < 0.01 < 0.1 < unlike(*by_shader[1:])
+
+
 def test_a_map_that_would_lie_wrongly_is_left_out():
-    scaled, bare = mapped_plane(TEXELS), mapped_plane(TEXELS)
-    scaled.material.map.scale = 2, 2
+    bare = mapped_plane(TEXELS)
     bare.geometry = pygfx.Geometry(positions=bare.geometry.positions, indices=bare.geometry.indices)
-    for mesh in (scaled, bare, mapped_plane(TEXELS, uv_channel=1)):
+    for mesh in (bare, mapped_plane(TEXELS, uv_channel=1)):
         data = as_primitives(mesh)
         assert data.images is None and "colors" not in data.attributes
 

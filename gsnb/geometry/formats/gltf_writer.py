@@ -209,7 +209,7 @@ def _by_image(
         yield arrays, indices, None
         return
     bands = mesh.images.bands_of(arrays["texcoords"])[indices[:, 0]]
-    arrays = arrays | {"texcoords": mesh.images.unshifted(arrays["texcoords"])}
+    arrays = arrays | {"texcoords": mesh.images.places(arrays["texcoords"])}
     for band in np.unique(bands).tolist():
         yield *without_unused(arrays, indices[bands == band]), mesh.images.images[band]
 
