@@ -91,11 +91,11 @@ class Kernel:
     prefix: str = ""
 
     @functools.cached_property
-    def _pipeline(self) -> wgpu.GPUComputePipeline:
+    def pipeline(self) -> wgpu.GPUComputePipeline:
         return pipeline_of(Module(self.prefix + kernel_source(*self.files), (compute_layout(*self.kinds),)))
 
     def dispatch(self, workgroups: int, *resources: object) -> Dispatch:
-        return Dispatch(self._pipeline, [bind_group(compute_layout(*self.kinds), *resources)], workgroups)
+        return Dispatch(self.pipeline, [bind_group(compute_layout(*self.kinds), *resources)], workgroups)
 
 
 class Read(NamedTuple):

@@ -13,7 +13,7 @@ from gsnb.graph.matrices import Matrix
 from gsnb.graph.node import PassNode
 from gsnb.program import Program
 from gsnb.runtime.bindings import Bindings
-from gsnb.runtime.draw import Drawer, RenderTarget, Settings
+from gsnb.runtime.draw import DeferredDrawer, Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.drawer import guards_fragment_loops
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.draw.settings import Blend
@@ -115,6 +115,7 @@ class FragmentPainter:
         program, settings, transform = call = fragment_call(job)
         if program is not self._program:
             self._bindings, self._drawer = Bindings(program.interface), Drawer(program.compiled)
+            self._deferred = DeferredDrawer(program.compiled)
             self._program, self._edges = program, functools.lru_cache(maxsize=1)(edges)
         if call.leaves_no_mark and not material.pick_write:
             return PreparedDraw(lambda render_pass: None)
@@ -140,6 +141,10 @@ class FragmentPainter:
             pick=pick,
             pixel_ratio=frame.viewpoint.pixel_ratio,
         )
+        if job.may_defer and not (call.is_apart or material.wireframe):
+            place: dict[str, Any] = {"viewport": frame.viewport, "transform": transform, "pick": pick}
+            size = frame.target_size
+            draw = self._deferred.prepare(job.output, bound, target, settings, size, builds_ahead=True, **place) or draw
 
         def check_loops() -> None:
             assert bound.watchdog is not None

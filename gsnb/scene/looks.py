@@ -14,11 +14,12 @@ from gsnb.geometry.images import ModelImages
 from gsnb.graph.matrices import Matrix
 from gsnb.runtime.compute import bind_group
 from gsnb.runtime.device import get_device
-from gsnb.runtime.draw import Drawer, RenderTarget, Settings
+from gsnb.runtime.draw import DeferredDrawer, Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.model_textures import SAMPLERS, model_textures
 from gsnb.runtime.output import Output
 from gsnb.scene.frame import PaintJob, PreparedDraw, Shot
+from gsnb.schedule.deferred import constants_source, deferred_layout, deferred_source
 from gsnb.schedule.drawing import Drawing, DrawRequest
 from gsnb.schedule.modules import FRAGMENT, VERTEX, GroupLayout, Module, binding, kernel_source
 from gsnb.schedule.stages import INPUT_VERTICES
@@ -41,6 +42,23 @@ _ALLOWED_BY_ALL: dict[str, Collection[object]] = {
     "map": (None,),
 }
 _COMPARE = {"<": "less", "==": "equal", "!=": "not-equal", ">": "greater", "<=": "less-equal", ">=": "greater-equal"}
+
+
+class DeferredShaders(NamedTuple):
+    """A look's way through a visibility buffer. `corner` is the file with its `stored_corner`."""
+
+    files: tuple[str, ...]
+    constants: tuple[tuple[str, int], ...]
+    corner: str
+    fields: tuple[tuple[str, int], ...]  # the constants that say where a vertex has what
+    shading_cost: float  # see `DeferredDrawer`
+
+    def drawing(self, request: DrawRequest) -> Drawing:
+        fields = constants_source(**dict(self.fields))
+        code = "\n".join([fields, deferred_source(request), kernel_source("draw_block", *self.files)])
+        module = Module(code, (_BLOCK_LAYOUT, deferred_layout(request.layout)), dict(self.constants))
+        corner = fields + constants_source(is_opaque=dict(self.constants)["is_opaque"]) + kernel_source(self.corner)
+        return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=corner)
 
 
 class FixedShaders(NamedTuple):
@@ -71,6 +89,7 @@ class FixedShaders(NamedTuple):
 
 
 _drawer = functools.lru_cache(maxsize=32)(Drawer)  # all effects share the pipelines of one variant
+_deferred_drawer = functools.lru_cache(maxsize=32)(DeferredDrawer)
 _SHADOW = FixedShaders(("shadow",), attributes=("positions",), uniform_stages=VERTEX)
 
 
@@ -105,6 +124,7 @@ class LookCall(NamedTuple):
     settings: Settings
     spare: FixedShaders | None = None  # to be built now as well, since a slider may soon call for them
     images: ModelImages | None = None  # for shaders that read them
+    deferred: DeferredShaders | None = None  # for a software device, if nothing shows through the triangles
 
 
 def look_settings(shot: Shot, cull: str | None = None) -> Settings:
@@ -144,6 +164,18 @@ class LookPainter:
         target = RenderTarget(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
         for shaders in filter(None, (call.spare, call.shaders)):
             draw = _drawer(shaders).prepare(job.output, self, target, call.settings, viewport=(0, 0, 1, 1))
+        if call.deferred and job.may_defer:
+            deferred = _deferred_drawer(call.deferred, call.deferred.shading_cost).prepare(
+                job.output,
+                self,
+                target,
+                call.settings,
+                job.frame.target_size,
+                viewport=job.frame.viewport,
+                transform=job.frame.to_clip @ job.model,
+                builds_ahead=bool(job.node.program.sources),
+            )
+            draw = deferred or draw
         return PreparedDraw(draw)
 
 

@@ -15,7 +15,7 @@ import pygfx
 from gsnb.graph.matrices import Matrix, translation
 from gsnb.runtime.device import is_cpu_adapter
 from gsnb.scene.frame import Frame, Shot, Sight
-from gsnb.scene.looks import CULL_MODES, FixedShaders, LookCall, beyond_look, fetching, look_settings
+from gsnb.scene.looks import CULL_MODES, DeferredShaders, FixedShaders, LookCall, beyond_look, fetching, look_settings
 from gsnb.scene.model_maps import own_map, shown_images
 
 _MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
@@ -84,20 +84,23 @@ def surface_call(shot: Shot) -> LookCall | str:
         attributes = "positions", "normals", "colors", "texcoords"
         shaders = FixedShaders(("surface", "surface_with_images", "srgb"), tuple(constants.items()), attributes)
         return LookCall(shaders._replace(reads_images=True), uniforms, settings, images=images)
+    fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
+    if hides_back and not material.wireframe and material.alpha_mode in ("auto", "solid", "blend"):
+        files, cost = ("surface", "surface_deferred", "srgb"), 10 if colors else 6
+        deferred = DeferredShaders(files, tuple(constants.items()), "surface_corner", tuple(fields.items()), cost)
     if material.wireframe or any(flat.values()):
-        constants |= flat | fetching(shot.output.layout, normal=normals, color=colors)
-        constants["is_wireframe"] = bool(material.wireframe)
+        constants |= fields | {"is_wireframe": bool(material.wireframe)}
         shaders = FixedShaders(("surface", "surface_per_triangle", "fetch", "srgb"), tuple(constants.items()))
-        return LookCall(shaders, uniforms, settings)
+        return LookCall(shaders, uniforms, settings, deferred=deferred)
     per_pixel, per_vertex = (
         FixedShaders(("surface", entry_points, "srgb"), tuple(constants.items()), ("positions", "normals", "colors"))
         for entry_points in ("surface_per_pixel", "surface_per_vertex")
     )
     # With no shader of the user's, data without normals arrives with zeros. Only per-pixel lighting handles those.
     if not (is_cpu_adapter() and normals and shot.node.program.sources.keys() - {"fragment"}):
-        return LookCall(per_pixel, uniforms, settings)
+        return LookCall(per_pixel, uniforms, settings, deferred=deferred)
     shaders, spare = (per_vertex, per_pixel) if _has_tiny_triangles(shot) else (per_pixel, per_vertex)
-    return LookCall(shaders, uniforms, settings, spare)
+    return LookCall(shaders, uniforms, settings, spare, deferred=deferred)
 
 
 def _has_tiny_triangles(shot: Shot) -> bool:

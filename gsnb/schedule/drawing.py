@@ -9,7 +9,7 @@ from typing import Any
 from gsnb.schedule.modules import Module
 from gsnb.schedule.vertex_layout import VertexLayout
 
-# The uniform buffer at group 1, as `struct` packs it. back/draw.py names its members.
+# The uniform buffer at group 1, as `struct` packs it. draw_block.wgsl names its members.
 DRAW_BLOCK_FORMAT = "16f 4I 2f 2f 4f"
 # A point or a line as two triangles. Vertices 3 and 4 are the same corners as 2 and 1.
 QUAD_VERTICES = 6
@@ -41,15 +41,6 @@ class DrawRequest:
     only_layer: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ClipSpace:
-    """How to read the position of a stored vertex."""
-
-    position: int  # the offset of its four floats, in words
-    y_down: bool
-    depth_from_zero: bool
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Drawing:
     """The module's entry points are `gsnb_vertex` and `gsnb_fragment`.
@@ -57,8 +48,9 @@ class Drawing:
     With `vertex_buffers`, the draw is indexed. With none, the vertex stage fetches for itself, from the vertices and
     the indices that follow the draw block in group 1.
 
-    If it is `deferred`, the host first finds the primitive that each pixel shows, and binds that table last.
-    The draw is then one triangle over the whole viewport.
+    If it is `deferred`, the host binds those two as tables, finds the primitive that each pixel shows, and binds that
+    table last. The draw is then one triangle over the whole viewport. For the host's search, `deferred` is the WGSL of
+    `stored_corner`, which visibility.wgsl describes.
     """
 
     request: DrawRequest
@@ -69,4 +61,4 @@ class Drawing:
     provoking: int  # the corner that gives a primitive its flat values
     turned: bool  # whether the indices must be turned so that this corner comes first
     writes_color: bool
-    deferred: ClipSpace | None = None
+    deferred: str | None = None

@@ -32,6 +32,20 @@ MAX_ITEMS_PER_THREAD = 1 << (PLACE_BITS - 1)
 #     4 outer levels;  2 inner levels;  its thread's vertices and primitives so far;  what the evaluation stage reads
 PATCH_TOTALS_WORD = 6
 
+TEXEL = f"""\
+fn gsnb_texel(index: u32) -> vec2<u32> {{
+    return vec2(index & {TABLE_WIDTH - 1}u, index >> {TABLE_WIDTH.bit_length() - 1}u);
+}}
+
+fn gsnb_from_halves(halves: vec4<u32>) -> vec2<u32> {{
+    return halves.xz | (halves.yw << vec2(16u));
+}}
+
+fn gsnb_to_halves(words: vec2<u32>) -> vec4<u32> {{
+    return (words.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
+}}
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class InputFormat:
@@ -44,6 +58,10 @@ class InputFormat:
     @property
     def widths(self) -> tuple[int, int, int]:
         return self.vertices.width, self.instances.width, self.indices.width if self.indices else 1
+
+
+def table_type(width: int, access: str = "read") -> str:
+    return f"texture_storage_2d<{TABLE_FORMATS[width]}, {access}>"
 
 
 def index_layout(corners: int) -> VertexLayout:

@@ -93,9 +93,13 @@ fn shade(corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
 }
 
 fn shade_pixel(corner: Corner, is_front: bool) -> vec4f {
+    return shade_face(corner, cross(dpdx(corner.position), dpdy(corner.position)), is_front);
+}
+
+// `face` is across the triangle, to either side.
+fn shade_face(corner: Corner, face: vec3f, is_front: bool) -> vec4f {
     let view = toward_viewer(corner);
     // A normal of zero is what a program passes on from data that has none.
-    let face = cross(dpdx(corner.position), dpdy(corner.position));
     let is_smooth = has_normals && any(corner.normal != vec3f());
     let normal = normalize(select(face, corner.normal, is_smooth));
     return shade(corner, select(-normal, normal, select(dot(face, view) > 0.0, is_front, is_smooth)), view);

@@ -1,121 +1,44 @@
-// Rasterises thin lines or points into a visibility buffer: for each pixel, the primitive that it ends up showing.
+// Rasterises primitives into a visibility buffer: for each pixel of the target, the one that it ends up showing.
 //
 // A pixel starts as 0, and its greatest key wins. With a depth test, the high word is the depth's bits inverted, and
-// the low one breaks ties: the primitive's number inverted if the first wins, else that number + 1. With no test, the
-// two words change places. back/draw_vertex.py reads them. The prefix defines CORNERS, DEPTH_TEST and FIRST_WINS.
+// the low one breaks ties: a number inverted if the first wins, else that number + 1. With no test, the two words
+// change places. The number is twice the primitive's, plus 1 if its front is seen. deferred.wgsl reads the keys.
+//
+// The prefix defines DEPTH_TEST, FIRST_WINS and `stored_corner`. That gives a vertex's place in clip space, with y
+// upward and z from 0 to w. It may set `is_see_through`, and the device's own rasteriser then draws the triangles.
 
 struct Job {
+    transform: mat4x4f,
+    origin: vec2f, // of the viewport
+    size: vec2f, // of the viewport
+    extent: vec2i, // of the target
+    row: u32, // keys in each
+    bottom_up: u32,
+    front: i32, // the sign of a front face's area in the target
+    culled: i32, // that of the faces which are left out, or 0
     first: u32,
     end: u32,
-    run: u32, // primitives for each thread
-    stride: u32,
-    position: u32, // its offset in a vertex
-    bottom_up: u32,
-    size: vec2f,
-    row: u32, // keys in each
-    y_sign: f32, // -1 if clip y points down
-    z_share: f32, // 0.5 if clip z starts at -w, else 1
+    run: u32, // primitives for each thread; or threads for each large triangle
+    spacing: u32, // from one thread's run to the next
 }
 
 const SUBPIXELS = 256.0; // Mesa's rasteriser rounds positions to a grid this fine
 
 @group(0) @binding(0) var<uniform> given: Job;
-@group(0) @binding(1) var<storage> vertices: array<u32>;
-@group(0) @binding(2) var<storage> indices: array<u32>;
-// Rows run upward, whatever the target's do.
 @group(0) @binding(3) var<storage, read_write> keys: array<atomic<u64>>;
 
 // A copy, since lavapipe would load a uniform again in each turn of a loop.
 var<private> job: Job;
+var<private> is_see_through: bool;
 
-// In clip space, with y upward and z from 0 to w.
-fn corner(number: u32) -> vec4f {
-    let at = indices[number] * job.stride + job.position;
-    let place = bitcast<vec4f>(vec4u(vertices[at], vertices[at + 1u], vertices[at + 2u], vertices[at + 3u]));
-    return vec4f(place.x, job.y_sign * place.y, job.z_share * place.z + (1.0 - job.z_share) * place.w, place.w);
+fn corner(entry: u32) -> vec4f {
+    return stored_corner(gsnb_vertex_at(entry));
 }
 
-// Pixels, and depth.
-fn on_screen(place: vec4f) -> vec3f {
-    return vec3f((0.5 * place.xy / place.w + 0.5) * job.size, place.z / place.w);
-}
-
-fn snapped(pixels: vec2f) -> vec2f {
-    return round(pixels * SUBPIXELS) / SUBPIXELS;
-}
-
-// The pixel that a place lies in. Between two, the fill rule picks the left one, or else the target's upper one.
-fn pixel_at(place: f32, rounds_up: bool) -> f32 {
-    return select(ceil(place) - 1.0, floor(place), rounds_up);
-}
-
-fn plot(pixel: vec2f, depth: f32, primitive: u32) {
+fn plot(pixel: vec2u, depth: f32, primitive: u32, is_front: bool) {
     let nearness = u64(~bitcast<u32>(abs(saturate(depth))));
-    let order = u64(select(primitive + 1u, ~primitive, FIRST_WINS));
-    if all(pixel >= vec2f(0.0)) && all(pixel < job.size) {
-        let key = select((order << 32u) | nearness, (nearness << 32u) | order, DEPTH_TEST);
-        atomicMax(&keys[u32(pixel.y) * job.row + u32(pixel.x)], key);
-    }
-}
-
-fn draw_point(primitive: u32) {
-    let place = corner(primitive);
-    if all(abs(place.xy) <= vec2f(place.w)) && place.z >= 0.0 && place.z <= place.w {
-        let point = on_screen(place);
-        let centre = snapped(point.xy);
-        plot(vec2f(pixel_at(centre.x, false), pixel_at(centre.y, job.bottom_up == 0u)), point.z, primitive);
-    }
-}
-
-// The share of a line that three clip planes cut off at one end, from the distances of both ends. 1 if they cut all.
-fn cut(here: vec3f, there: vec3f) -> f32 {
-    let shares = select(vec3f(0.0), select(here / (here - there), vec3f(1.0), there < vec3f(0.0)), here < vec3f(0.0));
-    return max(shares.x, max(shares.y, shares.z));
-}
-
-fn clipped_share(here: vec4f, there: vec4f) -> f32 {
-    let below = cut(here.xyz + vec3f(here.ww, 0.0), there.xyz + vec3f(there.ww, 0.0));
-    return max(below, cut(here.w - here.xyz, there.w - there.xyz));
-}
-
-fn draw_line(primitive: u32) {
-    let a = corner(2u * primitive);
-    let b = corner(2u * primitive + 1u);
-    let shares = vec2f(clipped_share(a, b), clipped_share(b, a));
-    var start = on_screen(a + shares.x * (b - a));
-    var end = on_screen(b + shares.y * (a - b));
-    // From here on, x is the axis that the line runs most along.
-    let is_steep = abs(end.x - start.x) < abs(end.y - start.y);
-    if is_steep {
-        start = start.yxz;
-        end = end.yxz;
-    }
-    let forward = end.x > start.x;
-    let edges = vec2f(gsnb_line_edge(start.xy, forward), gsnb_line_edge(end.xy, forward));
-    let slope = (end - start) / (end.x - start.x);
-    let heights = snapped(start.y + (edges - start.x) * slope.y);
-    let columns = abs(edges.y - edges.x);
-    let rise = (heights.y - heights.x) * sign(edges.y - edges.x);
-    let rounds_up = !is_steep && (rise > 0.0 || (rise == 0.0 && job.bottom_up == 0u));
-    // A NaN in a position gives one in the slope, and fails these tests.
-    if shares.x + shares.y < 1.0 && abs(slope.y) + abs(slope.z) < 1e30 {
-        let last = min(max(edges.x, edges.y), max(job.size.x, job.size.y));
-        for (var x = max(min(edges.x, edges.y), 0.0); x < last; x += 1.0) {
-            let pixel = vec2f(x, pixel_at(heights.x + (x + 0.5 - edges.x) * rise / columns, rounds_up));
-            plot(select(pixel, pixel.yx, is_steep), start.z + (x + 0.5 - start.x) * slope.z, primitive);
-        }
-    }
-}
-
-@compute @workgroup_size(16)
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    job = given;
-    let start = job.first + (id.y * groups.x * 16u + id.x) * job.run;
-    for (var primitive = start; primitive < min(start + job.run, job.end); primitive++) {
-        if CORNERS == 1 {
-            draw_point(primitive);
-        } else {
-            draw_line(primitive);
-        }
-    }
+    let number = 2u * primitive + u32(is_front);
+    let order = u64(select(number + 1u, ~number, FIRST_WINS));
+    let key = select((order << 32u) | nearness, (nearness << 32u) | order, DEPTH_TEST);
+    atomicMax(&keys[pixel.y * job.row + pixel.x], key);
 }

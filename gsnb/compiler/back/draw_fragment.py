@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.interpolants import Interpolants, Word, depth_output, interpolation_of, weight_name, words_of
+from gsnb.compiler.back.draw_vertex import stored_word
+from gsnb.compiler.back.interpolants import (
+    FACET_PLACE,
+    Interpolants,
+    Word,
+    depth_output,
+    interpolation_of,
+    weight_name,
+    words_of,
+)
 from gsnb.compiler.back.module import indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Apply, Expression, Storage, Variable
@@ -151,7 +160,7 @@ def _received(interpolants: Interpolants, item: Word | str, mode: Interpolation)
 def _fetched(interpolants: Interpolants, writer: Writer, word: Word, mode: Interpolation) -> str:
     def at(corner: int) -> str:
         start = interpolants.member(f"corner{corner}", "flat")
-        value = writer.from_word(f"gsnb_vertices[gsnb_in.{start} + {word.offset}u]", word.kind)
+        value = writer.from_word(stored_word(interpolants, word, f"gsnb_in.{start}"), word.kind)
         value = f"f32({value})" if word.kind == "int" and mode != "flat" else value
         return f"saturate({value})" if word.clamped else value
 
@@ -180,11 +189,14 @@ def _default_shading(interpolants: Interpolants, writer: Writer) -> list[str]:
     lines = [f"gsnb_result.color = vec4f({', '.join(color + _DEFAULT_COLOR[len(color) :])});"]
     if interpolants.corners < 3:
         return lines
-    place = ", ".join(f"gsnb_in.{interpolants.member(name, 'smooth')}" for name in ("place.x", "place.y", "distance"))
+    if interpolants.deferred:
+        lines.append("let sides = gsnb_sides;")
+    else:
+        place = ", ".join(f"gsnb_in.{interpolants.member(name, 'smooth')}" for name in FACET_PLACE)
+        lines += [f"let place = vec3f({place});", "let sides = mat2x3f(dpdx(place), dpdy(place));"]
     return [
         *lines,
-        f"let place = vec3f({place});",
-        "let facet = cross(normalize(dpdx(place)), normalize(dpdy(place)));",
+        "let facet = cross(normalize(sides[0]), normalize(sides[1]));",
         f"let given = vec3f({', '.join(normal)});",
         "let facing = abs(normalize(select(facet, given, dot(given, given) > 0.0)).z);",
         "gsnb_result.color *= vec4f(vec3f(0.25 + 0.75 * facing), 1.0);",

@@ -13,7 +13,7 @@ _STORAGE = """\
 @group(1) @binding(1) var<storage> gsnb_vertices: array<u32>;
 @group(1) @binding(2) var<storage> gsnb_indices: array<u32>;
 """
-_LINE_CROSSING = """
+LINE_CROSSING = """
 // Where a line reaches a place on the `major` axis of the screen, from 0 at `start`. `place` is in pixels.
 fn gsnb_line_crossing(start: vec4f, end: vec4f, major: vec2f, place: f32) -> f32 {
     let edge = 2.0 * place / dot(gsnb_draw.viewport_size, major) - 1.0;
@@ -34,14 +34,9 @@ fn gsnb_line_end(start: vec4f, end: vec4f, which: f32, major: vec2f, forward: bo
 }
 
 """
-_WHOLE_VIEWPORT = """\
-@group(1) @binding(3) var gsnb_keys: texture_storage_2d<rgba16uint, read>;
-
-@vertex
-fn gsnb_vertex(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
-    return vec4f(4.0 * vec2f(vec2u(number & 1u, number >> 1u)) - 1.0, 0.0, 1.0);
-}
-"""
+# Under a perspective w is the distance from the eye, and x and y are about doubled. Otherwise only z tells.
+DISTANCE = "select(2.0 * {0}.w, {0}.z, {0}.w == 1.0)"
+_WEIGHTS: dict[Interpolation, str] = {"smooth": "weights", "noperspective": "screen_weights"}
 _ALONG: dict[Interpolation, str] = {"smooth": "along", "noperspective": "along_screen"}
 _OUTSIDE = "vec4f(2.0, 2.0, 2.0, 1.0)"
 
@@ -54,7 +49,7 @@ def vertex_stage(interpolants: Interpolants, conventions: Conventions) -> str:
         runs = enumerate(interpolants.attributes)
         parameters, lines = [f"@location({location}) words{run.start}: vec4u" for location, run in runs], []
     is_line = interpolants.blends_ends
-    lines += _widen_line(interpolants) if is_line else [f"var place = {_position(interpolants, 'here')};"]
+    lines += _widen_line(interpolants) if is_line else [f"var place = {position_of(interpolants, 'here')};"]
     if interpolants.as_quads and interpolants.corners == 1:
         lines += _widen_point(interpolants)
     for word in interpolants.cull:
@@ -65,54 +60,27 @@ def vertex_stage(interpolants: Interpolants, conventions: Conventions) -> str:
         layer = _bits(interpolants, layers[0], f"corner{interpolants.provoking}") if layers else "0u"
         lines.append(f"if {layer} != {request.only_layer}u {{ place = {_OUTSIDE}; }}")
     if "distance" in interpolants.carried["smooth"]:
-        # Under a perspective w is the distance from the eye, and x and y are about doubled. Otherwise only z tells.
-        lines.append("let distance = select(2.0 * place.w, place.z, place.w == 1.0);")
+        lines.append(f"let distance = {DISTANCE.format('place')};")
     if not conventions.clip_depth_from_zero:
         lines.append("place.z = 0.5 * (place.z + place.w);")
-    lines += _carry(interpolants)
+    lines += carry(interpolants)
     y, z = "-place.y" if request.bottom_up else "place.y", "0.5 * place.w" if request.depth_clamp else "place.z"
     lines += [f"carried.place = vec4f(place.x, {y}, {z}, place.w);", "return carried;"]
     heading = f"@vertex\nfn gsnb_vertex({', '.join(parameters)}) -> gsnb_Carried {{"
     declarations = (_STORAGE if interpolants.pulled else "") + (
-        kernel_source("line_edge") + _LINE_CROSSING + _LINE_END if is_line else ""
+        kernel_source("line_edge") + LINE_CROSSING + _LINE_END if is_line else ""
     )
     return declarations + "\n".join([heading, *indent(lines), "}"])
 
 
-def deferred_stage(interpolants: Interpolants) -> str:
-    """The vertex stage, and `gsnb_visible`, which gives what the rasteriser would have for the primitive at a pixel."""
-    request, corners = interpolants.request, interpolants.corners
-    row = "at.y" if request.bottom_up else "gsnb_draw.viewport_size.y - at.y"
-    # shaders/kernels/visibility.wgsl says what a key holds.
-    order, nearness = ("key.x", "key.y") if request.has_depth else ("key.y", "key.x")
-    lines = [
-        f"let pixel = vec2f(at.x, {row});",
-        "let halves = textureLoad(gsnb_keys, vec2u(pixel));",
-        "let key = halves.xz | (halves.yw << vec2u(16u));",
-        f"if {order} == 0u {{ discard; }}",
-        f"let first = min({order} - 1u, ~{order}) * {corners}u;",
-        *_corners(interpolants),
-    ]
-    if corners == 1:
-        lines += ["let here = corner0;", f"let place = {_position(interpolants, 'here')};"]
-    else:
-        lines += [
-            *_line_axis(interpolants),
-            "let along = gsnb_line_crossing(start, end, major, dot(pixel, major));",
-            "let place = start + along * (end - start);",
-            "let along_screen = along * end.w / place.w;",
-        ]
-    lines += [*_carry(interpolants), f"carried.place = vec4f(at, bitcast<f32>(~{nearness}), 1.0 / place.w);"]
-    function = ["fn gsnb_visible(at: vec2f) -> gsnb_Carried {", *indent([*lines, "return carried;"]), "}"]
-    return "\n".join([_STORAGE + _WHOLE_VIEWPORT + _LINE_CROSSING, *function])
-
-
-def _carry(interpolants: Interpolants) -> list[str]:
+def carry(interpolants: Interpolants) -> list[str]:
     """Makes `carried`, all but its `place`."""
     lines = []
     for corner in range(1, interpolants.corners) if interpolants.spilled else ():
         for mode, share in _ALONG.items():
-            weight = share if interpolants.blends_ends else f"f32(number - first == {corner}u)"
+            at_corner = f"f32(number - first == {corner}u)"
+            in_triangle = f"{_WEIGHTS[mode]}[{corner - 1}]" if interpolants.deferred else at_corner
+            weight = share if interpolants.blends_ends else in_triangle
             lines.append(f"let {weight_name(corner, mode)} = {weight};")
     lines.append("var carried: gsnb_Carried;")
     for mode, items in interpolants.carried.items():
@@ -123,18 +91,11 @@ def _carry(interpolants: Interpolants) -> list[str]:
     return lines
 
 
-def _corners(interpolants: Interpolants) -> list[str]:
-    stride = interpolants.request.layout.stride
-    return [
-        f"let corner{corner} = gsnb_indices[first + {corner}u] * {stride}u;" for corner in range(interpolants.corners)
-    ]
-
-
 def _pull(interpolants: Interpolants) -> list[str]:
     """Finds where each corner of the primitive is stored, and which of them is `here`."""
     corners, stride = interpolants.corners, interpolants.request.layout.stride
     lines = [f"let first = number / {QUAD_VERTICES if interpolants.as_quads else corners}u * {corners}u;"]
-    lines += _corners(interpolants)
+    lines += [f"let corner{corner} = gsnb_indices[first + {corner}u] * {stride}u;" for corner in range(corners)]
     if not interpolants.as_quads:
         return [*lines, f"let here = gsnb_indices[number] * {stride}u;"]
     # The bits are the x and y of the corners of two triangles that make up the unit square.
@@ -154,11 +115,11 @@ def _widen_point(interpolants: Interpolants) -> list[str]:
     ]
 
 
-def _line_axis(interpolants: Interpolants) -> list[str]:
+def line_axis(interpolants: Interpolants) -> list[str]:
     """`major` is the screen axis that the line runs most along."""
     return [
-        f"let start = {_position(interpolants, 'corner0')};",
-        f"let end = {_position(interpolants, 'corner1')};",
+        f"let start = {position_of(interpolants, 'corner0')};",
+        f"let end = {position_of(interpolants, 'corner1')};",
         "let run = (end.xy * start.w - start.xy * end.w) * gsnb_draw.viewport_size;",
         "let major = select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), abs(run.x) >= abs(run.y));",
     ]
@@ -167,7 +128,7 @@ def _line_axis(interpolants: Interpolants) -> list[str]:
 def _widen_line(interpolants: Interpolants) -> list[str]:
     """OpenGL's line is a parallelogram: it grows along the screen axis that it runs least along."""
     return [
-        *_line_axis(interpolants),
+        *line_axis(interpolants),
         "let along = gsnb_line_end(start, end, square.x, major, dot(run, major) > 0.0);",
         "var place = select(start + along * (end - start), end, along == 1.0);",
         "let along_screen = select(along * end.w / place.w, along, along == square.x);",
@@ -182,25 +143,35 @@ def _varying(interpolants: Interpolants, word: Word, mode: Interpolation) -> str
         return (
             f"bitcast<u32>({_float(interpolants, word, vertex)})" if word.clamped else _bits(interpolants, word, vertex)
         )
+    if interpolants.deferred and interpolants.corners == 3:
+        a, b, c = (_float(interpolants, word, f"corner{n}") for n in range(3))
+        return f"({a} + dot({_WEIGHTS[mode]}, vec2f({b}, {c}) - {a}))"
     if interpolants.blends_ends:
         start, end = (_float(interpolants, word, vertex) for vertex in ("corner0", "corner1"))
         return f"mix({start}, {end}, {_ALONG[mode]})"
     return _float(interpolants, word, "here")
 
 
-def _position(interpolants: Interpolants, vertex: str) -> str:
+def position_of(interpolants: Interpolants, vertex: str, transform: str = "gsnb_draw.transform") -> str:
     """With y upward, whatever the shader's API."""
     components = [_float(interpolants, word, vertex) for word in words_of(interpolants.position)]
     components += ["0.0", "0.0", "0.0", "1.0"][len(components) :]
     position = f"vec4f({', '.join(components)})"
     if interpolants.request.transformed:
-        position = f"gsnb_draw.transform * {position}"
+        position = f"{transform} * {position}"
     return f"{position} * vec4f(1.0, -1.0, 1.0, 1.0)" if interpolants.y_down else position
+
+
+def stored_word(interpolants: Interpolants, word: Word, vertex: str) -> str:
+    """`vertex` is where it starts: in texels of the table if the draw is deferred, and else in words of the buffer."""
+    if interpolants.deferred:
+        return f"gsnb_word({vertex}, {word.offset}u)"
+    return f"gsnb_vertices[{vertex} + {word.offset}u]"
 
 
 def _bits(interpolants: Interpolants, word: Word, vertex: str) -> str:
     if interpolants.pulled:
-        return f"gsnb_vertices[{vertex} + {word.offset}u]"
+        return stored_word(interpolants, word, vertex)
     run = next(run for run in interpolants.attributes if word.offset in run)
     return f"words{run.start}.{'xyzw'[word.offset - run.start]}"
 

@@ -22,6 +22,8 @@ _RASTER_INPUTS = ("gl_FragCoord", "gl_Position", "gl_FrontFacing", "gl_PointCoor
 _CLAMPED = ("gl_FrontColor", "gl_FrontSecondaryColor")
 # A noperspective value is carried times w, and divided by the pixel's w. Mesa's clipper gets `linear` values wrong.
 _INTERPOLATE = {"smooth": "", "noperspective": "", "flat": " @interpolate(flat)"}
+# What the default shading finds a triangle's facet from.
+FACET_PLACE = ("place.x", "place.y", "distance")
 # The least that WebGPU promises.
 _VERTEX_ATTRIBUTES, _STRIDE_WORDS = 16, 512
 
@@ -41,7 +43,7 @@ class Interpolants:
     carried: for each kind of interpolation, its words, and the names of any scalars that the vertex stage works out.
     spilled: whether the inputs are too many to carry, so that the fragment stage fetches and interpolates them itself.
     as_quads: whether each point or line is drawn as two triangles.
-    deferred: whether each pixel is shaded once, for the point or line that a visibility buffer names.
+    deferred: whether each pixel is shaded once, for the primitive that a visibility buffer names.
     blends_ends: whether gsnb's code interpolates between the ends of a line.
     pulled: whether the vertex stage reads storage buffers, which lets it see the whole primitive but is slower.
     """
@@ -74,6 +76,8 @@ class Interpolants:
         self.deferred = request.deferred and not is_sprite and self._can_defer(linked)
         self.as_quads = self.corners < 3 and (request.as_quads or is_sprite) and not self.deferred
         self.blends_ends = self.corners == 2 and (self.as_quads or self.deferred)
+        if self.corners == 3 and not (linked.fragment or self.deferred):
+            self.carried["smooth"] += FACET_PLACE
         if has_point_coord:
             self.carried["smooth"] += ["sprite.x", "sprite.y"]
         if request.depth_clamp:
@@ -115,7 +119,7 @@ class Interpolants:
     def _can_defer(self, linked: Linked) -> bool:
         """Whether positions alone decide what a pixel shows, and its colour needs none of its neighbours."""
         request = self.request
-        if self.clip or self.cull or request.depth_clamp or request.transformed or request.only_layer is not None:
+        if self.clip or self.cull or request.depth_clamp or request.only_layer is not None:
             return False
         if self.position.type != VEC4 or any(span.stage == "fragment" for span in linked.resources.guarded.values()):
             return False
@@ -148,7 +152,6 @@ class Interpolants:
         if self.corners == 3:
             self.normal = self.request.layout.by_role.get("normals")
             self._carry(words_of(self.normal)[:3], interpolation_of(self.normal))
-            self.carried["smooth"] += ["place.x", "place.y", "distance"]
 
     def _spill(self) -> None:
         """Carries only where the corners are stored, and the weight of each but the first."""

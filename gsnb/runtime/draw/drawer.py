@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import functools
 import struct
-import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import wgpu
@@ -18,28 +17,14 @@ from gsnb.runtime.compute import bind_group, constant_block
 from gsnb.runtime.device import get_device, limit
 from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline
 from gsnb.runtime.draw.settings import Settings
-from gsnb.runtime.draw.sorting import Sorted, sort_primitives
-from gsnb.runtime.draw.visibility import find_visible, pays_to_defer
+from gsnb.runtime.draw.sorting import EVERYTHING, Selection, selected
 from gsnb.runtime.output import Output
-from gsnb.runtime.parts import Part
 from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, QUAD_VERTICES, Drawing, DrawRequest
 from gsnb.schedule.interface import Interface
 
-_PIPELINES_KEPT = 32
+PIPELINES_KEPT = 32
 _QUADS = 1 << 15  # in one draw call
 _NO_TRANSFORM = (0.0,) * 16
-
-
-class Selection(NamedTuple):
-    """One layer and one viewport, out of so many. Only the primitives that are sent there are drawn."""
-
-    layer: int = 0
-    layers: int = 1
-    viewport: int = 0
-    viewports: int = 1
-
-
-_EVERYTHING = Selection()
 
 
 class DrawShaders(Protocol):
@@ -89,10 +74,10 @@ def draw_block(
     """The numbers of DRAW_BLOCK_FORMAT."""
     columns = _NO_TRANSFORM if transform is None else np.asarray(transform).ravel("F").tolist()
     x, y, _, height = window
-    return [*columns, *pick, *viewport[2:], x, y, height, _width(output, settings), pixel_ratio, 0]
+    return [*columns, *pick, *viewport[2:], x, y, height, width_of(output, settings), pixel_ratio, 0]
 
 
-def _width(output: Output, settings: Settings) -> float:
+def width_of(output: Output, settings: Settings) -> float:
     return {"points": settings.point_size, "lines": settings.line_width}.get(output.topology, 0.0)
 
 
@@ -101,8 +86,7 @@ class Drawer:
 
     def __init__(self, shaders: DrawShaders) -> None:
         self._shaders = shaders
-        self._pipelines, self._groups = LruCache(_PIPELINES_KEPT), LruCache(32)
-        self._sorted: weakref.WeakKeyDictionary[Output, tuple[Hashable, list[Sorted]]] = weakref.WeakKeyDictionary()
+        self._pipelines, self._groups = LruCache(PIPELINES_KEPT), LruCache(32)
 
     def prepare(
         self,
@@ -117,8 +101,7 @@ class Drawer:
         pick: Sequence[int] = (0, 0, 0, 0),
         pixel_ratio: float = 1.0,
         exact_lines: bool = False,
-        may_defer: bool = False,
-        selection: Selection = _EVERYTHING,
+        selection: Selection = EVERYTHING,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None]:
         """Does all that can fail, and returns what records the draw. The caller sets the pass's viewport,
         and bind group 0 if `bound` is None.
@@ -126,34 +109,28 @@ class Drawer:
         `viewport` and `window` are x, y, width and height in the target. gl_FragCoord counts from the corner of the
         window, which is the viewport unless it is given. `transform` is applied to each position first.
         `exact_lines` gives thin lines OpenGL's very pixels; the device's own lines are quicker.
-        `may_defer` says that the viewport is the whole target, that a pixel has one sample, and that the caller keeps
-        the result until the pass is submitted.
         """
         if not output.parts:
             return lambda render_pass: None
-        size = int(viewport[2]), int(viewport[3])
-        is_wide = _width(output, settings) * pixel_ratio > 1
+        is_wide = width_of(output, settings) * pixel_ratio > 1
         is_exact = exact_lines and output.topology == "lines"
-        may_defer = may_defer and not is_wide and (is_exact or output.topology == "points")
         request = draw_request(
             output,
             target,
             settings,
             transformed=transform is not None,
             as_quads=is_wide or is_exact,
-            deferred=may_defer and pays_to_defer(output, target, settings, size, selection.layers),
             # WebGPU counts gl_FrontFacing and a point's size against the same limit.
             locations=limit("max-inter-stage-shader-variables") - 2,
             has_levels=bound is not None and bound.has_levels,
         )
-        drawing, pipeline = self._pipeline(request, target, _fixed_state(settings))
+        drawing, pipeline = self._pipeline(request, target, fixed_state(settings))
         numbers = draw_block(output, settings, transform, pick, viewport, window or viewport, pixel_ratio)
         block = struct.pack(DRAW_BLOCK_FORMAT, *numbers)
-        batches = []
-        for part, indices, primitives in self._batches(output, drawing, selection):
-            visible = [find_visible(drawing, settings, part, indices, primitives, size)] if drawing.deferred else []
-            group = self._group(drawing, block, part.vertices, indices, *(lease.resource.view for lease in visible))
-            batches.append((part, indices, group, primitives, visible))
+        batches = [
+            (part, order.indices, self._group(drawing, block, part.vertices, order.indices), primitives)
+            for part, order, primitives in selected(output, drawing, selection)
+        ]
 
         def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(pipeline)
@@ -164,11 +141,9 @@ class Drawer:
             if settings.blend:
                 render_pass.set_blend_constant(settings.blend_color)
             each = drawing.vertices_per_primitive
-            for part, indices, group, primitives, _leases in batches:
+            for part, indices, group, primitives in batches:
                 render_pass.set_bind_group(1, group)
-                if drawing.deferred:
-                    render_pass.draw(3)
-                elif each == QUAD_VERTICES:
+                if each == QUAD_VERTICES:
                     render_pass.set_index_buffer(_quad_indices(), "uint32")
                     for first in primitives[::_QUADS]:
                         render_pass.draw_indexed(each * min(_QUADS, primitives.stop - first), 1, 0, each * first)
@@ -196,26 +171,9 @@ class Drawer:
             return self._groups.get(block, lambda: bind_group(layout, constant_block(block)))
         return bind_group(layout, constant_block(block), *fetched)
 
-    def _batches(
-        self, output: Output, drawing: Drawing, selection: Selection
-    ) -> list[tuple[Part, wgpu.GPUBuffer, range]]:
-        layers = selection.layers if output.layout.find_system("gl_Layer") else 1
-        viewports = selection.viewports if output.layout.find_system("gl_ViewportIndex") else 1
-        if selection.layer >= layers or selection.viewport >= viewports:
-            return []
-        key = drawing.turned, layers, viewports
-        if self._sorted.get(output, (None,))[0] != key:
-            self._sorted[output] = key, [sort_primitives(part, drawing, layers, viewports) for part in output.parts]
-        chosen = selection.layer * viewports + selection.viewport
-        batches = []
-        for part, order in zip(output.parts, self._sorted[output][1], strict=True):
-            if primitives := range(*order.starts[chosen : chosen + 2]):
-                batches.append((part, order.indices, primitives))
-        return batches
-
 
 @functools.lru_cache(maxsize=64)
-def _fixed_state(settings: Settings) -> Settings:
+def fixed_state(settings: Settings) -> Settings:
     """The settings less those that can change without a new pipeline."""
     stencil = settings.stencil and replace(settings.stencil, reference=0)
     return replace(settings, point_size=1.0, line_width=1.0, blend_color=(), stencil=stencil)

@@ -16,18 +16,19 @@ from gsnb.geometry.checks import numeric, whole_number
 from gsnb.runtime import staging
 from gsnb.runtime.bindings import Bindings
 from gsnb.runtime.device import get_device, limit
-from gsnb.runtime.draw.drawer import Drawer, Selection, guards_fragment_loops
+from gsnb.runtime.draw.deferred import DeferredDrawer
+from gsnb.runtime.draw.drawer import Drawer, guards_fragment_loops
 from gsnb.runtime.draw.pipeline import RenderTarget
 from gsnb.runtime.draw.rendered import KEPT_PIXELS, RenderedTexture, read_layers
 from gsnb.runtime.draw.settings import Settings, finite_numbers
-from gsnb.runtime.draw.sorting import MAX_BINS
+from gsnb.runtime.draw.sorting import MAX_BINS, Selection
 from gsnb.runtime.output import Output
 from gsnb.runtime.textures import Texture, check_texture_size
 from gsnb.runtime.uploads import room_for
 from gsnb.schedule.compiled import Compiled
 
 _COLOR = "rgba8unorm"
-_drawers: weakref.WeakKeyDictionary[Bindings, Drawer] = weakref.WeakKeyDictionary()
+_drawers: weakref.WeakKeyDictionary[Bindings, tuple[Drawer, DeferredDrawer]] = weakref.WeakKeyDictionary()
 
 
 class _Attachment(NamedTuple):
@@ -64,8 +65,9 @@ def render_image(
     rectangles = [window] if viewports is None else _viewports(viewports, extent[2])
 
     if bindings not in _drawers:
-        _drawers[bindings] = Drawer(compiled)
-    drawer, bound = _drawers[bindings], bindings.prepare(uniforms)
+        _drawers[bindings] = Drawer(compiled), DeferredDrawer(compiled)
+    (drawer, deferred), bound = _drawers[bindings], bindings.prepare(uniforms)
+    may_defer = viewports is None and not settings.blend and (exact_lines or output.topology != "lines")
     color = _attachment(_COLOR, extent, 1, fresh=as_texture)
     sheet = (*extent[:2], 1)
     # lavapipe resolves samples into layer 0 whatever the view says, so each layer is resolved apart and then copied.
@@ -80,15 +82,13 @@ def render_image(
         render_pass = encoder.begin_render_pass(color_attachments=[attachment], depth_stencil_attachment=depth)
         for index, rectangle in enumerate(rectangles):
             selection = Selection(layer, extent[2], index, len(rectangles))
-            draw = drawer.prepare(
-                output,
-                bound,
-                target,
-                settings,
+            job = output, bound, target, settings
+            draw = deferred.prepare(*job, extent[:2], selection=selection) if may_defer else None
+            draw = draw or drawer.prepare(
+                *job,
                 viewport=rectangle,
                 window=window,
                 exact_lines=bool(exact_lines) and samples == 1,
-                may_defer=viewports is None and samples == 1,
                 selection=selection,
             )
             render_pass.set_viewport(*rectangle, 0, 1)

@@ -29,17 +29,21 @@ class RenderTarget:
     bottom_up: bool = False  # row 0 is the bottom of the picture, as in an OpenGL texture
 
 
+def front_face(settings: Settings, bottom_up: bool) -> str:
+    """As the device sees it, to which a picture with its bottom row first is mirrored."""
+    return "ccw" if (settings.front_face == "ccw") != bottom_up else "cw"
+
+
 def pipeline_state(drawing: Drawing, target: RenderTarget, settings: Settings) -> dict[str, Any]:
     """A GPURenderPipelineDescriptor as WebGPU spells it, less its layout and its module."""
-    has_faces = drawing.request.topology == "triangles"
+    has_faces = drawing.request.topology == "triangles" and not drawing.deferred
     state: dict[str, Any] = {
         "vertex": {"entryPoint": "gsnb_vertex", "buffers": drawing.vertex_buffers},
         "primitive": {"topology": drawing.topology},
         "multisample": {"count": target.samples},
     }
     if has_faces:
-        counterclockwise = (settings.front_face == "ccw") != target.bottom_up
-        state["primitive"] |= {"frontFace": "ccw" if counterclockwise else "cw", "cullMode": settings.cull or "none"}
+        state["primitive"] |= {"frontFace": front_face(settings, target.bottom_up), "cullMode": settings.cull or "none"}
     if target.depth:
         state["depthStencil"] = _depth_stencil(has_faces, target.depth, settings)
     if target.color:

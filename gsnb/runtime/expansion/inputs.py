@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, cast
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import wgpu
 from numpy.typing import NDArray
 
 from gsnb.errors import DataError, all_missing, suggestion
@@ -19,7 +18,7 @@ from gsnb.geometry.roles import match_attribute
 from gsnb.geometry.topologies import provoking_first
 from gsnb.lru import LruCache
 from gsnb.runtime import staging
-from gsnb.runtime.expansion.resources import Table, empty_table, lease_resource
+from gsnb.runtime.expansion.resources import Table, copied_table, empty_table
 from gsnb.runtime.memory import Lease
 from gsnb.runtime.output import Output
 from gsnb.runtime.words import Words
@@ -141,8 +140,8 @@ def output_inputs(data: Output, layout: VertexLayout) -> Inputs:
         encoder = staging.new_encoder()
         chunks = []
         for part in data.parts:
-            vertices = _copied("vertex_table", part.vertices, part.vertex_count, layout, encoder)
-            corners = _copied("index_table", part.indices, part.primitive_count, indices, encoder)
+            vertices = copied_table("vertex_table", part.vertices, part.vertex_count, layout, encoder)
+            corners = copied_table("index_table", part.indices, part.primitive_count, indices, encoder)
             tables = vertices.resource, empty_table(), corners.resource
             counts = part.vertex_count, part.primitive_count, part.first_primitive
             chunks.append(Chunk(tables, *counts, leases=(vertices, corners)))
@@ -152,16 +151,6 @@ def output_inputs(data: Output, layout: VertexLayout) -> Inputs:
     indices = stored_indices(data.corners)
     format_ = InputFormat(layout, NO_FIELDS, indices)
     return Inputs(format_, _kept(data, "chunks", copy_to_tables), data.topology, data.topology, data.corners)
-
-
-def _copied(
-    name: str, buffer: wgpu.GPUBuffer, rows: int, layout: VertexLayout, encoder: wgpu.GPUCommandEncoder
-) -> Lease[Table]:
-    """From the pool, since a chain needs new tables for each run, and a recycled one brings its bind groups."""
-    size = 4 * rows * layout.stride
-    lease = cast("Lease[Table]", lease_resource(name, f"table{layout.width}", size))
-    lease.resource.copy_from(buffer, encoder, size)
-    return lease
 
 
 def _from_arrays(

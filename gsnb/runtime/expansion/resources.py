@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import wgpu
@@ -19,6 +19,7 @@ from gsnb.runtime.memory import Lease, create_buffer, spell_bytes
 from gsnb.runtime.parts import INDEX_USAGE
 from gsnb.schedule.modules import GroupLayout
 from gsnb.schedule.tables import TABLE_FORMATS, TABLE_WIDTH
+from gsnb.schedule.vertex_layout import VertexLayout
 
 MAX_TEXELS = TABLE_WIDTH * (TABLE_WIDTH - 1)
 _STORAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC
@@ -103,6 +104,16 @@ class Table(Resource):
             for top, columns, height in ((0, TABLE_WIDTH, rows), (rows, rest, 1))
             if columns and height
         ]
+
+
+def copied_table(
+    name: str, buffer: wgpu.GPUBuffer, rows: int, layout: VertexLayout, encoder: wgpu.GPUCommandEncoder
+) -> Lease[Table]:
+    """From the pool, since a chain needs new tables for each run, and a recycled one brings its bind groups."""
+    size = 4 * rows * layout.stride
+    lease = cast("Lease[Table]", lease_resource(name, f"table{layout.width}", size))
+    lease.resource.copy_from(buffer, encoder, size)
+    return lease
 
 
 def _extent(texels: int) -> tuple[int, int, int]:

@@ -1,4 +1,4 @@
-"""Many thin lines or points go through a visibility buffer. The picture must be the one that the rasteriser gives."""
+"""Many small primitives go through a visibility buffer. The picture must be the one that the rasteriser gives."""
 
 import dataclasses
 
@@ -8,14 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
-from gsnb.runtime.device import WIDE_ATOMICS, get_device, is_cpu_adapter
-from gsnb.runtime.draw import drawer, visibility
 from gsnb.runtime.expansion import runner
 from tests.runtime.draw import pictures
+from tests.runtime.draw.deferring import deferring, skip_without_kernels
 from tests.runtime.draw.pictures import BACKGROUND, SIZE, assert_alike, scatter
 from tests.runtime.draw.test_conventions import FLAT, painting
 
-TOPOLOGIES = pytest.mark.parametrize("topology", ["points", "lines"])
+TOPOLOGIES = pytest.mark.parametrize("topology", ["points", "lines", "triangles"])
 VERTEX = "layout(location = 0) in vec4 position; layout(location = 1) in vec4 color; " + (
     "layout(location = 0) out vec4 tint; void main() { gl_Position = position; tint = color; }"
 )
@@ -33,19 +32,17 @@ HLSL = """
 
 @pytest.fixture(autouse=True, scope="module")
 def _needs_the_kernel():
-    if not (is_cpu_adapter() and WIDE_ATOMICS in get_device().features):
-        pytest.skip("this device always rasterises for itself")
+    skip_without_kernels()
 
 
 def both_ways(program, data, uniforms=None, *, size=SIZE, **options):
     """The picture with deferring allowed, the rasteriser's, and whether the first was deferred."""
-    found, images = [], []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(drawer, "find_visible", lambda *job: found.append(job) or visibility.find_visible(*job))
-        for pixels in (10**9, 0):
-            patch.setattr(visibility, "PIXELS_PER_PRIMITIVE", {"points": pixels, "lines": pixels})
+    images, found = [], []
+    for always in (True, False):
+        with deferring(always) as searches:
             images.append(program.render(data, uniforms, size=size, background=BACKGROUND, **options))
-    return *images, bool(found)
+        found += searches
+    return *images, bool(found) and all(found)
 
 
 def check(program, data, *, stray=0.005, **options):
@@ -73,9 +70,10 @@ def test_the_picture_is_opengls(plain, topology, seed, width, depth_test):
 @pytest.mark.parametrize("vulkan", [False, True])
 def test_ties_of_place_and_depth_fall_as_the_rasterisers_do(topology, depth_test, vulkan):
     random = np.random.default_rng(0)
-    starts = random.integers(8, 120, (300, 1, 2))
-    halves = np.hstack([starts, starts + random.integers(-6, 7, (300, 1, 2))]).reshape(-1, 2)
-    position = np.column_stack([halves / 64 - 1, random.integers(1, 3, 300).repeat(2) / 4, np.ones(600)])
+    corners = 3 if topology == "triangles" else 2
+    starts = random.integers(8, 120, (600 // corners, 1, 2))
+    halves = np.hstack([starts, starts + random.integers(-6, 7, (len(starts), corners - 1, 2))]).reshape(-1, 2)
+    position = np.column_stack([halves / 64 - 1, random.integers(1, 3, len(starts)).repeat(corners) / 4, np.ones(600)])
     data = gsnb.Primitives({"position": position, "color": random.random((600, 4))}, topology=topology)
     vertex, fragment = ("#version 450\n" + stage for stage in (VERTEX, FRAGMENT))
     program = gsnb.Program(vertex=vertex, fragment=fragment, language="vulkan" if vulkan else "glsl")
@@ -138,6 +136,7 @@ def test_layers_and_parts(monkeypatch, depth_test):
         ({}, {"depth_clamp": True}),
         ({}, {"stencil": {"compare": "equal", "depth_pass": "increment"}}),
         ({}, {"line_width": 2}),
+        ({}, {"depth_bias": (1, 1)}),
         ({}, {"samples": 4}),
         ({}, {"viewports": [(5, 5, 30, 30)]}),
     ],
@@ -147,13 +146,92 @@ def test_the_rasteriser_draws_what_needs_more_than_the_nearest_line(stages, opti
     assert not both_ways(pictures.program(**stages), scatter(100, "lines"), uniforms, **options)[2]
 
 
-def test_few_lines_in_each_of_many_layers_get_no_buffer_for_each(monkeypatch):
+def test_few_lines_in_each_of_many_layers_get_no_buffer_for_each():
     geometry = """layout(lines) in; layout(line_strip, max_vertices = 2) out; void main() {
         for (int i = 0; i < 2; i++) {
             gl_Position = gl_in[i].gl_Position; gl_Layer = gl_PrimitiveIDIn; EmitVertex(); } }"""
-    program, data, found = pictures.program(geometry, fragment=None), scatter(200, "lines"), []
-    monkeypatch.setattr(drawer, "find_visible", lambda *job: found.append(job) or visibility.find_visible(*job))
-    program.render(data, size=SIZE, layers=100)
-    assert not found
-    program.render(data, size=SIZE)
-    assert len(found) == 1
+    program, data = pictures.program(geometry, fragment=None), scatter(200, "lines")
+    with deferring() as searches:
+        program.render(data, size=SIZE, layers=100)
+        assert not searches
+        program.render(data, size=SIZE)
+    assert searches == [True]
+
+
+# Triangles alone
+
+
+def specks(count, seed=0, size=0.1):
+    """Triangles of a few pixels, some of them across the picture's rim and the near and far planes."""
+    data, random = scatter(3 * count, seed=seed), np.random.default_rng(seed)
+    places = random.uniform(-1.1, 1.1, (count, 1, 3)) + random.uniform(-size, size, (count, 3, 3))
+    w = data.attributes["position"][:, 3:]
+    return data.with_attributes(position=np.hstack([places.reshape(-1, 3) * w, w]))
+
+
+@settings(max_examples=10)
+@given(
+    seed=st.integers(0, 1000),
+    cull=st.sampled_from([None, "back", "front"]),
+    front_face=st.sampled_from(["ccw", "cw"]),
+    language=st.sampled_from(["glsl", "vulkan"]),
+)
+def test_small_triangles_and_their_sides(seed, cull, front_face, language):
+    fragment = FRAGMENT.replace("vec4(tint.r,", "vec4(gl_FrontFacing ? tint.r : 0.0,")
+    program = gsnb.Program(vertex="#version 450\n" + VERTEX, fragment="#version 450\n" + fragment, language=language)
+    check(program, specks(900, seed), cull=cull, front_face=front_face)
+
+
+@pytest.mark.parametrize("size", [(64, 48), (700, 333)])
+def test_a_sheet_has_no_holes_between_small_large_and_clipped_triangles(plain, size):
+    """It reaches past every side of the picture, and its rows and columns are of very unequal widths."""
+    random = np.random.default_rng(1)
+    steps = (random.random((2, 40)) ** 8).cumsum(axis=1)
+    x, y = np.meshgrid(*(6 * steps / steps[:, -1:] - 3.2))
+    w = 1 + 0.1 * x
+    position = np.stack([0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x, 0 * x, w], axis=-1).reshape(-1, 4)
+    corners = np.arange(1600).reshape(40, 40)[:-1, :-1].reshape(-1, 1) + (0, 1, 41, 40)
+    data = gsnb.Primitives({"position": position, "color": np.ones((1600, 4))}, corners, "quads")
+    assert (check(plain, data, size=size) == 255).all()
+
+
+def test_triangles_that_pass_behind_the_eye_or_are_not_finite(plain):
+    data = scatter(90, reach=1.5)
+    position = data.attributes["position"] * np.tile([-1, 1, 1, 1, 1], 18)[:, None]
+    expected = pictures.native(data.with_attributes(position=position), size=(150, 120))
+    spoilt = np.tile(np.float32([[0.5, 0.5, 0, 1], [-0.5, 0, 0, 1], [0, -0.5, 0, 1]]), (6, 1))
+    spoilt[[0, 4, 8, 9], [0, 1, 2, 3]], spoilt[12], spoilt[15, 0] = np.nan, 0, np.inf
+    attributes = {"position": np.vstack([position, spoilt]), "color": np.resize(data.attributes["color"], (108, 4))}
+    picture, _, was_deferred = both_ways(plain, gsnb.Primitives(attributes), size=(150, 120))
+    assert was_deferred
+    assert_alike(picture, expected)
+
+
+@pytest.mark.parametrize("unit", [1e-25, 1e25])
+def test_clip_space_of_any_scale(plain, unit):
+    data = specks(400)
+    check(plain, data.with_attributes(position=unit * data.attributes["position"]))
+
+
+def test_one_triangle_over_a_large_picture_is_whole(plain):
+    data = gsnb.Primitives({"position": [(-9, -9, 0, 1), (30, -9, 0, 1), (-9, 30, 0, 1)], "color": np.ones((3, 4))})
+    assert (check(plain, data, size=(4000, 300)) == 255).all()
+
+
+def test_more_inputs_than_the_rasteriser_carries():
+    vertex = pictures.VERTEX.replace("void main() {", "out vec4 many[24]; noperspective out float even; void main() {")
+    vertex = vertex.replace("tint =", "even = color.a; for (int i = 0; i < 24; i++) many[i] = color / (i + 1); tint =")
+    fragment = painting(
+        "vec4(many[int(tint.r * 23)].gb * 9, many[0].r, even)", "in vec4 many[24]; noperspective in float even;"
+    )
+    check(pictures.program(vertex=vertex, fragment=fragment), specks(400), stray=0.02)
+
+
+def test_only_many_small_triangles_are_worth_it(plain):
+    floor = scatter(3).attributes
+    with_floor = {name: np.vstack([floor[name], array]) for name, array in specks(3000, size=0.03).attributes.items()}
+    cases = specks(20), scatter(3000), specks(3000, size=0.03), gsnb.Primitives(with_floor)
+    with deferring() as searches:
+        for data in cases:
+            assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
+    assert searches == [False, True, True]

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from gsnb.compiler.back.kernels.builder import ITEM, KernelBuilder, repeat_while
 from gsnb.compiler.back.kernels.index_stores import IndexStores
-from gsnb.compiler.back.kernels.inputs import load_texel, table_type
+from gsnb.compiler.back.kernels.inputs import load_texel
 from gsnb.compiler.back.kernels.strips import STATE, completes_primitive, strip_hooks
 from gsnb.compiler.back.module import braced
 from gsnb.compiler.ir.nodes import Emit, Repeat
 from gsnb.compiler.passes.strips import most_emits
 from gsnb.compiler.plan import Plan
 from gsnb.schedule.steps import WorkShape
-from gsnb.schedule.tables import PLACE_BITS, PLACE_MASK, PRIMITIVES_SHIFT, SHORT_RECORD_EMITS
+from gsnb.schedule.tables import PLACE_BITS, PLACE_MASK, PRIMITIVES_SHIFT, SHORT_RECORD_EMITS, table_type
 
 
 def record_words(plan: Plan) -> int:

@@ -10,7 +10,7 @@ from gsnb.compiler.ir.fold import zero
 from gsnb.compiler.ir.nodes import Constant, Variable
 from gsnb.compiler.passes.fuse import KernelInput
 from gsnb.compiler.passes.varyings import varying_of
-from gsnb.schedule.tables import INPUT_TABLES, TABLE_FORMATS, TABLE_WIDTH, InputFormat
+from gsnb.schedule.tables import INPUT_TABLES, TEXEL, InputFormat, table_type
 from gsnb.schedule.types import scalar_count, scalar_kinds
 from gsnb.schedule.vertex_layout import Field, VertexLayout
 
@@ -20,20 +20,6 @@ _SYSTEM_VALUES = {
     "gl_PrimitiveID": "gsnb_job.first_primitive + gsnb_primitive",
     "gl_InvocationID": "gsnb_invocation_id",
 }
-
-TEXEL = f"""\
-fn gsnb_texel(index: u32) -> vec2<u32> {{
-    return vec2(index & {TABLE_WIDTH - 1}u, index >> {TABLE_WIDTH.bit_length() - 1}u);
-}}
-
-fn gsnb_from_halves(halves: vec4<u32>) -> vec2<u32> {{
-    return halves.xz | (halves.yw << vec2(16u));
-}}
-
-fn gsnb_to_halves(words: vec2<u32>) -> vec4<u32> {{
-    return (words.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
-}}
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +35,6 @@ class ItemFormat:
         tables = enumerate(zip(INPUT_TABLES, self.tables.widths, strict=True))
         lines = (f"@group(1) @binding({n}) var gsnb_{name}: {table_type(width)};\n" for n, (name, width) in tables)
         return "".join(lines) + "\n" + TEXEL
-
-
-def table_type(width: int, access: str = "read") -> str:
-    return f"texture_storage_2d<{TABLE_FORMATS[width]}, {access}>"
 
 
 def load_texel(table: str, width: int, index: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gsnb.compiler.back.kernels.builder import ITEM, KernelBuilder, repeat_while
-from gsnb.compiler.back.kernels.inputs import TableRow, table_type
+from gsnb.compiler.back.kernels.inputs import TableRow
 from gsnb.compiler.back.kernels.output_buffers import OutputBuffer
 from gsnb.compiler.back.kernels.strips import STATE, strip_hooks
 from gsnb.compiler.back.module import braced
@@ -13,6 +13,7 @@ from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
 from gsnb.compiler.ir.walk import statements
 from gsnb.compiler.passes.shape import emits_of
 from gsnb.compiler.plan import Plan
+from gsnb.schedule.tables import table_type
 from gsnb.schedule.vertex_layout import VertexLayout
 
 _RECIPE_END = "gsnb_job.recipe_end_"

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.builder import ITEM, KernelBuilder, repeat_while
-from gsnb.compiler.back.kernels.inputs import TEXEL, load_texel, table_type
+from gsnb.compiler.back.kernels.inputs import load_texel
 from gsnb.compiler.back.kernels.output_buffers import PAIR_WORDS, OutputBuffer
 from gsnb.compiler.back.module import braced
 from gsnb.compiler.ir.nodes import Emit, EndStrip, Repeat
@@ -20,7 +20,7 @@ from gsnb.compiler.ir.walk import read_in, statements
 from gsnb.schedule.modules import kernel_source
 from gsnb.schedule.stages import TessellationLayout
 from gsnb.schedule.steps import WorkShape
-from gsnb.schedule.tables import PATCH_TOTALS_WORD
+from gsnb.schedule.tables import PATCH_TOTALS_WORD, TEXEL, table_type
 
 _RECORDS = "gsnb_vertex_table"
 

@@ -1,0 +1,110 @@
+"""`DeferredDrawer`: on a software device, draws many small primitives by shading each pixel once.
+
+Such a device sets up primitives on one core, and takes longer for one than the kernels of visibility.py take to draw
+several. A graphics card's own rasteriser is quick, so it is left to that.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Sequence
+
+import wgpu
+from numpy.typing import ArrayLike
+
+from gsnb.lru import LruCache
+from gsnb.runtime.compute import bind_group, constant_block
+from gsnb.runtime.draw import visibility
+from gsnb.runtime.draw.drawer import (
+    PIPELINES_KEPT,
+    DrawShaders,
+    DrawUniforms,
+    draw_block,
+    draw_request,
+    fixed_state,
+    width_of,
+)
+from gsnb.runtime.draw.pipeline import RenderTarget, build_pipeline
+from gsnb.runtime.draw.settings import Settings
+from gsnb.runtime.draw.sorting import EVERYTHING, Selection, selected
+from gsnb.runtime.memory import memory_limit
+from gsnb.runtime.output import Output
+from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, Drawing, DrawRequest
+
+# What a primitive may be expected to save, in visibility.py's units. They must pay for shading the whole target.
+USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 40}
+
+
+class DeferredDrawer:
+    """`shading_cost` is that of one pixel, in visibility.py's units, beyond what the rasteriser's shading takes."""
+
+    def __init__(self, shaders: DrawShaders, shading_cost: float = 2.5) -> None:
+        self._shaders, self._shading_cost = shaders, shading_cost
+        self._pipelines = LruCache(PIPELINES_KEPT)
+
+    def prepare(
+        self,
+        output: Output,
+        bound: DrawUniforms,
+        target: RenderTarget,
+        settings: Settings,
+        size: tuple[int, int],
+        *,
+        viewport: Sequence[float] | None = None,
+        transform: ArrayLike | None = None,
+        pick: Sequence[int] = (0, 0, 0, 0),
+        selection: Selection = EVERYTHING,
+        builds_ahead: bool = False,
+    ) -> Callable[[wgpu.GPURenderPassEncoder], None] | None:
+        """As `Drawer.prepare` with exact lines; or None, if that is the quicker or the only way.
+
+        `size` is the target's, and only triangles may have a `viewport` within it. The caller sees to it that blending
+        changes nothing, and keeps the result until the pass is submitted. With `builds_ahead` the pipelines are built
+        even for few primitives, since a slider may soon make many.
+        """
+        is_due = self._are_many(output, size, selection.layers)
+        if not (is_due or builds_ahead) or width_of(output, settings) > 1:
+            return None
+        # The kernels read a copy of the output.
+        if not visibility.can_find(target, settings, size) or 2 * output.nbytes > memory_limit():
+            return None
+        options = {"transformed": transform is not None, "has_levels": bound.has_levels}
+        key = draw_request(output, target, settings, deferred=True, **options), target, fixed_state(settings)
+        built = self._pipelines.get(key, lambda: self._build(*key))
+        if not (built and is_due):
+            return None
+
+        (drawing, pipeline), viewport = built, viewport or (0, 0, *size)
+        numbers = draw_block(output, settings, transform, pick, viewport, viewport, 1.0)
+        block = constant_block(struct.pack(DRAW_BLOCK_FORMAT, *numbers))
+        window, batches = visibility.Window(size, viewport, numbers[:16], self._shading_cost), []
+        for batch in selected(output, drawing, selection):
+            if not (found := visibility.find_visible(drawing, settings, *batch, window)):
+                return None
+            tables = (lease.resource.binding for lease in found.leases)
+            batches.append((bind_group(drawing.module.layouts[1], block, *tables), found))
+
+        def encode(render_pass: wgpu.GPURenderPassEncoder) -> None:
+            render_pass.set_pipeline(pipeline)
+            render_pass.set_bind_group(0, bound.group)
+            for group, found in batches:
+                render_pass.set_bind_group(1, group)
+                # lavapipe runs the whole shader for a pixel that it discards.
+                render_pass.set_scissor_rect(*found.covered)
+                render_pass.draw(3)
+            render_pass.set_scissor_rect(0, 0, *size)
+
+        return encode
+
+    def _are_many(self, output: Output, size: tuple[int, int], layers: int) -> bool:
+        buffers = len(output.parts) * (layers if output.layout.find_system("gl_Layer") else 1)
+        return len(output) * USUAL_GAINS[output.topology] > self._shading_cost * size[0] * size[1] * buffers
+
+    def _build(
+        self, request: DrawRequest, target: RenderTarget, settings: Settings
+    ) -> tuple[Drawing, wgpu.GPURenderPipeline] | None:
+        if not (drawing := self._shaders.drawing(request)).deferred:
+            return None
+        for kernel in visibility.kernels_for(drawing, settings):
+            _ = kernel.pipeline
+        return drawing, build_pipeline(drawing, target, settings)

@@ -1,0 +1,93 @@
+"""On a software device, dense triangles in a scene go through a visibility buffer. They must look the same."""
+
+import numpy as np
+import pygfx
+import pytest
+
+import gsnb
+from gsnb.runtime.device import get_device
+from tests.runtime.draw.deferring import deferring, skip_without_kernels
+from tests.scene.studio import BARE, MVP, PUSH, TINT, assert_alike, ball, covered, program, square
+from tests.scene.test_surface import twins
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _needs_the_kernels():
+    skip_without_kernels()
+
+
+def check(draw, searches=(True,)):
+    with deferring(False):
+        expected = draw()
+    with deferring(True) as made:
+        picture = draw()
+    assert tuple(made) == searches
+    assert_alike(picture, expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"flat_shading": True}, {"side": "back"}, {"side": "front"}], ids=str)
+@pytest.mark.parametrize("scale", [(1, 1, 1), (1.3, -0.6, 1), (3.85, 3.85, 3.85)], ids=["plain", "mirrored", "cut"])
+def test_the_default_look_matches_phong(studio, options, scale):
+    effect, mesh = twins(**options)
+    effect.local.scale = mesh.local.scale = scale
+    with deferring(True) as searches:
+        assert_alike(studio.draw(effect), studio.draw(mesh))
+    assert searches == [True]
+
+
+@pytest.mark.parametrize("interpolation", ["smooth", "flat"])
+def test_colours(studio, interpolation):
+    check(lambda: studio.draw(gsnb.Effect(program(PUSH, COLOR=interpolation), ball())))
+
+
+@pytest.mark.parametrize(("vertex", "space"), [(MVP, "clip"), (None, "object")])
+def test_a_fragment_shader_and_its_picking(studio, vertex, space):
+    effect = gsnb.Effect(program(BARE, vertex, TINT), ball(), space=space)
+    effect.material.pick_write = True
+    check(lambda: studio.draw(effect))
+    assert studio.renderer.get_pick_info((48, 32))["world_object"] is effect
+
+
+def test_objects_before_behind_and_beside_it_in_a_part_of_the_canvas(studio):
+    effect = gsnb.Effect(program(PUSH), ball(), render_order=-1)
+    effect.local.x, effect.local.scale = -0.7, 0.6
+    bar = pygfx.Mesh(pygfx.box_geometry(5, 0.5, 0.5), pygfx.MeshPhongMaterial(color="red"))
+    studio.scene.add(effect, bar)
+
+    def draw():
+        studio.renderer.render(studio.scene, studio.camera, rect=(21, 9, 70, 50), flush=False, clear=True)
+        return studio.renderer.snapshot().astype(int)
+
+    check(draw)
+
+
+def test_what_shows_through_is_left_to_the_rasteriser(studio):
+    colors = np.ones((ball().vertex_count, 4))
+    effect = gsnb.Effect(program(), ball().with_attributes(colors=colors))
+    check(lambda: studio.draw(effect))
+    colors[len(colors) // 2, 3] = 0.3
+    effect.data = ball().with_attributes(colors=colors)
+    check(lambda: studio.draw(effect), searches=(False,))
+    for options in ({"opacity": 0.5}, {"alpha_mode": "add", "depth_write": True}, {"depth_test": False}):
+        check(lambda options=options: studio.draw(twins(**options)[0]), searches=())
+
+
+def test_a_second_coat_on_the_same_data_covers_the_first(studio):
+    data = ball()
+    first, second = (gsnb.Effect(program(PUSH), data, render_order=order) for order in (0, 1))
+    second.material.color, second.material.opacity, second.material.depth_compare = "red", 0.9, "<="
+    check(lambda: studio.draw(first, second), searches=())
+
+
+@pytest.mark.parametrize("stages", [(PUSH,), (BARE, MVP, TINT)], ids=["look", "fragment"])
+def test_growing_dense_builds_no_pipeline(studio, monkeypatch, stages):
+    effect, dense = gsnb.Effect(program(*stages), gsnb.shapes.sphere(1, 4, 3)), gsnb.shapes.sphere(1, 120, 60)
+    behind = gsnb.Effect(program(BARE), square(z=-9, half=0.1))
+    with deferring() as searches:
+        studio.draw(effect, behind)
+        effect.data = dense
+        _ = effect.output
+        for name in ("create_render_pipeline", "create_compute_pipeline"):
+            monkeypatch.setattr(get_device(), name, None)
+        assert covered(studio.draw(effect, behind)).sum() > 500
+    assert searches == [True]
