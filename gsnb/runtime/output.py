@@ -221,6 +221,8 @@ class Output:
         """`(n, 3)`: x, y and z as emitted, not divided by w. Where there is an origin it is added, in float64."""
         if self._centered is not None:
             return frozen(self._centered.positions + self.origin)
+        if not self.parts:  # a shader whose emits are all switched off has no outputs either
+            return frozen(np.zeros((0, 3), np.float32))
         return frozen(columns(self[self._placing_field.name], (0, 0, 0)))
 
     @property

@@ -290,6 +290,23 @@ def test_empty_input_gives_empty_output(body):
         assert output.source.shape == (0,)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (n > 0) EndPrimitive();",
+        "for (int i = 0; i < n; i++) { gl_Position = vec4(i); EndPrimitive(); }",
+        "const bool shows = false; for (int i = 0; i < n; i++) { if (shows) at(i); EndPrimitive(); }",
+        "for (int i = 0; i < n; i++) { gl_Position = vec4(i); EmitStreamVertex(1); EndPrimitive(); }",
+    ],
+)
+def test_strips_that_end_but_never_get_a_vertex(body):
+    program = gsnb.Program(shader(body, "points" if "Stream" in body else "line_strip", declarations="uniform int n;"))
+    for variant in ("default", "no unrolling", "counted"):
+        output = runner(program, variant)(points(3), {"n": 2})
+        assert output.positions.shape == (0, 3)
+        assert "Stream" not in body or len(output.stream(1)) == 6
+
+
 def test_a_costly_vertex_stage_runs_once_for_each_vertex_and_only_when_it_must():
     vertex = """#version 330
         in vec3 position; in vec3 normal; out vec3 vNormal; uniform float twist;

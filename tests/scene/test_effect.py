@@ -13,6 +13,7 @@ import gsnb
 from gsnb.runtime import memory
 from gsnb.runtime.device import get_device
 from gsnb.runtime.expansion import runner
+from tests.runtime.draw.deferring import deferring
 from tests.scene.studio import BARE, MVP, PUSH, SPIKES, TINT, Studio, assert_alike, ball, covered, program, square
 
 
@@ -216,8 +217,9 @@ def test_a_canvas_with_pygfxs_default_settings(studio):
     assert np.abs(np.asarray(studio.canvas.draw())[32, 48] - np.array([255, 102, 51, 255])).max() <= 1
 
 
+@pytest.mark.parametrize("is_deferred", [False, True])
 @pytest.mark.parametrize("kind", ["default", "stock", "fragment", "wireframe"])
-def test_an_output_in_several_parts_draws_as_one(studio, kind, monkeypatch):
+def test_an_output_in_several_parts_draws_as_one(studio, kind, is_deferred, monkeypatch):
     def make():
         options = {"stock": {"material": pygfx.MeshPhongMaterial()}, "default": {}}.get(kind, {"cull": None})
         effect = gsnb.Effect(program(PUSH), data, **options)
@@ -225,11 +227,12 @@ def test_an_output_in_several_parts_draws_as_one(studio, kind, monkeypatch):
         return effect
 
     data = gsnb.shapes.sphere(1, 32, 16)
-    expected = studio.draw(make())
     small_parts = dataclasses.replace(runner.device_tuning(), part_bytes=1 << 15)
-    monkeypatch.setattr(runner, "device_tuning", lambda: small_parts)
-    split = make()
-    assert_alike(studio.draw(split), expected, levels=0, pixels=0)
+    with deferring(is_deferred):
+        expected = studio.draw(make())
+        monkeypatch.setattr(runner, "device_tuning", lambda: small_parts)
+        split = make()
+        assert_alike(studio.draw(split), expected, levels=0, pixels=0)
     assert len(split.output.parts) > 2
 
 

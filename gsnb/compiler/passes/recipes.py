@@ -50,7 +50,7 @@ def find_recipes(fused: Fused, deciding: set[ir.Variable], guarded: Container[in
         splitter.visit(rest, ())
     except _NotSeparableError:
         return None
-    if len(splitter.recipes) > MAX_RECIPES:
+    if not 0 < len(splitter.recipes) <= MAX_RECIPES:
         return None
     probe = sliced(simplify(prologue + splitter.with_captures(rest), guarded, unrolls=False, folds_pinned=False))
     emits = emits_of(probe)

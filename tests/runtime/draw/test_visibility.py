@@ -190,7 +190,7 @@ def test_a_sheet_has_no_holes_between_small_large_and_clipped_triangles(plain, s
     x, y = np.meshgrid(*(6 * steps / steps[:, -1:] - 3.2))
     w = 1 + 0.1 * x
     position = np.stack([0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x, 0 * x, w], axis=-1).reshape(-1, 4)
-    corners = np.arange(1600).reshape(40, 40)[:-1, :-1].reshape(-1, 1) + (0, 1, 41, 40)
+    corners = np.arange(1600).reshape(40, 40)[:-1, :-1].reshape(-1, 1) + np.array([0, 1, 41, 40])
     data = gsnb.Primitives({"position": position, "color": np.ones((1600, 4))}, corners, "quads")
     assert (check(plain, data, size=size) == 255).all()
 
