@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ _IMAGES_LAYOUT: GroupLayout = (
     {"binding": 3, "visibility": VERTEX, "texture": {"sampleType": "unfilterable-float", "viewDimension": "2d"}},
 )
 _MOST_LOOK_BYTES = 2048
+# A CPU adapter lights vertices instead of pixels if the viewport has fewer pixels than this for each triangle...
+_DENSE_PIXELS = 8
+# ...unless there are more vertices than this for each pixel, which makes lighting the pixels cheaper again.
+_MOST_LIT_VERTICES = 2.5
+_BOX_SLACK = 4  # a bounding box is taken to cover this many times the pixels of the shape in it
 _ALLOWED_BY_ALL: dict[str, Collection[object]] = {
     "alpha_mode": ("auto", "solid", "blend", "add", "subtract", "multiply"),
     "alpha_test": (0,),
@@ -122,7 +128,7 @@ class LookCall(NamedTuple):
     shaders: FixedShaders
     uniforms: Matrix  # the floats of bind group 0
     settings: Settings
-    spare: FixedShaders | None = None  # to be built now as well, since a slider may soon call for them
+    per_vertex: FixedShaders | None = None  # in place of `shaders`, for triangles of a few pixels
     images: ModelImages | None = None  # for shaders that read them
     deferred: DeferredShaders | None = None  # for a software device, if nothing shows through the triangles
 
@@ -162,21 +168,31 @@ class LookPainter:
             self._bind(call.images)
         formats = job.frame.formats
         target = RenderTarget(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
-        for shaders in filter(None, (call.spare, call.shaders)):
-            draw = _drawer(shaders).prepare(job.output, self, target, call.settings, viewport=(0, 0, 1, 1))
+        what = job.output, self, target, call.settings
+        # Each way of drawing is built at once, since a slider may soon call for any of them.
+        ways = filter(None, (call.shaders, call.per_vertex))
+        plain, *others = (_drawer(shaders).prepare(*what, viewport=(0, 0, 1, 1)) for shaders in ways)
+        deferred = None
         if call.deferred and job.may_defer:
             deferred = _deferred_drawer(call.deferred, call.deferred.shading_cost).prepare(
-                job.output,
-                self,
-                target,
-                call.settings,
+                *what,
                 job.frame.target_size,
                 viewport=job.frame.viewport,
                 transform=job.frame.to_clip @ job.model,
                 builds_ahead=bool(job.node.program.sources),
             )
-            draw = deferred or draw
-        return PreparedDraw(draw)
+        return PreparedDraw(deferred or (others[0] if others and _has_tiny_triangles(job) else plain))
+
+
+def _has_tiny_triangles(job: PaintJob) -> bool:
+    """Whether lighting the vertices is cheaper than lighting the pixels, and looks the same."""
+    output, frame = job.output, job.frame
+    pixels, most = math.prod(frame.viewpoint.size), len(output) * _DENSE_PIXELS
+    if not output.vertex_count / _MOST_LIT_VERTICES < pixels < most:
+        return False
+    # Close up, the same triangles are large, and their bounds reach far beyond the screen.
+    corners = frame.box_on_screen(output.bounds, job.model)
+    return corners is not None and float(np.ptp(corners, axis=0).prod()) / 4 * pixels < _BOX_SLACK * most
 
 
 def _blend(material: pygfx.Material, part: str) -> Blend:

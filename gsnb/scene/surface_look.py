@@ -14,7 +14,7 @@ import pygfx
 
 from gsnb.graph.matrices import Matrix, translation
 from gsnb.runtime.device import is_cpu_adapter
-from gsnb.scene.frame import Frame, Shot, Sight
+from gsnb.scene.frame import Shot, Sight
 from gsnb.scene.looks import CULL_MODES, DeferredShaders, FixedShaders, LookCall, beyond_look, fetching, look_settings
 from gsnb.scene.model_maps import own_map, shown_images
 
@@ -24,12 +24,6 @@ _MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "norm
 _MAX_LIGHTS = 16
 _FIRST_LIGHT_ROW = 17
 _ROWS = _FIRST_LIGHT_ROW + 4 * _MAX_LIGHTS
-
-# A CPU adapter lights vertices instead of pixels if the viewport has fewer pixels than this for each triangle...
-_DENSE_PIXELS = 8
-# ...unless there are more vertices than this for each pixel, which makes lighting the pixels cheaper again.
-_MOST_LIT_VERTICES = 2.5
-_BOX_SLACK = 4  # a bounding box is taken to cover this many times the pixels of the shape in it
 
 
 class SurfaceMaterial(pygfx.MeshPhongMaterial):  # type: ignore[misc]
@@ -97,23 +91,8 @@ def surface_call(shot: Shot) -> LookCall | str:
         for entry_points in ("surface_per_pixel", "surface_per_vertex")
     )
     # With no shader of the user's, data without normals arrives with zeros. Only per-pixel lighting handles those.
-    if not (is_cpu_adapter() and normals and shot.node.program.sources.keys() - {"fragment"}):
-        return LookCall(per_pixel, uniforms, settings, deferred=deferred)
-    shaders, spare = (per_vertex, per_pixel) if _has_tiny_triangles(shot) else (per_pixel, per_vertex)
-    return LookCall(shaders, uniforms, settings, spare, deferred=deferred)
-
-
-def _has_tiny_triangles(shot: Shot) -> bool:
-    """Whether lighting the vertices is cheaper than lighting the pixels, and looks the same."""
-    output, frame = shot.output, shot.frame
-    if not isinstance(frame, Frame):
-        return False
-    pixels, most = math.prod(frame.viewpoint.size), len(output) * _DENSE_PIXELS
-    if not output.vertex_count / _MOST_LIT_VERTICES < pixels < most:
-        return False
-    # Close up, the same triangles are large, and their bounds reach far beyond the screen.
-    corners = frame.box_on_screen(output.bounds, shot.model)
-    return corners is not None and float(np.ptp(corners, axis=0).prod()) / 4 * pixels < _BOX_SLACK * most
+    may_light_vertices = is_cpu_adapter() and normals and shot.node.program.sources.keys() - {"fragment"}
+    return LookCall(per_pixel, uniforms, settings, per_vertex if may_light_vertices else None, deferred=deferred)
 
 
 def _look(material: pygfx.MeshBasicMaterial, model: Matrix, sight: Sight, lights: list[Matrix]) -> Matrix:

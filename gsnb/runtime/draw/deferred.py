@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 import wgpu
 from numpy.typing import ArrayLike
 
+from gsnb.errors import LimitError
 from gsnb.lru import LruCache
 from gsnb.runtime.compute import bind_group, constant_block
 from gsnb.runtime.draw import visibility
@@ -79,7 +80,11 @@ class DeferredDrawer:
         block = constant_block(struct.pack(DRAW_BLOCK_FORMAT, *numbers))
         window, batches = visibility.Window(size, viewport, numbers[:16], self._shading_cost), []
         for batch in selected(output, drawing, selection):
-            if not (found := visibility.find_visible(drawing, settings, *batch, window)):
+            try:
+                found = visibility.find_visible(drawing, settings, *batch, window)
+            except LimitError:  # the rasteriser needs no memory of its own
+                return None
+            if not found:
                 return None
             tables = (lease.resource.binding for lease in found.leases)
             batches.append((bind_group(drawing.module.layouts[1], block, *tables), found))

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsnb
+from gsnb.runtime.draw import visibility
 from gsnb.runtime.expansion import runner
 from tests.runtime.draw import pictures
 from tests.runtime.draw.deferring import deferring, skip_without_kernels
@@ -225,6 +226,15 @@ def test_more_inputs_than_the_rasteriser_carries():
         "vec4(many[int(tint.r * 23)].gb * 9, many[0].r, even)", "in vec4 many[24]; noperspective in float even;"
     )
     check(pictures.program(vertex=vertex, fragment=fragment), specks(400), stray=0.02)
+
+
+def test_with_no_memory_to_spare_the_rasteriser_draws(plain, monkeypatch):
+    def refuse(*_):
+        raise MemoryError
+
+    data = specks(3000, size=0.03)
+    monkeypatch.setattr(visibility, "copied_table", refuse)
+    assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
 
 
 def test_only_many_small_triangles_are_worth_it(plain):
