@@ -18,6 +18,7 @@ from gsnb.runtime.draw.drawer import guards_fragment_loops
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.draw.settings import Blend
 from gsnb.scene import opengl_pass
+from gsnb.scene.deferring import deferred_draw
 from gsnb.scene.frame import PaintJob, PreparedDraw, Shot
 from gsnb.schedule.stages import Conventions
 
@@ -141,10 +142,8 @@ class FragmentPainter:
             pick=pick,
             pixel_ratio=frame.viewpoint.pixel_ratio,
         )
-        if job.may_defer and not (call.is_apart or material.wireframe):
-            place: dict[str, Any] = {"viewport": frame.viewport, "transform": transform, "pick": pick}
-            size = frame.target_size
-            draw = self._deferred.prepare(job.output, bound, target, settings, size, builds_ahead=True, **place) or draw
+        if not (call.is_apart or material.wireframe):
+            draw = deferred_draw(self._deferred, job, bound, target, settings, transform=transform, pick=pick) or draw
 
         def check_loops() -> None:
             assert bound.watchdog is not None

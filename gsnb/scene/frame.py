@@ -59,7 +59,7 @@ class Sight:
 @dataclass(frozen=True, eq=False)
 class Frame(Sight):
     scene: pygfx.WorldObject
-    nodes: tuple[PassNode, ...]  # of the effects that it draws
+    objects: tuple[pygfx.WorldObject, ...]  # those that it draws
     viewport: tuple[float, float, float, float]  # x, y, width and height, in pixels of the target
     logical_size: tuple[float, float]
     formats: Mapping[str, str]  # of the targets "color", "depth" and "pick"
@@ -98,13 +98,6 @@ class Shot:
 class PaintJob(Shot):
     frame: Frame
     on_error: Callable[[Error], None]
-
-    @property
-    def may_defer(self) -> bool:
-        """Not beside other triangles from the same data: where they coincide, their depths must round alike."""
-        data = self.node.chain[0].source
-        others = (node for node in self.frame.nodes if node is not self.node and node.topology == "triangles")
-        return self.output.topology == "triangles" and not any(node.chain[0].source is data for node in others)
 
 
 @dataclass(frozen=True)

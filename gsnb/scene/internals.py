@@ -28,7 +28,6 @@ from pygfx.utils.bounds import Bounds
 from pygfx.utils.text import FontProps
 
 from gsnb.graph.matrices import Matrix, inverse, translation
-from gsnb.graph.node import PassNode
 from gsnb.graph.role_values import Viewpoint
 from gsnb.runtime.uploads import fill_level, room_for
 from gsnb.scene.anchoring import Anchoring
@@ -42,7 +41,6 @@ _DIRECT_BACKDROP_BYTES = 1 << 24  # a larger one takes the slower upload that su
 class Guest(pygfx.WorldObject):  # type: ignore[misc]
     """A world object that draws itself."""
 
-    node: PassNode
     origin: Matrix  # the point in the object's space from which its vertices are measured
 
     def __init__(self, **options: Any) -> None:
@@ -147,7 +145,7 @@ def _frame(host: Any, slots: Sequence[_Slot], state: Any, flat: Any, viewport: S
         viewpoint,
         *_lighting(flat),
         scene=flat.scene,
-        nodes=tuple(each.guest.node for each in slots),
+        objects=tuple(each.wobject for each in flat._wobject_wrappers),
         viewport=(x, y, width, height),
         logical_size=slot.logical_size,
         formats={name: info["format"] for name, info in state.blender.texture_info.items()},

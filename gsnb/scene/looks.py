@@ -19,9 +19,10 @@ from gsnb.runtime.draw import DeferredDrawer, Drawer, RenderTarget, Settings
 from gsnb.runtime.draw.settings import Blend
 from gsnb.runtime.model_textures import SAMPLERS, model_textures
 from gsnb.runtime.output import Output
+from gsnb.scene.deferring import deferred_draw
 from gsnb.scene.frame import PaintJob, PreparedDraw, Shot
 from gsnb.schedule.deferred import constants_source, deferred_layout, deferred_source
-from gsnb.schedule.drawing import Drawing, DrawRequest
+from gsnb.schedule.drawing import Deferral, Drawing, DrawRequest
 from gsnb.schedule.modules import FRAGMENT, VERTEX, GroupLayout, Module, binding, kernel_source
 from gsnb.schedule.stages import INPUT_VERTICES
 from gsnb.schedule.vertex_layout import Field, VertexLayout
@@ -57,14 +58,15 @@ class DeferredShaders(NamedTuple):
     constants: tuple[tuple[str, int], ...]
     corner: str
     fields: tuple[tuple[str, int], ...]  # the constants that say where a vertex has what
-    shading_cost: float  # see `DeferredDrawer`
+    shading_cost: float  # see `Deferral`
 
     def drawing(self, request: DrawRequest) -> Drawing:
         fields = constants_source(**dict(self.fields))
         code = "\n".join([fields, deferred_source(request), kernel_source("draw_block", *self.files)])
         module = Module(code, (_BLOCK_LAYOUT, deferred_layout(request.layout)), dict(self.constants))
         corner = fields + constants_source(is_opaque=dict(self.constants)["is_opaque"]) + kernel_source(self.corner)
-        return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=corner)
+        deferral = Deferral(corner, self.shading_cost)
+        return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=deferral)
 
 
 class FixedShaders(NamedTuple):
@@ -168,19 +170,12 @@ class LookPainter:
             self._bind(call.images)
         formats = job.frame.formats
         target = RenderTarget(formats["color"], formats.get("depth"), "masked" if "pick" in formats else None)
-        what = job.output, self, target, call.settings
+        how = self, target, call.settings
         # Each way of drawing is built at once, since a slider may soon call for any of them.
         ways = filter(None, (call.shaders, call.per_vertex))
-        plain, *others = (_drawer(shaders).prepare(*what, viewport=(0, 0, 1, 1)) for shaders in ways)
-        deferred = None
-        if call.deferred and job.may_defer:
-            deferred = _deferred_drawer(call.deferred, call.deferred.shading_cost).prepare(
-                *what,
-                job.frame.target_size,
-                viewport=job.frame.viewport,
-                transform=job.frame.to_clip @ job.model,
-                builds_ahead=bool(job.node.program.sources),
-            )
+        plain, *others = (_drawer(shaders).prepare(job.output, *how, viewport=(0, 0, 1, 1)) for shaders in ways)
+        transform = job.frame.to_clip @ job.model
+        deferred = call.deferred and deferred_draw(_deferred_drawer(call.deferred), job, *how, transform=transform)
         return PreparedDraw(deferred or (others[0] if others and _has_tiny_triangles(job) else plain))
 
 

@@ -13,6 +13,7 @@ from gsnb.schedule.vertex_layout import VertexLayout
 DRAW_BLOCK_FORMAT = "16f 4I 2f 2f 4f"
 # A point or a line as two triangles. Vertices 3 and 4 are the same corners as 2 and 1.
 QUAD_VERTICES = 6
+LEAST_SHADING_COST = 2.5  # of a `Deferral`: that of fetching and blending a primitive's corners
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,15 @@ class DrawRequest:
     only_layer: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Deferral:
+    """What a host needs to find the primitive that each pixel shows."""
+
+    corner: str  # the WGSL of `stored_corner`, which visibility.wgsl describes
+    # What shading a pixel takes beyond the rasteriser's way, in units of testing one pixel against one triangle.
+    shading_cost: float
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Drawing:
     """The module's entry points are `gsnb_vertex` and `gsnb_fragment`.
@@ -49,8 +59,7 @@ class Drawing:
     the indices that follow the draw block in group 1.
 
     If it is `deferred`, the host binds those two as tables, finds the primitive that each pixel shows, and binds that
-    table last. The draw is then one triangle over the whole viewport. For the host's search, `deferred` is the WGSL of
-    `stored_corner`, which visibility.wgsl describes.
+    table last. The draw is then one triangle over the whole viewport.
     """
 
     request: DrawRequest
@@ -61,4 +70,4 @@ class Drawing:
     provoking: int  # the corner that gives a primitive its flat values
     turned: bool  # whether the indices must be turned so that this corner comes first
     writes_color: bool
-    deferred: str | None = None
+    deferred: Deferral | None = None

@@ -9,6 +9,7 @@ fn gsnb_vertex(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
 }
 
 struct gsnb_Seen {
+    is_covered: bool,
     primitive: u32,
     is_front: bool,
     depth: f32,
@@ -25,7 +26,7 @@ fn gsnb_seen_at(at: vec2f) -> gsnb_Seen {
     let number = min(key.x - 1u, ~key.x);
     let inside = at - gsnb_draw.origin;
     let pixel = vec2f(inside.x, select(gsnb_draw.viewport_size.y - inside.y, inside.y, gsnb_BOTTOM_UP));
-    return gsnb_Seen(number >> 1u, (number & 1u) == 1u, bitcast<f32>(~key.y), pixel);
+    return gsnb_Seen(key.x != 0u, number >> 1u, (number & 1u) == 1u, bitcast<f32>(~key.y), pixel);
 }
 
 // Of the second and the third corner of a triangle in clip space. Each weighs as much as the area that the other two

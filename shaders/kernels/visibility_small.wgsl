@@ -55,8 +55,7 @@ fn draw_if_small(primitive: u32) -> Outcome {
         high = max(high, vec2u(triangle.low + triangle.sides));
     }
 
-    let is_drawn = is_seen && i32(triangle.side) != job.culled;
-    let saved = f32(select(SAVED_ON_HIDDEN, SAVED_ON_DRAWN, is_drawn));
+    let saved = f32(u32(is_seen) * select(SAVED_ON_DRAWN, SAVED_ON_CULLED, i32(triangle.side) == job.culled));
     let is_left = is_seen && !is_small;
     let pixels = select(f32(triangle.sides.x * triangle.sides.y), f32(COST_OF_LARGE) + sides.x * sides.y, is_left);
     return Outcome(saved - pixels, is_left);

@@ -72,11 +72,29 @@ def test_what_shows_through_is_left_to_the_rasteriser(studio):
         check(lambda options=options: studio.draw(twins(**options)[0]), searches=())
 
 
-def test_a_second_coat_on_the_same_data_covers_the_first(studio):
-    data = ball()
-    first, second = (gsnb.Effect(program(PUSH), data, render_order=order) for order in (0, 1))
+@pytest.mark.parametrize(
+    "coat",
+    [
+        lambda first: first.data,
+        lambda first: ball(),
+        lambda first: first.output,
+        lambda first: gsnb.Primitives({"positions": ball().positions[ball().assemble("triangles")[:60].ravel()]}),
+    ],
+    ids=["its data", "equal data", "its output", "a part"],
+)
+def test_a_second_coat_covers_the_first(studio, coat):
+    first = gsnb.Effect(program(BARE), ball())
+    second = gsnb.Effect(program(BARE), coat(first), render_order=1)
     second.material.color, second.material.opacity, second.material.depth_compare = "red", 0.9, "<="
     check(lambda: studio.draw(first, second), searches=())
+    second.local.x = 1
+    check(lambda: studio.draw(first, second))
+
+
+def test_a_coat_on_a_pygfx_mesh(studio):
+    effect, mesh = twins()
+    effect.render_order, effect.material.depth_compare = 1, "<="
+    check(lambda: studio.draw(effect, mesh), searches=())
 
 
 @pytest.mark.parametrize("stages", [(PUSH,), (BARE, MVP, TINT)], ids=["look", "fragment"])

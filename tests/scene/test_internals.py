@@ -25,7 +25,7 @@ TEXTURE_USAGE = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
 class Witness(internals.Guest):
     """Draws nothing, and notes each call that it gets."""
 
-    node, origin = None, np.zeros(3)
+    origin = np.zeros(3)
 
     def __init__(self, calls, **options):
         super().__init__(**options)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gsnb.compiler.back.draw_deferred import corner_source, deferred_stage
+from gsnb.compiler.back.draw_deferred import deferral, deferred_stage
 from gsnb.compiler.back.draw_fragment import color_outputs, fragment_stage
 from gsnb.compiler.back.draw_vertex import vertex_stage
 from gsnb.compiler.back.interpolants import Interpolants
@@ -37,7 +37,7 @@ def drawing_of(linked: Linked, request: DrawRequest, uniforms: GroupLayout) -> D
         provoking=interpolants.provoking,
         turned=interpolants.turned,
         writes_color=linked.fragment is None or bool(color_outputs(linked.fragment)),
-        deferred=corner_source(interpolants, linked.conventions) if interpolants.deferred else None,
+        deferred=deferral(linked, interpolants) if interpolants.deferred else None,
     )
 
 

@@ -5,21 +5,27 @@ from __future__ import annotations
 from gsnb.compiler.back.draw_vertex import DISTANCE, LINE_CROSSING, carry, line_axis, position_of
 from gsnb.compiler.back.interpolants import Interpolants
 from gsnb.compiler.back.module import braced
+from gsnb.compiler.passes.cost import cost_of
+from gsnb.compiler.passes.link import Linked
 from gsnb.schedule.deferred import deferred_source
-from gsnb.schedule.stages import Conventions
+from gsnb.schedule.drawing import LEAST_SHADING_COST, Deferral
+
+# Of `Cost`, in one of `Deferral.shading_cost`. Half of the pixels are taken to be empty, and so shaded in vain.
+_COST_UNITS = 360
 
 
-def corner_source(interpolants: Interpolants, conventions: Conventions) -> str:
-    """What `Drawing.deferred` holds."""
+def deferral(linked: Linked, interpolants: Interpolants) -> Deferral:
     lines = [f"var place = {position_of(interpolants, 'here', 'job.transform')};"]
-    lines += [] if conventions.clip_depth_from_zero else ["place.z = 0.5 * (place.z + place.w);"]
-    return "\n".join(braced("fn stored_corner(here: u32) -> vec4f", [*lines, "return place;"]))
+    lines += [] if linked.conventions.clip_depth_from_zero else ["place.z = 0.5 * (place.z + place.w);"]
+    corner = "\n".join(braced("fn stored_corner(here: u32) -> vec4f", [*lines, "return place;"]))
+    cost = cost_of(linked.fragment.entry.body if linked.fragment else ())
+    return Deferral(corner, LEAST_SHADING_COST + (cost.once + cost.turn) / _COST_UNITS)
 
 
 def deferred_stage(interpolants: Interpolants) -> str:
     """The vertex stage, and `gsnb_visible`, which gives what the rasteriser would have for the primitive at a pixel."""
     corners = interpolants.corners
-    lines = ["let seen = gsnb_seen_at(at);", "gsnb_front = seen.is_front;"]
+    lines = ["let seen = gsnb_seen_at(at);", "gsnb_is_covered = seen.is_covered;", "gsnb_front = seen.is_front;"]
     lines += [f"let corner{n} = gsnb_vertex_at({corners}u * seen.primitive + {n}u);" for n in range(corners)]
     if corners == 1:
         lines += ["let here = corner0;", f"let place = {position_of(interpolants, 'here')};"]
@@ -33,7 +39,7 @@ def deferred_stage(interpolants: Interpolants) -> str:
     else:
         lines += _in_triangle(interpolants)
     lines += [*carry(interpolants), "carried.place = vec4f(at, seen.depth, 1.0 / place.w);", "return carried;"]
-    variables = ["var<private> gsnb_front: bool;", "var<private> gsnb_sides: mat2x3f;"]
+    variables = [f"var<private> gsnb_{each};" for each in ("is_covered: bool", "front: bool", "sides: mat2x3f")]
     function = braced("fn gsnb_visible(at: vec2f) -> gsnb_Carried", lines)
     return "\n".join([deferred_source(interpolants.request), *variables, LINE_CROSSING, *function])
 

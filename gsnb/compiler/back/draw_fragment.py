@@ -12,7 +12,7 @@ from gsnb.compiler.back.interpolants import (
     weight_name,
     words_of,
 )
-from gsnb.compiler.back.module import indent
+from gsnb.compiler.back.module import braced, indent
 from gsnb.compiler.back.writer import Writer
 from gsnb.compiler.ir.nodes import Apply, Expression, Storage, Variable
 from gsnb.compiler.ir.shader import Shader
@@ -110,7 +110,9 @@ def _run_shader(linked: Linked, shader: Shader, interpolants: Interpolants, writ
         shader.entry if points_up == interpolants.request.bottom_up else rewritten(shader.entry, _negate_y_derivative)
     )
     entry = pinned(entry, everything=True) if shader.precise else entry
-    lines += writer.shielded([f"{writer.function(entry)}();"], entry.body)
+    call = writer.shielded([f"{writer.function(entry)}();"], entry.body)
+    # lavapipe goes on with a discarded pixel. In a branch that is not taken, each loop ends after one turn.
+    lines += braced("if gsnb_is_covered", call) if interpolants.deferred else call
     channels = ["0.0", "0.0", "0.0", "1.0"]
     for output in (outputs := color_outputs(shader)):
         declared = output.type

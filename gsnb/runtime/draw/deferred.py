@@ -30,17 +30,15 @@ from gsnb.runtime.draw.settings import Settings
 from gsnb.runtime.draw.sorting import EVERYTHING, Selection, selected
 from gsnb.runtime.memory import memory_limit
 from gsnb.runtime.output import Output
-from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, Drawing, DrawRequest
+from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, LEAST_SHADING_COST, Drawing, DrawRequest
 
-# What a primitive may be expected to save, in visibility.py's units. They must pay for shading the whole target.
+# What a primitive may be expected to save, in the units of `Deferral.shading_cost`.
 USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 40}
 
 
 class DeferredDrawer:
-    """`shading_cost` is that of one pixel, in visibility.py's units, beyond what the rasteriser's shading takes."""
-
-    def __init__(self, shaders: DrawShaders, shading_cost: float = 2.5) -> None:
-        self._shaders, self._shading_cost = shaders, shading_cost
+    def __init__(self, shaders: DrawShaders) -> None:
+        self._shaders = shaders
         self._pipelines = LruCache(PIPELINES_KEPT)
 
     def prepare(
@@ -56,15 +54,16 @@ class DeferredDrawer:
         pick: Sequence[int] = (0, 0, 0, 0),
         selection: Selection = EVERYTHING,
         builds_ahead: bool = False,
+        is_safe: Callable[[], bool] = lambda: True,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None] | None:
         """As `Drawer.prepare` with exact lines; or None, if that is the quicker or the only way.
 
         `size` is the target's, and only triangles may have a `viewport` within it. The caller sees to it that blending
         changes nothing, and keeps the result until the pass is submitted. With `builds_ahead` the pipelines are built
-        even for few primitives, since a slider may soon make many.
+        even for few primitives, since a slider may soon make many. `is_safe` is asked only if there are many.
         """
-        is_due = self._are_many(output, size, selection.layers)
-        if not (is_due or builds_ahead) or width_of(output, settings) > 1:
+        affordable = _affordable_shading(output, size, selection.layers)
+        if not (affordable > LEAST_SHADING_COST or builds_ahead) or width_of(output, settings) > 1:
             return None
         # The kernels read a copy of the output.
         if not visibility.can_find(target, settings, size) or 2 * output.nbytes > memory_limit():
@@ -72,13 +71,13 @@ class DeferredDrawer:
         options = {"transformed": transform is not None, "has_levels": bound.has_levels}
         key = draw_request(output, target, settings, deferred=True, **options), target, fixed_state(settings)
         built = self._pipelines.get(key, lambda: self._build(*key))
-        if not (built and is_due):
+        if not (built and built[0].deferred and affordable > built[0].deferred.shading_cost and is_safe()):
             return None
 
         (drawing, pipeline), viewport = built, viewport or (0, 0, *size)
         numbers = draw_block(output, settings, transform, pick, viewport, viewport, 1.0)
         block = constant_block(struct.pack(DRAW_BLOCK_FORMAT, *numbers))
-        window, batches = visibility.Window(size, viewport, numbers[:16], self._shading_cost), []
+        window, batches = visibility.Window(size, viewport, numbers[:16]), []
         for batch in selected(output, drawing, selection):
             try:
                 found = visibility.find_visible(drawing, settings, *batch, window)
@@ -101,10 +100,6 @@ class DeferredDrawer:
 
         return encode
 
-    def _are_many(self, output: Output, size: tuple[int, int], layers: int) -> bool:
-        buffers = len(output.parts) * (layers if output.layout.find_system("gl_Layer") else 1)
-        return len(output) * USUAL_GAINS[output.topology] > self._shading_cost * size[0] * size[1] * buffers
-
     def _build(
         self, request: DrawRequest, target: RenderTarget, settings: Settings
     ) -> tuple[Drawing, wgpu.GPURenderPipeline] | None:
@@ -113,3 +108,9 @@ class DeferredDrawer:
         for kernel in visibility.kernels_for(drawing, settings):
             _ = kernel.pipeline
         return drawing, build_pipeline(drawing, target, settings)
+
+
+def _affordable_shading(output: Output, size: tuple[int, int], layers: int) -> float:
+    """What so many primitives may save for each pixel of their visibility buffers."""
+    buffers = len(output.parts) * (layers if output.layout.find_system("gl_Layer") else 1)
+    return len(output) * USUAL_GAINS[output.topology] / (size[0] * size[1] * buffers) if buffers else 0.0

@@ -39,8 +39,8 @@ _RUN = 32  # primitives for each thread, at most: a tally has a bit for each
 _LOOP_TURNS = 60_000  # lavapipe ends a thread's loops after 65,535
 _PIECES = 7  # that clipping can cut a triangle into
 _SAMPLED_TRIANGLES = 256
-# What the rasteriser would take for a triangle, and what a large one adds here.
-COSTS = {"SAVED_ON_DRAWN": 64, "SAVED_ON_HIDDEN": 16, "COST_OF_LARGE": 2000}
+# What the rasteriser would take for a triangle in view, and what a large one adds here.
+COSTS = {"SAVED_ON_DRAWN": 64, "SAVED_ON_CULLED": 12, "COST_OF_LARGE": 2000}
 _COPYING_COST = 0.5  # for each pixel of the target
 _BEARABLE_LOSS = 64  # for each triangle
 _MOST_PIXELS = 1024  # in the box of a small triangle
@@ -69,12 +69,11 @@ class VisibilityBuffer:
 
 
 class Window(NamedTuple):
-    """Where clip space lies in a target, and what its pixels cost."""
+    """Where clip space lies in a target."""
 
     size: tuple[int, int]  # of the target
     viewport: Sequence[float]
     transform: Sequence[float]  # column by column
-    shading_cost: float
 
 
 class Visible(NamedTuple):
@@ -99,7 +98,8 @@ def can_find(target: RenderTarget, settings: Settings, size: tuple[int, int]) ->
 def kernels_for(drawing: Drawing, settings: Settings) -> tuple[Kernel, ...]:
     request = drawing.request
     depth_test = settings.depth_test if request.has_depth else None
-    return _kernels(drawing.deferred, request.layout, INPUT_VERTICES[request.topology], depth_test)
+    assert drawing.deferred
+    return _kernels(drawing.deferred.corner, request.layout, INPUT_VERTICES[request.topology], depth_test)
 
 
 def find_visible(
@@ -156,6 +156,8 @@ class _Search:
         buffer: VisibilityBuffer,
     ) -> None:
         self._kernels, self._window, self._buffer = kernels_for(drawing, settings), window, buffer
+        assert drawing.deferred
+        self._shading_cost = drawing.deferred.shading_cost
         self._resources = *(table.resource.binding for table in tables), buffer.keys
         bottom_up = drawing.request.bottom_up
         front = 1 if front_face(settings, bottom_up) == "cw" else -1
@@ -170,7 +172,7 @@ class _Search:
     def fill_small(self, primitives: range) -> NDArray[Any] | None:
         """Gives the threads' tallies. A sample is weighed first, so that little is lost where this does not pay."""
         sample = self._tallies([], primitives, 1, max(len(primitives) // _SAMPLED_TRIANGLES, 2))
-        overhead = _COPYING_COST * prod(self._window.size) + self._window.shading_cost * prod(_covered(sample)[2:])
+        overhead = _COPYING_COST * prod(self._window.size) + self._shading_cost * prod(_covered(sample)[2:])
         # One large triangle in the sample says little about how many there are.
         if np.sort(sample["gain"])[len(sample) > 1 :].mean(dtype=float) * len(primitives) < overhead:
             return None

@@ -1,0 +1,59 @@
+"""When an effect in a scene is drawn through a visibility buffer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pygfx
+import wgpu
+
+from gsnb.geometry.primitives import Primitives
+from gsnb.graph.matrices import Matrix
+from gsnb.graph.node import PassNode
+from gsnb.runtime.draw import DeferredDrawer
+from gsnb.runtime.output import Output
+from gsnb.scene.frame import PaintJob
+from gsnb.scene.internals import Guest
+
+
+def deferred_draw(
+    drawer: DeferredDrawer, job: PaintJob, *arguments: Any, **options: Any
+) -> Callable[[wgpu.GPURenderPassEncoder], None] | None:
+    """`arguments` and `options` are those of `DeferredDrawer.prepare` that the job does not give."""
+    if job.output.topology != "triangles":
+        return None
+    options |= {"size": job.frame.target_size, "viewport": job.frame.viewport, "is_safe": partial(_is_alone, job)}
+    return drawer.prepare(job.output, *arguments, builds_ahead=bool(job.node.program.sources), **options)
+
+
+def _is_alone(job: PaintJob) -> bool:
+    """Another object may draw some of the very same triangles, and only the rasteriser would round their depths alike.
+
+    That is taken to be so if both are in one place, and the box around one's data holds the other's.
+    """
+    own = _first_data(job.node)
+    for other in job.frame.objects:
+        is_surface = other.node.topology == "triangles" if isinstance(other, Guest) else isinstance(other, pygfx.Mesh)
+        if other is job.owner or not is_surface or not np.array_equal(other.world.matrix, job.owner.world.matrix):
+            continue
+        data = _first_data(other.node) if isinstance(other, Guest) else None
+        # An Output does not say what it was made from.
+        if data is own or isinstance(data, Output) or isinstance(own, Output):
+            return False
+        if _are_nested(own.bounds, other.get_geometry_bounding_box() if data is None else data.bounds):
+            return False
+    return True
+
+
+def _first_data(node: PassNode) -> Primitives | Output:
+    return _first_data(node.source) if isinstance(node.source, PassNode) else node.source
+
+
+def _are_nested(box: Matrix | None, other: Matrix | None) -> bool:
+    if box is None or other is None:
+        return False
+    outward = (box - other) * [[-1], [1]]
+    return bool((outward >= 0).all() or (outward <= 0).all())
