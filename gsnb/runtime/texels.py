@@ -43,12 +43,9 @@ def map_slabs(work: Callable[[int, int], _Result], layers: NDArray[Any], multipl
 
 def c_ordered_copy(array: NDArray[Any], dtype: type[np.generic] | None = None) -> NDArray[Any]:
     """A volume in Fortran order, as VTK's are, goes plane by plane. numpy's own way takes ten times as long."""
-    if array.ndim < 3 or array.nbytes < _SLAB_BYTES // 4:
+    if array.ndim < 3 or array.nbytes < _SLAB_BYTES // 4 or abs(array.strides[0]) >= abs(array.strides[2]):
         return np.array(array, dtype, order="C")
     copy, planes = np.empty(array.shape, dtype or array.dtype), array.swapaxes(0, 1)
-    if abs(array.strides[0]) >= abs(array.strides[2]):
-        map_slabs(lambda start, stop: np.copyto(copy[start:stop], array[start:stop], "unsafe"), array)
-        return copy
 
     def copy_planes(start: int, stop: int) -> None:
         # Rows of odd length: those that lie a power of two apart would push each other out of the cache.
