@@ -54,8 +54,9 @@ def tint(tmp_path_factory):
 
 def test_every_module_compiles_in_tint(modules, tint):
     assert tint(["fn broken() { return 1; }"])
-    # Only a native device is given u64, to store vertices and for the keys of a visibility buffer.
-    modules = [re.sub(r"\bu64\b", "u32", code.replace(" << 32u", "") if "u64" in code else code) for code in modules]
+    # Only a native device is given 64-bit integers, to store vertices and to fill a visibility buffer.
+    narrow = (code.replace(" << 32u", "") if "u64" in code else code for code in modules)
+    modules = [re.sub(r"\b([ui])64\b", r"\g<1>32", code) for code in narrow]
     assert not sorted({fault for start in range(0, len(modules), 50) for fault in tint(modules[start : start + 50])})
 
 

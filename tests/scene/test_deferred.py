@@ -99,7 +99,7 @@ def test_a_coat_on_a_pygfx_mesh(studio):
 
 @pytest.mark.parametrize("stages", [(PUSH,), (BARE, MVP, TINT)], ids=["look", "fragment"])
 def test_growing_dense_builds_no_pipeline(studio, monkeypatch, stages):
-    effect, dense = gsnb.Effect(program(*stages), gsnb.shapes.sphere(1, 4, 3)), gsnb.shapes.sphere(1, 120, 60)
+    effect, dense = gsnb.Effect(program(*stages), gsnb.shapes.sphere(1, 4, 3)), gsnb.shapes.sphere(1, 150, 75)
     behind = gsnb.Effect(program(BARE), square(z=-9, half=0.1))
     with deferring() as searches:
         studio.draw(effect, behind)

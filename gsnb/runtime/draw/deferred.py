@@ -34,6 +34,8 @@ from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, LEAST_SHADING_COST, Drawing
 
 # What a primitive may be expected to save, in the units of `Deferral.shading_cost`.
 USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 40}
+# Fewer for each buffer take a few milliseconds either way, which is not worth a picture that rounds differently.
+FEWEST_TRIANGLES = 16_000
 
 
 class DeferredDrawer:
@@ -113,4 +115,6 @@ class DeferredDrawer:
 def _affordable_shading(output: Output, size: tuple[int, int], layers: int) -> float:
     """What so many primitives may save for each pixel of their visibility buffers."""
     buffers = len(output.parts) * (layers if output.layout.find_system("gl_Layer") else 1)
-    return len(output) * USUAL_GAINS[output.topology] / (size[0] * size[1] * buffers) if buffers else 0.0
+    if not buffers or (output.topology == "triangles" and len(output) < FEWEST_TRIANGLES * buffers):
+        return 0.0
+    return len(output) * USUAL_GAINS[output.topology] / (size[0] * size[1] * buffers)

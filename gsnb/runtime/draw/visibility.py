@@ -183,10 +183,8 @@ class _Search:
     def over_large(self, primitives: range, tallies: NDArray[Any]) -> Dispatch:
         threads = np.flatnonzero(tallies["large"])
         rows, bits = np.nonzero(tallies["large"][threads, None] >> np.arange(_RUN, dtype=np.uint32) & 1)
-        triangles, (width, height) = (
-            (primitives.start + _RUN * threads[rows] + bits).astype(np.uint32),
-            self._window.size,
-        )
+        triangles = (primitives.start + _RUN * threads[rows] + bits).astype(np.uint32)
+        width, height = self._window.size
         workgroups = -(-height // (_LOOP_TURNS // (_PIECES * width) * _WORKGROUP))  # for each triangle
         block, listed = self._block(0, len(triangles), workgroups * _WORKGROUP, 0), storage_buffer(triangles)
         return self._kernels[1].dispatch(workgroups * len(triangles), block, *self._resources, listed)

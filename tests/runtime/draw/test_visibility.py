@@ -232,17 +232,17 @@ def test_with_no_memory_to_spare_the_rasteriser_draws(plain, monkeypatch):
     def refuse(*_):
         raise MemoryError
 
-    data = specks(3000, size=0.03)
+    data = specks(17_000, size=0.03)
     monkeypatch.setattr(visibility, "copied_table", refuse)
     assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
 
 
 def test_only_many_small_triangles_are_worth_it(plain):
     floor = scatter(3).attributes
-    with_floor = {name: np.vstack([floor[name], array]) for name, array in specks(3000, size=0.03).attributes.items()}
-    many = specks(3000, size=0.03)
+    with_floor = {name: np.vstack([floor[name], array]) for name, array in specks(17_000, size=0.03).attributes.items()}
+    many = specks(17_000, size=0.03)
     zoomed = many.with_attributes(position=many.attributes["position"] * np.array([9, 9, 1, 1]))
-    cases = specks(20), scatter(3000), zoomed, many, gsnb.Primitives(with_floor)
+    cases = specks(3000, size=0.03), scatter(51_000), zoomed, many, gsnb.Primitives(with_floor)
     with deferring() as searches:
         for data in cases:
             assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
