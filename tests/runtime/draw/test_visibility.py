@@ -228,21 +228,28 @@ def test_more_inputs_than_the_rasteriser_carries():
     check(pictures.program(vertex=vertex, fragment=fragment), specks(400), stray=0.02)
 
 
+def crowd(count=17_000, zoom=1):
+    """Specks that are all between the near and far planes."""
+    data = specks(count, size=0.03)
+    return data.with_attributes(position=data.attributes["position"] * np.array([zoom, zoom, 0.5, 1]))
+
+
 def test_with_no_memory_to_spare_the_rasteriser_draws(plain, monkeypatch):
-    def refuse(*_):
+    refusals = []
+
+    def refuse(*arguments):
+        refusals.append(arguments)
         raise MemoryError
 
-    data = specks(17_000, size=0.03)
     monkeypatch.setattr(visibility, "copied_table", refuse)
-    assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
+    assert_alike(plain.render(crowd(), size=SIZE, background=BACKGROUND), pictures.native(crowd()))
+    assert refusals
 
 
 def test_only_many_small_triangles_are_worth_it(plain):
     floor = scatter(3).attributes
-    with_floor = {name: np.vstack([floor[name], array]) for name, array in specks(17_000, size=0.03).attributes.items()}
-    many = specks(17_000, size=0.03)
-    zoomed = many.with_attributes(position=many.attributes["position"] * np.array([9, 9, 1, 1]))
-    cases = specks(3000, size=0.03), scatter(51_000), zoomed, many, gsnb.Primitives(with_floor)
+    with_floor = {name: np.vstack([floor[name], array]) for name, array in crowd().attributes.items()}
+    cases = crowd(3000), scatter(51_000), crowd(zoom=9), crowd(), gsnb.Primitives(with_floor)
     with deferring() as searches:
         for data in cases:
             assert_alike(plain.render(data, size=SIZE, background=BACKGROUND), pictures.native(data))
