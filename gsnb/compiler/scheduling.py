@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from gsnb.compiler.back.kernels import job
 from gsnb.compiler.back.kernels.builder import KernelBuilder
@@ -55,16 +56,15 @@ def blocks_in(code: Block) -> int:
     return sum(isinstance(statement, Once) for statement in statements(code))
 
 
-def _item_turns(plan: Plan) -> int:
+def _item_turns(plan: Plan, cost: Cost) -> int:
     """For guarded loops this is a guess. If it is too low the watchdog says so, and the host asks for another shape."""
-    cost = item_cost(plan, ())
     # lavapipe runs a Once, such as a switch or an inlined call, as a loop of one turn, perhaps inside every loop.
     return cost.turns + steps.USUAL_FUEL if cost.is_guarded else cost.turns * (1 + blocks_in(plan.write or plan.count))
 
 
-def _strip_index_turns(plan: Plan, shape: steps.WorkShape) -> int:
+def _strip_index_turns(plan: Plan, cost: Cost, shape: steps.WorkShape) -> int:
     """The most turns that `stores_by_strip` would add to an item's. 0 where it would not pay, or they might not fit."""
-    cost, layout = item_cost(plan, ()), plan.geometry
+    layout = plan.geometry
     has_own_strips = plan.form == "counted" and not plan.strip_length and layout.output.endswith("_strip")
     # A run that lacked turns is tried again with one item for each thread, and must then not need these.
     if not (has_own_strips and shape.packs_indices and shape.items_per_thread > 1 and has_looped_strips(plan.write)):
@@ -74,7 +74,7 @@ def _strip_index_turns(plan: Plan, shape: steps.WorkShape) -> int:
     # Each end of a strip takes a turn even if it is not reached, and lanes may end their strips at different times.
     ends = sum(isinstance(statement, EndStrip) for statement in statements(plan.write))
     turns = ends * cost.turns + shape.lanes * layout.max_vertices * layout.invocations
-    return turns if _item_turns(plan) + turns <= TURNS_PER_THREAD else 0
+    return turns if _item_turns(plan, cost) + turns <= TURNS_PER_THREAD else 0
 
 
 class SectionWriter:
@@ -249,7 +249,7 @@ class SectionWriter:
             self._pattern = strip_pattern(plan.strip_length, plan.geometry.output, plan.provoking)
         else:
             outputs.append(("indices", "write"))
-            stores = stores_by_strip if _strip_index_turns(plan, self._shape) else stores_by_vertex
+            stores = stores_by_strip if _strip_index_turns(plan, self._cost, self._shape) else stores_by_vertex
             indices = stores(plan, self._shape)
         scanned = (name for name in ("totals", "block_starts", "thread_starts") if name in self._buffers)
         scratch = [("records", self._buffers["records"].kind), *((name, "read") for name in scanned)]
@@ -258,11 +258,16 @@ class SectionWriter:
 
     # In every plan
 
+    @cached_property
+    def _cost(self) -> Cost:
+        """Of one item, with the turns of all its loops. Counting those steps through each loop."""
+        return item_cost(self._plan, ())
+
     def _items_per_thread(self, rows: Formula) -> Formula:
         plan, shape = self._plan, self._shape
         if zeroed_once(plan.write + plan.count):
             return 1
-        turns = _item_turns(plan) + _strip_index_turns(plan, shape)
+        turns = _item_turns(plan, self._cost) + _strip_index_turns(plan, self._cost, shape)
         by_turns = ("floor/", TURNS_PER_THREAD, ("+", turns, rows))
         return ("max", 1, ("min", shape.items_per_thread, ("floor/", "items", shape.busy_threads), by_turns))
 
