@@ -32,7 +32,7 @@ def deferred_draw(
 def _is_alone(job: PaintJob) -> bool:
     """Another object may draw some of the very same triangles, and only the rasteriser would round their depths alike.
 
-    That is taken to be so if both are in one place, and the box around one's data holds the other's.
+    That is taken to be so if both are in one place, and the boxes around their data meet.
     """
     own = _first_data(job.node)
     for other in job.frame.objects:
@@ -43,7 +43,7 @@ def _is_alone(job: PaintJob) -> bool:
         # An Output does not say what it was made from.
         if data is own or isinstance(data, Output) or isinstance(own, Output):
             return False
-        if _are_nested(own.bounds, other.get_geometry_bounding_box() if data is None else data.bounds):
+        if _meet(own.bounds, other.get_geometry_bounding_box() if data is None else data.bounds):
             return False
     return True
 
@@ -52,8 +52,5 @@ def _first_data(node: PassNode) -> Primitives | Output:
     return _first_data(node.source) if isinstance(node.source, PassNode) else node.source
 
 
-def _are_nested(box: Matrix | None, other: Matrix | None) -> bool:
-    if box is None or other is None:
-        return False
-    outward = (box - other) * [[-1], [1]]
-    return bool((outward >= 0).all() or (outward <= 0).all())
+def _meet(box: Matrix | None, other: Matrix | None) -> bool:
+    return box is not None and other is not None and bool((box[0] <= other[1]).all() and (other[0] <= box[1]).all())

@@ -91,6 +91,15 @@ def test_a_second_coat_covers_the_first(studio, coat):
     check(lambda: studio.draw(first, second))
 
 
+def test_two_parts_of_one_mesh_that_overlap(studio):
+    corners = ball().positions[ball().assemble("triangles")]
+    middles = corners[..., 0].mean(axis=1)
+    parts = (gsnb.Primitives({"positions": corners[kept].reshape(-1, 3)}) for kept in (middles < 0.4, middles > -0.4))
+    first, second = (gsnb.Effect(program(BARE), part, render_order=order) for order, part in enumerate(parts))
+    second.material.color, second.material.opacity, second.material.depth_compare = "red", 0.9, "<="
+    check(lambda: studio.draw(first, second), searches=())
+
+
 def test_a_coat_on_a_pygfx_mesh(studio):
     effect, mesh = twins()
     effect.render_order, effect.material.depth_compare = 1, "<="
