@@ -89,7 +89,7 @@ class Viewer(FigureBox):
         figure.searches_shaders = self._searches_shaders
         self._events = EventHandler(figure, self._navigator)
         self.canvas, self.status = figure.canvas, figure.status
-        self.controls = Controls(only, figure.request_draw, figure.guard)
+        self.controls = Controls(only, figure.request_draw, figure.guard_control)
         self.toolbar = Toolbar(figure, self.controls, self.reset)
         self._adjustments = adjustments = Adjustments(figure, self.controls, self.toolbar, autoplay=play)
         self.editor: Editor | None = None

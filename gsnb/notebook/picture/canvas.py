@@ -52,6 +52,9 @@ class BaseCanvas(anywidget.AnyWidget):
         """`width` is in CSS pixels."""
         raise NotImplementedError
 
+    def trust_next_frame(self) -> None:
+        """The next frame may count as taken once it is sent."""
+
     def save_still(self, jpeg: str) -> None:
         """Hands stills.js a still, in base64, to write into the notebook."""
         self.send({"type": "still", "jpeg": jpeg})
@@ -86,8 +89,8 @@ class Canvas(BaseCanvas, RemoteFrameBuffer):  # type: ignore[misc]
         scripts = ("notebook.js", "stills.js", "sizing.js", "sliders.js", "canvas.js")
         self._esm = str(RemoteFrameBuffer._esm) + "".join(map(asset, scripts))
         self._css = str(RemoteFrameBuffer._css) + asset("viewer.css")
-        self._is_local = False
-        self._sent = self._lost = 0  # the numbers of the last frame sent, and of the last that a reload may have lost
+        self._is_local = self._trusts_next = False
+        self._sent = self._awaited = 0  # the numbers of the last frame sent, and of the last that is to be confirmed
         # jupyter_rfb displays a log area in the cell that makes a canvas.
         with capture_output(stderr=False):
             super().__init__(cursor="grab")
@@ -100,7 +103,7 @@ class Canvas(BaseCanvas, RemoteFrameBuffer):  # type: ignore[misc]
 
     @property
     def ready(self) -> bool:
-        return self.attached and max(self._frame_feedback.get("index", 0), self._lost) >= self._sent
+        return self.attached and self._frame_feedback.get("index", 0) >= self._awaited
 
     def set_size(self, size: tuple[int, int]) -> None:
         with self.hold_sync():
@@ -109,15 +112,21 @@ class Canvas(BaseCanvas, RemoteFrameBuffer):  # type: ignore[misc]
     def present(self, image: Image, quality: int, width: int) -> None:
         # `send_frame` would follow each frame with a PNG, and block the kernel while it compresses that.
         self._sent += 1
+        is_trusted, self._trusts_next = self._trusts_next, False
+        self._awaited = self._awaited if is_trusted else self._sent
         header = {"type": "framebufferdata", "mimetype": "image/jpeg", "index": self._sent, "timestamp": time.time()}
         jpeg = encode(on_white(image), quality)
         padding = [bytes(_LOOPBACK_PACKET - len(jpeg))] if self._is_local and len(jpeg) < _LOOPBACK_PACKET else []
-        self.send(header | {"width": width}, [jpeg, *padding])
+        self.send(header | {"width": width, "trusted": is_trusted}, [jpeg, *padding])
+
+    def trust_next_frame(self) -> None:
+        # On a slower link than the loopback device, frames could wait in line.
+        self._trusts_next = self._is_local
 
     def handle_event(self, event: Event) -> None:
         if event["type"] == "attach":
             # A frame that was on its way when the page reloaded will never be confirmed.
-            self._lost, self._is_local = self._sent, event.get("local", False)
+            self._awaited, self._is_local = 0, event.get("local", False)
         super().handle_event(event)
 
     def close(self) -> None:

@@ -143,6 +143,13 @@ class Figure:
 
         return guarded
 
+    def guard_control(self, take_change: Callable[..., Any]) -> Callable[..., Any]:
+        def heard(*arguments: Any) -> Any:
+            self.pacer.hear_control()
+            return take_change(*arguments)
+
+        return self.guard(heard)
+
     def draw_now(self, *, strict: bool = False) -> None:
         """Draws a plain frame for a caller who is waiting. `strict` raises even an error that has been reported."""
         known = self.errors.get("draw")

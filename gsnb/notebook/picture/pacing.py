@@ -19,7 +19,7 @@ QUIET = 0.25
 # Between slices of sharpening the kernel rests this many times as long as it worked, so most input finds it free.
 REST = 2.0
 FRAME_INTERVAL = 1 / 30
-_CAPTION_INTERVAL = 0.25
+_CAPTION_INTERVAL = 0.5
 
 
 class Pacer:
@@ -46,6 +46,10 @@ class Pacer:
     def is_on_loop(self) -> bool:
         return self._loop is None or self._loop.is_closed() or threading.get_ident() == self._thread
 
+    @property
+    def _is_caption_due(self) -> bool:
+        return time.perf_counter() > self._captioned_at + _CAPTION_INTERVAL
+
     def soon(self, action: Callable[..., object], *arguments: object) -> None:
         """Runs `action` on the figure's loop, or now if it has none. Any thread may call this."""
         if self._loop is None or self._loop.is_closed():
@@ -61,6 +65,15 @@ class Pacer:
         self._playing, self._painted_at = playing, time.perf_counter()
         self.request()
 
+    def hear_control(self) -> None:
+        """Spares the browser from confirming the frame that answers a control.
+
+        A confirmation sets off Jupyter's status messages, which hold up the next frame. A control needs none, since
+        it sends a change only when the kernel has answered its last. One is still asked for with each status line.
+        """
+        if not self._is_caption_due:
+            self._canvas.trust_next_frame()
+
     def handle(self, event: Event) -> None:
         if event["type"] == "attach":
             # A new view gets one frame even while it is out of sight, since it stays hidden until it has one.
@@ -69,7 +82,7 @@ class Pacer:
             self._held = event["held"]
             if self._settling is not None and not self._playing:
                 self._after(QUIET, self._settle)
-        elif event["type"] == "ready" and time.perf_counter() > self._captioned_at + _CAPTION_INTERVAL:
+        elif event["type"] == "ready" and self._is_caption_due:
             # Sent with a frame, the status line would hold that frame up in the browser.
             self._captioned_at = time.perf_counter()
             self._figure.caption()

@@ -18,6 +18,7 @@
   // Confirming a frame sets off messages that would hold up the browser while it loads that frame.
   model._send_response = function () {
     this.views.forEach((view) => coverStills(this, view))
+    if (this._lastFrame.trusted) return
     const loading = this.views.map((view) => view.viewElement.decode())
     Promise.allSettled(loading).then(() => this._lastFrame && confirm.call(this))
   }
