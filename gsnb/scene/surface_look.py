@@ -80,7 +80,7 @@ def surface_call(shot: Shot) -> LookCall | str:
         return LookCall(shaders._replace(reads_images=True), uniforms, settings, images=images)
     fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
     if hides_back and not material.wireframe and material.alpha_mode in ("auto", "solid", "blend"):
-        files, cost = ("surface", "surface_deferred", "srgb"), 10 if colors else 6
+        files, cost = ("surface", "surface_deferred", "srgb_without_pow"), 6 if colors else 5
         deferred = DeferredShaders(files, tuple(constants.items()), "surface_corner", tuple(fields.items()), cost)
     if material.wireframe or any(flat.values()):
         constants |= fields | {"is_wireframe": bool(material.wireframe)}

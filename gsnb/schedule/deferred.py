@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gsnb.schedule.drawing import DrawRequest
-from gsnb.schedule.modules import FRAGMENT, GroupLayout, binding, kernel_source
+from gsnb.schedule.modules import FRAGMENT, VERTEX, GroupLayout, binding, kernel_source
 from gsnb.schedule.tables import TEXEL, table_type
 from gsnb.schedule.vertex_layout import VertexLayout
 
@@ -27,12 +27,12 @@ def table_source(layout: VertexLayout, group: int) -> str:
 
 def deferred_layout(layout: VertexLayout) -> GroupLayout:
     """Of group 1: the draw block, the two tables, and the visibility buffer."""
-    kinds = "uniform", *table_kinds(layout), "table2"
-    return tuple(binding(number, kind, FRAGMENT) for number, kind in enumerate(kinds))
+    tables = (binding(number, kind, FRAGMENT) for number, kind in enumerate((*table_kinds(layout), "table2"), 1))
+    return binding(0, "uniform", VERTEX | FRAGMENT), *tables
 
 
 def deferred_source(request: DrawRequest) -> str:
-    """All but the draw block and the fragment stage."""
+    """All but the type of the draw block, and the entry points."""
     constants = constants_source(gsnb_HAS_DEPTH=request.has_depth, gsnb_BOTTOM_UP=request.bottom_up)
     return "\n".join([table_source(request.layout, 1), constants, kernel_source("deferred")])
 

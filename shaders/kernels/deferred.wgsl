@@ -1,10 +1,24 @@
 // A deferred draw: one triangle over the viewport, each of whose pixels looks up its primitive in a visibility buffer.
 // visibility.wgsl says what a key holds.
 
+@group(1) @binding(0) var<uniform> gsnb_given: gsnb_Draw;
 @group(1) @binding(3) var gsnb_keys: texture_storage_2d<rgba16uint, read>;
 
-@vertex
-fn gsnb_vertex(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
+// In a fragment stage, lavapipe loads a uniform for each pixel by itself, at ten times the cost of a flat input. So the
+// vertex stage passes on those that every pixel needs, and the fragment stage fills this with them.
+var<private> gsnb_draw: gsnb_Draw;
+
+fn gsnb_window() -> vec4f {
+    return vec4f(gsnb_given.origin, gsnb_given.viewport_size);
+}
+
+fn gsnb_take_window(window: vec4f) {
+    gsnb_draw = gsnb_given;
+    gsnb_draw.origin = window.xy;
+    gsnb_draw.viewport_size = window.zw;
+}
+
+fn gsnb_over_viewport(number: u32) -> vec4f {
     return vec4f(4.0 * vec2f(vec2u(number & 1u, number >> 1u)) - 1.0, 0.0, 1.0);
 }
 

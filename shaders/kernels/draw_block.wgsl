@@ -8,4 +8,3 @@ struct gsnb_Draw {
     width: f32, // of points or lines
     pixel_ratio: f32,
 }
-@group(1) @binding(0) var<uniform> gsnb_draw: gsnb_Draw;

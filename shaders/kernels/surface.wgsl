@@ -31,10 +31,14 @@ struct Look {
     ambient: vec3f,
     emissive: vec3f,
     wire: vec3f,  // the viewport's size and a wire's thickness, in logical pixels
+}
+
+struct Given {
+    look: Look,
     lights: array<Light, 16>,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
+@group(0) @binding(0) var<uniform> given: Given;
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -43,7 +47,7 @@ struct Corner {
     @location(2) color: vec4f,
 }
 
-fn place(emitted: vec4f, normal: vec3f, color: vec4f) -> Corner {
+fn place(look: Look, emitted: vec4f, normal: vec3f, color: vec4f) -> Corner {
     let position = vec4f(emitted.xyz / select(emitted.w, 1.0, emitted.w == 0.0), 1.0);
     var corner = Corner(look.to_clip * position, (look.to_eye * position).xyz, vec3f(), vec4f());
     if has_normals {
@@ -56,7 +60,7 @@ fn place(emitted: vec4f, normal: vec3f, color: vec4f) -> Corner {
     return corner;
 }
 
-fn reflected(toward: vec3f, normal: vec3f, view: vec3f, albedo: vec3f) -> vec3f {
+fn reflected(look: Look, toward: vec3f, normal: vec3f, view: vec3f, albedo: vec3f) -> vec3f {
     let halfway = normalize(toward + view);
     let grazing = 1.0 - saturate(dot(view, halfway));
     let squared = grazing * grazing;
@@ -65,21 +69,21 @@ fn reflected(toward: vec3f, normal: vec3f, view: vec3f, albedo: vec3f) -> vec3f 
     return saturate(dot(normal, toward)) * (albedo + fresnel * highlight);
 }
 
-fn toward_viewer(corner: Corner) -> vec3f {
+fn toward_viewer(look: Look, corner: Corner) -> vec3f {
     return normalize(look.parallel_view.xyz - look.parallel_view.w * corner.position);
 }
 
-fn shade(corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
+fn shade(look: Look, corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
     var color = look.color;
     if has_colors {
         color *= corner.color;
     }
     var sum = look.emissive + look.ambient * color.rgb;
     for (var index = 0u; index < directional_lights; index++) {
-        sum += look.lights[index].color * reflected(look.lights[index].toward, normal, view, color.rgb);
+        sum += given.lights[index].color * reflected(look, given.lights[index].toward, normal, view, color.rgb);
     }
     for (var index = directional_lights; index < directional_lights + placed_lights; index++) {
-        let light = look.lights[index];
+        let light = given.lights[index];
         let offset = light.position - corner.position;
         let reach = length(offset);
         let toward = offset / reach;
@@ -87,20 +91,20 @@ fn shade(corner: Corner, normal: vec3f, view: vec3f) -> vec4f {
         let window = saturate(1.0 - used * used);
         let cone = smoothstep(light.cone_cosine, light.penumbra_cosine, dot(toward, light.toward));
         let strength = cone * window * window / max(pow(reach, light.decay), 0.01);
-        sum += light.color * strength * reflected(toward, normal, view, color.rgb);
+        sum += light.color * strength * reflected(look, toward, normal, view, color.rgb);
     }
     return vec4f(sum, select(color.a, 1.0, is_opaque));
 }
 
 fn shade_pixel(corner: Corner, is_front: bool) -> vec4f {
-    return shade_face(corner, cross(dpdx(corner.position), dpdy(corner.position)), is_front);
+    return shade_face(given.look, corner, cross(dpdx(corner.position), dpdy(corner.position)), is_front);
 }
 
 // `face` is across the triangle, to either side.
-fn shade_face(corner: Corner, face: vec3f, is_front: bool) -> vec4f {
-    let view = toward_viewer(corner);
+fn shade_face(look: Look, corner: Corner, face: vec3f, is_front: bool) -> vec4f {
+    let view = toward_viewer(look, corner);
     // A normal of zero is what a program passes on from data that has none.
     let is_smooth = has_normals && any(corner.normal != vec3f());
     let normal = normalize(select(face, corner.normal, is_smooth));
-    return shade(corner, select(-normal, normal, select(dot(face, view) > 0.0, is_front, is_smooth)), view);
+    return shade(look, corner, select(-normal, normal, select(dot(face, view) > 0.0, is_front, is_smooth)), view);
 }

@@ -2,7 +2,7 @@
 
 @vertex
 fn gsnb_vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> Corner {
-    return place(position, normal, color);
+    return place(given.look, position, normal, color);
 }
 
 @fragment

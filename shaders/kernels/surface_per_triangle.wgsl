@@ -15,8 +15,8 @@ struct TriangleCorner {
 }
 
 fn on_screen(number: u32) -> vec2f {
-    let clip = look.to_clip * position_of(indices[number] * stride);
-    return 0.5 * look.wire.xy * clip.xy / clip.w;
+    let clip = given.look.to_clip * position_of(indices[number] * stride);
+    return 0.5 * given.look.wire.xy * clip.xy / clip.w;
 }
 
 @vertex
@@ -26,7 +26,7 @@ fn gsnb_vertex(@builtin(vertex_index) number: u32) -> TriangleCorner {
     let last = indices[first + 2u] * stride;
     let normal = read(select(here, last, has_flat_normals) + normal_offset, normal_floats);
     let color = read(select(here, last, has_flat_colors) + color_offset, color_floats);
-    let corner = place(position_of(here), normal.xyz, color);
+    let corner = place(given.look, position_of(here), normal.xyz, color);
     var out = TriangleCorner(corner.clip, corner.position, corner.normal, corner.color, vec3f());
     if is_wireframe {
         let start = on_screen(first + (number + 1u) % 3u);
@@ -41,7 +41,7 @@ fn gsnb_vertex(@builtin(vertex_index) number: u32) -> TriangleCorner {
 @fragment
 fn gsnb_fragment(corner: TriangleCorner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let color = shade_pixel(Corner(corner.clip, corner.position, corner.normal, corner.color), is_front);
-    if is_wireframe && all(corner.to_edges > vec3f(0.5 * look.wire.z)) {
+    if is_wireframe && all(corner.to_edges > vec3f(0.5 * given.look.wire.z)) {
         discard;
     }
     return color;

@@ -9,14 +9,14 @@ struct LitCorner {
 
 @vertex
 fn gsnb_vertex(@location(0) position: vec4f, @location(1) normal: vec3f, @location(2) color: vec4f) -> LitCorner {
-    let corner = place(position, normal, color);
-    let view = toward_viewer(corner);
+    let corner = place(given.look, position, normal, color);
+    let view = toward_viewer(given.look, corner);
     var lit = LitCorner(corner.clip, vec4f(), vec4f());
     if shows_front {
-        lit.front = shade(corner, corner.normal, view);
+        lit.front = shade(given.look, corner, corner.normal, view);
     }
     if shows_back {
-        lit.back = shade(corner, -corner.normal, view);
+        lit.back = shade(given.look, corner, -corner.normal, view);
     }
     return lit;
 }

@@ -32,7 +32,7 @@ fn gsnb_vertex(
     let unshifted = vec3f(texcoord.x - textureLoad(bands, vec2u(band, 0u), 0).y, texcoord.y, 1.0);
     let placement = mat2x3f(textureLoad(bands, vec2u(band, 2u), 0).xyz, textureLoad(bands, vec2u(band, 3u), 0).xyz);
     let own = unshifted * placement;
-    let corner = place(position, normal, color);
+    let corner = place(given.look, position, normal, color);
     let settings = textureLoad(bands, vec2u(band, 1u), 0);
     return CornerOnImage(corner.clip, corner.position, corner.normal, corner.color, own, band, settings);
 }

@@ -5,6 +5,7 @@ import pygfx
 import pytest
 
 import gsnb
+from gsnb.runtime.compute import Kernel, Read, submit
 from gsnb.runtime.device import get_device
 from tests.runtime.draw.deferring import deferring, skip_without_kernels
 from tests.scene.studio import BARE, MVP, PUSH, TINT, assert_alike, ball, covered, program, square
@@ -118,3 +119,25 @@ def test_growing_dense_builds_no_pipeline(studio, monkeypatch, stages):
             monkeypatch.setattr(get_device(), name, None)
         assert covered(studio.draw(effect, behind)).sum() > 500
     assert searches == [True]
+
+
+def test_colours_are_made_linear_as_with_pow():
+    colors = np.concatenate([np.linspace(-0.1, 1, 3000), np.geomspace(1, 1e6, 1096)]).astype(np.float32)
+    main = """
+    @group(0) @binding(0) var<storage, read_write> values: array<f32>;
+    @compute @workgroup_size(1)
+    fn main(@builtin(global_invocation_id) id: vec3u) { values[id.x] = linear_from_srgb(vec3f(values[id.x])).g; }
+    """
+    values = get_device().create_buffer_with_data(data=colors, usage="STORAGE|COPY_SRC")
+    dispatch = Kernel(("srgb_without_pow",), ("write",), main).dispatch(len(colors), values)
+    linear = submit([dispatch], [Read(values, values.size)]).view(np.float32)
+    expected = np.where(colors > 0.04045, ((colors.astype(float).clip(0) + 0.055) / 1.055) ** 2.4, colors / 12.92)
+    np.testing.assert_allclose(linear, expected, rtol=2e-4)
+
+
+def test_a_look_with_every_setting_reaches_the_pixels(studio):
+    effect, _ = twins(emissive="#024", specular="#9f9", shininess=9)
+    effect.local.scale, effect.local.euler, effect.local.x = (1.2, 0.6, 0.9), (0.3, 0.5, 0.7), 0.2
+    lamp = pygfx.PointLight("#f0f", 3)
+    lamp.local.position = 1, 1, 2
+    check(lambda: studio.draw(effect, lamp))

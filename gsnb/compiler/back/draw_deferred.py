@@ -9,6 +9,7 @@ from gsnb.compiler.passes.cost import cost_of
 from gsnb.compiler.passes.link import Linked
 from gsnb.schedule.deferred import deferred_source
 from gsnb.schedule.drawing import LEAST_SHADING_COST, Deferral
+from gsnb.schedule.modules import kernel_source
 
 # Of `Cost`, in one of `Deferral.shading_cost`. Half of the pixels are taken to be empty, and so shaded in vain.
 _COST_UNITS = 360
@@ -41,7 +42,8 @@ def deferred_stage(interpolants: Interpolants) -> str:
     lines += [*carry(interpolants), "carried.place = vec4f(at, seen.depth, 1.0 / place.w);", "return carried;"]
     variables = [f"var<private> gsnb_{each};" for each in ("is_covered: bool", "front: bool", "sides: mat2x3f")]
     function = braced("fn gsnb_visible(at: vec2f) -> gsnb_Carried", lines)
-    return "\n".join([deferred_source(interpolants.request), *variables, LINE_CROSSING, *function])
+    vertex = deferred_source(interpolants.request), kernel_source("deferred_program")
+    return "\n".join([*vertex, *variables, LINE_CROSSING, *function])
 
 
 def _in_triangle(interpolants: Interpolants) -> list[str]:

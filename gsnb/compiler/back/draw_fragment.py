@@ -73,8 +73,8 @@ def fragment_stage(linked: Linked, interpolants: Interpolants, writer: Writer) -
         lines.append(f"if {' || '.join(clipped)} {{ discard; }}")
     parameters = "gsnb_in: gsnb_Carried"
     if interpolants.deferred:
-        parameters = "@builtin(position) gsnb_pixel: vec4f"
-        lines.insert(0, "let gsnb_in = gsnb_visible(gsnb_pixel.xy);")
+        parameters = "gsnb_passed: gsnb_Passed"
+        lines.insert(0, "let gsnb_in = gsnb_visible(gsnb_take(gsnb_passed));")
     elif "gl_FrontFacing" in interpolants.raster_inputs.values():
         parameters += ", @builtin(front_facing) gsnb_front: bool"
     heading = f"@fragment\nfn gsnb_fragment({parameters}) -> gsnb_Result {{"

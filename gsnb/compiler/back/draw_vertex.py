@@ -9,6 +9,7 @@ from gsnb.schedule.modules import kernel_source
 from gsnb.schedule.stages import Conventions
 from gsnb.schedule.vertex_layout import Interpolation
 
+_BLOCK = "@group(1) @binding(0) var<uniform> gsnb_draw: gsnb_Draw;\n"
 _STORAGE = """\
 @group(1) @binding(1) var<storage> gsnb_vertices: array<u32>;
 @group(1) @binding(2) var<storage> gsnb_indices: array<u32>;
@@ -70,7 +71,7 @@ def vertex_stage(interpolants: Interpolants, conventions: Conventions) -> str:
     declarations = (_STORAGE if interpolants.pulled else "") + (
         kernel_source("line_edge") + LINE_CROSSING + _LINE_END if is_line else ""
     )
-    return declarations + "\n".join([heading, *indent(lines), "}"])
+    return _BLOCK + declarations + "\n".join([heading, *indent(lines), "}"])
 
 
 def carry(interpolants: Interpolants) -> list[str]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import wgpu
 from numpy.typing import ArrayLike
@@ -33,7 +34,7 @@ from gsnb.runtime.output import Output
 from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, LEAST_SHADING_COST, Drawing, DrawRequest
 
 # What a primitive may be expected to save, in the units of `Deferral.shading_cost`.
-USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 40}
+USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 100}
 # Fewer for each buffer take a few milliseconds either way, which is not worth a picture that rounds differently.
 FEWEST_TRIANGLES = 16_000
 
@@ -109,7 +110,7 @@ class DeferredDrawer:
             return None
         for kernel in visibility.kernels_for(drawing, settings):
             _ = kernel.pipeline
-        return drawing, build_pipeline(drawing, target, settings)
+        return drawing, build_pipeline(drawing, target, replace(settings, blend=None))
 
 
 def _affordable_shading(output: Output, size: tuple[int, int], layers: int) -> float:
