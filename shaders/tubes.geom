@@ -66,11 +66,10 @@ void emitWall(Ring ring, vec2 turn) {
 
 // A strip that zig-zags across the ring. `way` is 1 at the end of a tube, and -1 at its start.
 void emitCap(Ring ring, int count, int way) {
-    for (int k = 0; k < MAX_SIDES && k < (ring.isOpen ? count : 0); k++) {
+    for (int k = 0; k < MAX_SIDES && k < count; k++) {
         int offset = (k % 2 == 1 ? way : -way) * ((k + 1) / 2);
         emitAt(ring, around(count + offset, count), float(way) * ring.axis);
     }
-    EndPrimitive();
 }
 
 void main() {
@@ -98,9 +97,12 @@ void main() {
         emitWall(end, endTurn);
         emitWall(start, startTurn);
     }
-    EndPrimitive();
 #ifdef CAPS
-    emitCap(start, count, -1);
-    emitCap(end, count, 1);
+    // One loop serves both ends, since a CPU runs each loop once even where it has no turns.
+    for (int cap = 0; cap < 2 && cap < int(start.isOpen) + int(end.isOpen); cap++) {
+        bool isStart = cap == 0 && start.isOpen;
+        EndPrimitive();
+        emitCap(isStart ? start : end, count, isStart ? -1 : 1);
+    }
 #endif
 }
