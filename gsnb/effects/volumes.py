@@ -21,8 +21,9 @@ from gsnb.geometry.vtk_data import laid_out
 from gsnb.graph.matrices import Matrix
 from gsnb.graph.runs import RunInputs
 from gsnb.graph.uniform_values import Offset, Uniforms
-from gsnb.runtime.texels import c_ordered_copy, map_slabs
+from gsnb.runtime.texels import map_slabs
 from gsnb.runtime.textures import Texture
+from gsnb.runtime.volume_texture import VolumeTexture
 from gsnb.scene.effect import Effect
 
 _BLOCK = 4  # cells along each side, as in isosurface_blocks.geom and isosurface_cells.geom
@@ -32,7 +33,7 @@ _SAMPLE_SIZE = 4096
 _FAR_VALUES = 64  # times their spread. Further from zero than that, values are stored less an offset
 
 
-class _Volume(Texture):
+class _Volume(VolumeTexture):
     """Values less `offset`, with the lowest and highest of each block in `ranges`."""
 
     def __init__(self, volume: Any) -> None:
@@ -47,18 +48,19 @@ class _Volume(Texture):
         if (largest := max(-self.low, self.high)) and not _MAGNITUDES[0] < largest < _MAGNITUDES[1]:
             raise DataError(f"volume reaches {largest:g}, but a shader's floats suit 1e-35 to 1e37. Scale it first.")
         self.offset = _usual_value(given, self.high - self.low)
-        self.ranges = Texture(self._copy_of(ranges), filter="nearest")
-        super().__init__(given, filter="nearest")
+        self.ranges = Texture(self._as_read(ranges), filter="nearest")
+        super().__init__(given, self._as_read, "volume")
+        self._sides = [self._as_read(given.swapaxes(0, axis)[[0, -1]]).ravel() for axis in range(3)]
 
-    def _copy_of(self, array: Array) -> Array:
-        """As the shaders read it."""
-        values = c_ordered_copy(array - self.offset if self.offset else array, np.float32)
-        return np.fmax(values, _MISSING, out=values) if self.has_holes else values
+    def _as_read(self, array: Array) -> Array:
+        """As the shaders read it. It may be the same array."""
+        values = np.ascontiguousarray(array - self.offset if self.offset else array, np.float32)
+        return np.asarray(np.fmax(values, _MISSING)) if self.has_holes else values
 
     @cached_property
     def median_of_sides(self) -> np.float32:
         """Less `offset`, like the values. If all of the sides are missing, it is below any level."""
-        sides = np.concatenate([self.data.take([0, -1], axis).ravel() for axis in range(3)])
+        sides = np.concatenate(self._sides)
         sides = sides[sides > _MISSING]
         middle = (len(sides) - 1) // 2
         return np.float32(np.partition(sides, middle)[middle] if len(sides) else _MISSING)
@@ -75,7 +77,7 @@ class _Isosurface(BundledEffect):
 
     @property
     def domain(self) -> Matrix:
-        sides = (np.array(self.values["volume"].data.shape) - 1) * self.uniforms["spacing"]
+        sides = (np.array(self.values["volume"].shape) - 1) * self.uniforms["spacing"]
         return np.asarray(self.uniforms["origin"] + np.outer((0, 1), sides))
 
     def lay_out_blocks(self) -> None:

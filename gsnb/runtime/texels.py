@@ -20,7 +20,7 @@ Texels: TypeAlias = NDArray[Any]
 _Result = TypeVar("_Result")
 
 # A slab stays in a CPU's cache, but is large enough that threads seldom wait for Python's lock.
-_SLAB_BYTES = 1 << 22
+SLAB_BYTES = 1 << 22
 _MOST_THREADS = 4  # with more, they wait for memory
 _AXES = {
     "1D": ("width",),
@@ -34,18 +34,23 @@ _AXES = {
 
 def map_slabs(work: Callable[[int, int], _Result], layers: NDArray[Any], multiple: int = 1) -> list[_Result]:
     """Calls `work(start, stop)` for each slab of the layers, on several cores. Slabs start at a `multiple`."""
-    step = multiple * max(_SLAB_BYTES // (multiple * layers[0].nbytes), 1)
+    step = multiple * max(SLAB_BYTES // (multiple * layers[0].nbytes), 1)
     if step >= len(layers):
         return [work(0, len(layers))]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return list(pool.map(lambda start: work(start, min(start + step, len(layers))), range(0, len(layers), step)))
 
 
-def c_ordered_copy(array: NDArray[Any], dtype: type[np.generic] | None = None) -> NDArray[Any]:
+def is_fortran_ordered(array: NDArray[Any]) -> bool:
+    """Whether it has three axes or more, and neighbours along the first lie nearer than those along the third."""
+    return array.ndim >= 3 and abs(array.strides[0]) < abs(array.strides[2])
+
+
+def c_ordered_copy(array: NDArray[Any]) -> NDArray[Any]:
     """A volume in Fortran order, as VTK's are, goes plane by plane. numpy's own way takes ten times as long."""
-    if array.ndim < 3 or array.nbytes < _SLAB_BYTES // 4 or abs(array.strides[0]) >= abs(array.strides[2]):
-        return np.array(array, dtype, order="C")
-    copy, planes = np.empty(array.shape, dtype or array.dtype), array.swapaxes(0, 1)
+    if array.nbytes < SLAB_BYTES // 4 or not is_fortran_ordered(array):
+        return np.array(array, order="C")
+    copy, planes = np.empty(array.shape, array.dtype), array.swapaxes(0, 1)
 
     def copy_planes(start: int, stop: int) -> None:
         # Rows of odd length: those that lie a power of two apart would push each other out of the cache.

@@ -74,10 +74,7 @@ class Texture:
         self._checked: set[Sampler] = set()
         with room_for("a texture"):
             array = _read_image(data) if isinstance(data, str | os.PathLike) else _texels(data, "A texture")
-            self._data = frozen(self._copy_of(array))
-
-    def _copy_of(self, array: NDArray[Any]) -> NDArray[Any]:
-        return texels.c_ordered_copy(array)
+            self._data = frozen(texels.c_ordered_copy(array))
 
     @property
     def data(self) -> NDArray[Any]:
@@ -142,14 +139,20 @@ class Texture:
 
     def _gpu_texture(self, sampler: Sampler, label: str) -> wgpu.GPUTexture:
         levels, descriptor = self.levels(sampler, label)
-        usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
-        # lavapipe fetches from a storage texture three times as fast. Every format with 32-bit channels can be one.
-        if is_cpu_adapter() and len(levels) == 1 and "32" in descriptor["format"]:
-            usage |= wgpu.TextureUsage.STORAGE_BINDING
-        texture = get_device().create_texture(**descriptor, mip_level_count=len(levels), usage=usage)
+        texture = create_texture(descriptor, len(levels))
         for number, level in enumerate(levels):
             fill_level(texture, number, level)
         return texture
+
+
+def create_texture(descriptor: Mapping[str, Any], levels: int = 1, *, is_readable: bool = False) -> wgpu.GPUTexture:
+    """An empty one for a sampler. `descriptor` is as `Texture.levels` gives it."""
+    usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
+    usage |= wgpu.TextureUsage.COPY_SRC if is_readable else 0
+    # lavapipe fetches from a storage texture three times as fast. Every format with 32-bit channels can be one.
+    if is_cpu_adapter() and levels == 1 and "32" in descriptor["format"]:
+        usage |= wgpu.TextureUsage.STORAGE_BINDING
+    return get_device().create_texture(**descriptor, mip_level_count=levels, usage=usage)
 
 
 def as_texture(value: Any, label: str, *, mipmaps: bool = False) -> Texture:

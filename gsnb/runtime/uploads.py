@@ -46,11 +46,11 @@ def storage_buffer(words: NDArray[np.uint32]) -> wgpu.GPUBuffer:
     return buffer
 
 
-def fill_level(texture: wgpu.GPUTexture, level: int, texels: NDArray[Any]) -> None:
+def fill_level(texture: wgpu.GPUTexture, level: int, texels: NDArray[Any], first_layer: int = 0) -> None:
     """`texels` are contiguous, and shaped (layers or depth, height, width, channels)."""
     depth, height, width, _ = texels.shape
     rows = texels.reshape(depth, height, -1).view(np.uint8)
-    target = {"texture": texture, "mip_level": level}
+    target = {"texture": texture, "mip_level": level, "origin": (0, 0, first_layer)}
     stride = -(-rows.shape[2] // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
     if depth * height * stride <= _DIRECT_BYTES:
         layout = {"bytes_per_row": rows.shape[2], "rows_per_image": height}
@@ -62,7 +62,8 @@ def fill_level(texture: wgpu.GPUTexture, level: int, texels: NDArray[Any]) -> No
         part = rows[z : z + layer_count, y : y + row_count]
         with _staged(part, stride) as (encoder, piece):
             source = {"buffer": piece, "bytes_per_row": stride, "rows_per_image": part.shape[1]}
-            encoder.copy_buffer_to_texture(source, target | {"origin": (0, y, z)}, (width, part.shape[1], len(part)))
+            place = target | {"origin": (0, y, first_layer + z)}
+            encoder.copy_buffer_to_texture(source, place, (width, part.shape[1], len(part)))
 
 
 @contextmanager

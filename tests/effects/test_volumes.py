@@ -1,10 +1,12 @@
+import gc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gsnb import effects
-from gsnb.runtime import texels
+from gsnb.runtime import texels, volume_texture
 from tests.effects.meshes import agreement, face_normals, is_closed, volume
 from tests.effects.on_driver import assert_same_geometry
 
@@ -105,7 +107,31 @@ def test_a_volume_of_several_slabs_gives_one_surface_however_it_lies_in_memory(d
     volume = (1000 * (x * x + y * y + z * z)).astype(dtype)
     expected = effects.isosurface(volume, 900.5).output
     assert is_closed(expected)
-    monkeypatch.setattr(texels, "_SLAB_BYTES", 1 << 18)
+    for module in (texels, volume_texture):
+        monkeypatch.setattr(module, "SLAB_BYTES", 1 << 18)
     for axes in ((0, 1, 2), (2, 1, 0), (1, 0, 2)):
         same = np.ascontiguousarray(volume.transpose(axes)).transpose(axes)
         np.testing.assert_array_equal(effects.isosurface(same, 900.5).output.positions, expected.positions)
+
+
+@settings(max_examples=15, deadline=None)
+@given(shape=st.tuples(*[st.integers(2, 70)] * 3), order=st.permutations(range(3)), seed=st.integers(0, 1000))
+def test_the_volume_reads_back_as_it_was_given(shape, order, seed):
+    values = np.random.default_rng(seed).normal(size=shape).astype(np.float32).transpose(order)
+    expected, texture = values.copy(), effects.isosurface(values).uniforms["volume"]
+    values[:] = 0
+    np.testing.assert_array_equal(texture.data, expected)
+
+
+def test_a_volume_in_use_is_not_recycled_for_the_next():
+    first = effects.isosurface(DISTANCE, 8)
+    expected = first.output.positions
+    others = effects.isosurface(DISTANCE, 8)
+    for scale in (2, 3, 4):
+        others.uniforms["volume"] = scale * DISTANCE
+        assert volume(others.output) == pytest.approx(4 / 3 * np.pi * (8 / scale) ** 3, rel=0.2)
+        gc.collect()
+    first.uniforms["level"] = 9
+    assert len(first.output.positions) > len(expected)
+    first.uniforms["level"] = 8
+    np.testing.assert_array_equal(first.output.positions, expected)
