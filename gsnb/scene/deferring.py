@@ -18,26 +18,28 @@ from gsnb.runtime.output import Output
 from gsnb.scene.frame import PaintJob
 from gsnb.scene.internals import Guest
 
+_KINDS = {"triangles": pygfx.Mesh, "lines": pygfx.Line, "points": pygfx.Points}
+
 
 def deferred_draw(
     drawer: DeferredDrawer, job: PaintJob, *arguments: Any, **options: Any
 ) -> Callable[[wgpu.GPURenderPassEncoder], None] | None:
     """`arguments` and `options` are those of `DeferredDrawer.prepare` that the job does not give."""
-    if job.output.topology != "triangles":
+    if job.output.topology != "triangles" and not options.get("stroke"):
         return None
     options |= {"size": job.frame.target_size, "viewport": job.frame.viewport, "is_safe": partial(_is_alone, job)}
     return drawer.prepare(job.output, *arguments, builds_ahead=bool(job.node.program.sources), **options)
 
 
 def _is_alone(job: PaintJob) -> bool:
-    """Another object may draw some of the very same triangles, and only the rasteriser would round their depths alike.
+    """Another object may draw some of the very same primitives, and only the rasteriser would round their depths alike.
 
     That is taken to be so if both are in one place, and the boxes around their data meet.
     """
-    own = _first_data(job.node)
+    own, topology = _first_data(job.node), job.output.topology
     for other in job.frame.objects:
-        is_surface = other.node.topology == "triangles" if isinstance(other, Guest) else isinstance(other, pygfx.Mesh)
-        if other is job.owner or not is_surface or not np.array_equal(other.world.matrix, job.owner.world.matrix):
+        is_alike = other.node.topology == topology if isinstance(other, Guest) else isinstance(other, _KINDS[topology])
+        if other is job.owner or not is_alike or not np.array_equal(other.world.matrix, job.owner.world.matrix):
             continue
         data = _first_data(other.node) if isinstance(other, Guest) else None
         # An Output does not say what it was made from.

@@ -52,20 +52,18 @@ _COMPARE = {"<": "less", "==": "equal", "!=": "not-equal", ">": "greater", "<=":
 
 
 class DeferredShaders(NamedTuple):
-    """A look's way through a visibility buffer. `corner` is the file with its `stored_corner`."""
+    """A look's way through a visibility buffer."""
 
     files: tuple[str, ...]
     constants: tuple[tuple[str, int], ...]
-    corner: str
-    fields: tuple[tuple[str, int], ...]  # the constants that say where a vertex has what
+    fields: tuple[tuple[str, int], ...]  # the constants that say where a vertex has what, as look_corner.wgsl needs
     shading_cost: float  # see `Deferral`
 
     def drawing(self, request: DrawRequest) -> Drawing:
         fields = constants_source(**dict(self.fields))
         code = "\n".join([fields, deferred_source(request), kernel_source("draw_block", *self.files)])
         module = Module(code, (_BLOCK_LAYOUT, deferred_layout(request.layout)), dict(self.constants))
-        corner = fields + constants_source(is_opaque=dict(self.constants)["is_opaque"]) + kernel_source(self.corner)
-        deferral = Deferral(corner, self.shading_cost)
+        deferral = Deferral(fields + kernel_source("look_corner"), self.shading_cost, request.topology != "triangles")
         return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=deferral)
 
 
@@ -116,6 +114,11 @@ def beyond_look(shot: Shot, **allowed: Collection[object]) -> str | None:
     return "a nonlinear_transform" if shot.owner.nonlinear_transform else None
 
 
+def hides_what_is_behind(material: pygfx.Material, alpha: float) -> bool:
+    is_laid_over = material.alpha_mode in ("auto", "solid", "blend")
+    return bool(is_laid_over and material.depth_test and material.depth_write and alpha == 1)
+
+
 def fetching(layout: VertexLayout, **fields: Field | None) -> dict[str, int]:
     """The constants by which a shader that includes fetch.wgsl finds these fields, and the positions."""
     constants = {"stride": layout.stride}
@@ -132,7 +135,8 @@ class LookCall(NamedTuple):
     settings: Settings
     per_vertex: FixedShaders | None = None  # in place of `shaders`, for triangles of a few pixels
     images: ModelImages | None = None  # for shaders that read them
-    deferred: DeferredShaders | None = None  # for a software device, if nothing shows through the triangles
+    deferred: DeferredShaders | None = None  # for a software device, if nothing shows through
+    stroke: tuple[float, float] | None = None  # which that needs for lines and points: see `visibility.Window`
 
 
 def look_settings(shot: Shot, cull: str | None = None) -> Settings:
@@ -174,8 +178,8 @@ class LookPainter:
         # Each way of drawing is built at once, since a slider may soon call for any of them.
         ways = filter(None, (call.shaders, call.per_vertex))
         plain, *others = (_drawer(shaders).prepare(job.output, *how, viewport=(0, 0, 1, 1)) for shaders in ways)
-        transform = job.frame.to_clip @ job.model
-        deferred = call.deferred and deferred_draw(_deferred_drawer(call.deferred), job, *how, transform=transform)
+        options = {"transform": job.frame.to_clip @ job.model, "stroke": call.stroke}
+        deferred = call.deferred and deferred_draw(_deferred_drawer(call.deferred), job, *how, **options)
         return PreparedDraw(deferred or (others[0] if others and _has_tiny_triangles(job) else plain))
 
 

@@ -8,7 +8,15 @@ import numpy as np
 import pygfx
 
 from gsnb.scene.frame import Shot
-from gsnb.scene.looks import FixedShaders, LookCall, beyond_look, fetching, look_settings
+from gsnb.scene.looks import (
+    DeferredShaders,
+    FixedShaders,
+    LookCall,
+    beyond_look,
+    fetching,
+    hides_what_is_behind,
+    look_settings,
+)
 
 
 class SegmentMaterial(pygfx.LineSegmentMaterial):  # type: ignore[misc]
@@ -43,9 +51,12 @@ def stroke_call(shot: Shot) -> LookCall | str:
     color = *((1, 1, 1) if colors else material.color.rgb), (1 if colors else material.color.a) * material.opacity
     viewpoint, to_clip = shot.frame.viewpoint, shot.frame.to_clip @ shot.model
     uniforms = np.array([*to_clip.T.flat, *color, *viewpoint.size, width, viewpoint.pixel_ratio])
-    constants = fetching(layout, color=colors, size=sizes) | {
-        "corners": shot.output.corners,
-        "is_flat": bool(colors and colors.is_flat),
-        "is_opaque": material.alpha_method == "opaque",
-    }
-    return LookCall(FixedShaders(("strokes", "fetch", "srgb"), tuple(constants.items())), uniforms, look_settings(shot))
+    fields = fetching(layout, color=colors, size=sizes) | {"corners": shot.output.corners}
+    constants = {"is_flat": bool(colors and colors.is_flat), "is_opaque": material.alpha_method == "opaque"}
+    quads = FixedShaders(("segment", "stroke", "stroke_quads", "fetch", "srgb"), tuple((fields | constants).items()))
+    call = LookCall(quads, uniforms, look_settings(shot))
+    if not hides_what_is_behind(material, color[3]):
+        return call
+    files, stored = ("segment", "stroke", "stroke_deferred", "srgb_without_pow"), fields | {"ignores_alpha": False}
+    deferred = DeferredShaders(files, tuple(constants.items()), tuple(stored.items()), 4 if colors else 2)
+    return call._replace(deferred=deferred, stroke=(width, viewpoint.pixel_ratio))

@@ -15,7 +15,16 @@ import pygfx
 from gsnb.graph.matrices import Matrix, translation
 from gsnb.runtime.device import is_cpu_adapter
 from gsnb.scene.frame import Shot, Sight
-from gsnb.scene.looks import CULL_MODES, DeferredShaders, FixedShaders, LookCall, beyond_look, fetching, look_settings
+from gsnb.scene.looks import (
+    CULL_MODES,
+    DeferredShaders,
+    FixedShaders,
+    LookCall,
+    beyond_look,
+    fetching,
+    hides_what_is_behind,
+    look_settings,
+)
 from gsnb.scene.model_maps import own_map, shown_images
 
 _MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
@@ -56,7 +65,7 @@ def surface_call(shot: Shot) -> LookCall | str:
     placed = sum(not isinstance(lamp.light, pygfx.DirectionalLight) for lamp in lamps) if is_lit else 0
     normals = None if material.flat_shading else roles.get("normals")
     colors = None if material.color_mode == "uniform" else roles.get("colors")
-    hides_back = material.depth_test and material.depth_write and material.color.a * material.opacity == 1
+    hides_back = hides_what_is_behind(material, material.color.a * material.opacity)
     is_front_enough = material.side == "both" and hides_back and not material.wireframe and shot.is_solid_from_outside
     side = "front" if is_front_enough else material.side
     constants = {
@@ -79,9 +88,10 @@ def surface_call(shot: Shot) -> LookCall | str:
         shaders = FixedShaders(("surface", "surface_with_images", "srgb"), tuple(constants.items()), attributes)
         return LookCall(shaders._replace(reads_images=True), uniforms, settings, images=images)
     fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
-    if hides_back and not material.wireframe and material.alpha_mode in ("auto", "solid", "blend"):
+    if hides_back and not material.wireframe:
         files, cost = ("surface", "surface_deferred", "srgb_without_pow"), 6 if colors else 5
-        deferred = DeferredShaders(files, tuple(constants.items()), "surface_corner", tuple(fields.items()), cost)
+        stored = fields | {"ignores_alpha": constants["is_opaque"]}
+        deferred = DeferredShaders(files, tuple(constants.items()), tuple(stored.items()), cost)
     if material.wireframe or any(flat.values()):
         constants |= fields | {"is_wireframe": bool(material.wireframe)}
         shaders = FixedShaders(("surface", "surface_per_triangle", "fetch", "srgb"), tuple(constants.items()))

@@ -49,6 +49,7 @@ class Deferral:
     corner: str  # the WGSL of `stored_corner`, which visibility.wgsl describes
     # What shading a pixel takes beyond the rasteriser's way, in units of testing one pixel against one triangle.
     shading_cost: float
+    has_strokes: bool = False  # whether lines and points are those of segment.wgsl, and not thin
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -22,6 +22,11 @@ fn gsnb_over_viewport(number: u32) -> vec4f {
     return vec4f(4.0 * vec2f(vec2u(number & 1u, number >> 1u)) - 1.0, 0.0, 1.0);
 }
 
+struct gsnb_Shaded {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
 struct gsnb_Seen {
     is_covered: bool,
     primitive: u32,

@@ -18,3 +18,9 @@ fn gsnb_floats(vertex: u32, offset: u32, count: u32) -> vec4f {
     let words = vec4u(gsnb_word(vertex, at.x), gsnb_word(vertex, at.y), gsnb_word(vertex, at.z), gsnb_word(vertex, at.w));
     return select(vec4f(0.0, 0.0, 0.0, 1.0), bitcast<vec4f>(words), at < vec4u(offset + count));
 }
+
+// As a position in object space, whose w is 1.
+fn gsnb_point(vertex: u32, offset: u32, count: u32) -> vec4f {
+    let emitted = gsnb_floats(vertex, offset, count);
+    return vec4f(emitted.xyz / select(emitted.w, 1.0, emitted.w == 0.0), 1.0);
+}

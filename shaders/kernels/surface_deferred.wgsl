@@ -49,13 +49,8 @@ fn corner_at(look: Look, vertex: u32, last: u32) -> Corner {
     return place(look, gsnb_floats(vertex, position_offset, position_floats), normal.xyz, color);
 }
 
-struct Shaded {
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
 @fragment
-fn gsnb_fragment(passed: Passed) -> Shaded {
+fn gsnb_fragment(passed: Passed) -> gsnb_Shaded {
     gsnb_take_window(passed.window);
     let look = look_in(passed);
     let seen = gsnb_seen_at(passed.at.xy);
@@ -68,5 +63,5 @@ fn gsnb_fragment(passed: Passed) -> Shaded {
     let normal = a.normal + mat2x3f(b.normal - a.normal, c.normal - a.normal) * weights;
     let color = a.color + mat2x4f(b.color - a.color, c.color - a.color) * weights;
     let corner = Corner(passed.at, a.position + sides * weights, normal, color);
-    return Shaded(shade_face(look, corner, cross(sides[0], sides[1]), seen.is_front), seen.depth);
+    return gsnb_Shaded(shade_face(look, corner, cross(sides[0], sides[1]), seen.is_front), seen.depth);
 }

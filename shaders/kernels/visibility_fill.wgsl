@@ -1,13 +1,5 @@
 // Fills triangles for visibility.wgsl, by Mesa's rules.
-// The entry point's file says whether `Area`, a product of two lengths in subpixels, is i32 or i64.
-
-// In the target's own rows, with the centres of pixels at whole numbers; and depth.
-fn in_target(place: vec4f) -> vec3f {
-    let half = 0.5 * job.size;
-    let scaled = place.xyz * (1.0 / place.w);
-    let pixels = scaled.xy * vec2f(half.x, select(-half.y, half.y, job.bottom_up == 1u)) + (job.origin + half);
-    return vec3f(pixels - 0.5, scaled.z);
-}
+// visibility_small.wgsl and visibility_large.wgsl say whether `Area`, a product of two lengths in subpixels, is i32 or i64.
 
 struct Triangle {
     corners: mat3x3f, // as `in_target` gives them

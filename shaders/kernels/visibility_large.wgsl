@@ -1,12 +1,9 @@
-// The entry point of visibility_fill.wgsl for listed triangles, which are large or need clipping. The threads of each
-// one take its rows in turn.
+// Clips a triangle and fills it with visibility_fill.wgsl, for visibility_listed.wgsl.
 
 alias Area = i64;
 // Pixels around the viewport in which nothing is clipped, so that an edge which is shared with a small triangle stays
 // where that one has it.
 const MARGIN = 128.0;
-
-@group(0) @binding(4) var<storage> listed: array<u32>;
 
 // Each of the six planes can add a corner.
 var<private> outline: array<vec4f, 9>;
@@ -34,11 +31,7 @@ fn clip(plane: vec4f, count: u32) -> u32 {
     return kept;
 }
 
-@compute @workgroup_size(16)
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    job = given;
-    let thread = id.y * groups.x * 16u + id.x;
-    let primitive = listed[min(thread / job.run, job.end - 1u)];
+fn draw_rows(primitive: u32, first: i32, step: i32) {
     outline[0] = corner(3u * primitive);
     outline[1] = corner(3u * primitive + 1u);
     outline[2] = corner(3u * primitive + 2u);
@@ -59,6 +52,6 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
         let fan = array(outline[0], outline[last - 1u], outline[last]);
         var triangle = set_up(in_target(fan[0]), in_target(fan[1]), in_target(fan[2]), primitive);
         triangle.sides *= i32(min(fan[0].w, min(fan[1].w, fan[2].w)) > 0.0);
-        fill(triangle, i32(thread % job.run), i32(job.run));
+        fill(triangle, first, step);
     }
 }

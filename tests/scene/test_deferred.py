@@ -1,4 +1,4 @@
-"""On a software device, dense triangles in a scene go through a visibility buffer. They must look the same."""
+"""On a software device, dense primitives in a scene go through a visibility buffer. They must look the same."""
 
 import numpy as np
 import pygfx

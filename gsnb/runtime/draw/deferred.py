@@ -34,9 +34,9 @@ from gsnb.runtime.output import Output
 from gsnb.schedule.drawing import DRAW_BLOCK_FORMAT, LEAST_SHADING_COST, Drawing, DrawRequest
 
 # What a primitive may be expected to save, in the units of `Deferral.shading_cost`.
-USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 100}
+USUAL_GAINS = {"points": 50, "lines": 200, "triangles": 100, "strokes": 400}
 # Fewer for each buffer take a few milliseconds either way, which is not worth a picture that rounds differently.
-FEWEST_TRIANGLES = 16_000
+FEWEST = {"triangles": 16_000, "strokes": 4_000}
 
 
 class DeferredDrawer:
@@ -56,16 +56,18 @@ class DeferredDrawer:
         transform: ArrayLike | None = None,
         pick: Sequence[int] = (0, 0, 0, 0),
         selection: Selection = EVERYTHING,
+        stroke: tuple[float, float] | None = None,
         builds_ahead: bool = False,
         is_safe: Callable[[], bool] = lambda: True,
     ) -> Callable[[wgpu.GPURenderPassEncoder], None] | None:
         """As `Drawer.prepare` with exact lines; or None, if that is the quicker or the only way.
 
-        `size` is the target's, and only triangles may have a `viewport` within it. The caller sees to it that blending
-        changes nothing, and keeps the result until the pass is submitted. With `builds_ahead` the pipelines are built
-        even for few primitives, since a slider may soon make many. `is_safe` is asked only if there are many.
+        `size` is the target's, and thin lines and points may have no `viewport` within it. Shaders that draw strokes
+        need `stroke`, as a `Window` has it. The caller sees to it that blending changes nothing, and keeps the result
+        until the pass is submitted. With `builds_ahead` the pipelines are built even for few primitives, since a
+        slider may soon make many. `is_safe` is asked only if there are many.
         """
-        affordable = _affordable_shading(output, size, selection.layers)
+        affordable = _affordable_shading(output, "strokes" if stroke else output.topology, size, selection.layers)
         if not (affordable > LEAST_SHADING_COST or builds_ahead) or width_of(output, settings) > 1:
             return None
         # The kernels read a copy of the output.
@@ -80,7 +82,7 @@ class DeferredDrawer:
         (drawing, pipeline), viewport = built, viewport or (0, 0, *size)
         numbers = draw_block(output, settings, transform, pick, viewport, viewport, 1.0)
         block = constant_block(struct.pack(DRAW_BLOCK_FORMAT, *numbers))
-        window, batches = visibility.Window(size, viewport, numbers[:16]), []
+        window, batches = visibility.Window(size, viewport, numbers[:16], stroke or (0, 0)), []
         for batch in selected(output, drawing, selection):
             try:
                 found = visibility.find_visible(drawing, settings, *batch, window)
@@ -113,9 +115,9 @@ class DeferredDrawer:
         return drawing, build_pipeline(drawing, target, replace(settings, blend=None))
 
 
-def _affordable_shading(output: Output, size: tuple[int, int], layers: int) -> float:
+def _affordable_shading(output: Output, kind: str, size: tuple[int, int], layers: int) -> float:
     """What so many primitives may save for each pixel of their visibility buffers."""
     buffers = len(output.parts) * (layers if output.layout.find_system("gl_Layer") else 1)
-    if not buffers or (output.topology == "triangles" and len(output) < FEWEST_TRIANGLES * buffers):
+    if not buffers or len(output) < FEWEST.get(kind, 0) * buffers:
         return 0.0
-    return len(output) * USUAL_GAINS[output.topology] / (size[0] * size[1] * buffers)
+    return len(output) * USUAL_GAINS[kind] / (size[0] * size[1] * buffers)

@@ -28,7 +28,7 @@ from gsnb.runtime.memory import Lease, create_buffer
 from gsnb.runtime.parts import Part
 from gsnb.runtime.uploads import room_for, storage_buffer
 from gsnb.schedule.deferred import constants_source, table_kinds, table_source
-from gsnb.schedule.drawing import Drawing
+from gsnb.schedule.drawing import Deferral, Drawing
 from gsnb.schedule.stages import INPUT_VERTICES
 from gsnb.schedule.tables import TABLE_FORMATS, stored_indices
 from gsnb.schedule.vertex_layout import VertexLayout
@@ -38,12 +38,12 @@ _WORKGROUP = 16
 _RUN = 32  # primitives for each thread, at most: a tally has a bit for each
 _LOOP_TURNS = 60_000  # lavapipe ends a thread's loops after 65,535
 _PIECES = 7  # that clipping can cut a triangle into
-_SAMPLED_TRIANGLES = 256
-# What the rasteriser would take for a triangle in view, and what a large one adds here.
-COSTS = {"SAVED_ON_DRAWN": 64, "SAVED_ON_CULLED": 12, "COST_OF_LARGE": 2000}
+_SAMPLED = 256
+# What the rasteriser would take for a triangle or a stroke in view, and what a large triangle adds here.
+COSTS = {"SAVED_ON_DRAWN": 64, "SAVED_ON_CULLED": 12, "SAVED_ON_STROKE": 160, "COST_OF_LARGE": 2000}
 _COPYING_COST = 0.5  # for each pixel of the target
-_BEARABLE_LOSS = 64  # for each triangle
-_MOST_PIXELS = 1024  # in the box of a small triangle
+_BEARABLE_LOSS = 64  # for each primitive
+_MOST_PIXELS = 1024  # that are tested for a small one
 _TALLY = np.dtype([("gain", np.float32), ("large", np.uint32), ("low", np.uint16, 2), ("high", np.uint16, 2)])
 _tables: weakref.WeakKeyDictionary[Sorted, tuple[Lease[Table], Lease[Table]]] = weakref.WeakKeyDictionary()
 
@@ -74,6 +74,7 @@ class Window(NamedTuple):
     size: tuple[int, int]  # of the target
     viewport: Sequence[float]
     transform: Sequence[float]  # column by column
+    stroke: tuple[float, float]  # the width of strokes in logical pixels, and the pixels in one of those
 
 
 class Visible(NamedTuple):
@@ -99,13 +100,13 @@ def kernels_for(drawing: Drawing, settings: Settings) -> tuple[Kernel, ...]:
     request = drawing.request
     depth_test = settings.depth_test if request.has_depth else None
     assert drawing.deferred
-    return _kernels(drawing.deferred.corner, request.layout, INPUT_VERTICES[request.topology], depth_test)
+    return _kernels(drawing.deferred, request.layout, INPUT_VERTICES[request.topology], depth_test)
 
 
 def find_visible(
     drawing: Drawing, settings: Settings, part: Part, order: Sorted, primitives: range, window: Window
 ) -> Visible | None:
-    """None, if the triangles turn out to be better left to the rasteriser.
+    """None, if the primitives turn out to be better left to the rasteriser.
 
     The work is submitted at once, so hold the leases until that drawing is, too.
     """
@@ -115,7 +116,7 @@ def find_visible(
     found = Lease(("visibility", window.size), 2 * _KEY_BYTES * width * height, lambda _: VisibilityBuffer(window.size))
     search, buffer = _Search(drawing, settings, window, _tables[order], found.resource), found.resource
     covered: tuple[int, ...] = (0, 0, width, height)
-    if request.topology != "triangles":
+    if search.is_thin:
         run = min(_RUN, _LOOP_TURNS // (max(width, height) + 2))
         commands: list[Command] = [buffer.clear, search.over(primitives, run, run)]
     elif (tallies := search.fill_small(primitives)) is None:
@@ -129,7 +130,7 @@ def find_visible(
 
 
 def _covered(tallies: NDArray[Any]) -> tuple[int, ...]:
-    """By the small triangles. Each axis is reduced by itself, which numpy does many times as fast."""
+    """By the small primitives. Each axis is reduced by itself, which numpy does many times as fast."""
     high = [int(axis.max()) for axis in tallies["high"].T]
     low = [min(int(axis.min()), end) for axis, end in zip(tallies["low"].T, high, strict=True)]
     return *low, high[0] - low[0], high[1] - low[1]
@@ -158,6 +159,8 @@ class _Search:
         self._kernels, self._window, self._buffer = kernels_for(drawing, settings), window, buffer
         assert drawing.deferred
         self._shading_cost = drawing.deferred.shading_cost
+        self.is_thin = drawing.request.topology != "triangles" and not drawing.deferred.has_strokes
+        self._pieces = 1 if drawing.deferred.has_strokes else _PIECES
         self._resources = *(table.resource.binding for table in tables), buffer.keys
         bottom_up = drawing.request.bottom_up
         front = 1 if front_face(settings, bottom_up) == "cw" else -1
@@ -171,9 +174,9 @@ class _Search:
 
     def fill_small(self, primitives: range) -> NDArray[Any] | None:
         """Gives the threads' tallies. A sample is weighed first, so that little is lost where this does not pay."""
-        sample = self._tallies([], primitives, 1, max(len(primitives) // _SAMPLED_TRIANGLES, 2))
+        sample = self._tallies([], primitives, 1, max(len(primitives) // _SAMPLED, 2))
         overhead = _COPYING_COST * prod(self._window.size) + self._shading_cost * prod(_covered(sample)[2:])
-        # One large triangle in the sample says little about how many there are.
+        # One large primitive in the sample says little about how many there are.
         if np.sort(sample["gain"])[len(sample) > 1 :].mean(dtype=float) * len(primitives) < overhead:
             return None
         tallies = self._tallies([self._buffer.clear], primitives, _RUN, _RUN)
@@ -183,14 +186,14 @@ class _Search:
     def over_large(self, primitives: range, tallies: NDArray[Any]) -> Dispatch:
         threads = np.flatnonzero(tallies["large"])
         rows, bits = np.nonzero(tallies["large"][threads, None] >> np.arange(_RUN, dtype=np.uint32) & 1)
-        triangles = (primitives.start + _RUN * threads[rows] + bits).astype(np.uint32)
+        large = (primitives.start + _RUN * threads[rows] + bits).astype(np.uint32)
         width, height = self._window.size
-        workgroups = -(-height // (_LOOP_TURNS // (_PIECES * width) * _WORKGROUP))  # for each triangle
-        block, listed = self._block(0, len(triangles), workgroups * _WORKGROUP, 0), storage_buffer(triangles)
-        return self._kernels[1].dispatch(workgroups * len(triangles), block, *self._resources, listed)
+        workgroups = -(-height // (_LOOP_TURNS // (self._pieces * width) * _WORKGROUP))  # for each of them
+        block, listed = self._block(0, len(large), workgroups * _WORKGROUP, 0), storage_buffer(large)
+        return self._kernels[1].dispatch(workgroups * len(large), block, *self._resources, listed)
 
     def _block(self, *numbers: int) -> wgpu.GPUBuffer:
-        return constant_block(self._job + struct.pack("4I8x", *numbers))
+        return constant_block(self._job + struct.pack("4I2f", *numbers, *self._window.stroke))
 
     def _tallies(self, before: Sequence[Command], primitives: range, run: int, spacing: int) -> NDArray[Any]:
         size = _TALLY.itemsize * len(primitives[::spacing])
@@ -200,8 +203,8 @@ class _Search:
 
 
 @functools.lru_cache(maxsize=16)
-def _kernels(stored_corner: str, layout: VertexLayout, corners: int, depth_test: str | None) -> tuple[Kernel, ...]:
-    """The one for thin primitives, or those for small and for large triangles."""
+def _kernels(deferral: Deferral, layout: VertexLayout, corners: int, depth_test: str | None) -> tuple[Kernel, ...]:
+    """The one for thin primitives, or those for small and for large ones."""
     constants = constants_source(
         CORNERS=corners,
         DEPTH_TEST=depth_test is not None,
@@ -209,12 +212,15 @@ def _kernels(stored_corner: str, layout: VertexLayout, corners: int, depth_test:
         MOST_PIXELS=_MOST_PIXELS,
         **COSTS,
     )
-    prefix = "\n".join([table_source(layout, 0), constants, stored_corner, ""])
+    prefix = "\n".join([table_source(layout, 0), constants, deferral.corner, ""])
     kinds = "uniform", *table_kinds(layout), "write"
-    if corners < 3:
+    if deferral.has_strokes:
+        small = large = "segment", "visibility_strokes"
+    elif corners == 3:
+        small, large = ("visibility_fill", "visibility_small"), ("visibility_fill", "visibility_large")
+    else:
         return (Kernel(("line_edge", "visibility", "visibility_thin"), kinds, prefix),)
-    shared = "visibility", "visibility_fill"
     return (
-        Kernel((*shared, "visibility_small"), (*kinds, "write"), prefix),
-        Kernel((*shared, "visibility_large"), (*kinds, "read"), prefix),
+        Kernel(("visibility", *small, "visibility_runs"), (*kinds, "write"), prefix),
+        Kernel(("visibility", *large, "visibility_listed"), (*kinds, "read"), prefix),
     )

@@ -28,7 +28,7 @@ def deferring(always=None):
         if always is not None:
             patch.setattr(deferred, "USUAL_GAINS", dict.fromkeys(deferred.USUAL_GAINS, math.inf if always else 0))
         if always:
-            patch.setattr(deferred, "FEWEST_TRIANGLES", 0)
+            patch.setattr(deferred, "FEWEST", {})
             patch.setattr(visibility, "_COPYING_COST", -1e20)
             patch.setattr(visibility, "_BEARABLE_LOSS", 1e20)
         yield searches
