@@ -68,10 +68,10 @@ def send(widget, **state):
 class FrontEnd:
     """Speaks jupyter_rfb's protocol to a viewer's canvas, and keeps the frames that it is sent."""
 
-    def __init__(self, viewer):
+    def __init__(self, viewer, local=False):
         self.canvas, self.frames, self.confirming = viewer.canvas, [], True
         self.canvas.send = self._receive
-        self.event("attach")
+        self.event("attach", local=local)
         send(self.canvas, _has_visible_views=True)
 
     def event(self, kind, **fields):
@@ -87,7 +87,7 @@ class FrontEnd:
     def _receive(self, message, buffers=None):
         if message["type"] == "framebufferdata":
             self.frames.append(buffers[0])
-            if self.confirming:
+            if self.confirming and not message["trusted"]:
                 self.confirm()
 
 

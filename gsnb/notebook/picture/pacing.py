@@ -23,7 +23,7 @@ _CAPTION_INTERVAL = 0.5
 
 
 class Pacer:
-    """At most one frame is on its way at any time, and each is drawn from the newest values, so none is stale.
+    """A frame is drawn from the newest values, and only once the browser has taken the last, so none is stale.
 
     All work happens on the loop that runs cells. Some front ends deliver widget messages on other threads, and wgpu
     must not be entered from two at once.

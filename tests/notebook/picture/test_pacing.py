@@ -71,6 +71,38 @@ async def test_a_drag_queues_no_stale_frames_and_neither_sharpens_nor_diagnoses(
 
 
 @on_a_loop
+async def test_a_local_browser_confirms_no_answer_to_a_control_until_a_status_line_is_due(show, monkeypatch):
+    viewer = show(effect_of())
+    front = FrontEnd(viewer, local=True)
+    await turns()
+    front.event("hold", held=True)
+    front.confirming, draws = False, watch_draws(viewer, monkeypatch)
+    for interval, value, drawn in ((1e9, 0.8, 1), (1e9, 0.7, 2), (0, 0.6, 3), (0, 0.5, 3), (1e9, 0.4, 3)):
+        monkeypatch.setattr(pacing, "_CAPTION_INTERVAL", interval)
+        send(viewer.controls["scale"], value=value)
+        await turns()
+        assert len(draws) == drawn
+    front.confirm()
+    await turns()
+    assert front.frames[-1] == encode(viewer.snapshot(antialias=False), figure._QUICK_QUALITY)
+
+
+@on_a_loop
+async def test_a_local_browser_confirms_each_frame_of_a_camera_drag(show, monkeypatch):
+    monkeypatch.setattr(pacing, "_CAPTION_INTERVAL", 1e9)
+    viewer = show(effect_of())
+    front = FrontEnd(viewer, local=True)
+    front.event("hold", held=True)
+    send(viewer.controls["scale"], value=0.8)
+    await turns()
+    front.confirming, draws = False, watch_draws(viewer, monkeypatch)
+    for _ in range(3):
+        front.drag(20, 5)
+        await turns()
+    assert len(draws) == 1
+
+
+@on_a_loop
 async def test_input_cuts_sharpening_short(show, monkeypatch):
     viewer = show(effect_of())
     FrontEnd(viewer)
