@@ -129,7 +129,7 @@ def grass(
     effect = _Grass.build(program, subject.data, uniforms, options)
     if options.get("material") is None and isinstance(effect.material, SurfaceMaterial):
         effect.material.specular = "#202020"
-    add_surface(effect, ground, options)
+    add_surface(effect, ground, options, is_uncoated=True)
     return effect
 
 

@@ -79,7 +79,7 @@ def silhouette(
     if options.get("material") is None:
         effect.add_pass(bundled("ink.geom", "ink.frag"), effect, name="ink")
         effect.painted_by = "color"
-    add_surface(effect, material, options)
+    add_surface(effect, material, options, is_uncoated=True)
     return effect
 
 

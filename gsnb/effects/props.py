@@ -29,12 +29,20 @@ def surface_material(surface: Any, subject: Subject, color: str = _SLATE) -> pyg
     return SurfaceMaterial(rgb(color if surface is True else surface, "surface"), color_mode="uniform")
 
 
-def add_surface(effect: Effect, material: pygfx.Material | None, options: Mapping[str, Any], data: Any = None) -> None:
+def add_surface(
+    effect: Effect,
+    material: pygfx.Material | None,
+    options: Mapping[str, Any],
+    data: Any = None,
+    *,
+    is_uncoated: bool = False,
+) -> None:
     """Draws the effect's data as it came, in a child named "surface"."""
     if material is not None:
         shadows = {name: options[name] for name in ("cast_shadow", "receive_shadow") if name in options}
         surface = effect.add_pass(bundled(), data, material=material, name="surface", **shadows)
         surface.solid = is_solid(surface.data)
+        surface.is_uncoated = is_uncoated
 
 
 def own_drawing(options: Mapping[str, Any], **settings: Any) -> dict[str, Any]:

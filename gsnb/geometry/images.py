@@ -68,6 +68,10 @@ class ModelImages:
     # The rows that take (u, v, 1) to the place on an image, for a map with an offset, a scale or a rotation.
     placement: tuple[Sequence[float], Sequence[float]] = ((1, 0, 0), (0, 1, 0))
 
+    @property
+    def are_opaque(self) -> bool:
+        return all(image.alpha_mode == "OPAQUE" for image in self.images if image)
+
     def bands_of(self, texcoords: Array) -> Array:
         return np.searchsorted(self.starts[1:], texcoords[:, 0], "right")
 

@@ -41,6 +41,8 @@ def _is_alone(job: PaintJob) -> bool:
         is_alike = other.node.topology == topology if isinstance(other, Guest) else isinstance(other, _KINDS[topology])
         if other is job.owner or not is_alike or not np.array_equal(other.world.matrix, job.owner.world.matrix):
             continue
+        if _is_spared(job.owner, other) or _is_spared(other, job.owner):
+            continue
         data = _first_data(other.node) if isinstance(other, Guest) else None
         # An Output does not say what it was made from.
         if data is own or isinstance(data, Output) or isinstance(own, Output):
@@ -48,6 +50,10 @@ def _is_alone(job: PaintJob) -> bool:
         if _meet(own.bounds, other.get_geometry_bounding_box() if data is None else data.bounds):
             return False
     return True
+
+
+def _is_spared(one: pygfx.WorldObject, by: pygfx.WorldObject) -> bool:
+    return isinstance(one, Guest) and one.is_uncoated and one.parent in (by, by.parent)
 
 
 def _first_data(node: PassNode) -> Primitives | Output:

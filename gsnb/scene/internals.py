@@ -42,6 +42,7 @@ class Guest(pygfx.WorldObject):  # type: ignore[misc]
     """A world object that draws itself."""
 
     origin: Matrix  # the point in the object's space from which its vertices are measured
+    is_uncoated = False  # whether it is known that neither its parent nor a sibling draws any of its primitives
 
     def __init__(self, **options: Any) -> None:
         _wrap_renderer()

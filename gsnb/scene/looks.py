@@ -34,7 +34,11 @@ _FETCHING_LAYOUT = (*_BLOCK_LAYOUT, binding(1, "read", VERTEX), binding(2, "read
 _IMAGES_LAYOUT: GroupLayout = (
     {"binding": 1, "visibility": FRAGMENT, "texture": {"sampleType": "float", "viewDimension": "2d-array"}},
     {"binding": 2, "visibility": FRAGMENT, "sampler": {"type": "filtering"}},
-    {"binding": 3, "visibility": VERTEX, "texture": {"sampleType": "unfilterable-float", "viewDimension": "2d"}},
+    {
+        "binding": 3,
+        "visibility": VERTEX | FRAGMENT,
+        "texture": {"sampleType": "unfilterable-float", "viewDimension": "2d"},
+    },
 )
 _MOST_LOOK_BYTES = 2048
 # A CPU adapter lights vertices instead of pixels if the viewport has fewer pixels than this for each triangle...
@@ -58,11 +62,13 @@ class DeferredShaders(NamedTuple):
     constants: tuple[tuple[str, int], ...]
     fields: tuple[tuple[str, int], ...]  # the constants that say where a vertex has what, as look_corner.wgsl needs
     shading_cost: float  # see `Deferral`
+    reads_images: bool = False
 
     def drawing(self, request: DrawRequest) -> Drawing:
         fields = constants_source(**dict(self.fields))
         code = "\n".join([fields, deferred_source(request), kernel_source("draw_block", *self.files)])
-        module = Module(code, (_BLOCK_LAYOUT, deferred_layout(request.layout)), dict(self.constants))
+        own = *_BLOCK_LAYOUT, *(_IMAGES_LAYOUT if self.reads_images else ())
+        module = Module(code, (own, deferred_layout(request.layout)), dict(self.constants))
         deferral = Deferral(fields + kernel_source("look_corner"), self.shading_cost, request.topology != "triangles")
         return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=deferral)
 

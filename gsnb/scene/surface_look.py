@@ -7,6 +7,7 @@ the same picture in under half the time on a CPU adapter, and leaves the rarer s
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ from gsnb.scene.looks import (
     look_settings,
 )
 from gsnb.scene.model_maps import own_map, shown_images
+from gsnb.schedule.vertex_layout import Field
 
+_ATTRIBUTES = "positions", "normals", "colors"
 _MAPS = ("env_map", "light_map", "ao_map", "specular_map", "emissive_map", "normal_map")
 
 # These follow `Look` and `Light` in surface.wgsl, in rows of four floats.
@@ -80,29 +83,43 @@ def surface_call(shot: Shot) -> LookCall | str:
     }
     uniforms, settings = _look(material, shot.model, shot.frame, lights), look_settings(shot, CULL_MODES[side])
     flat = {"has_flat_normals": bool(normals and normals.is_flat), "has_flat_colors": bool(colors and colors.is_flat)}
-    if (images := shown_images(material, shot.output)) and not material.wireframe:
+    images = None if material.wireframe else shown_images(material, shot.output)
+    if images:
+        constants |= {"has_own_colors": colors is not None, "has_colors": True}
+    fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
+    if hides_back and not material.wireframe and (not images or images.are_opaque):
+        deferred = _deferred_shaders(constants, fields, roles["texcoords"] if images else None)
+    if images:
         if any(flat.values()):
             return "flat outputs beside a model's images"
-        constants |= {"has_own_colors": colors is not None, "has_colors": True}
-        attributes = "positions", "normals", "colors", "texcoords"
-        shaders = FixedShaders(("surface", "surface_with_images", "srgb"), tuple(constants.items()), attributes)
-        return LookCall(shaders._replace(reads_images=True), uniforms, settings, images=images)
-    fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
-    if hides_back and not material.wireframe:
-        files, cost = ("surface", "surface_deferred", "srgb_without_pow"), 6 if colors else 5
-        stored = fields | {"ignores_alpha": constants["is_opaque"]}
-        deferred = DeferredShaders(files, tuple(constants.items()), tuple(stored.items()), cost)
+        files, attributes = ("surface", "model_images", "surface_with_images", "srgb"), (*_ATTRIBUTES, "texcoords")
+        shaders = FixedShaders(files, tuple(constants.items()), attributes, reads_images=True)
+        return LookCall(shaders, uniforms, settings, images=images, deferred=deferred)
     if material.wireframe or any(flat.values()):
         constants |= fields | {"is_wireframe": bool(material.wireframe)}
         shaders = FixedShaders(("surface", "surface_per_triangle", "fetch", "srgb"), tuple(constants.items()))
         return LookCall(shaders, uniforms, settings, deferred=deferred)
     per_pixel, per_vertex = (
-        FixedShaders(("surface", entry_points, "srgb"), tuple(constants.items()), ("positions", "normals", "colors"))
+        FixedShaders(("surface", entry_points, "srgb"), tuple(constants.items()), _ATTRIBUTES)
         for entry_points in ("surface_per_pixel", "surface_per_vertex")
     )
     # With no shader of the user's, data without normals arrives with zeros. Only per-pixel lighting handles those.
     may_light_vertices = is_cpu_adapter() and normals and shot.node.program.sources.keys() - {"fragment"}
     return LookCall(per_pixel, uniforms, settings, per_vertex if may_light_vertices else None, deferred=deferred)
+
+
+def _deferred_shaders(
+    constants: Mapping[str, int], fields: Mapping[str, int], texcoords: Field | None
+) -> DeferredShaders:
+    """With `texcoords`, they read a model's images."""
+    files: tuple[str, ...] = "surface", "surface_deferred", "srgb_without_pow"
+    stored, cost = {**fields, "ignores_alpha": constants["is_opaque"]}, 6 if fields["color_floats"] else 5
+    if texcoords:
+        files += "model_images", "deferred_with_images"
+        stored |= {"texcoord_offset": texcoords.offset, "texcoord_floats": texcoords.words}
+    else:
+        files += ("deferred_without_images",)
+    return DeferredShaders(files, tuple(constants.items()), tuple(stored.items()), cost, reads_images=bool(texcoords))
 
 
 def _look(material: pygfx.MeshBasicMaterial, model: Matrix, sight: Sight, lights: list[Matrix]) -> Matrix:

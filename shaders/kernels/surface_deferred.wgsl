@@ -1,4 +1,5 @@
 // The entry points of surface.wgsl for a deferred draw, in which each pixel fetches the corners of its triangle.
+// Another file defines `painted`, which lays any image over the vertices' colour.
 
 // The look, for the reason that deferred.wgsl gives. A matrix goes as those of its rows that a pixel needs.
 struct Passed {
@@ -54,14 +55,16 @@ fn gsnb_fragment(passed: Passed) -> gsnb_Shaded {
     gsnb_take_window(passed.window);
     let look = look_in(passed);
     let seen = gsnb_seen_at(passed.at.xy);
-    let last = gsnb_vertex_at(3u * seen.primitive + 2u);
-    let a = corner_at(look, gsnb_vertex_at(3u * seen.primitive), last);
-    let b = corner_at(look, gsnb_vertex_at(3u * seen.primitive + 1u), last);
-    let c = corner_at(look, last, last);
+    let first = 3u * seen.primitive;
+    let vertices = vec3u(gsnb_vertex_at(first), gsnb_vertex_at(first + 1u), gsnb_vertex_at(first + 2u));
+    let a = corner_at(look, vertices.x, vertices.z);
+    let b = corner_at(look, vertices.y, vertices.z);
+    let c = corner_at(look, vertices.z, vertices.z);
     let weights = gsnb_weights(a.clip, b.clip, c.clip, seen.pixel);
     let sides = mat2x3f(b.position - a.position, c.position - a.position);
     let normal = a.normal + mat2x3f(b.normal - a.normal, c.normal - a.normal) * weights;
-    let color = a.color + mat2x4f(b.color - a.color, c.color - a.color) * weights;
+    let own_color = a.color + mat2x4f(b.color - a.color, c.color - a.color) * weights;
+    let color = painted(own_color, vertices, mat3x4f(a.clip, b.clip, c.clip), seen.pixel);
     let corner = Corner(passed.at, a.position + sides * weights, normal, color);
     return gsnb_Shaded(shade_face(look, corner, cross(sides[0], sides[1]), seen.is_front), seen.depth);
 }

@@ -1,5 +1,5 @@
 // Fills triangles for visibility.wgsl, by Mesa's rules.
-// visibility_small.wgsl and visibility_large.wgsl say whether `Area`, a product of two lengths in subpixels, is i32 or i64.
+// The file that follows says whether `Area`, a product of two lengths in subpixels, is i32 or i64.
 
 struct Triangle {
     corners: mat3x3f, // as `in_target` gives them

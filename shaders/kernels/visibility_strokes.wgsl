@@ -26,18 +26,18 @@ fn set_up(primitive: u32) -> Stroke {
     let end = in_target(segment.end);
     let is_turned = dot(end.xy, end.xy) < dot(start.xy, start.xy);
     let anchor = select(start, end, is_turned);
-    let direction = segment.along * vec2f(1.0, select(-1.0, 1.0, job.bottom_up == 1u));
+    let way = select(1.0, -1.0, is_turned);
+    let along = way * segment.along * vec2f(1.0, select(-1.0, 1.0, job.bottom_up == 1u));
+    let rise = way * (end.z - start.z);
 
     let extent = vec2f(job.extent);
     let low = clamp(ceil(min(start.xy, end.xy) - segment.radius), vec2f(0.0), extent);
     let sides = clamp(floor(max(start.xy, end.xy) + segment.radius) + 1.0, low, extent) - low;
-    let span = min(sides.x, 2.0 * segment.radius / max(abs(direction.y), 1e-9) + 1.0);
+    let span = min(sides.x, 2.0 * segment.radius / max(abs(along.y), 1e-9) + 1.0);
     let is_between_planes = max(a.z, b.z) >= 0.0 && min(start.z, end.z) <= 1.0;
     let is_seen = is_between_planes && is_finite(a + b + segment.reach + segment.radius) && all(sides > vec2f(0.0));
-    return Stroke(
-        segment, primitive, anchor, select(direction, -direction, is_turned), select(end, start, is_turned).z - anchor.z,
-        vec2i(low), select(vec2i(0), vec2i(sides), is_seen), i32(span),
-    );
+    let filled = select(vec2i(0), vec2i(sides), is_seen);
+    return Stroke(segment, primitive, anchor, along, rise, vec2i(low), filled, i32(span));
 }
 
 // Takes one row of the box in each `step`, from the row `first`.

@@ -1,10 +1,14 @@
 """On a software device, dense primitives in a scene go through a visibility buffer. They must look the same."""
 
+from dataclasses import replace
+
 import numpy as np
+import PIL.Image
 import pygfx
 import pytest
 
 import gsnb
+from gsnb.geometry.images import SurfaceImage, banded
 from gsnb.runtime.compute import Kernel, Read, submit
 from gsnb.runtime.device import get_device
 from tests.runtime.draw.deferring import deferring, skip_without_kernels
@@ -17,13 +21,13 @@ def _needs_the_kernels():
     skip_without_kernels()
 
 
-def check(draw, searches=(True,)):
+def check(draw, searches=(True,), **tolerance):
     with deferring(False):
         expected = draw()
     with deferring(True) as made:
         picture = draw()
     assert tuple(made) == searches
-    assert_alike(picture, expected)
+    assert_alike(picture, expected, **tolerance)
 
 
 @pytest.mark.parametrize("options", [{}, {"flat_shading": True}, {"side": "back"}, {"side": "front"}], ids=str)
@@ -141,3 +145,35 @@ def test_a_look_with_every_setting_reaches_the_pixels(studio):
     lamp = pygfx.PointLight("#f0f", 3)
     lamp.local.position = 1, 1, 2
     check(lambda: studio.draw(effect, lamp))
+
+
+def with_images(*settings):
+    """A ball whose triangles take turns among smooth images that it repeats, and no image."""
+    random, corners = np.random.default_rng(0), ball().assemble("triangles").ravel()
+    pixels = (PIL.Image.fromarray(random.integers(0, 256, (4, 4, 4), np.uint8)).resize((256, 256)) for _ in settings)
+    images = [*(SurfaceImage.of_pixels(image, **each) for image, each in zip(pixels, settings, strict=True)), None]
+    attributes = {name: array[corners] for name, array in ball().attributes.items()}
+    numbers = np.arange(len(corners)) // 3 % len(images)
+    images, attributes["texcoords"] = banded(images, numbers, 3 * attributes["texcoords"] - 1)
+    return gsnb.Primitives(attributes).with_images(replace(images, placement=((0.9, 0.2, 0.1), (-0.2, 1.1, 0))))
+
+
+@pytest.mark.parametrize("colors", [None, "colors"])
+def test_a_models_images(studio, colors):
+    model = with_images({}, {"wrap": ("clamp", "mirror")}, {"is_nearest": True})
+    model = model.with_attributes(colors=np.abs(model.positions)) if colors else model
+    effect = gsnb.Effect(program(), model)
+    # Along the rim, steps over the image change quickly, and the rasteriser takes them for four pixels at a time.
+    check(lambda: studio.draw(effect), levels=10)
+    plain = studio.draw(gsnb.Effect(program(), model.with_images(None), material=effect.material))
+    assert (np.abs(studio.draw(effect) - plain).max(axis=-1) > 20).sum() > 200
+
+
+@pytest.mark.parametrize("mode", ["MASK", "BLEND"])
+def test_images_with_alpha_are_left_to_the_rasteriser(studio, mode):
+    check(lambda: studio.draw(gsnb.Effect(program(), with_images({}, {"alpha_mode": mode}))), searches=())
+
+
+def test_grass_is_no_coat_on_its_ground(studio):
+    grass = gsnb.effects.grass(ball(), 20, width=0.1, wind=0)
+    check(lambda: studio.draw(grass), searches=(True, True))
