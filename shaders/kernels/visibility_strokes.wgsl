@@ -34,7 +34,7 @@ fn set_up(primitive: u32) -> Stroke {
     let low = clamp(ceil(min(start.xy, end.xy) - segment.radius), vec2f(0.0), extent);
     let sides = clamp(floor(max(start.xy, end.xy) + segment.radius) + 1.0, low, extent) - low;
     let span = min(sides.x, 2.0 * segment.radius / max(abs(along.y), 1e-9) + 1.0);
-    let is_between_planes = max(a.z, b.z) >= 0.0 && min(start.z, end.z) <= 1.0;
+    let is_between_planes = (max(a.z, b.z) > 0.0 || min(a.z, b.z) == 0.0) && min(start.z, end.z) <= 1.0;
     let is_seen = is_between_planes && is_finite(a + b + segment.reach + segment.radius) && all(sides > vec2f(0.0));
     let filled = select(vec2i(0), vec2i(sides), is_seen);
     return Stroke(segment, primitive, anchor, along, rise, vec2i(low), filled, i32(span));

@@ -1,12 +1,14 @@
-"""One frame of an Effect beside one of an uploaded pygfx mesh with Phong shading: 640 x 480, three lights."""
+"""One frame of an Effect beside one of the same data uploaded to a pygfx object: 640 x 480, three lights."""
 
 import statistics
 import time
 
 import numpy as np
+import PIL.Image
 import pygfx
 
 import gsnb
+from gsnb.geometry.images import ModelImages, SurfaceImage
 from gsnb.runtime.device import get_device
 from gsnb.scene import SurfaceMaterial
 
@@ -23,7 +25,7 @@ SPHERES = ((64, 33), (256, 129), (1024, 513))
 REPEATS = 7
 
 
-def rivals(data):
+def surfaces(data):
     program = gsnb.Program(SOURCE)
     output = program.run(data)
     arrays = {"positions": output.positions, "normals": output["normal"], "indices": output.indices}
@@ -34,6 +36,38 @@ def rivals(data):
         "Effect, default": gsnb.Effect(program, data),
         "Effect, default, side='front'": gsnb.Effect(program, data, material=SurfaceMaterial(side="front")),
     }
+
+
+def textured(data):
+    pixels = np.random.default_rng(0).integers(0, 256, (1024, 1024, 3), np.uint8)
+    images = ModelImages((SurfaceImage.uncompressed(PIL.Image.fromarray(pixels)),))
+    arrays = {name: np.array(array) for name, array in data.attributes.items()}
+    geometry = pygfx.Geometry(indices=np.array(data.assemble("triangles")), **arrays)
+    material = pygfx.MeshPhongMaterial(map=pygfx.Texture(pixels, dim=2, generate_mipmaps=True))
+    return {"pygfx mesh": pygfx.Mesh(geometry, material), "Effect, default": plain(data.with_images(images))}
+
+
+def lines(data):
+    geometry = pygfx.Geometry(positions=data.positions[data.assemble("lines").ravel()])
+    return {"pygfx line": pygfx.Line(geometry, pygfx.LineSegmentMaterial(thickness=2)), "Effect, default": plain(data)}
+
+
+def points(data):
+    geometry = pygfx.Geometry(positions=np.array(data.positions))
+    return {"pygfx points": pygfx.Points(geometry, pygfx.PointsMaterial(size=5)), "Effect, default": plain(data)}
+
+
+def plain(data):
+    return gsnb.Effect(gsnb.Program(None), data)
+
+
+def jobs():
+    for segments, rings in SPHERES:
+        sphere = gsnb.shapes.sphere(1, segments, rings)
+        yield f"{len(sphere):,} triangles", surfaces(sphere)
+        yield f"{len(sphere):,} triangles with an image", textured(sphere)
+        yield f"{len(edges := sphere.edges()):,} lines", lines(edges)
+        yield f"{sphere.vertex_count:,} points", points(sphere.points())
 
 
 def main():
@@ -55,12 +89,10 @@ def main():
         scene.remove(wobject)
         return time.perf_counter() - start
 
-    for segments, rings in SPHERES:
-        data = gsnb.shapes.sphere(1, segments, rings)
-        objects = rivals(data)
+    for job, objects in jobs():
         rounds = [[frame_seconds(wobject) for wobject in objects.values()] for _ in range(REPEATS + 1)][1:]
         medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
-        print(f"{len(data):,} triangles")
+        print(job)
         for name, seconds in zip(objects, medians, strict=True):
             print(f"  {name:32}{1000 * seconds:8.1f} ms{medians[0] / seconds:7.2f}x")
 

@@ -68,6 +68,12 @@ def test_a_flat_grid_on_the_pixels_has_lines_of_its_width_and_the_first_on_top(s
     assert (picture[32, 10:86] == (255, 0, 0, 255)).all()
 
 
+def test_lines_on_the_near_plane_show_and_those_before_it_do_not(studio):
+    studio.camera = pygfx.OrthographicCamera(*SIZE, depth_range=(0, 10))
+    effect = strokes("lines", [(-40, 9, 0), (40, 9, 0), (-40, -9, 0), (40, -9, 5)])
+    check(lambda: studio.draw(effect))
+
+
 def test_a_dense_screen_and_a_part_of_the_canvas(studio):
     effect, studio.renderer.pixel_ratio = gsnb.Effect(program(SPIKES), ball().points()), 2
     studio.scene.add(effect, pygfx.Mesh(pygfx.sphere_geometry(1.1), pygfx.MeshPhongMaterial(color="red")))
