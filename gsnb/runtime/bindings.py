@@ -6,6 +6,7 @@ import functools
 import itertools
 import os
 import struct
+import weakref
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ _OWN_STORAGE_BUFFERS = 5
 # And the most storage textures, which are its tables.
 _OWN_STORAGE_TEXTURES = 4
 _serials = itertools.count()
+_all_bindings: weakref.WeakSet[Bindings] = weakref.WeakSet()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -92,6 +94,7 @@ class Bindings:
         self._has_resources = bool(interface.textures or self._buffers)
         self._held: dict[str, _Held] = {}
         self._bound: Bound | None = None
+        _all_bindings.add(self)
 
     def missing(self, uniforms: Mapping[str, Any] | None, *, draws: bool) -> list[str]:
         """A complaint for each texture and buffer that is read and not set."""
@@ -129,6 +132,10 @@ class Bindings:
         else:
             self._bound, self._held = self._bind(held, slots), held
         return self._bound
+
+    def forget(self, texture: Texture) -> None:
+        if any(held.resource is texture for held in self._held.values()):
+            self._held, self._bound = {}, None
 
     def texture(self, key: str) -> Texture:
         """What the last `prepare` bound to a sampler."""
@@ -209,6 +216,13 @@ class Bindings:
         kernel_group = bind_group(with_storage_textures(interface.layout, formats), *resources) if formats else group
         state = UniformState(interface.uniforms, slots, serials)
         return Bound(group, self._watchdog, has_levels, state, tuple(formats.items()), kernel_group)
+
+
+def release_textures(values: Iterable[object]) -> None:
+    """A program holds the textures of its last run, and a bundled one is never freed."""
+    for texture in (value for value in values if isinstance(value, Texture)):
+        for bindings in list(_all_bindings):
+            bindings.forget(texture)
 
 
 def _storage_formats(uploads: Sequence[tuple[TextureBinding, Uploaded]]) -> dict[int, str]:

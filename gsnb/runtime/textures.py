@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import wgpu
@@ -100,6 +100,10 @@ class Texture:
 
     def __repr__(self) -> str:
         return f"<Texture {self.data.shape} {self.data.dtype}, {self.filter}>"
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        """It never changes, and what it has uploaded cannot be copied."""
+        return self
 
     def check(self, sampler: Sampler, label: str) -> None:
         """Raises a DataError, which opens with `label`, if this cannot serve as that kind of sampler."""

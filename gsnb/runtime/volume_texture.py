@@ -28,7 +28,7 @@ class VolumeTexture(Texture):
     def __init__(self, values: NDArray[Any], convert: Callable[[NDArray[Any]], NDArray[Any]], label: str) -> None:
         super().__init__((), filter="nearest")
         self.shape, size = values.shape, values.shape[::-1]
-        check_texture_size(size, label, volume=True)
+        check_texture_size(self.shape, label, volume=True)
         descriptor = {"size": size, "dimension": "3d", "format": "r32float"}
         with room_for(label):
             # From the pool, since fresh memory takes a software device longer than the upload.

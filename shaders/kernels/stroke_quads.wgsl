@@ -39,7 +39,9 @@ fn gsnb_vertex(@builtin(vertex_index) number: u32) -> Corner {
 @fragment
 fn gsnb_fragment(corner: Corner) -> @location(0) vec4f {
     let place = corner.place * corner.clip.w;  // which is 1 / w here
-    if length(vec2f(place.x - clamp(place.x, 0.0, place.z), place.y)) > 1.0 || corner.color.a <= 0.0 {
+    // Between the ends the quad's own edges decide, or rounding would thin a line that runs through pixels' centres.
+    let beyond = place.x - clamp(place.x, 0.0, place.z);
+    if (beyond != 0.0 && length(vec2f(beyond, place.y)) > 1.0) || corner.color.a <= 0.0 {
         discard;
     }
     return vec4f(linear_from_srgb(corner.color.rgb), select(saturate(corner.color.a), 1.0, is_opaque));

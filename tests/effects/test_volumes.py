@@ -1,11 +1,13 @@
+import copy
 import gc
+import weakref
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gsnb import effects
+from gsnb import DataError, effects
 from gsnb.runtime import texels, volume_texture
 from tests.effects.meshes import agreement, face_normals, is_closed, volume
 from tests.effects.on_driver import assert_same_geometry
@@ -135,3 +137,18 @@ def test_a_volume_in_use_is_not_recycled_for_the_next():
     assert len(first.output.positions) > len(expected)
     first.uniforms["level"] = 8
     np.testing.assert_array_equal(first.output.positions, expected)
+
+
+def test_closing_frees_the_volume():
+    effect = effects.isosurface(np.where(DISTANCE < 2, np.nan, DISTANCE), 8)
+    assert len(effect.output)
+    texture = weakref.ref(copy.deepcopy(effect.uniforms["volume"]))
+    assert texture() is effect.uniforms["volume"]
+    effect.close()
+    gc.collect()
+    assert texture() is None
+
+
+def test_a_volume_that_is_too_long_is_named_by_its_shape():
+    with pytest.raises(DataError, match="volume is 70000 x 2 x 3, but"):
+        effects.isosurface(np.zeros((70_000, 2, 3)))

@@ -55,15 +55,16 @@ def test_places_that_are_missing_or_beyond_the_far_plane(studio, topology):
     check(lambda: studio.draw(effect))
 
 
+@pytest.mark.parametrize("defers", [True, False])
 @pytest.mark.parametrize("width", [2, 3, 4])
-def test_a_flat_grid_on_the_pixels_has_lines_of_its_width_and_the_first_on_top(studio, width):
+def test_a_flat_grid_on_the_pixels_has_lines_of_its_width_and_the_first_on_top(studio, width, defers):
     studio.camera = pygfx.OrthographicCamera(*SIZE, depth_range=(-1, 1))
     across = [[(-40, y, 0), (40, y, 0)] for y in (-16, 0, 12.5)]
     down = [[(x, -25, 0), (x, 25, 0)] for x in (-24, 0, 12.5)]
     effect = strokes("lines", np.reshape(across + down, (-1, 3)), width, colors=np.eye(3)[:2].repeat(6, axis=0))
-    with deferring(True) as searches:
+    with deferring(defers) as searches:
         picture = studio.draw(effect)
-    assert searches == [True]
+    assert any(searches) == defers
     assert covered(picture)[:, 14].sum() == covered(picture)[12].sum() == 3 * width
     assert (picture[32, 10:86] == (255, 0, 0, 255)).all()
 

@@ -108,7 +108,10 @@ class Pacer:
             self._after(QUIET, self._settle)
 
     def _settle(self) -> None:
-        if self._settling is None or self._wanted or self._held:
+        if self._settling is None or self._wanted:
+            return
+        if self._held:
+            self._figure.caption()
             return
         start = time.perf_counter()
         try:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import simplejpeg
 
+import gsnb
 from gsnb.notebook.picture import figure, pacing
 from gsnb.notebook.picture.canvas import encode
 from gsnb.notebook.picture.sharpening import OFFSETS, smooth_edges
@@ -100,6 +101,18 @@ async def test_a_local_browser_confirms_each_frame_of_a_camera_drag(show, monkey
         front.drag(20, 5)
         await turns()
     assert len(draws) == 1
+
+
+@on_a_loop
+async def test_the_status_line_catches_up_while_a_slider_is_held_still(show, monkeypatch):
+    monkeypatch.setattr(pacing, "_CAPTION_INTERVAL", 1e9)
+    viewer = show(gsnb.effects.displace(gsnb.shapes.icosphere(subdivisions=0), 2))
+    front = FrontEnd(viewer, local=True)
+    await turns()
+    front.event("hold", held=True)
+    send(viewer.controls["level"], value=5)
+    await turns()
+    assert "500 triangles" in viewer.status.value
 
 
 @on_a_loop
