@@ -36,7 +36,7 @@ def test_a_texture_arrives_whole_in_pieces(small_pieces, sampler, shape):
 
 @pytest.mark.parametrize("shape", [(16, 23, 9), (15, 1, 40), (8, 11, 6, 3)])
 def test_an_array_in_fortran_order_is_copied_whole_in_slabs(monkeypatch, shape):
-    monkeypatch.setattr(texels, "_SLAB_BYTES", 2048)
+    monkeypatch.setattr(texels, "SLAB_BYTES", 2048)
     values = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
     as_in_vtk = values.swapaxes(0, 2).copy().swapaxes(0, 2)
     for given in (as_in_vtk, np.asfortranarray(values)[::-1], np.broadcast_to(values[0], shape)):
