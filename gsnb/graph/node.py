@@ -29,7 +29,6 @@ from gsnb.graph.stand_ins.supply import Part, StandIns, lacking_attributes
 from gsnb.graph.tunable import ControlChanges, checked_controls, tunable_uniforms
 from gsnb.graph.uniform_values import Uniforms
 from gsnb.program import Program
-from gsnb.runtime.bindings import release_textures
 from gsnb.runtime.draw.rendered import RenderedTexture
 from gsnb.runtime.draw.repack import edges
 from gsnb.runtime.expansion.inputs import found_inputs, missing_inputs
@@ -191,7 +190,6 @@ class PassNode(OutputSource):
     def close(self) -> None:
         """Lets go of the data, the textures and the last output."""
         self.restart()
-        release_textures(self.uniforms.captured.values())
         self.uniforms.release()
         self.source, self.passes, self.last, self.is_closed = _NO_DATA, [], LastRun(), True
         self.cube, self.sampled, self.stand_ins = None, {}, None

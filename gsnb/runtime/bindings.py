@@ -9,7 +9,7 @@ import struct
 import weakref
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import wgpu
@@ -35,18 +35,21 @@ _OWN_STORAGE_BUFFERS = 5
 # And the most storage textures, which are its tables.
 _OWN_STORAGE_TEXTURES = 4
 _serials = itertools.count()
-_all_bindings: weakref.WeakSet[Bindings] = weakref.WeakSet()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Held:
     """A texture or a buffer, with what tells whether the user's value is still the same."""
 
-    resource: Texture | wgpu.GPUBuffer
+    resource: Texture | weakref.ref[Texture] | wgpu.GPUBuffer
     contents: Any
     settings: Any = None
     is_empty: bool = False
     serial: int = field(default_factory=lambda: next(_serials))
+
+    @property
+    def texture(self) -> Texture:
+        return cast(Texture, self.resource() if isinstance(self.resource, weakref.ref) else self.resource)
 
 
 class UniformState(NamedTuple):
@@ -94,7 +97,6 @@ class Bindings:
         self._has_resources = bool(interface.textures or self._buffers)
         self._held: dict[str, _Held] = {}
         self._bound: Bound | None = None
-        _all_bindings.add(self)
 
     def missing(self, uniforms: Mapping[str, Any] | None, *, draws: bool) -> list[str]:
         """A complaint for each texture and buffer that is read and not set."""
@@ -128,20 +130,15 @@ class Bindings:
         if last is None or slots != last.state.slots:
             staging.write(self._slots, slots)
         if last and held == self._held:
-            self._bound = last.with_slots(slots)
+            bound = last.with_slots(slots)
         else:
-            self._bound, self._held = self._bind(held, slots), held
-        return self._bound
-
-    def forget(self, texture: Texture) -> None:
-        if any(held.resource is texture for held in self._held.values()):
-            self._held, self._bound = {}, None
+            bound, self._held = self._bind(held, slots), held
+        self._bound = bound
+        return bound
 
     def texture(self, key: str) -> Texture:
         """What the last `prepare` bound to a sampler."""
-        texture = self._held[key].resource
-        assert isinstance(texture, Texture)
-        return texture
+        return self._held[key].texture
 
     def as_texture(self, key: str, value: Any) -> Texture:
         """What a sampler's value is bound as. An array gets mipmaps if the shader reads that sampler by level."""
@@ -169,7 +166,9 @@ class Bindings:
         if value is None:
             value = _blank_texture(sampler.type)
         if isinstance(value, Texture):
-            return last if last and last.contents is value else _Held(value, value)
+            # Held weakly, since a bundled program is never freed, and would keep the textures of its last effect.
+            forget = functools.partial(Bindings._forget, weakref.ref(self), sampler.key)
+            return last if last and last.texture is value else _Held(weakref.ref(value, forget), None)
         source, settings = texture_source(value, label)
         if isinstance(source, np.ndarray):
             if last and last.settings == settings and same_bits(last.contents, source):
@@ -181,8 +180,14 @@ class Bindings:
         texture = self.as_texture(sampler.key, value)
         return _Held(texture, texture.data, settings)
 
+    @staticmethod
+    def _forget(owner: weakref.ref[Bindings], key: str, _texture: object) -> None:
+        if bindings := owner():
+            bindings._held.pop(key, None)
+            bindings._bound = None
+
     def _uploaded(self, sampler: TextureBinding, held: Mapping[str, _Held]) -> Uploaded:
-        return held[sampler.key].resource.upload(sampler.type, self.packer.find(sampler.key).label, sampler.sampling)
+        return held[sampler.key].texture.upload(sampler.type, self.packer.find(sampler.key).label, sampler.sampling)
 
     def _buffer(self, buffer: Uniform, value: Any) -> _Held:
         value = b"" if value is None else value
@@ -216,13 +221,6 @@ class Bindings:
         kernel_group = bind_group(with_storage_textures(interface.layout, formats), *resources) if formats else group
         state = UniformState(interface.uniforms, slots, serials)
         return Bound(group, self._watchdog, has_levels, state, tuple(formats.items()), kernel_group)
-
-
-def release_textures(values: Iterable[object]) -> None:
-    """A program holds the textures of its last run, and a bundled one is never freed."""
-    for texture in (value for value in values if isinstance(value, Texture)):
-        for bindings in list(_all_bindings):
-            bindings.forget(texture)
 
 
 def _storage_formats(uploads: Sequence[tuple[TextureBinding, Uploaded]]) -> dict[int, str]:

@@ -55,6 +55,11 @@ _ALLOWED_BY_ALL: dict[str, Collection[object]] = {
 _COMPARE = {"<": "less", "==": "equal", "!=": "not-equal", ">": "greater", "<=": "less-equal", ">=": "greater-equal"}
 
 
+def _look_layout(reads_images: bool, uniform_stages: int = VERTEX | FRAGMENT) -> GroupLayout:
+    """Of bind group 0."""
+    return binding(0, "uniform", uniform_stages), *(_IMAGES_LAYOUT if reads_images else ())
+
+
 class DeferredShaders(NamedTuple):
     """A look's way through a visibility buffer."""
 
@@ -67,8 +72,7 @@ class DeferredShaders(NamedTuple):
     def drawing(self, request: DrawRequest) -> Drawing:
         fields = constants_source(**dict(self.fields))
         code = "\n".join([fields, deferred_source(request), kernel_source("draw_block", *self.files)])
-        own = *_BLOCK_LAYOUT, *(_IMAGES_LAYOUT if self.reads_images else ())
-        module = Module(code, (own, deferred_layout(request.layout)), dict(self.constants))
+        module = Module(code, (_look_layout(self.reads_images), deferred_layout(request.layout)), dict(self.constants))
         deferral = Deferral(fields + kernel_source("look_corner"), self.shading_cost, request.topology != "triangles")
         return Drawing(request, module, (), "triangle-list", 3, 0, turned=False, writes_color=True, deferred=deferral)
 
@@ -84,7 +88,7 @@ class FixedShaders(NamedTuple):
     reads_images: bool = False  # whether that group also has a model's images
 
     def drawing(self, request: DrawRequest) -> Drawing:
-        own = binding(0, "uniform", self.uniform_stages), *(_IMAGES_LAYOUT if self.reads_images else ())
+        own = _look_layout(self.reads_images, self.uniform_stages)
         layouts = own, _BLOCK_LAYOUT if self.attributes else _FETCHING_LAYOUT
         module, roles = Module(kernel_source(*self.files), layouts, dict(self.constants)), request.layout.by_role
         if not self.attributes:
@@ -166,13 +170,13 @@ class LookPainter:
         self._bind(None)
 
     def _bind(self, images: ModelImages | None) -> None:
-        layout, resources = _BLOCK_LAYOUT, [self._buffer]
+        resources = [self._buffer]
         if images:
             layers, bands = (
                 each.upload(SAMPLERS[name], "The model's image") for name, each in model_textures(images).items()
             )
-            layout, resources = (*layout, *_IMAGES_LAYOUT), [*resources, layers.view, layers.sampler, bands.view]
-        self.group, self._images = bind_group(layout, *resources), images
+            resources += layers.view, layers.sampler, bands.view
+        self.group, self._images = bind_group(_look_layout(bool(images)), *resources), images
 
     def prepare(self, job: PaintJob, call: LookCall) -> PreparedDraw:
         get_device().queue.write_buffer(self._buffer, 0, call.uniforms.astype(np.float32))

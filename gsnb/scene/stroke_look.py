@@ -57,6 +57,7 @@ def stroke_call(shot: Shot) -> LookCall | str:
     call = LookCall(quads, uniforms, look_settings(shot))
     if not hides_what_is_behind(material, color[3]):
         return call
-    files, stored = ("segment", "stroke", "stroke_deferred", "srgb_without_pow"), fields | {"ignores_alpha": False}
+    files = "segment", "stroke", "deferred_vertex", "stroke_deferred", "srgb_without_pow"
+    stored = fields | {"ignores_alpha": False}
     deferred = DeferredShaders(files, tuple(constants.items()), tuple(stored.items()), 4 if colors else 2)
     return call._replace(deferred=deferred, stroke=(width, viewpoint.pixel_ratio))

@@ -85,13 +85,13 @@ def surface_call(shot: Shot) -> LookCall | str:
     flat = {"has_flat_normals": bool(normals and normals.is_flat), "has_flat_colors": bool(colors and colors.is_flat)}
     images = None if material.wireframe else shown_images(material, shot.output)
     if images:
+        if any(flat.values()):
+            return "flat outputs beside a model's images"
         constants |= {"has_own_colors": colors is not None, "has_colors": True}
     fields, deferred = flat | fetching(shot.output.layout, normal=normals, color=colors), None
     if hides_back and not material.wireframe and (not images or images.are_opaque):
         deferred = _deferred_shaders(constants, fields, roles["texcoords"] if images else None)
     if images:
-        if any(flat.values()):
-            return "flat outputs beside a model's images"
         files, attributes = ("surface", "model_images", "surface_with_images", "srgb"), (*_ATTRIBUTES, "texcoords")
         shaders = FixedShaders(files, tuple(constants.items()), attributes, reads_images=True)
         return LookCall(shaders, uniforms, settings, images=images, deferred=deferred)

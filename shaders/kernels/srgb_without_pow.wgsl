@@ -1,4 +1,4 @@
-// In place of srgb.wgsl where only a software device draws. It is within 0.02%, and takes a third of the time there.
+// In place of srgb.wgsl where only a software device draws. It is within 0.02%, and much quicker there.
 
 fn linear_from_srgb(color: vec3f) -> vec3f {
     let base = (clamp(color, vec3f(), vec3f(1e6)) + 0.055) * (1.0 / 1.055);

@@ -152,3 +152,12 @@ def test_closing_frees_the_volume():
 def test_a_volume_that_is_too_long_is_named_by_its_shape():
     with pytest.raises(DataError, match="volume is 70000 x 2 x 3, but"):
         effects.isosurface(np.zeros((70_000, 2, 3)))
+
+
+def test_a_collected_effect_frees_its_volume():
+    effect = effects.isosurface(DISTANCE, 8)
+    count, ranges = len(effect.output), weakref.ref(effect.uniforms["volume"].ranges)
+    del effect
+    gc.collect()
+    assert ranges() is None
+    assert len(effects.isosurface(DISTANCE, 8).output) == count

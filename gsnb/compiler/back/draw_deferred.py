@@ -42,7 +42,7 @@ def deferred_stage(interpolants: Interpolants) -> str:
     lines += [*carry(interpolants), "carried.place = vec4f(at, seen.depth, 1.0 / place.w);", "return carried;"]
     variables = [f"var<private> gsnb_{each};" for each in ("is_covered: bool", "front: bool", "sides: mat2x3f")]
     function = braced("fn gsnb_visible(at: vec2f) -> gsnb_Carried", lines)
-    vertex = deferred_source(interpolants.request), kernel_source("deferred_program")
+    vertex = deferred_source(interpolants.request), kernel_source("deferred_vertex")
     return "\n".join([*vertex, *variables, LINE_CROSSING, *function])
 
 

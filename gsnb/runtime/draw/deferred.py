@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import wgpu
 from numpy.typing import ArrayLike
@@ -112,7 +111,7 @@ class DeferredDrawer:
             return None
         for kernel in visibility.kernels_for(drawing, settings):
             _ = kernel.pipeline
-        return drawing, build_pipeline(drawing, target, replace(settings, blend=None))
+        return drawing, build_pipeline(drawing, target, settings)
 
 
 def _affordable_shading(output: Output, kind: str, size: tuple[int, int], layers: int) -> float:

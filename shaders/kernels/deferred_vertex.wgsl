@@ -1,4 +1,4 @@
-// The vertex stage of deferred.wgsl for a program's own fragment stage.
+// The vertex stage of deferred.wgsl that passes on the draw block alone.
 
 struct gsnb_Passed {
     @builtin(position) at: vec4f,
